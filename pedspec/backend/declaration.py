@@ -1,0 +1,24 @@
+"""What a backend says about itself. Reading this must import nothing heavy."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Kind = Literal["texture", "asset", "camera", "rays"]
+
+
+@dataclass(frozen=True)
+class Backend:
+    """The object that an entry point in the group `pedspec.backends` names."""
+
+    name: str
+    kind: Kind
+    version: str
+    # "module:callable". Given a `Setup`, it returns the kind's protocol from `protocols.py`.
+    factory: str
+    licence: str  # of what it puts into a dataset
+    options: Mapping[str, Any] = field(default_factory=dict)  # option names to their JSON Schemas, with defaults
+    # What it can do, where the kind varies: a camera backend lists its values of "time" and "weather".
+    capabilities: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    requires: tuple[str, ...] = ()  # modules that it imports
+    extra: str | None = None  # the extra that installs them

@@ -1,0 +1,1 @@
+"""The dataset directory: writing, reading and verifying it."""

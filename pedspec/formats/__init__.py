@@ -1,0 +1,1 @@
+"""A module a format, its reader beside its writer."""

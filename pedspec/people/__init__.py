@@ -1,0 +1,1 @@
+"""Identities as dressed, rigged figures, and how they move."""

@@ -1,0 +1,14 @@
+"""Who a pedestrian is. Everything else about them is drawn from `seed`."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Identity:
+    id: str  # "train-0017": unique in a dataset, and never in two splits
+    seed: int
+    age: str
+    age_years: float
+    sex: str
+    skin_tone: str
+    beard: bool

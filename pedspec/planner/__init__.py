@@ -1,0 +1,1 @@
+"""Spec to Plan: apportionment, each frame's people, the task graph."""

@@ -1,0 +1,1 @@
+"""The scene description, and the rules that lay out a street."""

@@ -1,0 +1,17 @@
+"""Triangles, as every renderer and ray caster receives them."""
+
+from dataclasses import dataclass
+
+from pedspec.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """Opaque triangles, anticlockwise seen from outside. No texture cuts holes, so rays and pixels agree."""
+
+    positions: Floats  # (V, 3) float32, metres
+    normals: Floats  # (V, 3) float32, unit length
+    uvs: Floats  # (V, 2) float32; (0, 0) is a texture's top left corner, and street textures repeat
+    colors: Floats  # (V, 3) float32, linear; multiplies the texture
+    materials: Ints  # (V,) uint8, rows of `materials.MATERIALS`; the same at a triangle's three corners
+    triangles: Ints  # (T, 3) uint32

@@ -1,0 +1,1 @@
+"""Camera and LiDAR models, and labels from geometry."""

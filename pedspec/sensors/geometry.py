@@ -1,0 +1,52 @@
+"""Rigid transforms and the camera's projection."""
+
+import numpy as np
+
+from pedspec.arrays import Floats
+from pedspec.spec.model import Camera, Mount
+
+# A sensor's axes are x forward, y left, z up. OpenCV's, the optical ones, are x right, y down, z forward.
+OPTICAL_FROM_SENSOR = np.array([[0.0, -1, 0, 0], [0, 0, -1, 0], [1, 0, 0, 0], [0, 0, 0, 1]])
+
+
+def yaw_rotation(yaw_rad: float) -> Floats:
+    """(3, 3)"""
+    cos, sin = np.cos(yaw_rad), np.sin(yaw_rad)
+    return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
+
+
+def vehicle_from_sensor(mount: Mount) -> Floats:
+    """(4, 4)"""
+    angles = np.radians([mount.pitch_deg, mount.roll_deg])
+    (cos_pitch, cos_roll), (sin_pitch, sin_roll) = np.cos(angles), np.sin(angles)
+    pitch = np.array([[cos_pitch, 0, sin_pitch], [0, 1, 0], [-sin_pitch, 0, cos_pitch]])
+    roll = np.array([[1, 0, 0], [0, cos_roll, -sin_roll], [0, sin_roll, cos_roll]])
+    matrix = np.eye(4)
+    matrix[:3, :3] = yaw_rotation(np.radians(mount.yaw_deg)) @ pitch @ roll
+    matrix[:3, 3] = mount.position_m
+    return matrix
+
+
+def optical_from_vehicle(camera: Camera) -> Floats:
+    """(4, 4)"""
+    return OPTICAL_FROM_SENSOR @ np.linalg.inv(vehicle_from_sensor(camera.mount))
+
+
+def transform(matrix: Floats, points: Floats) -> Floats:
+    """Apply a (4, 4) rigid transform to (..., 3) points."""
+    return points @ matrix[:3, :3].T + matrix[:3, 3]
+
+
+def project(camera: Camera, points: Floats) -> tuple[Floats, Floats]:
+    """(N, 3) points in the vehicle's frame to (N, 2) label coordinates and (N,) depths, negative behind the camera."""
+    optical = transform(optical_from_vehicle(camera), points)
+    depth = optical[:, 2]
+    return optical[:, :2] / np.maximum(depth, 1e-6)[:, None] * camera.focal_px + camera.center_px + 0.5, depth
+
+
+def pixel_directions(camera: Camera, pixels: Floats) -> Floats:
+    """(N, 2) label coordinates to (N, 3) unit vectors in the vehicle's frame."""
+    optical = np.ones((len(pixels), 3))
+    optical[:, :2] = (pixels - 0.5 - camera.center_px) / camera.focal_px
+    optical /= np.sqrt(np.einsum("ij,ij->i", optical, optical))[:, None]
+    return optical @ optical_from_vehicle(camera)[:3, :3]

@@ -1,0 +1,117 @@
+"""A checked spec, with every default filled in. Angles are degrees, as in the YAML."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Literal
+
+Vec3 = tuple[float, float, float]
+Shares = Mapping[str, Fraction]  # adds up to exactly 1; in the schema's order, whatever order was typed
+Quotas = Mapping[str, Shares]  # every attribute, to the share of each of its values
+
+AGE_YEARS = {"very_young": (3, 10), "young": (10, 21), "adult": (21, 61), "old": (61, 90)}  # from, and below
+ATTRIBUTES = {
+    "age": tuple(AGE_YEARS),
+    "sex": ("female", "male"),
+    "skin_tone": ("very_light", "light", "intermediate", "tan", "brown", "dark"),
+    "beard": ("no", "yes"),
+}
+
+
+@dataclass(frozen=True)
+class BackendChoice:
+    backend: str
+    options: Mapping[str, Any]  # checked against the backend's schema, with its defaults
+
+
+@dataclass(frozen=True)
+class Mount:
+    """Where a sensor sits on the vehicle. ISO 8855: yaw turns left, pitch tips down, roll leans right."""
+
+    position_m: Vec3
+    yaw_deg: float = 0.0
+    pitch_deg: float = 0.0
+    roll_deg: float = 0.0
+
+
+@dataclass(frozen=True)
+class Camera:
+    """A pinhole camera. As in OpenCV, the centre of the top left pixel is (0, 0)."""
+
+    name: str
+    mount: Mount
+    size_px: tuple[int, int]  # width, height
+    focal_px: tuple[float, float]
+    center_px: tuple[float, float]
+    noise: float = 1.0  # 0 is a clean picture, 1 a usual automotive sensor
+
+
+@dataclass(frozen=True)
+class Lidar:
+    """A spinning LiDAR."""
+
+    name: str
+    mount: Mount
+    elevations_deg: tuple[float, ...]  # lowest ring first
+    columns: int  # firings a turn
+    range_m: tuple[float, float]
+    noise_m: float  # standard deviation of the range
+    dropout: float  # share of returns lost at random, besides those too faint to register
+
+
+@dataclass(frozen=True)
+class Rig:
+    cameras: tuple[Camera, ...]
+    lidars: tuple[Lidar, ...]
+
+    @property
+    def primary(self) -> Camera | Lidar:
+        """The sensor whose labels the quotas count."""
+        return self.cameras[0] if self.cameras else self.lidars[0]
+
+
+@dataclass(frozen=True)
+class LabelRules:
+    box: Literal["visible", "amodal"] = "visible"
+    min_height_px: int = 12
+    min_visibility: float = 0.15
+    min_points: int = 5  # returns that a person needs where the rig has no camera
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str  # unique in its split
+    share: Fraction
+    pedestrians: tuple[int, int]  # a frame, both ends included
+    empty: Fraction
+    distance_m: tuple[float, float]  # along the ground, from the rig's origin
+    time: Shares
+    weather: Shares
+    quotas: Quotas | None  # None where it shares the split's count
+    zones: Shares  # where people stand
+    activities: Shares  # walking, running, standing
+    street: Mapping[str, Any]  # rules by `schemas/street.json`, with its defaults
+    origin: str  # "file:line:column" of its entry, for messages; no part of any key or output
+
+
+@dataclass(frozen=True)
+class Split:
+    name: str
+    frames: int  # synthetic ones
+    quotas: Quotas
+    scenarios: tuple[Scenario, ...]
+
+
+@dataclass(frozen=True)
+class Spec:
+    name: str
+    seed: int
+    splits: tuple[Split, ...]
+    identities: int  # in each split's pool, before it grows
+    textures: BackendChoice
+    rig: Rig
+    render: BackendChoice
+    image_format: Literal["png", "jpeg"]
+    labels: LabelRules
+    exports: tuple[str, ...]
+    resolved: Mapping[str, Any]  # the same as plain YAML values, needing no other file; it loads to an equal Spec
