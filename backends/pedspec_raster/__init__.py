@@ -1,0 +1,21 @@
+"""The fast camera backend: OpenGL, on a GPU where there is one and on the CPU where there is none."""
+
+from pedspec.backend.declaration import Backend
+
+BACKEND = Backend(
+    name="raster",
+    kind="camera",
+    version="1",
+    factory="pedspec_raster.renderer:Renderer",
+    licence="Apache-2.0",
+    options={
+        "device": {
+            "description": "Where to render. `auto` takes a GPU if there is one; `gpu` fails if there is none.",
+            "enum": ["auto", "gpu", "cpu"],
+            "default": "auto",
+        },
+        "shadows": {"description": "Whether the sun casts shadows.", "type": "boolean", "default": True},
+    },
+    capabilities={"time": ("day", "dusk"), "weather": ("clear", "overcast")},
+    requires=("moderngl",),
+)
