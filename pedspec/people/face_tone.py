@@ -1,0 +1,45 @@
+"""Skin tone, measured from pixels as the individual typology angle (Chardon et al. 1991; Del Bino et al. 2006)."""
+
+import math
+
+import numpy as np
+
+from pedspec.arrays import Floats, Image
+from pedspec.people.face_layout import skin_color
+
+# Each band holds the angles, in degrees, above its first value and up to its second.
+BANDS = {
+    "very_light": (55.0, 90.0),
+    "light": (41.0, 55.0),
+    "intermediate": (28.0, 41.0),
+    "tan": (10.0, 28.0),
+    "brown": (-30.0, 10.0),
+    "dark": (-90.0, -30.0),
+}
+
+_XYZ_FROM_RGB = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]])
+_WHITE_RELATIVE_FROM_RGB = _XYZ_FROM_RGB / _XYZ_FROM_RGB.sum(axis=1, keepdims=True)
+
+
+def lab_from_srgb(color: Floats) -> Floats:
+    """CIELAB (D65) of (..., 3) sRGB values in 0..255. OpenCV's tables are too coarse for an angle between them."""
+    unit = np.asarray(color, dtype=np.float64) / 255
+    linear = np.where(unit > 0.04045, ((unit + 0.055) / 1.055) ** 2.4, unit / 12.92)
+    xyz = linear @ _WHITE_RELATIVE_FROM_RGB.T
+    x, y, z = np.moveaxis(np.where(xyz > 216 / 24389, np.cbrt(xyz), xyz * 841 / 108 + 4 / 29), -1, 0)
+    return np.stack([116 * y - 16, 500 * (x - y), 200 * (y - z)], axis=-1)
+
+
+def typology_angle(texture: Image) -> float:
+    """The angle of a face's skin in degrees, from -90 (darkest) to 90."""
+    lightness, _, yellowness = lab_from_srgb(skin_color(texture))
+    return math.degrees(math.atan2(lightness - 50, max(yellowness, 1e-6)))
+
+
+def tone_of_angle(angle_deg: float) -> str:
+    return next((band for band, (low, _) in BANDS.items() if angle_deg > low), "dark")
+
+
+def skin_tone(texture: Image) -> str:
+    """The band of `BANDS` that a face's skin lies in."""
+    return tone_of_angle(typology_angle(texture))
