@@ -1,0 +1,27 @@
+# To make your own scenario, copy this file, edit it and give its path as `use:`. A pair is a range to draw from.
+description: A town street with shops, where people cross at a zebra crossing or wait at its kerbs.
+
+pedestrians: [4, 12]             # a frame
+empty: 0%                        # frames with nobody in them
+distance: [5, 40]                # metres from the vehicle
+time: {day: 80%, dusk: 20%}
+weather: {clear: 55%, overcast: 45%}
+
+# Where people are: pavement, kerb, crossing, road or between_cars.
+zones: {pavement: 30%, kerb: 18%, crossing: 47%, road: 5%}
+activities: {walking: 72%, running: 6%, standing: 22%}
+
+street:
+  lanes: [1, 2]                  # in each direction
+  pavement_width: [3.0, 5.5]
+  crossing: 100%                 # frames with a zebra crossing
+  crossing_distance: [8, 22]
+  traffic_lights: 55%            # of those crossings
+  side_street: 65%               # this and the next three are chances, for each side
+  parking: 35%
+  trees: 45%
+  verge: 5%
+  parked: 55%                    # spaces taken
+  traffic: [1, 6]                # moving vehicles
+  clutter: [3, 8]                # bins, bollards and the like, on each 50 m of pavement
+  buildings: {houses: 0.5, apartments: 3, shops: 6, park: 0.7}   # relative weights

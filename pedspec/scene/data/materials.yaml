@@ -1,0 +1,61 @@
+# Repeating textures, in the order of their layers. `tile_m` is the size of one repeat. `mean` is the linear colour that
+# a layer is scaled to, so that a surface's albedo can be given directly; a layer without one is a picture, used as it is.
+layers:
+  plain: {}
+  asphalt: {tile_m: 3.0, mean: [0.5, 0.5, 0.5]}
+  worn_paint: {tile_m: 2.0, mean: [0.8, 0.8, 0.8]}
+  slabs: {tile_m: 2.4, mean: [0.65, 0.65, 0.65]}
+  pavers: {tile_m: 1.6, mean: [0.6, 0.6, 0.6]}
+  kerbstone: {tile_m: 2.0, mean: [0.7, 0.7, 0.7]}
+  grass: {tile_m: 2.5, mean: [0.4, 0.4, 0.4]}
+  plaster: {tile_m: 4.0, mean: [0.8, 0.8, 0.8]}
+  red_brick: {tile_m: 1.8, mean: [0.5, 0.26, 0.2]}
+  buff_brick: {tile_m: 1.8, mean: [0.62, 0.54, 0.42]}
+  roof_tiles: {tile_m: 2.4, mean: [0.55, 0.55, 0.55]}
+  boards: {tile_m: 1.2, mean: [0.65, 0.65, 0.65]}
+  leaves: {tile_m: 1.3, mean: [0.35, 0.35, 0.35]}
+  bark: {tile_m: 0.9, mean: [0.45, 0.45, 0.45]}
+  windows: {}
+  shopfronts: {}
+  fascias: {}
+  signs: {}
+  fittings: {}
+
+# `reflectance` is in a LiDAR's infrared, `lidar_loss` the share of returns lost, `glow` the emission at dusk as a
+# multiple of the surface's colour.
+materials:
+  skin: {roughness: 0.55, reflectance: 0.4}
+  cloth: {roughness: 0.9, reflectance: 0.4}
+  hair: {roughness: 0.55, reflectance: 0.2}
+  leather: {roughness: 0.45, reflectance: 0.15}
+  eye: {roughness: 0.15, reflectance: 0.2}
+  asphalt: {roughness: 0.85, reflectance: 0.22, layer: asphalt}
+  marking: {roughness: 0.75, reflectance: 0.6, layer: worn_paint}
+  slabs: {roughness: 0.9, reflectance: 0.32, layer: slabs}
+  pavers: {roughness: 0.9, reflectance: 0.3, layer: pavers}
+  kerbstone: {roughness: 0.85, reflectance: 0.34, layer: kerbstone}
+  grass: {roughness: 1.0, reflectance: 0.42, lidar_loss: 0.02, layer: grass}
+  plaster: {roughness: 0.9, reflectance: 0.4, layer: plaster}
+  red_brick: {roughness: 0.9, reflectance: 0.34, layer: red_brick}
+  buff_brick: {roughness: 0.9, reflectance: 0.38, layer: buff_brick}
+  roof_tiles: {roughness: 0.7, reflectance: 0.25, layer: roof_tiles}
+  boards: {roughness: 0.8, reflectance: 0.35, layer: boards}
+  foliage: {roughness: 0.8, reflectance: 0.4, lidar_loss: 0.15, layer: leaves}
+  bark: {roughness: 1.0, reflectance: 0.33, layer: bark}
+  paint: {roughness: 0.55, reflectance: 0.35}
+  canvas: {roughness: 0.95, reflectance: 0.45}
+  metal: {roughness: 0.45, metallic: 0.6, reflectance: 0.3}
+  rubber: {roughness: 0.85, reflectance: 0.05, lidar_loss: 0.1}
+  window: {roughness: 0.12, reflectance: 0.1, lidar_loss: 0.45, layer: windows}
+  lit_window: {roughness: 0.12, reflectance: 0.1, lidar_loss: 0.45, glow: 3.0, layer: windows}
+  shopfront: {roughness: 0.12, reflectance: 0.12, lidar_loss: 0.4, glow: 2.5, layer: shopfronts}
+  fascia: {roughness: 0.5, reflectance: 0.45, glow: 0.8, layer: fascias}
+  sign: {roughness: 0.45, reflectance: 0.95, layer: signs}
+  fitting: {roughness: 0.45, reflectance: 0.3, layer: fittings}
+  plate: {roughness: 0.45, reflectance: 0.95, layer: fittings}
+  car_paint: {roughness: 0.22, metallic: 0.25, reflectance: 0.25, lidar_loss: 0.08}
+  dark_car_paint: {roughness: 0.18, metallic: 0.1, reflectance: 0.05, lidar_loss: 0.35}
+  car_glass: {roughness: 0.06, reflectance: 0.03, lidar_loss: 0.75}
+  car_lens: {roughness: 0.15, reflectance: 0.7, layer: fittings}
+  lit_car_lens: {roughness: 0.15, reflectance: 0.7, glow: 8.0, layer: fittings}
+  lamp: {roughness: 0.3, reflectance: 0.4, glow: 12.0}
