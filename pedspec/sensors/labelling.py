@@ -1,0 +1,94 @@
+"""Labels from geometry. No picture is read, so they are the same whichever renderer drew it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from pycocotools import mask as coco_mask
+
+from pedspec.arrays import Bools, Floats, Ints
+from pedspec.scene.world import Pedestrian
+from pedspec.sensors.geometry import project, transform, vehicle_from_sensor, yaw_rotation
+from pedspec.sensors.labels import Box3D, Sighting
+from pedspec.sensors.lidar import Scan
+from pedspec.sensors.thresholds import shortfall
+from pedspec.sensors.tracing import Occlusion, Tracer
+from pedspec.sensors.views import CameraView, camera_view
+from pedspec.spec.model import Camera, LabelRules, Lidar
+
+# Keypoints are joints inside the body. One counts as visible under this much of the person's own skin and clothes,
+# as a share of their height: nose, eyes, ears, shoulders, elbows, wrists, hips, knees, ankles.
+_KEYPOINT_DEPTH = np.array([0.02, *np.repeat([0.02, 0.025, 0.08, 0.055, 0.04, 0.115, 0.07, 0.06], 2)])
+_BOX_MARGIN_M = 0.002  # so that rounding in a file never puts a point outside its box
+
+
+def sightings(tracer: Tracer, people: Sequence[Pedestrian], camera: Camera, rules: LabelRules) -> list[Sighting | None]:
+    """Each person as one camera sees them; None for those of whom no pixel shows."""
+    view = camera_view(camera)
+    occlusion = Occlusion(view, (tracer.silhouette(person, view) for person in people))
+    unhidden = _unhidden_keypoints(tracer, people, view.origin)
+    found: list[Sighting | None] = []
+    for index, (person, silhouette) in enumerate(zip(people, occlusion.silhouettes, strict=True)):
+        shown = occlusion.shown(index)
+        if not shown.any():
+            found.append(None)
+            continue
+        pixels = silhouette.rays[shown]
+        visible_box, amodal_box = view.box(pixels), view.box(silhouette.rays)
+        found.append(
+            Sighting(
+                box=visible_box if rules.box == "visible" else amodal_box,
+                visible_box=visible_box,
+                amodal_box=amodal_box,
+                mask=_run_lengths(pixels, view),
+                area_px=len(pixels),
+                visibility=round(float(shown.mean()), 4),
+                truncation=round(view.truncation(person.mesh.positions), 4),
+                keypoints=_keypoints(person, camera, unhidden[index]),
+                ignore=shortfall(view, silhouette, shown, rules) is not None,
+            )
+        )
+    return found
+
+
+def returns_from(index: int, scan: Scan, lidar: Lidar) -> Floats:
+    """(N, 3) the points of a scan that came from one person, in the vehicle's frame."""
+    return transform(vehicle_from_sensor(lidar.mount), scan.points[scan.owners == index, :3])
+
+
+def box_around(person: Pedestrian, returns: Sequence[Floats]) -> Box3D:
+    """The tightest box along the heading that holds the body and its LiDAR points, which noise moves off it."""
+    vehicle_from_box = yaw_rotation(person.yaw_rad)
+    points = np.concatenate([person.mesh.positions, *returns]) @ vehicle_from_box
+    low, high = points.min(axis=0), points.max(axis=0)
+    x, y, z = np.round(vehicle_from_box @ (low + high) / 2, 4).tolist()
+    length, width, height = np.round(high - low + 2 * _BOX_MARGIN_M, 4).tolist()
+    return Box3D((x, y, z), (length, width, height), person.yaw_rad)
+
+
+def _run_lengths(pixels: Ints, view: CameraView) -> str:
+    breaks = np.flatnonzero(np.diff(pixels) > 1)
+    edges = np.stack([pixels[np.r_[0, breaks + 1]], pixels[np.r_[breaks, -1]] + 1], axis=1).ravel()
+    counts = np.trim_zeros(np.diff(np.r_[0, edges, view.count]), "b")
+    encoded = coco_mask.frPyObjects({"counts": counts, "size": [view.height, view.width]}, view.height, view.width)
+    return encoded["counts"].decode()
+
+
+def _unhidden_keypoints(tracer: Tracer, people: Sequence[Pedestrian], origin: Floats) -> Bools:
+    """(people, 17)"""
+    offsets = np.array([person.keypoints for person in people]).reshape(-1, 17, 3) - origin
+    distance_m = np.linalg.norm(offsets, axis=2)
+    directions = (offsets / distance_m[..., None]).reshape(-1, 3)
+    first_m = tracer.street_target.cast(origin, directions)[0].reshape(-1, 17)
+    for index, person in enumerate(people):
+        met_m = tracer.target(person).cast(origin, directions)[0].reshape(-1, 17).copy()
+        met_m[index] += _KEYPOINT_DEPTH * np.ptp(person.mesh.positions[:, 2])
+        first_m = np.minimum(first_m, met_m)
+    return first_m >= distance_m
+
+
+def _keypoints(person: Pedestrian, camera: Camera, unhidden: Bools) -> tuple[tuple[float, float, int], ...]:
+    pixels, depth = project(camera, person.keypoints)
+    inside = (depth > 0) & (pixels >= 0).all(axis=1) & (pixels < camera.size_px).all(axis=1)
+    pixels = np.where(inside[:, None], np.round(pixels, 2), 0)
+    flags = inside * (1 + unhidden)
+    return tuple((x, y, flag) for (x, y), flag in zip(pixels.tolist(), flags.tolist(), strict=True))

@@ -1,0 +1,28 @@
+"""Whether enough of a person shows for a label. Layout and labelling both ask here, so they cannot disagree."""
+
+from typing import Literal
+
+from pedspec.arrays import Bools
+from pedspec.sensors.tracing import Silhouette
+from pedspec.sensors.views import CameraView, View
+from pedspec.spec.model import LabelRules
+
+Shortfall = Literal["small", "hidden"]
+
+
+def shortfall(view: View, silhouette: Silhouette, shown: Bools, rules: LabelRules) -> Shortfall | None:
+    """Why the `shown` part of a silhouette is too little to label, or None where it is enough."""
+    if not _large_enough(view, silhouette, shown, rules):
+        return "hidden" if _large_enough(view, silhouette, shown | True, rules) else "small"
+    return "hidden" if shown.mean() < rules.min_visibility else None
+
+
+def _large_enough(view: View, silhouette: Silhouette, part: Bools, rules: LabelRules) -> bool:
+    if not part.any():
+        return False
+    if isinstance(view, CameraView):
+        _, top, _, bottom = view.box(silhouette.rays[part])
+        return bottom - top >= rules.min_height_px
+    near, far = view.range_m
+    distance = silhouette.distance_m[part]
+    return bool(((distance >= near) & (distance <= far)).sum() >= max(rules.min_points, 1))
