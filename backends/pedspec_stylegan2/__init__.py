@@ -1,0 +1,26 @@
+"""Faces from StyleGAN2, moved into their quota cells in latent space and checked before use."""
+
+from pedspec.backend.declaration import Backend
+
+BACKEND = Backend(
+    name="stylegan2",
+    kind="texture",
+    version="1",
+    factory="pedspec_stylegan2.backend:StyleGan2Faces",
+    licence="Apache-2.0",
+    options={
+        "model": {
+            "type": "string",
+            "format": "path",
+            "description": "A folder written by `pedspec textures fit`. Without it, the embedded generator is used.",
+        },
+        "truncation": {
+            "type": "number",
+            "exclusiveMinimum": 0,
+            "maximum": 1,
+            "default": 0.7,
+            "description": "How much of a latent's distance from the mean is kept: lower is tidier, higher more varied.",
+        },
+    },
+    requires=("torch", "safetensors", "cv2"),
+)

@@ -1,0 +1,56 @@
+"""Which device does the work, and what to do when its memory runs out."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+import torch
+
+from pedspec.errors import PedspecError
+
+Result = TypeVar("Result")
+
+
+def pick_device(name: str | None = None) -> torch.device:
+    """The named device, or else the first there is of CUDA, MPS and the CPU."""
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    if name is None:
+        return torch.device(next(kind for kind, there in present.items() if there))
+    if not present.get(name):
+        raise PedspecError(f"no {name} device here. Choose from: {', '.join(k for k, on in present.items() if on)}.")
+    return torch.device(name)
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """How a sum is split among threads changes its last bits, so what must be repeatable runs on one."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+class Batch:
+    """A batch size that halves whenever the device runs out of memory."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+
+    def run(self, work: Callable[[int], Result]) -> Result:
+        """`work(size)`, again with half the size until it fits."""
+        while True:
+            try:
+                return work(self.size)
+            except RuntimeError as error:
+                # MPS raises a plain RuntimeError.
+                if not isinstance(error, torch.OutOfMemoryError) and "out of memory" not in str(error):
+                    raise
+                if self.size == 1:
+                    raise PedspecError(
+                        "the GPU has too little free memory for a single texture. Free some, or use the CPU."
+                    ) from error
+            # Outside the handler, whose traceback would keep the failed attempt's tensors alive.
+            self.size //= 2
+            torch.cuda.empty_cache()
