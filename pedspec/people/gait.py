@@ -1,0 +1,76 @@
+"""Poses: a few numbers that say how someone walks, runs or stands, whatever their build."""
+
+import math
+import tomllib
+from dataclasses import dataclass
+from importlib.resources import files
+
+import msgspec
+from numpy.random import Generator
+
+# The share of people who hold one forearm up, as if at a strap or a collar.
+_RAISED_FOREARM_SHARE = 0.2
+_RAISED_FOREARM_DEG = (55, 110)
+
+
+@dataclass(frozen=True)
+class Pose:
+    activity: str
+    phase: float  # 0 to 1 through the cycle, from the left heel's strike
+    stride: float  # 1 is an ordinary step
+    weight_shift: float  # from -1, on the right leg, to 1, on the left
+    arm_swing_rad: float
+    left_elbow_rad: float
+    right_elbow_rad: float
+    lean_rad: float  # forward
+    twist_rad: float  # of the shoulders, to the left
+    head_turn_rad: float  # to the left
+    head_nod_rad: float  # down
+    stance_rad: float  # of each leg, outward
+    toe_out_rad: float
+    step_rad: float  # of the left leg ahead and the right leg behind, on top of the cycle
+
+
+@dataclass(frozen=True)
+class Gait:
+    """One activity of `gait.toml`."""
+
+    contact: float
+    cycle: dict[str, tuple[float, ...]]
+    ranges: dict[str, tuple[float, float]]
+
+    def angle_rad(self, curve: str, phase: float) -> float:
+        """A curve of the cycle at any phase, on a Catmull-Rom spline."""
+        table = self.cycle[curve]
+        index, t = divmod(phase * len(table), 1)
+        a, b, c, d = (table[(int(index) + step) % len(table)] for step in (-1, 0, 1, 2))
+        return math.radians(b + t / 2 * (c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a))))
+
+
+GAITS = msgspec.convert(tomllib.loads(files(__package__).joinpath("gait.toml").read_text("utf-8")), dict[str, Gait])
+ACTIVITIES = tuple(GAITS)
+
+
+def draw_pose(activity: str, rng: Generator) -> Pose:
+    """A moment of one of `ACTIVITIES`."""
+    ranges = GAITS[activity].ranges
+
+    def draw(field: str) -> float:
+        # Middling values are the commonest, as they are in a street.
+        low, high = ranges[field]
+        return low + (high - low) * float(rng.beta(1.6, 1.6))
+
+    elbow_deg = draw("elbow")
+    elbows_deg = [max(0.0, elbow_deg + float(offset)) for offset in rng.uniform(-5, 5, 2)]
+    if rng.random() < _RAISED_FOREARM_SHARE:
+        elbows_deg[rng.integers(2)] = float(rng.uniform(*_RAISED_FOREARM_DEG))
+    angles = ("arm_swing", "lean", "twist", "head_turn", "head_nod", "stance", "toe_out", "step")
+    return Pose(
+        activity=activity,
+        phase=float(rng.random()),
+        stride=draw("stride"),
+        weight_shift=draw("weight_shift"),
+        left_elbow_rad=math.radians(elbows_deg[0]),
+        right_elbow_rad=math.radians(elbows_deg[1]),
+        **{f"{field}_rad": math.radians(draw(field)) for field in angles},
+    )
