@@ -1,0 +1,48 @@
+"""A headless OpenGL context on the device that the spec asks for."""
+
+import os
+import sys
+from collections.abc import Iterator
+
+import moderngl
+
+from pedspec.errors import PedspecError
+
+_SOFTWARE = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
+_MAX_EGL_DEVICES = 16
+_INSTALL = "On Debian or Ubuntu, run: sudo apt-get install libegl1 libgl1 libgl1-mesa-dri"
+
+
+def open_context(wanted: str, threads: int) -> tuple[moderngl.Context, str]:
+    """A context for `wanted` (auto, gpu or cpu), and the name of its device."""
+    # Mesa reads this when it loads. With 0 it draws on the calling thread.
+    os.environ["LP_NUM_THREADS"] = str(threads if threads > 1 else 0)
+    failures: list[str] = []
+    found: list[str] = []
+    for on_cpu in {"auto": (False, True), "gpu": (False,), "cpu": (True,)}[wanted]:
+        for context in _contexts(failures):
+            name = context.info["GL_RENDERER"]
+            if any(word in name.lower() for word in _SOFTWARE) == on_cpu:
+                return context, f"{name.split(' (')[0]} (CPU)" if on_cpu else name
+            found.append(name)
+            context.release()
+    if found:
+        raise PedspecError(
+            f"render.device is {wanted}, but OpenGL offers only {', '.join(found)}.\n"
+            "Set render.device to auto, or install that device's OpenGL driver."
+        )
+    raise PedspecError(f"The raster backend could not start OpenGL 3.3 ({failures[0]}).\n{_INSTALL}")
+
+
+def _contexts(failures: list[str]) -> Iterator[moderngl.Context]:
+    """A context on each device that opens. Why the others did not is added to `failures`."""
+    # Named libraries spare a search through ldconfig, and need no -dev packages.
+    egl = {"backend": "egl", "libegl": "libEGL.so.1", "libgl": "libGL.so.1"}
+    devices = [egl | {"device_index": index} for index in range(_MAX_EGL_DEVICES)] if sys.platform == "linux" else [{}]
+    for settings in devices:
+        try:
+            context = moderngl.create_context(require=330, standalone=True, **settings)
+        except Exception as error:  # glcontext raises nothing narrower
+            failures.append(str(error))
+        else:
+            yield context

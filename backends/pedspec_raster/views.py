@@ -1,0 +1,55 @@
+"""The matrices that take the vehicle's frame to OpenGL's clip space."""
+
+import itertools
+
+import numpy as np
+
+from pedspec.arrays import Bools, Floats
+from pedspec.sensors.geometry import optical_from_vehicle, pixel_directions
+from pedspec.spec.model import Camera
+
+# A 24-bit depth buffer then tells surfaces 6 mm apart along a ray at 100 m. Seen from a car, paint 2 mm above the
+# road is 120 mm in front of it there.
+NEAR_M = 0.1
+_CORNERS = np.array(list(itertools.product((0, 1), repeat=3)))
+
+
+def clip_from_vehicle(camera: Camera) -> Floats:
+    """(4, 4), with no far plane. The picture's top row is OpenGL's first, so it reads back upright."""
+    size, focal, center = np.array(camera.size_px), np.array(camera.focal_px), np.array(camera.center_px)
+    projection = np.zeros((4, 4))
+    projection[[0, 1], [0, 1]] = 2 * focal / size
+    projection[:2, 2] = 2 * (center + 0.5) / size - 1
+    projection[2, 2:] = 1 - 1e-6, -2 * NEAR_M
+    projection[3, 2] = 1
+    return projection @ optical_from_vehicle(camera)
+
+
+def direction_from_clip(camera: Camera) -> Floats:
+    """(3, 3) from a clip-space (x, y, 1) to that pixel's ray in the vehicle's frame."""
+    return np.linalg.inv(clip_from_vehicle(camera)[[0, 1, 3], :3])
+
+
+def frustum_corners(camera: Camera, reach_m: float) -> Floats:
+    """(N, 3) points whose hull holds nearly all that the camera sees within `reach_m`."""
+    grid = np.stack(np.meshgrid(*(np.linspace(0, side, 5) for side in camera.size_px)), axis=-1).reshape(-1, 2)
+    return np.vstack([np.zeros(3), reach_m * pixel_directions(camera, grid)]) + camera.mount.position_m
+
+
+def box_corners(boxes: Floats) -> Floats:
+    """(N, 2, 3) lowest and highest corners to (N, 8, 3)."""
+    return boxes[:, _CORNERS, [0, 1, 2]]
+
+
+def in_view(clip_from_world: Floats, boxes: Floats) -> Bools:
+    """(N,) false for the (N, 2, 3) boxes that lie wholly beyond one side of the view."""
+    clip = box_corners(boxes) @ clip_from_world[:, :3].T + clip_from_world[:, 3]
+    xyz, w = clip[..., :3], clip[..., 3:]
+    return ~((xyz > w).all(axis=1) | (xyz < -w).all(axis=1)).any(axis=1)
+
+
+def clip_from_box(low: Floats, high: Floats) -> Floats:
+    """(4, 4) the orthographic view of an axis-aligned box."""
+    matrix = np.diag([*(2 / (high - low)), 1])
+    matrix[:3, 3] = -(high + low) / (high - low)
+    return matrix
