@@ -19,7 +19,7 @@ BACKEND = Backend(
             "exclusiveMinimum": 0,
             "maximum": 1,
             "default": 0.7,
-            "description": "How much of a latent's distance from the mean is kept: lower is tidier, higher more varied.",
+            "description": "The share of a latent's distance from the mean that is kept. Lower is less varied.",
         },
     },
     requires=("torch", "safetensors", "cv2"),
