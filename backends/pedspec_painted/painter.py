@@ -58,11 +58,9 @@ def _skin(traits: Traits, fixed: Template, size: int) -> Floats:
         np.float32,
     )
     # Highlights stand out more on dark skin, and on the palest they have no room.
-    gains[gains.min(axis=1) > 0] *= np.interp(traits.lightness, (28, 55, 82), (2.0, 1.15, 0.6))
+    gains[gains.min(axis=1) > 0] *= np.interp(traits.lightness, (28, 55, 82), (2.2, 1.2, 0.65))
     half = np.einsum("gc,gyx->cyx", gains, fixed.glazes)
-    shading = mirrored(half)
-    if shading.shape[1] != size:
-        shading = np.stack([resized(plane, size, size) for plane in shading])
+    shading = np.stack([_wobbled(resized(plane, size, size), fixed) for plane in mirrored(half)])
     shading += 0.022 * traits.side_light * np.sin(np.linspace(-2.6, 2.6, size, dtype=np.float32))
     _add_grain(shading, traits, fixed)
 
@@ -71,6 +69,12 @@ def _skin(traits: Traits, fixed: Template, size: int) -> Floats:
     wanted = 255 * cv2.cvtColor(lab, cv2.COLOR_Lab2RGB)[0, 0]
     planes *= _color(*(wanted / skin_color(planes.transpose(1, 2, 0))))  # type: ignore[arg-type]
     return planes
+
+
+def _wobbled(plane: Floats, fixed: Template) -> Floats:
+    return cv2.remap(
+        plane, fixed.wobble[..., 0], fixed.wobble[..., 1], cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
+    )
 
 
 def _add_grain(shading: Floats, traits: Traits, fixed: Template) -> None:
@@ -90,11 +94,11 @@ def _add_grain(shading: Floats, traits: Traits, fixed: Template) -> None:
 
     pigment = traits.freckles * 0.2 * zones["freckles"] * spots(7000, 2.0)
     pigment += traits.age_spots * 0.17 * zones["age_spots"] * spots(650, 4.5)
-    pigment += 0.4 * spots(22, 1.9)  # moles
+    pigment += 0.3 * spots(18, 1.8)  # moles
     pigment += (0.003 + 0.004 * traits.pores) * noise(44)
     blood = traits.acne * 0.22 * zones["acne"] * spots(700, 3.2) + (0.003 + 0.005 * traits.pores) * noise(60)
-    pores = noise(128) * 0.3 + noise(min(size, 640)) * min(1.0, size / 450)
-    pigment += pores * (0.006 + 0.02 * traits.pores * zones["pores"])
+    pores = noise(128) * 0.4 + noise(min(size, 640)) * min(1.0, size / 450)
+    pigment += pores * (0.007 + 0.024 * traits.pores * zones["pores"])
     shading -= pigment * _color(0.85, 1.15, 1.4) + blood * _color(0.15, 1, 0.85)
 
 
@@ -105,30 +109,30 @@ def _add_lips(planes: Floats, traits: Traits) -> None:
     bow = 4.5 * np.exp(-((across / 13) ** 2))
     top = 592 - (37 + 5 * traits.lip_fullness) * (1 - out**2.1) + bow
     bottom = 592 + (35 + 6 * traits.lip_fullness) * (1 - out**2.6)
-    lips = ramp(y - top, max(3.5, pixel * 0.7)) * ramp(bottom - y, max(5.5, pixel * 0.7)) * ramp(95 - across, 8)
+    lips = ramp(y - top, max(5, pixel * 0.7)) * ramp(bottom - y, max(7.5, pixel * 0.7)) * ramp(95 - across, 8)
 
     # Lips are darker than pale skin. On dark skin the upper one is, while the lower one is lighter and pinker.
     dark_skin = float(np.interp(traits.lightness, (30, 62), (1, 0)))
     lower = ramp(y - 592, 6)
-    gain = _color(-0.05, -0.2, -0.13) + traits.lip_redness * _color(0.06, -0.2, -0.11) - 0.12 * traits.lip_darkness
-    gain = gain + dark_skin * (_color(-0.08, 0.04, 0.1) + lower * _color(0.2, 0.16, 0.2)) + 0.09 * (lower - 0.8)
+    gain = _color(-0.05, -0.2, -0.16) + traits.lip_redness * _color(0.04, -0.16, -0.11) - 0.12 * traits.lip_darkness
+    gain = gain + dark_skin * (_color(-0.1, 0.04, 0.06) + lower * _color(0.2, 0.16, 0.2)) + 0.09 * (lower - 0.8)
     view *= np.exp(gain * lips)
-    stick = _color(178, 52, 68) * (1 - 0.3 * dark_skin) * (1.1 - 0.3 * traits.lip_darkness)
-    _cover(view, stick, 0.7 * traits.lipstick * lips)
+    stick = _color(172, 62, 72) * (1 - 0.3 * dark_skin) * (1.1 - 0.3 * traits.lip_darkness)
+    _cover(view, stick, 0.6 * traits.lipstick * lips)
     gloss = np.exp(-(((y - 613) / 6) ** 2) - (across / 38) ** 2) * (0.06 + 0.1 * traits.shine)
     creases = 0.035 * np.sin(across * 0.9 + 2 * np.sin(across * 0.37)) * max(0.0, 1 - pixel / 4)
     view *= 1 + gloss * _color(0.7, 1.3, 1.3) + creases * lips
 
     arc = 1 - np.minimum(across / 88, 1) ** 2.4
-    within = ramp(87 - across, max(3, pixel * 0.7)) * ramp(595 + 5 * arc - y, max(2.5, pixel * 0.7))
-    view *= np.exp(_color(-0.3, -0.62, -0.55) * within * ramp(y - (590 - 13 * arc), 7))
+    within = ramp(87 - across, max(3, pixel * 0.7)) * ramp(596 + 5 * arc - y, max(2.5, pixel * 0.7))
+    view *= np.exp(_color(-0.3, -0.62, -0.55) * within * ramp(y - (590 - 15 * arc), 8))
     _cover(view, _color(42, 14, 16), 0.9 * within * ramp(y - (591 - 3 * arc), max(4, pixel * 0.7)))
 
 
 def _hair_color(traits: Traits, grey: float) -> Floats:
     """The colour of brows and beard."""
-    pigment = _color(24, 20, 19) + traits.hair_lightness**2 * _color(72 + 26 * traits.hair_warmth, 56, 38)
-    return pigment + grey * (_color(176, 172, 168) * float(np.interp(traits.lightness, (30, 70), (0.8, 1))) - pigment)
+    pigment = _color(24, 20, 19) + traits.hair_lightness**2 * _color(76 + 24 * traits.hair_warmth, 54, 34)
+    return pigment + grey * (_color(180, 171, 162) * float(np.interp(traits.lightness, (30, 70), (0.75, 1))) - pigment)
 
 
 def _add_beard(planes: Floats, traits: Traits, fixed: Template) -> None:
@@ -137,7 +141,7 @@ def _add_beard(planes: Floats, traits: Traits, fixed: Template) -> None:
     growth = 1.1 * growth + 1.0 * growth**2
     strands = fixed.beard_strands[at]
     view *= np.exp(-0.16 * np.minimum(growth, 1.5))
-    color = _hair_color(traits, 0.9 * traits.greying) * (0.8 + 0.2 * strands)
+    color = _hair_color(traits, 0.9 * traits.greying) * (0.72 + 0.24 * np.minimum(strands, 2.6))
     _cover(view, color, 0.92 * (1 - np.exp(-growth * (0.15 + 0.7 * strands))))
     sideburns = 2.2 * traits.sideburns**2 * fixed.zones["sideburns"][at]
     _cover(view, _hair_color(traits, 0.5 * traits.greying), 1 - np.exp(-sideburns * (0.4 + 0.6 * strands)))
@@ -151,11 +155,12 @@ def _add_brows(planes: Floats, traits: Traits, fixed: Template) -> None:
     centre = 311 - 5 * traits.brow_height + 13 * along**2 - (13 + 6 * traits.brow_arch) * arch
     centre += 7 * traits.brow_tilt * (along - 0.4)
     half_height = (12 + 4.5 * traits.brow_thickness) * (1.05 - 0.8 * along**2.4)
-    shape = ramp(half_height - np.abs(y - centre), 7.0) * ramp(across - inner - 4, 17) * ramp(190 - across, 20)
-    growth = 1.9 * traits.brow_density * shape**1.3
+    shape = ramp(half_height - np.abs(y - centre), 10.0) * ramp(across - inner - 4, 17) * ramp(190 - across, 20)
+    growth = 1.75 * traits.brow_density * shape**1.3
     view *= np.exp(_color(-0.1, -0.13, -0.15) * growth)
-    opacity = 0.93 * (1 - np.exp(-growth * (0.25 + 0.7 * fixed.brow_strands[at])))
-    _cover(view, _hair_color(traits, 0.72 * traits.greying), opacity)
+    opacity = 0.93 * (1 - np.exp(-growth * (0.42 + 0.52 * fixed.brow_strands[at])))
+    pepper = 1 + 0.45 * traits.greying * (np.minimum(fixed.brow_strands[at], 3) - 1.3)
+    _cover(view, _hair_color(traits, 0.6 * traits.greying) * pepper, opacity)
 
 
 def _add_hair(planes: Floats, traits: Traits, fixed: Template) -> None:
@@ -163,10 +168,10 @@ def _add_hair(planes: Floats, traits: Traits, fixed: Template) -> None:
     zones, strands = fixed.zones, fixed.scalp_strands[at]
     inside = fixed.inside_hair[at] - 13 * traits.hairline_height * zones["forehead"][at]
     inside -= 21 * traits.temples * zones["temples"][at]
-    color = _color(33, 31, 29) + traits.hair_lightness**2 * _color(12 + 12 * traits.hair_warmth, 9, 4)
+    color = _color(34, 31, 29) + traits.hair_lightness**2 * _color(12 + 12 * traits.hair_warmth, 9, 4)
     sheen = 1 + 0.5 * np.exp(-np.abs(inside) / 45)
-    color = (color + 95 * traits.greying * zones["grey_hair"][at]) * (sheen * (0.62 + 0.38 * strands))
-    _cover(view, color, ramp(inside + 3.5 * (strands - 1), 11))
+    color = (color + 95 * traits.greying * zones["grey_hair"][at]) * (sheen * (0.56 + 0.44 * strands))
+    _cover(view, color, ramp(inside + 3.5 * (strands - 1), 14))
 
 
 def _add_corners(planes: Floats, fixed: Template) -> None:

@@ -1,8 +1,9 @@
 """The part of the painting that is the same for everyone, worked out once for each size."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from typing import Any
 
 import cv2
 import numpy as np
@@ -18,6 +19,7 @@ _GLAZE_SIZE = 512  # glazes are soft, so larger textures enlarge them
 @dataclass(frozen=True, eq=False)
 class Template:
     glazes: Floats  # (glazes, height, height / 2)
+    wobble: Floats  # (size, size, 2)
     zones: dict[str, Floats]  # (size, size), like the rest
     inside_hair: Floats  # signed distance from the hairline, in canvas pixels
     scalp_strands: Floats  # strands have a mean of 1
@@ -29,21 +31,38 @@ class Template:
 def template(size: int) -> Template:
     shapes = table("shapes")
     return Template(
-        np.stack([half_mask(glaze, min(size, _GLAZE_SIZE)) for glaze in shapes["glazes"]]),
+        np.stack([_glaze(glaze, min(size, _GLAZE_SIZE)) for glaze in shapes["glazes"]]),
+        _wobble(size),
         {name: mirrored(half_mask(zone, size)) for name, zone in shapes["zones"].items()},
         *(resized(canvas, size, size) for canvas in _canvases()),
     )
 
 
+def _glaze(shapes: Mapping[str, Any], size: int) -> Floats:
+    mask = half_mask(shapes, size)
+    if not shapes.get("crease"):
+        return mask
+    unevenness = stream("painted creases", shapes["trait"]).standard_normal((56, 28), np.float32)
+    shoulders = cv2.GaussianBlur(mask, (0, 0), 6 * size / CANVAS)
+    return mask * np.maximum(0.62 + 0.24 * resized(unevenness, size // 2, size), 0.1) + 0.55 * shoulders
+
+
+def _wobble(size: int) -> Floats:
+    """Where each pixel takes its shading from. Moving it by a hair keeps lines from looking ruled and mirrored."""
+    offsets = resized(stream("painted wobble").standard_normal((34, 34, 2), np.float32), size, size)
+    columns, rows = np.meshgrid(*[np.arange(size, dtype=np.float32)] * 2)
+    return np.dstack([columns, rows]) + offsets * (1.3 * size / CANVAS)
+
+
 @cache
 def _canvases() -> tuple[Floats, ...]:
-    locks = _strands("locks", _scalp_flow, (0, 0, CANVAS, 720), count=900, length=130, thickness=7)
+    locks = _strands("locks", _scalp_flow, (0, 0, CANVAS, 720), count=520, length=170, thickness=7)
     hairs = _strands("hairs", _scalp_flow, (0, 0, CANVAS, 720), count=9000, length=60)
     return (
         _inside_hair(),
-        0.55 * hairs + 0.45 * cv2.GaussianBlur(locks, (0, 0), 2.5),
+        0.4 * hairs + 0.6 * cv2.GaussianBlur(locks, (0, 0), 2.5),
         _strands("brows", _brow_flow, (280, 250, 744, 370), count=2600, length=15),
-        _strands("beard", _beard_flow, (180, 330, 844, 780), count=17000, length=9),
+        _strands("beard", _beard_flow, (180, 330, 844, 780), count=21000, length=10),
     )
 
 

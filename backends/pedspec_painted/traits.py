@@ -13,7 +13,7 @@ from pedspec.streams import stream
 from pedspec_painted.tables import table
 
 _BAND_MARGIN_DEG = 2.0  # so that rounding to bytes, resizing and JPEG leave a face in its band
-_ANGLE_RANGE_DEG = (-64.0, 68.0)
+_ANGLE_RANGE_DEG = (-62.0, 66.0)
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ def draw_traits(identity: Identity) -> Traits:
 
     values |= _skin(identity.skin_tone, rng)
     fairness = float(np.interp(values["lightness"], (45, 72), (0, 1)))
-    values["hair_lightness"] *= 0.15 + 0.85 * fairness
+    values["hair_lightness"] *= 0.25 + 0.75 * fairness
     values["freckles"] *= 0.3 + 0.7 * fairness
     return Traits(**values, grain_seed=int(rng.integers(2**31)))
 
@@ -107,8 +107,8 @@ def _skin(tone: str, rng: np.random.Generator) -> dict[str, float]:
     low, high = np.clip(BANDS[tone], *_ANGLE_RANGE_DEG)
     angle_deg = rng.uniform(low + _BAND_MARGIN_DEG, high - _BAND_MARGIN_DEG)
     knots_deg = (-64, -45, -20, 10, 35, 50, 60, 68)
-    yellowness = np.interp(angle_deg, knots_deg, (11, 15, 19.5, 22, 20.5, 17.5, 15, 12.5)) * rng.uniform(0.86, 1.14)
-    hue_deg = np.interp(angle_deg, knots_deg, (49, 52, 55, 57, 57, 56, 55, 54)) + rng.uniform(-5.5, 5.5)
+    yellowness = np.interp(angle_deg, knots_deg, (11, 15, 19, 20.5, 19.5, 17.5, 15.3, 13)) * rng.uniform(0.89, 1.11)
+    hue_deg = np.interp(angle_deg, knots_deg, (49, 51, 54, 55, 54, 53, 51, 49)) + rng.uniform(-4, 4)
     return {
         "lightness": float(50 + yellowness * math.tan(math.radians(angle_deg))),
         "redness": float(yellowness / math.tan(math.radians(hue_deg))),

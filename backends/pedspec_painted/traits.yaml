@@ -3,23 +3,23 @@
 # Neighbouring age groups leave a gap between their ranges, so that a face shows which group it belongs to.
 everyone:
   side_light: [-1, 1]
-  relief: [0.55, 1.05]
+  relief: [0.8, 1.45]
   shine: [0.1, 0.9]
   forehead_warmth: [-1, 1]
   jaw_shade: [0, 1]
   neck_warmth: [-1, 1]
-  cheek_flush: [0, 0.6]
-  nose_flush: [0, 0.7]
+  cheek_flush: [0, 0.5]
+  nose_flush: [0.15, 0.85]
   nose_width: [0, 1]
   freckles: [0, 1, seldom]
-  eye_socket: [0.1, 0.7]
+  eye_socket: [0.3, 0.95]
   lid_crease: [0.1, 1]
   brow_height: [-0.7, 0.7]
   brow_tilt: [-1, 1]
   brow_gap: [-0.7, 0.7]
   lip_fullness: [-0.6, 0.6]
   lip_darkness: [0, 1]
-  hair_lightness: [0, 1]
+  hair_lightness: [0.25, 1]
   hair_warmth: [0, 1]
   hairline_height: [-0.3, 0.3]
 
@@ -30,7 +30,7 @@ very_young:
   brow_density: [0.3, 0.48, with age]
   brow_thickness: [-0.2, -0.1]
   hairline_height: [-0.1, 0.1]
-  lip_redness: [0.1, 0.2]
+  lip_redness: [-0.15, 0]
 young:
   acne: [0.45, 1]
   shine: [0.25, 0.45]
@@ -75,7 +75,7 @@ female:
   lashes: [0.6, 1]
   lip_redness: [0.55, 1]
   lip_fullness: [0.15, 0.4]
-  cheek_flush: [0.1, 0.4]
+  cheek_flush: [0.1, 0.3]
   temples: [-1, -0.4]
   sideburns: [0, 0.1]
 male:
@@ -99,7 +99,7 @@ old female: {lipstick: [0, 0.9, seldom], eye_shadow: [0, 0.7, seldom]}
 old male: {shave_shadow: [0.25, 0.7], temples: [0.3, 0.9], sideburns: [0, 0.35], brow_thickness: [0, 0.2]}
 
 beards:
-  - {moustache: [0.35, 0.55], chin_beard: [0.35, 0.55], cheek_beard: [0.3, 0.5]}  # stubble
+  - {moustache: [0.4, 0.6], chin_beard: [0.4, 0.6], cheek_beard: [0.35, 0.55]}  # stubble
   - {moustache: [0.8, 1.3], chin_beard: [0.1, 0.35], cheek_beard: [0, 0.2]}  # moustache
   - {moustache: [0.6, 1.1], chin_beard: [0.7, 1.2], cheek_beard: [0, 0.3]}  # goatee
   - {moustache: [0.55, 0.9], chin_beard: [0.55, 0.9], cheek_beard: [0.45, 0.8]}  # short
