@@ -1,11 +1,24 @@
-"""A street as a small description, in the vehicle's frame: x forward, y left, z up, the origin on the road."""
+"""A street as a small description.
+
+Zones and obstacles are in the vehicle's frame: x forward, y left, z up, the origin on the road. Roads and props are in
+the street's frame, whose x axis is the centre line of the main road, with x = 0 level with the vehicle.
+"""
 
 from dataclasses import dataclass
+from typing import NamedTuple
+
+from pedspec.spec.model import Vec3
 
 Vec2 = tuple[float, float]
+Span = tuple[float, float]  # from and to, along one axis
 
 ZONES = ("pavement", "kerb", "crossing", "road", "between_cars")
 HEADROOM_M = 2.2  # anything solid that is lower than this above the ground has a footprint
+
+BLOCK_DEPTH_M = 62.0  # from the centre line to the back of the blocks on either side
+RING_ROAD_M = 7.0  # the width of the road that runs around the blocks
+OUTER_PAVEMENT_M = 2.5  # beyond the ring road
+CORNER_M = 3.0  # the radius of the kerb at a junction
 
 
 @dataclass(frozen=True)
@@ -28,6 +41,58 @@ class Zone:
 
 
 @dataclass(frozen=True)
+class Side:
+    """One side of the main road."""
+
+    sign: int  # of its y: 1 on the left, -1 on the right
+    kerb_m: float  # from the centre line
+    parking_m: float  # width of the parking lane; 0 without one
+    verge_m: float  # width of the grass along the kerb; 0 without any
+    pavement_m: float  # from the kerb to the plots, with the verge
+    blocks_m: tuple[Span, ...]  # along x; side streets run between them
+
+    def across(self, near_m: float, far_m: float) -> Span:
+        """The y of a strip, given by its distances behind the kerb."""
+        first, second = self.sign * (self.kerb_m + near_m), self.sign * (self.kerb_m + far_m)
+        return min(first, second), max(first, second)
+
+
+@dataclass(frozen=True)
+class Roads:
+    """A main road between two T-junctions, the blocks on either side, and a ring road around them."""
+
+    seed: int  # of surfaces, wear and markings
+    lanes: int  # in each direction; traffic keeps right
+    lane_m: float
+    kerb_height_m: float
+    sides: tuple[Side, Side]  # right, left
+    crossing_m: Span  # along x
+    zebra: bool
+    signals: bool
+
+    @property
+    def ends_m(self) -> Span:
+        blocks = self.sides[0].blocks_m
+        return blocks[0][0], blocks[-1][1]
+
+
+class Prop(NamedTuple):
+    """One placed copy of a shape from `props.catalogue`. A tuple, so that it is stored without its field names."""
+
+    kind: str
+    variant: int
+    position_m: Vec3
+    yaw_rad: float
+    scale: Vec3 = (1, 1, 1)
+    color: int = 0xFFFFFF  # sRGB, of its paintwork, walls or leaves
+    driving: bool = False  # a vehicle with its lights on
+
+
+@dataclass(frozen=True)
 class Street:
     zones: tuple[Zone, ...]
     obstacles: tuple[Footprint, ...]
+    roads: Roads
+    props: tuple[Prop, ...]
+    vehicle_y_m: float  # where the vehicle's origin is in the street's frame
+    heading_rad: float  # of the street's x axis, in the vehicle's frame

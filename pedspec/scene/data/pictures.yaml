@@ -1,0 +1,1 @@
+fittings: {grid: [4, 4], cells: {drain: [], manhole: []}}

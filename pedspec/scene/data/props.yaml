@@ -1,0 +1,33 @@
+# What a street's layout needs to know of each shape. Lengths are metres.
+
+# A plot's frame has x along the pavement, centred, and y away from the road. Its variants spread evenly over `width`.
+# `clear` is the depth that it leaves free above its fence, for the crowns of street trees.
+plots:
+  houses: {variants: 20, width: [13.5, 18], clear: 3.5}
+  apartments: {variants: 16, width: [15, 24], clear: 1.6}
+  shops: {variants: 24, width: [7.5, 14], clear: 0}
+  park: {variants: 6, width: [16, 24], clear: 1}
+  school: {variants: 6, width: [36, 44], clear: 5}
+
+# `size` is the footprint, along the road and across it. `clutter` is a weight among the things strewn on pavements,
+# and `at` says which edge of the pavement they keep to.
+furniture:
+  lamp: {variants: 3, size: [0.26, 0.26], palette: ironwork}
+  signal: {variants: 2, size: [0.34, 0.34], palette: ironwork}
+  sign: {variants: 12, size: [0.12, 0.12], palette: ironwork, clutter: 4, at: kerb}
+  bollard: {variants: 3, size: [0.2, 0.2], palette: ironwork, clutter: 3, at: kerb}
+  litter_bin: {variants: 2, size: [0.5, 0.5], palette: ironwork, clutter: 2, at: kerb}
+  hydrant: {variants: 1, size: [0.36, 0.36], palette: awning, clutter: 0.7, at: kerb}
+  meter: {variants: 1, size: [0.42, 0.36], palette: ironwork, clutter: 0.7, at: kerb}
+  wheelie_bin: {variants: 2, size: [0.64, 0.76], palette: bin, clutter: 2, at: back}
+  bench: {variants: 1, size: [1.8, 0.62], palette: fence, clutter: 1, at: back}
+  cabinet: {variants: 2, size: [1.16, 0.44], palette: trim, clutter: 1.2, at: back}
+  planter: {variants: 2, size: [1.2, 0.8], palette: leaf, clutter: 1, at: back}
+
+# The faces of signs, by variant. Those from `school` on are put up for a reason; the others are clutter.
+signs: [limit_30, limit_50, no_stopping, no_parking, parking, priority, bus_stop, ahead_only,
+        school, crossing, give_way, no_entry]
+
+# A tree of scale 1 keeps its crown within `radius`, and its trunk within `trunk` of its axis.
+trees: {variants: 8, conifer_variants: 2, radius: 3.0, trunk: 0.36}
+treeline: {variants: 4, length: 36}

@@ -1,0 +1,99 @@
+"""Paint and ironwork on the road, in the street's frame."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+
+from pedspec.scene.dice import Dice
+from pedspec.scene.sketch import Finish, Sketch
+from pedspec.scene.street import CORNER_M, Roads, Side, Span
+from pedspec.scene.textures.cells import cell, disc
+
+PAINT_M = 0.004  # above the road
+LINE_M = 0.12
+YELLOW = Finish("marking", 0xC4A23C)
+
+
+def mark_roads(sketch: Sketch, roads: Roads, dice: Dice) -> None:
+    white = Finish("marking", dice.pick((0xDCDCD8, 0xCFCEC8, 0xBDBCB6)))
+    start_m, end_m = roads.ends_m
+    stretches_m = [(start_m, end_m)]
+    if roads.zebra:
+        stretches_m = [(start_m, roads.crossing_m[0] - 2), (roads.crossing_m[1] + 2, end_m)]
+        _zebra(sketch, roads, white, dice)
+
+    centre = dice.weighted({"dashed": 5, "solid": 1, "double": 1.5, "none": 2 if roads.lanes == 1 else 0})
+    dash_m, double = dice.pick(((3, 6), (2, 4), (4, 2), (1.5, 3))), dice.pick((white, YELLOW))
+    for xs_m in stretches_m:
+        if centre == "double":
+            _line(sketch, xs_m, -LINE_M, double)
+            _line(sketch, xs_m, LINE_M, double)
+        elif centre != "none":
+            _line(sketch, xs_m, 0, white, dash_m if centre == "dashed" else None)
+        for lane in range(1, roads.lanes):
+            _line(sketch, xs_m, lane * roads.lane_m, white, dash_m)
+            _line(sketch, xs_m, -lane * roads.lane_m, white, dash_m)
+    edge = dice.weighted({None: 4, white: 4, YELLOW: 1})
+    for side in roads.sides:
+        _kerbside(sketch, roads, side, stretches_m, white if edge and side.parking_m else edge, dice)
+        for (_, from_m), (to_m, _) in pairwise(side.blocks_m):
+            _line(sketch, (from_m - 1, to_m + 1), side.sign * (side.kerb_m + 0.3), white, (0.6, 0.4), 0.25)
+    _manholes(sketch, roads, dice)
+
+
+def _line(
+    sketch: Sketch, xs_m: Span, y_m: float, paint: Finish, dash_m: Span | None = None, width_m: float = LINE_M
+) -> None:
+    """`dash_m` is the length of a dash and of a gap."""
+    on_m, off_m = dash_m or (math.inf, 0)
+    x_m = xs_m[0]
+    while x_m < xs_m[1]:
+        sketch.floor((x_m, min(x_m + on_m, xs_m[1])), (y_m - width_m / 2, y_m + width_m / 2), PAINT_M, paint)
+        x_m += on_m + off_m
+
+
+def _zebra(sketch: Sketch, roads: Roads, white: Finish, dice: Dice) -> None:
+    right, left = roads.sides
+    low_m, high_m = -right.kerb_m + 0.45, left.kerb_m - 0.45
+    count = round((high_m - low_m) / dice.between(0.9, 1.15))
+    width_m = (high_m - low_m) / (2 * count - 1)
+    for stripe in range(count):
+        y_m = low_m + 2 * stripe * width_m
+        near, far = dice.between(0.72, 1), dice.between(0.72, 1)
+        sketch.floor(roads.crossing_m, (y_m, y_m + width_m), PAINT_M, white, (near, far, far, near))
+    start_m, end_m = roads.crossing_m
+    if roads.signals or dice.chance(0.4):
+        half_m = roads.lanes * roads.lane_m - 0.2
+        sketch.floor((start_m - 2, start_m - 1.6), (-half_m, 0), PAINT_M, white)
+        sketch.floor((end_m + 1.6, end_m + 2), (0, half_m), PAINT_M, white)
+    tactile = Finish("pavers", dice.pick((0xB89C5C, 0xA06C5C, 0xBCB8B0)))
+    for side in roads.sides:
+        sketch.floor(roads.crossing_m, side.across(0.16, 0.96), roads.kerb_height_m + PAINT_M, tactile)
+
+
+def _kerbside(
+    sketch: Sketch, roads: Roads, side: Side, stretches_m: list[Span], paint: Finish | None, dice: Dice
+) -> None:
+    """The line along the outer lane, and drains in the gutter."""
+    y_m = side.sign * (roads.lanes * roads.lane_m - 0.08)
+    for block_m in side.blocks_m:
+        for stretch_m in stretches_m:
+            start_m, end_m = max(block_m[0] + CORNER_M, stretch_m[0]), min(block_m[1] - CORNER_M, stretch_m[1])
+            if paint:
+                _line(sketch, (start_m, min(end_m, 70)), y_m, paint, (2, 2) if side.parking_m else None, 0.1)
+            x_m = max(start_m, -20) + dice.between(0, 15)
+            while x_m < min(end_m, 50):
+                grate = cell("fittings", "drain")
+                sketch.floor((x_m, x_m + 0.5), side.across(-0.34, -0.02), PAINT_M, Finish("fitting"), cell=grate)
+                x_m += 22
+
+
+def _manholes(sketch: Sketch, roads: Roads, dice: Dice) -> None:
+    outline, uvs, triangles = disc(cell("fittings", "manhole"), 12)
+    normals = np.tile([0.0, 0.0, 1.0], (len(outline), 1))
+    for x_m in (dice.between(-15, 12), dice.between(13, 40)):
+        if not roads.crossing_m[0] - 2.5 < x_m < roads.crossing_m[1] + 2.5:
+            y_m = (dice.whole(-roads.lanes, roads.lanes - 1) + dice.between(0.3, 0.7)) * roads.lane_m
+            points = np.column_stack([0.38 * outline + (x_m, y_m), np.full(len(outline), PAINT_M)])
+            sketch.faces(points, normals, uvs, triangles, Finish("fitting"))

@@ -1,0 +1,1 @@
+"""Triangles for everything that stands in a street, each in its own frame."""

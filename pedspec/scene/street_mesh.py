@@ -1,0 +1,85 @@
+"""From a street's description to its triangles."""
+
+import math
+from collections import defaultdict
+
+import numpy as np
+
+from pedspec.scene.ground import ground_shape
+from pedspec.scene.materials import INDEX, MATERIALS
+from pedspec.scene.mesh import Mesh
+from pedspec.scene.props.catalogue import level_of_detail, prototype
+from pedspec.scene.sketch import Shape, linear, rotation
+from pedspec.scene.street import Prop, Street
+
+TRIANGLES = 46_000  # detail is drawn in until a street has no more than this, if it can be
+PIECE_M = 24.0
+DARK_PAINT = 0.05  # linear; a LiDAR sees little of a car darker than this
+
+
+def street_meshes(street: Street) -> tuple[Mesh, ...]:
+    """The ground, and then the props in compact groups, in the vehicle's frame."""
+    ground = ground_shape(street.roads, street.props)
+    pieces: dict[tuple[int, int], list[tuple[Prop, Shape]]] = defaultdict(list)
+    for prop, shape in zip(street.props, _shapes(street, TRIANGLES - len(ground.triangles)), strict=True):
+        pieces[_piece(prop)].append((prop, shape))
+    whole = [(Prop("ground", 0, (0, 0, 0), 0), ground)]
+    return tuple(_stamp(street, copies) for copies in (whole, *pieces.values()))
+
+
+def _shapes(street: Street, triangles: int) -> list[Shape]:
+    distances_m = [math.hypot(prop.position_m[0], prop.position_m[1] - street.vehicle_y_m) for prop in street.props]
+    # Pedestrians are mostly placed ahead, so detail fades sooner behind.
+    distances_m = [
+        d * (1.6 if prop.position_m[0] < 0 else 1) for d, prop in zip(distances_m, street.props, strict=True)
+    ]
+    for farther in (0.8, 1.0, 1.25, 1.6, 2.2):
+        shapes = [
+            prototype(prop.kind, prop.variant, level_of_detail(prop.kind, farther * distance_m))
+            for prop, distance_m in zip(street.props, distances_m, strict=True)
+        ]
+        if sum(len(shape.triangles) for shape in shapes) <= triangles:
+            break
+    return shapes
+
+
+def _piece(prop: Prop) -> tuple[int, int]:
+    """Pieces grow with distance, where there is less in them."""
+    x_m, y_m, _ = prop.position_m
+    along = math.copysign(math.log2(1 + abs(x_m) / PIECE_M), x_m)
+    return math.floor(1.5 * along), int(math.copysign(1 + (abs(y_m) > PIECE_M), y_m))
+
+
+def _stamp(street: Street, copies: list[tuple[Prop, Shape]]) -> Mesh:
+    count = sum(len(shape.positions) for _, shape in copies)
+    positions, normals = np.empty((count, 3), np.float32), np.empty((count, 3), np.float32)
+    colors = np.concatenate([shape.colors for _, shape in copies])
+    materials = np.concatenate([shape.materials for _, shape in copies])
+    vehicle_from_street = rotation(street.heading_rad)
+    origins = np.array([prop.position_m for prop, _ in copies]) - (0, street.vehicle_y_m, 0)
+    origins = (origins @ vehicle_from_street).astype(np.float32)
+    triangles, start = [], 0
+    for (prop, shape), origin in zip(copies, origins, strict=True):
+        rows = slice(start, start + len(shape.positions))
+        turn = rotation(prop.yaw_rad + street.heading_rad)
+        np.matmul(shape.positions, turn * np.array(prop.scale, np.float32)[:, None], out=positions[rows])
+        positions[rows] += origin
+        # Props are stretched too little for it to show in their shading.
+        np.matmul(shape.normals, turn, out=normals[rows])
+        tint = linear(prop.color)
+        np.multiply(colors[rows], tint, out=colors[rows], where=shape.tinted[:, None])
+        materials[rows] = _SWAPS[prop.driving, bool(tint.max() < DARK_PAINT)][shape.materials]
+        triangles.append(shape.triangles + np.uint32(start))
+        start = rows.stop
+    uvs = np.concatenate([shape.uvs for _, shape in copies])
+    return Mesh(positions, normals, uvs, np.minimum(colors, 1, out=colors), materials, np.concatenate(triangles))
+
+
+def _swaps(driving: bool, dark: bool) -> np.ndarray:
+    rows = np.arange(len(MATERIALS), dtype=np.uint8)
+    rows[INDEX["car_lens"]] = INDEX["lit_car_lens" if driving else "car_lens"]
+    rows[INDEX["car_paint"]] = INDEX["dark_car_paint" if dark else "car_paint"]
+    return rows
+
+
+_SWAPS = {(driving, dark): _swaps(driving, dark) for driving in (False, True) for dark in (False, True)}
