@@ -3,6 +3,7 @@
 import numpy as np
 
 from pedspec.arrays import Floats
+from pedspec.sensors.labels import Box3D
 from pedspec.spec.model import Camera, Mount
 
 # A sensor's axes are x forward, y left, z up. OpenCV's, the optical ones, are x right, y down, z forward.
@@ -50,3 +51,9 @@ def pixel_directions(camera: Camera, pixels: Floats) -> Floats:
     optical[:, :2] = (pixels - 0.5 - camera.center_px) / camera.focal_px
     optical /= np.sqrt(np.einsum("ij,ij->i", optical, optical))[:, None]
     return optical @ optical_from_vehicle(camera)[:3, :3]
+
+
+def box_corners(box: Box3D) -> Floats:
+    """(8, 3) in the vehicle's frame: the bottom face, then the top, each from front left and turning left."""
+    signs = np.array([(x, y, z) for z in (-1, 1) for x, y in ((1, 1), (-1, 1), (-1, -1), (1, -1))])
+    return signs * np.array(box.size_m) / 2 @ yaw_rotation(box.yaw_rad).T + box.center_m

@@ -1,0 +1,122 @@
+"""The switch from one version of a dataset to the next, which can be taken up again wherever it was stopped.
+
+The journal lists the files of both versions. It is a database on disk, so memory does not grow with the frames.
+Renaming it commits the switch: until then the present version is untouched, and from then on the next one is whole.
+"""
+
+import contextlib
+import os
+import sqlite3
+import stat
+from collections.abc import Iterator
+from enum import IntEnum
+from pathlib import Path
+
+from pedspec.dataset.manifest import File
+from pedspec.dataset.tree import PARTIAL, Tree, in_layout
+from pedspec.errors import PedspecError
+from pedspec.formats.yolo import label_cache
+
+STAGE = f"{PARTIAL}/stage"
+_DRAFT = f"{STAGE}/draft"
+_COMMITTED = f"{STAGE}/journal"
+_CLEARED = f"{STAGE}/cleared"  # exists once the old version is out of the way
+_SCHEMA = """
+PRAGMA journal_mode = OFF;
+PRAGMA synchronous = OFF;
+CREATE TABLE present (path TEXT PRIMARY KEY, turn INT, sha256 TEXT, size INT, key TEXT) WITHOUT ROWID;
+CREATE TABLE next (path TEXT PRIMARY KEY, turn INT, sha256 TEXT, size INT, staged INT) WITHOUT ROWID;
+"""
+
+
+class Turn(IntEnum):
+    """Files arrive in this order and leave in the reverse, so that no tool finds its way into half a dataset."""
+
+    FRAME = 0
+    INDEX = 1
+    LOCK = 2
+
+
+def staged_path(root: Path, number: int) -> Path:
+    """Staged files have numbers for names, so that no search for images or labels finds them."""
+    return root / f"{STAGE}/{number // 10_000}/{number}"
+
+
+def create(root: Path) -> sqlite3.Connection:
+    (root / STAGE).mkdir()
+    journal = sqlite3.connect(root / _DRAFT)
+    journal.executescript(_SCHEMA)
+    return journal
+
+
+def refuse_to_overwrite(tree: Tree, journal: sqlite3.Connection, file: File) -> None:
+    """Raise unless `file` can be put in place without the loss of anything that is not pedspec's."""
+    obstacle = tree.obstacle(file.path)
+    if not obstacle and (status := tree.status(file.path)):
+        ours = journal.execute("SELECT 1 FROM present WHERE path = ?", (file.path,)).fetchone()
+        if stat.S_ISDIR(status.st_mode) or not (ours or tree.matches(file)):
+            obstacle = file.path
+    if obstacle:
+        raise PedspecError(
+            f"{tree.root / obstacle} is in the way of the dataset, and pedspec has no record of writing it. "
+            "Move it, or compile to another directory."
+        )
+
+
+def commit(root: Path, journal: sqlite3.Connection) -> None:
+    tree = Tree(root)
+    # Each was checked when it was staged, but that may be hours ago.
+    for file, _ in _arrivals(journal):
+        refuse_to_overwrite(tree, journal, file)
+    journal.commit()
+    journal.close()
+    (root / _DRAFT).rename(root / _COMMITTED)
+    complete(root)
+
+
+def is_committed(root: Path) -> bool:
+    return (root / _COMMITTED).exists()
+
+
+def complete(root: Path) -> None:
+    """Carry out a committed switch, or what is left of it."""
+    with contextlib.closing(sqlite3.connect(root / _COMMITTED)) as journal:
+        if not (root / _CLEARED).exists():
+            _clear(Tree(root), journal)
+            (root / _CLEARED).touch()
+        tree = Tree(root)
+        for file, staged in _arrivals(journal):
+            source, target = staged_path(root, staged), root / file.path
+            if in_layout(file.path) and source.exists():
+                refuse_to_overwrite(tree, journal, file)
+                _drop_label_cache(tree, file.path)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                source.replace(target)
+    (root / _COMMITTED).unlink()
+
+
+def _arrivals(journal: sqlite3.Connection) -> Iterator[tuple[File, int]]:
+    for turn in Turn:
+        query = "SELECT path, sha256, size, staged FROM next WHERE turn = ? AND staged IS NOT NULL"
+        for path, sha256, size, staged in journal.execute(query, (turn,)):
+            yield File(path, sha256, size), staged
+
+
+def _clear(tree: Tree, journal: sqlite3.Connection) -> None:
+    """Remove the lock, the indexes, and the frames' files that the next version lacks."""
+    query = "SELECT path FROM present WHERE turn = ? AND (turn > 0 OR path NOT IN (SELECT path FROM next))"
+    for turn in reversed(Turn):
+        for (path,) in journal.execute(query, (turn,)):
+            if not in_layout(path) or tree.obstacle(path):
+                continue
+            _drop_label_cache(tree, path)
+            if tree.regular(path):
+                (tree.root / path).unlink()
+            with contextlib.suppress(OSError):  # stops at the first folder that still holds something
+                os.removedirs((tree.root / path).parent)
+
+
+def _drop_label_cache(tree: Tree, path: str) -> None:
+    cache = label_cache(path)
+    if cache and tree.regular(cache):
+        (tree.root / cache).unlink()

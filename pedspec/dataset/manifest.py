@@ -1,0 +1,43 @@
+"""`manifest.jsonl`: a line a frame, with the hash of each of its files."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+MANIFEST = "manifest.jsonl"
+
+
+class File(msgspec.Struct, frozen=True, omit_defaults=True):
+    path: str  # relative to the dataset
+    sha256: str
+    size: int
+    key: str | None = None  # of the blob that it was copied from
+
+
+class Entry(msgspec.Struct, frozen=True):
+    id: str
+    split: str
+    source: str
+    scenario: str
+    conditions: dict[str, str]
+    files: list[File]
+
+    def own_files(self) -> list[File]:
+        """Those named after this frame, as all that pedspec lists here are."""
+        return [file for file in self.files if self.id.isdigit() and file.path.rpartition("/")[2].startswith(self.id)]
+
+
+_DECODER = msgspec.json.Decoder(Entry)
+
+
+def read_manifest(root: Path) -> Iterator[Entry]:
+    """The lines that can be read. Whether they are all there, and true, is for the lock's hash to say."""
+    if not (root / MANIFEST).is_file():
+        return
+    with (root / MANIFEST).open("rb") as lines:
+        for line in lines:
+            try:
+                yield _DECODER.decode(line)
+            except (msgspec.DecodeError, UnicodeDecodeError):
+                continue

@@ -1,0 +1,155 @@
+"""The directory that a compile writes to."""
+
+import contextlib
+import itertools
+import os
+import shutil
+import sqlite3
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import filelock
+import msgspec
+
+from pedspec import __version__
+from pedspec.dataset import journal
+from pedspec.dataset.lock import LOCK, Lock, Provenance, read_lock
+from pedspec.dataset.manifest import MANIFEST, Entry, read_manifest
+from pedspec.dataset.quotas import quota_groups
+from pedspec.dataset.stage import Stage
+from pedspec.dataset.tree import PARTIAL, REPORT, Tree
+from pedspec.errors import PedspecError
+from pedspec.formats import exports, native
+from pedspec.formats.frame import Frame
+from pedspec.formats.writer import Spool
+from pedspec.spec.model import Spec
+
+# An operating system puts these in a folder that its user takes to be empty.
+_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", "lost+found"}
+
+
+class Output:
+    """A directory that this process alone may write a dataset to."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def is_current(self, content_key: str) -> bool:
+        """Whether this very dataset is here, whole. Only files that have been touched since are read."""
+        with _as_message(self.root):
+            lock, unedited = read_lock(self.root)
+            if not (lock and unedited and (lock.content_key, lock.pedspec_version) == (content_key, __version__)):
+                return False
+            tree = Tree(self.root)
+            files = itertools.chain(lock.files, (file for entry in read_manifest(self.root) for file in entry.files))
+            if not all(tree.intact(file) for file in files):
+                return False
+        # Every file is now known to be whole, including any whose dates a copy or a backup had changed.
+        with contextlib.suppress(OSError):
+            status = (self.root / LOCK).lstat()
+            os.utime(self.root / LOCK, ns=(status.st_atime_ns, status.st_mtime_ns), follow_symlinks=False)
+        return True
+
+    def write(self, spec: Spec, provenance: Provenance, frames: Iterable[Frame], content_key: str) -> Lock:
+        """Write each frame as it comes, then replace the present version. An error before that changes nothing."""
+        # The report draws with OpenCV, which a compile with nothing to do need not load.
+        from pedspec.report.page import render_report
+        from pedspec.report.survey import Survey
+
+        with _as_message(self.root):
+            _discard_stage(self.root)
+            stage = Stage(self.root)
+            scratch = self.root / journal.STAGE
+            manifest = Spool(scratch)
+        with contextlib.closing(stage):
+            writers = [exports.writer(export, spec.name, scratch) for export in spec.exports]
+            groups = quota_groups(spec)
+            survey = Survey(groups)
+            for frame in frames:
+                with _as_message(self.root):
+                    contents = itertools.chain(native.frame_files(frame), *(writer.add(frame) for writer in writers))
+                    files = stage.add_frame(contents)
+                    conditions = dict(sorted(frame.conditions.items()))
+                    entry = Entry(frame.id, frame.split, frame.source, frame.scenario, conditions, files)
+                    manifest.append(msgspec.json.encode(entry) + b"\n")
+                survey.add(frame)
+            with _as_message(self.root):
+                report = render_report(spec, provenance, survey, stage.read)
+                indexes = [(MANIFEST, manifest), (REPORT, [report.encode()])]
+                exported = (index for writer in writers for index in writer.finish())
+                lock = Lock(
+                    pedspec_version=__version__,
+                    content_key=content_key,
+                    spec=dict(spec.resolved),
+                    backends=list(provenance.backends),
+                    inputs=list(provenance.inputs),
+                    frames={name: split.frames for name, split in survey.splits.items()},
+                    quotas=groups,
+                    files=[stage.add_index(path, pieces) for path, pieces in itertools.chain(indexes, exported)],
+                )
+                stage.add_index(LOCK, [lock.encode()], journal.Turn.LOCK)
+                stage.switch()
+        return lock
+
+
+@contextlib.contextmanager
+def open_output(path: str | os.PathLike[str]) -> Iterator[Output]:
+    """Claim a directory that is new, empty or a pedspec dataset. If nothing is written, nothing is left behind."""
+    root = Path(path)
+    with contextlib.ExitStack() as undo:
+        with _as_message(root):
+            _refuse_foreign(root)
+            for folder in (*reversed(root.parents), root):
+                if not folder.exists():
+                    folder.mkdir(exist_ok=True)
+                    undo.callback(_remove_if_empty, folder)
+            (root / PARTIAL).mkdir(exist_ok=True)
+            undo.callback(_remove_if_empty, root / PARTIAL)
+            claim = root / PARTIAL / "claim"
+            try:
+                undo.enter_context(filelock.FileLock(claim, blocking=False))
+            except filelock.Timeout:
+                raise PedspecError(
+                    f"another compile is writing to {root}. Wait for it to end, or choose another directory."
+                ) from None
+            undo.callback(claim.unlink, missing_ok=True)
+            undo.callback(_discard_stage, root)
+            if journal.is_committed(root):
+                journal.complete(root)
+        yield Output(root)
+
+
+def _refuse_foreign(root: Path) -> None:
+    if not root.exists():
+        return
+    if not root.is_dir():
+        raise PedspecError(f"{root} is a file. Give a new or empty directory, or a pedspec dataset.")
+    if obstacle := Tree(root).obstacle(f"{journal.STAGE}/"):
+        raise PedspecError(f"{root / obstacle} is not pedspec's, and is where a compile works. Move it.")
+    others = sorted({entry.name for entry in root.iterdir()} - _LITTER - {PARTIAL})
+    lock, _ = read_lock(root)
+    # A lock alone may be a copy, kept beside its spec.
+    ours = (lock and (native.FOLDER in others or others == [LOCK])) or next(read_manifest(root), None)
+    if others and not ours and not journal.is_committed(root):
+        raise PedspecError(
+            f"{root} is not a pedspec dataset, and is not empty: it holds {others[0]}. Give a new or empty directory."
+        )
+
+
+def _discard_stage(root: Path) -> None:
+    """A switch that has begun is kept, for the next compile to complete."""
+    if not journal.is_committed(root):
+        shutil.rmtree(root / journal.STAGE, ignore_errors=True)
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with contextlib.suppress(OSError):
+        folder.rmdir()
+
+
+@contextlib.contextmanager
+def _as_message(root: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.DatabaseError) as error:
+        raise PedspecError(f"cannot write the dataset to {root}: {error}") from error

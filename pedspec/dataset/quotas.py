@@ -1,0 +1,94 @@
+"""Quotas as they were asked, against the pedestrians that are labelled."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from pedspec.formats.frame import Frame
+from pedspec.people.identity import Identity
+from pedspec.sensors.labels import PersonLabel
+from pedspec.spec.model import ATTRIBUTES, Quotas, Spec
+
+
+@dataclass(frozen=True)
+class QuotaGroup:
+    """Pedestrians who are counted together: a scenario with its own quotas, or the rest of a split."""
+
+    split: str
+    scenario: str | None
+    shares: dict[str, dict[str, str]]  # by attribute and value, as exact fractions: "3/10"
+
+    @property
+    def name(self) -> str:
+        return self.split if self.scenario is None else f"{self.split}, {self.scenario}"
+
+
+@dataclass(frozen=True)
+class QuotaCount:
+    group: str
+    attribute: str
+    value: str
+    share: Fraction
+    delivered: int
+    pedestrians: int  # in the whole group
+
+    @property
+    def asked(self) -> Fraction:
+        return self.share * self.pedestrians
+
+    @property
+    def met(self) -> bool:
+        return abs(self.delivered - self.asked) <= (1 if 0 < self.share < 1 else 0)
+
+
+def quota_groups(spec: Spec) -> list[QuotaGroup]:
+    def group(split: str, scenario: str | None, quotas: Quotas) -> QuotaGroup:
+        shares = {name: {value: str(share) for value, share in values.items()} for name, values in quotas.items()}
+        return QuotaGroup(split, scenario, shares)
+
+    groups = []
+    for split in spec.splits:
+        groups.append(group(split.name, None, split.quotas))
+        groups += [group(split.name, own.name, own.quotas) for own in split.scenarios if own.quotas is not None]
+    return groups
+
+
+def attribute_values(identity: Identity) -> dict[str, str]:
+    values = {attribute: getattr(identity, attribute) for attribute in ATTRIBUTES}
+    return values | {"beard": "yes" if identity.beard else "no"}
+
+
+def counted_people(frame: Frame) -> list[PersonLabel]:
+    """Those whom the primary sensor labels. Each counts once, however many sensors see them."""
+    if not frame.rig.cameras:
+        return list(frame.labels.people)
+    camera = frame.rig.primary.name
+    return [person for person in frame.labels.people if (seen := person.sightings.get(camera)) and not seen.ignore]
+
+
+class QuotaTally:
+    def __init__(self, groups: Sequence[QuotaGroup]) -> None:
+        self._groups = groups
+        self._apart = {(group.split, group.scenario) for group in groups}
+        self._pedestrians: Counter[tuple[str, str | None]] = Counter()
+        self._values: Counter[tuple[str, str | None, str, str]] = Counter()
+
+    def add(self, frame: Frame) -> None:
+        if frame.source != "synthetic":
+            return
+        key = (frame.split, frame.scenario if (frame.split, frame.scenario) in self._apart else None)
+        for person in counted_people(frame):
+            self._pedestrians[key] += 1
+            self._values.update((*key, *pair) for pair in attribute_values(person.identity).items())
+
+    def counts(self) -> Iterator[QuotaCount]:
+        """Of every value, in the groups that have pedestrians."""
+        for group in self._groups:
+            key = (group.split, group.scenario)
+            if not self._pedestrians[key]:
+                continue
+            for attribute, shares in group.shares.items():
+                for value, share in shares.items():
+                    delivered = self._values[*key, attribute, value]
+                    yield QuotaCount(group.name, attribute, value, Fraction(share), delivered, self._pedestrians[key])

@@ -1,0 +1,17 @@
+"""The formats that `exports` can name."""
+
+import pkgutil
+from pathlib import Path
+
+from pedspec.formats.writer import Writer
+
+# Named, not imported, so that commands which write nothing load no numpy. Each writes to the folder of its name.
+WRITERS = {
+    "coco": "pedspec.formats.coco:CocoWriter",
+    "yolo": "pedspec.formats.yolo:YoloWriter",
+    "kitti": "pedspec.formats.kitti:KittiWriter",
+}
+
+
+def writer(export: str, name: str, scratch: Path) -> Writer:
+    return pkgutil.resolve_name(WRITERS[export])(name, scratch)

@@ -1,0 +1,143 @@
+"""KITTI's object format: the first camera and the first LiDAR.
+
+Its boxes turn only about the rectified frame's y axis, and its toolkits take the LiDAR to face the way the camera
+does. So the rectified frame and the scan are both level and share the camera's heading, and a camera's tilt is in P2.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from pedspec.arrays import Floats
+from pedspec.digest import digest
+from pedspec.formats.codecs import decode_image, decode_scan, encode_image
+from pedspec.formats.frame import Blob, Frame
+from pedspec.formats.writer import FrameFile, IndexFile, Spool
+from pedspec.sensors.geometry import (
+    OPTICAL_FROM_SENSOR,
+    box_corners,
+    optical_from_vehicle,
+    project,
+    transform,
+    vehicle_from_sensor,
+)
+from pedspec.sensors.labels import Box2D, Box3D, PersonLabel
+from pedspec.spec.model import Camera, Mount, Rig
+
+OCCLUDED_BELOW = (0.9, 0.5)  # the visibility under which a person is partly, then largely, occluded
+OCCLUSION_UNKNOWN = 3
+
+
+class KittiWriter:
+    def __init__(self, name: str, scratch: Path) -> None:
+        self._ids: dict[str, Spool] = defaultdict(lambda: Spool(scratch))
+
+    def add(self, frame: Frame) -> Iterator[FrameFile]:
+        self._ids[frame.split].append(f"{frame.id}\n".encode())
+        rig = frame.rig
+        camera = rig.cameras[0] if rig.cameras else _stand_in_camera(rig)
+        heading_deg = camera.mount.yaw_deg
+        rect_from_vehicle = OPTICAL_FROM_SENSOR @ np.linalg.inv(
+            vehicle_from_sensor(Mount(camera.mount.position_m, heading_deg))
+        )
+        velodyne = Mount((rig.lidars[0] if rig.lidars else camera).mount.position_m, heading_deg)
+        if rig.cameras:
+            yield f"kitti/training/image_2/{frame.id}.png", _png(frame.images[camera.name])
+            people = [person for person in frame.labels.people if camera.name in person.sightings]
+            # Toolkits count the rows that are not DontCare and take that many from the top.
+            people.sort(key=lambda person: person.sightings[camera.name].ignore)
+            rows = [_seen_row(person, camera, rect_from_vehicle) for person in people]
+        else:
+            rows = [_scanned_row(person.box3d, camera, rect_from_vehicle) for person in frame.labels.people]
+        if rig.lidars:
+            lidar = rig.lidars[0]
+            yield f"kitti/training/velodyne/{frame.id}.bin", _turned(frame.scans[lidar.name], lidar.mount, velodyne)
+        yield f"kitti/training/label_2/{frame.id}.txt", "".join(rows).encode()
+        yield f"kitti/training/calib/{frame.id}.txt", _calibration(camera, velodyne, rect_from_vehicle).encode()
+
+    def finish(self) -> Iterable[IndexFile]:
+        return [(f"kitti/ImageSets/{split}.txt", ids) for split, ids in self._ids.items()]
+
+
+def _stand_in_camera(rig: Rig) -> Camera:
+    """KITTI's labels live in a camera's frame, so a rig without one gets KITTI's own, at the LiDAR, facing ahead."""
+    return Camera("", Mount(rig.lidars[0].mount.position_m), (1242, 375), (721.5377, 721.5377), (609.5593, 172.854))
+
+
+def _png(image: Blob) -> Blob:
+    if image.suffix == ".png":
+        return image
+    return Blob(digest(image.key, "png"), ".png", lambda: encode_image(decode_image(image), ".png"))
+
+
+def _turned(scan: Blob, mount: Mount, wanted: Mount) -> Blob:
+    """The scan as a LiDAR with the `wanted` axes would give it."""
+    if mount == wanted:
+        return scan
+
+    def convert() -> bytes:
+        points = decode_scan(scan).copy()
+        points[:, :3] = transform(
+            np.linalg.inv(vehicle_from_sensor(wanted)) @ vehicle_from_sensor(mount), points[:, :3]
+        )
+        return points.tobytes()
+
+    return Blob(digest(scan.key, mount, wanted), ".bin", convert)
+
+
+def _calibration(camera: Camera, velodyne: Mount, rect_from_vehicle: Floats) -> str:
+    (focal_x, focal_y), (center_x, center_y) = camera.focal_px, camera.center_px
+    intrinsics = np.array([[focal_x, 0, center_x, 0], [0, focal_y, center_y, 0], [0, 0, 1, 0]])
+    projection = intrinsics @ optical_from_vehicle(camera) @ np.linalg.inv(rect_from_vehicle)
+    vehicle_from_velodyne = vehicle_from_sensor(velodyne)
+    matrices = {
+        **dict.fromkeys(("P0", "P1", "P2", "P3"), projection),
+        "R0_rect": np.eye(3),
+        "Tr_velo_to_cam": (rect_from_vehicle @ vehicle_from_velodyne)[:3],
+        "Tr_imu_to_velo": np.linalg.inv(vehicle_from_velodyne)[:3],
+    }
+    # Rounding clears the dust of the inversions, and adding zero clears the sign of what is left.
+    return "".join(
+        f"{key}: {' '.join(f'{value:.12e}' for value in (matrix.round(10) + 0.0).ravel().tolist())}\n"
+        for key, matrix in matrices.items()
+    )
+
+
+def _seen_row(person: PersonLabel, camera: Camera, rect_from_vehicle: Floats) -> str:
+    seen = person.sightings[camera.name]
+    box = _pixel_box(seen.box, camera)
+    if seen.ignore:
+        return f"DontCare -1 -1 -10 {box} -1 -1 -1 -1000 -1000 -1000 -10\n"
+    occluded = sum(seen.visibility < limit for limit in OCCLUDED_BELOW)
+    return _row(seen.truncation, occluded, box, person.box3d, rect_from_vehicle)
+
+
+def _scanned_row(box3d: Box3D, camera: Camera, rect_from_vehicle: Floats) -> str:
+    """With no picture to measure, the 2D box is the 3D box's outline, and is empty outside the stand-in's view."""
+    pixels, depths = project(camera, box_corners(box3d))
+    whole = np.array([pixels.min(axis=0), pixels.max(axis=0)])
+    inside = whole.clip(0, camera.size_px)
+    share = float(np.prod(inside[1] - inside[0]) / np.prod(whole[1] - whole[0])) if depths.min() > 0 else 0.0
+    left, top, right, bottom = inside.ravel().tolist() if share else (0, 0, 0, 0)
+    return _row(1 - share, OCCLUSION_UNKNOWN, _pixel_box((left, top, right, bottom), camera), box3d, rect_from_vehicle)
+
+
+def _pixel_box(box: Box2D, camera: Camera) -> str:
+    """In P2's coordinates, where the first pixel's centre is 0."""
+    return " ".join(
+        f"{min(max(edge - 0.5, 0), size - 1):.2f}" for edge, size in zip(box, camera.size_px * 2, strict=True)
+    )
+
+
+def _row(truncated: float, occluded: int, box: str, box3d: Box3D, rect_from_vehicle: Floats) -> str:
+    length, width, height = box3d.size_m
+    x, y, z = transform(rect_from_vehicle, np.array(box3d.center_m)).tolist()
+    heading = rect_from_vehicle[:3, :2] @ (math.cos(box3d.yaw_rad), math.sin(box3d.yaw_rad))
+    rotation_y = math.atan2(-heading[2], heading[0])
+    alpha = math.remainder(rotation_y - math.atan2(x, z), math.tau)
+    # KITTI's own two decimals would move a face by up to 5 mm, and cost a box its outermost points.
+    solid = " ".join(f"{value:.5f}" for value in (height, width, length, x, y + height / 2, z, rotation_y))
+    return f"Pedestrian {truncated:.2f} {occluded} {alpha:.5f} {box} {solid}\n"

@@ -1,0 +1,79 @@
+"""pedspec's own form of a frame. Every dataset holds it, whatever is exported, and it loses nothing."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import msgspec
+
+from pedspec.formats.frame import Blob, Frame
+from pedspec.formats.writer import FrameFile
+from pedspec.sensors.labels import FrameLabels
+from pedspec.spec.model import Rig
+
+FOLDER = "frames"
+
+
+@dataclass(frozen=True)
+class _Record:
+    number: int
+    split: str
+    source: str
+    scenario: str
+    conditions: dict[str, str]
+    images: dict[str, str]  # paths, by camera
+    scans: dict[str, str]  # paths, by LiDAR
+    rig: Rig  # with each frame, since real recordings are calibrated drive by drive
+    labels: FrameLabels
+
+
+_DECODER = msgspec.json.Decoder(_Record)
+
+
+def _stem(split: str, frame_id: str) -> str:
+    """A folder holds a thousand frames at most."""
+    return f"{FOLDER}/{split}/{frame_id[:-3]}/{frame_id}"
+
+
+def record_path(split: str, frame_id: str) -> str:
+    return f"{_stem(split, frame_id)}.json"
+
+
+def sensor_path(frame: Frame, sensor: str, blob: Blob) -> str:
+    return f"{_stem(frame.split, frame.id)}_{sensor}{blob.suffix}"
+
+
+def frame_files(frame: Frame) -> Iterator[FrameFile]:
+    images, scans = (
+        {sensor: sensor_path(frame, sensor, blobs[sensor]) for sensor in sorted(blobs)}
+        for blobs in (frame.images, frame.scans)
+    )
+    yield from ((path, frame.images[camera]) for camera, path in images.items())
+    yield from ((path, frame.scans[lidar]) for lidar, path in scans.items())
+    record = _Record(
+        frame.number,
+        frame.split,
+        frame.source,
+        frame.scenario,
+        dict(frame.conditions),
+        images,
+        scans,
+        frame.rig,
+        frame.labels,
+    )
+    yield record_path(frame.split, frame.id), msgspec.json.encode(record, order="deterministic") + b"\n"
+
+
+def read_frame(data: bytes, blob_at: Callable[[str], Blob]) -> Frame:
+    """The frame that a record describes. `blob_at` opens a path in the dataset."""
+    record = _DECODER.decode(data)
+    return Frame(
+        number=record.number,
+        split=record.split,
+        source=record.source,
+        scenario=record.scenario,
+        conditions=record.conditions,
+        rig=record.rig,
+        images={camera: blob_at(path) for camera, path in record.images.items()},
+        scans={lidar: blob_at(path) for lidar, path in record.scans.items()},
+        labels=record.labels,
+    )

@@ -1,0 +1,41 @@
+"""What a format implements. A writer names files and their contents; it never touches the dataset's directory."""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Protocol
+
+from pedspec.formats.frame import Blob, Frame
+
+# Paths are relative to the dataset, inside the folder that has the format's name.
+FrameFile = tuple[str, bytes | Blob]  # its name starts with the frame's id; equal blobs become hard links
+IndexFile = tuple[str, Iterable[bytes]]  # covers many frames, so it comes in pieces
+
+
+class Writer(Protocol):
+    def __init__(self, name: str, scratch: Path) -> None:
+        """`name` is the dataset's caption. `scratch` is a folder on the dataset's disk, for a `Spool`."""
+
+    def add(self, frame: Frame) -> Iterable[FrameFile]:
+        """The files of this frame alone."""
+
+    def finish(self) -> Iterable[IndexFile]:
+        """The files through which tools find the frames."""
+
+
+class Spool:
+    """Bytes that grow with the dataset, kept on disk until they are read, once."""
+
+    def __init__(self, scratch: Path, separator: bytes = b"") -> None:
+        self._file = tempfile.TemporaryFile(dir=scratch)  # noqa: SIM115
+        self._separator = separator
+        self.count = 0
+
+    def append(self, item: bytes) -> None:
+        self._file.write(self._separator + item if self.count else item)
+        self.count += 1
+
+    def __iter__(self) -> Iterator[bytes]:
+        with self._file:
+            self._file.seek(0)
+            yield from iter(lambda: self._file.read(1 << 20), b"")

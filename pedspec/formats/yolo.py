@@ -1,0 +1,64 @@
+"""YOLO: a text file of boxes beside each image, in the layout that Ultralytics trains on."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path, PurePosixPath
+
+import yaml
+
+from pedspec.formats.frame import Frame
+from pedspec.formats.writer import FrameFile, IndexFile
+from pedspec.sensors.labels import Box2D
+
+
+class YoloWriter:
+    def __init__(self, name: str, scratch: Path) -> None:
+        self._splits: list[str] = []
+
+    def add(self, frame: Frame) -> Iterator[FrameFile]:
+        for camera in frame.rig.cameras:
+            if frame.split not in self._splits:
+                self._splits.append(frame.split)
+            image = frame.images[camera.name]
+            name = frame.id if camera is frame.rig.primary else f"{frame.id}_{camera.name}"
+            stem = f"yolo/images/{frame.split}/{name}"
+            yield stem + image.suffix, image
+            sightings = (person.sightings.get(camera.name) for person in frame.labels.people)
+            rows = (_row(seen.box, camera.size_px) for seen in sightings if seen and not seen.ignore)
+            # Ultralytics' own rule, which holds for a split called "images" too.
+            yield "/labels/".join(stem.rsplit("/images/", 1)) + ".txt", "".join(rows).encode()
+
+    def finish(self) -> Iterator[IndexFile]:
+        if self._splits:
+            yield "yolo/data.yaml", [_data_yaml(self._splits).encode()]
+
+
+def label_cache(path: str) -> str | None:
+    """Where Ultralytics keeps its copy of a label file. Many of its versions renew it only if the sizes change."""
+    if path.startswith("yolo/") and path.endswith(".txt"):
+        return str(PurePosixPath(path).parent.with_suffix(".cache"))
+    return None
+
+
+def _row(box: Box2D, size_px: tuple[int, int]) -> str:
+    left, top, right, bottom = (edge / size for edge, size in zip(box, size_px * 2, strict=True))
+    return f"0 {(left + right) / 2:.6f} {(top + bottom) / 2:.6f} {right - left:.6f} {bottom - top:.6f}\n"
+
+
+def _data_yaml(splits: Sequence[str]) -> str:
+    """Give the splits Ultralytics' three roles. Validation picks the checkpoint, so it never gets a test split."""
+
+    def named(*words: str) -> list[str]:
+        return [split for split in splits if split.lower().startswith(words)]
+
+    test = named("test")
+    others = [split for split in splits if split not in named("train", "val", "dev", "test")]
+    train = named("train") or others[:1] or named("val", "dev") or test
+    val = named("val", "dev") or [split for split in others if split not in train][:1] or train
+    roles = {
+        role: [f"images/{split}" for split in chosen]
+        for role, chosen in (("train", train), ("val", val), ("test", test))
+    }
+    # Without a `path`, Ultralytics looks beside this file, wherever it has been moved.
+    data = {role: folders if len(folders) > 1 else folders[0] for role, folders in roles.items() if folders}
+    note = "# No split is left to validate on, so `val` is the training data, and its scores flatter.\n"
+    return (note if val == train else "") + yaml.safe_dump({**data, "names": {0: "pedestrian"}}, sort_keys=False)
