@@ -1,36 +1,47 @@
 """A world's triangles in OpenGL's buffers."""
 
 from collections.abc import Iterable, Sequence
+from typing import Literal
 
 import moderngl
 import numpy as np
 
 from pedspec.arrays import Floats, Ints
 from pedspec.scene.materials import MATERIALS
-from pedspec.scene.mesh import Mesh
+from pedspec.scene.world import World
 from pedspec_raster.views import in_view
+
+Part = Literal["whole", "matt", "glossy"]
 
 _FORMATS = {"in_position": "3f", "in_normal": "3f", "in_uv": "2f", "in_color": "3f", "in_finish": "4f"}
 _FINISHES = np.array([(m.roughness, m.metallic, m.glow, m.layer) for m in MATERIALS], np.float32)
+_GLOSSY = np.array([m.roughness < 0.35 or m.metallic > 0 for m in MATERIALS])
 
 
 class Geometry:
-    """One set of buffers, filled again for each world, from which any program draws any of the meshes."""
+    """One set of buffers, filled again for each world. Pieces are numbered: the people in order, then the street."""
 
     def __init__(self, context: moderngl.Context) -> None:
         self._context = context
         self._attributes = {name: context.buffer(reserve=16, dynamic=True) for name in _FORMATS}
         self._indices = context.buffer(reserve=16, dynamic=True)
         self._arrays: dict[int, moderngl.VertexArray] = {}
-        self._first_index: Ints = np.zeros(1, int)
-        self.boxes: Floats = np.zeros((0, 2, 3))  # each mesh's lowest and highest corner
+        self._bounds: list[int] = []  # where each piece's matt indices start, then its glossy ones
+        self.boxes: Floats = np.zeros((0, 2, 3))  # each piece's lowest and highest corner
+        self.people = 0
 
-    def load(self, meshes: Sequence[Mesh]) -> None:
-        """Replace the contents. Every mesh must have a triangle."""
-        self._first_index = np.cumsum([0, *(mesh.triangles.size for mesh in meshes)])
+    def load(self, world: World) -> None:
+        meshes = [person.mesh for person in world.pedestrians] + [mesh for mesh in world.street if len(mesh.triangles)]
+        self.people = len(world.pedestrians)
         self.boxes = np.array([_box(mesh.positions) for mesh in meshes]).reshape(-1, 2, 3)
-        first_vertex = np.cumsum([0, *(len(mesh.positions) for mesh in meshes)], dtype=np.uint32)
-        _fill(self._indices, [mesh.triangles + first for mesh, first in zip(meshes, first_vertex)], np.uint32)
+        parts = []
+        first_vertex = 0
+        for mesh in meshes:
+            glossy = _GLOSSY.take(mesh.materials.take(mesh.triangles[:, 0]))
+            parts += [mesh.triangles.compress(chosen, axis=0) + first_vertex for chosen in (~glossy, glossy)]
+            first_vertex += len(mesh.positions)
+        self._bounds = np.cumsum([0, *(part.size for part in parts)]).tolist()
+        _fill(self._indices, parts, np.uint32)
         _fill(self._attributes["in_position"], [mesh.positions for mesh in meshes], np.float32)
         _fill(self._attributes["in_normal"], [mesh.normals for mesh in meshes], np.float32)
         _fill(self._attributes["in_uv"], [mesh.uvs for mesh in meshes], np.float32)
@@ -38,16 +49,18 @@ class Geometry:
         _fill(self._attributes["in_finish"], [_FINISHES.take(mesh.materials, axis=0) for mesh in meshes], np.float32)
 
     def visible(self, clip_from_vehicle: Floats) -> Ints:
-        """The numbers of the meshes that may show in a view."""
+        """The pieces that may show in a view."""
         return np.flatnonzero(in_view(clip_from_vehicle, self.boxes))
 
-    def draw(self, program: moderngl.Program, numbers: Iterable[int]) -> None:
+    def draw(self, program: moderngl.Program, pieces: Iterable[int], part: Part = "whole") -> None:
         if program.glo not in self._arrays:
-            used = [(buffer, _FORMATS[name], name) for name, buffer in self._attributes.items() if name in program]
+            used = [(buffer, _FORMATS[name], name) for name, buffer in self._attributes.items() if name in set(program)]
             self._arrays[program.glo] = self._context.vertex_array(program, used, self._indices)
-        for number in numbers:
-            first, end = self._first_index[number : number + 2].tolist()
-            self._arrays[program.glo].render(vertices=end - first, first=first)
+        for piece in pieces:
+            first = self._bounds[2 * piece + (part == "glossy")]
+            end = self._bounds[2 * piece + 2 - (part == "matt")]
+            if end > first:
+                self._arrays[program.glo].render(vertices=end - first, first=first)
 
 
 def _box(positions: Floats) -> Floats:

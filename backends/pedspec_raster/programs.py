@@ -7,6 +7,9 @@ from typing import Any
 import moderngl
 import numpy as np
 
+# The texture unit of each sampler in the shaders.
+UNITS = {name: unit for unit, name in enumerate(("layers", "shadow_map", "ground_map", "surroundings", "cloud_noise"))}
+
 
 def load_program(
     context: moderngl.Context, vertex: str, *fragment: str, defines: tuple[str, ...] = ()
@@ -17,7 +20,9 @@ def load_program(
         texts = (files(__package__).joinpath("shaders", f"{name}.glsl").read_text("utf-8") for name in names)
         return "\n".join(["#version 330 core", *(f"#define {name}" for name in defines), *texts])
 
-    return context.program(vertex_shader=source(vertex), fragment_shader=source(*fragment))
+    program = context.program(vertex_shader=source(vertex), fragment_shader=source(*fragment))
+    set_uniforms(program, UNITS)
+    return program
 
 
 def set_uniforms(program: moderngl.Program, values: Mapping[str, Any]) -> None:

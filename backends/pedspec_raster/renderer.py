@@ -1,8 +1,8 @@
 """The passes of one picture."""
 
 from dataclasses import asdict
+from typing import Any
 
-import cv2
 import moderngl
 import numpy as np
 
@@ -15,55 +15,85 @@ from pedspec.spec.model import Camera
 from pedspec_raster import BACKEND
 from pedspec_raster.context import open_context
 from pedspec_raster.geometry import Geometry
-from pedspec_raster.programs import load_program, set_uniforms
+from pedspec_raster.ground import GroundMap
+from pedspec_raster.programs import UNITS, load_program, set_uniforms
 from pedspec_raster.shadows import ShadowMap
+from pedspec_raster.sky import Sky
+from pedspec_raster.target import Target
 from pedspec_raster.textures import Atlases, street_texture
 from pedspec_raster.views import clip_from_vehicle, direction_from_clip
 
 
 class Renderer:
+    """The `CameraBackend`."""
+
     def __init__(self, setup: Setup) -> None:
         self._options = {name: schema["default"] for name, schema in BACKEND.options.items()} | dict(setup.options)
         self._context, self.device = open_context(self._options["device"], setup.threads)
-        context = self._context
-        self._geometry = Geometry(context)
-        self._shadows = ShadowMap(context)
-        self._atlases = Atlases(context)
-        self._street = street_texture(context)
-        self._surface = load_program(context, "surface.vert", "common", "surface.frag")
-        self._sky = load_program(context, "screen.vert", "common", "sky.frag")
-        self._screen = context.vertex_array(self._sky, [])
-        self._targets = {}
-        context.front_face = "cw"
+        with self._context as context:
+            # The picture's top row is drawn first, which mirrors every triangle.
+            context.front_face = "cw"
+            context.enable(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
+            self._geometry = Geometry(context)
+            self._shadows = ShadowMap(context)
+            self._ground = GroundMap(context)
+            self._sky = Sky(context)
+            self._atlases = Atlases(context)
+            self._street = street_texture(context)
+        self._programs: dict[tuple[str, ...], moderngl.Program] = {}
+        self._targets: dict[tuple[int, int], Target] = {}
 
     def render(self, world: World, lighting: Lighting, camera: Camera, rng: np.random.Generator) -> Image:
-        context, geometry = self._context, self._geometry
-        street = [mesh for mesh in world.street if len(mesh.triangles)]
-        geometry.load([*(person.mesh for person in world.pedestrians), *street])
-        context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
-        uniforms = asdict(lighting) | self._shadows.draw(geometry, camera, lighting.sun_direction)
-        view = clip_from_vehicle(camera)
-        uniforms |= {
-            "clip_from_vehicle": view,
+        # Entering makes this context the current one, so that a process may hold several renderers.
+        with self._context:
+            coded = self._draw(world, lighting, camera)
+        return develop(coded, lighting, camera.noise, rng)
+
+    def _draw(self, world: World, lighting: Lighting, camera: Camera) -> Image:
+        uniforms = asdict(lighting) | {
+            "clip_from_vehicle": clip_from_vehicle(camera),
             "direction_from_clip": direction_from_clip(camera),
             "eye": camera.mount.position_m,
             "exposure": base_exposure(lighting),
-            "shadow_map": 1,
         }
-        size = camera.size_px
-        if size not in self._targets:
-            self._targets[size] = context.simple_framebuffer(size, samples=4), context.simple_framebuffer(size)
-        multi, single = self._targets[size]
-        multi.use()
-        multi.clear()
-        set_uniforms(self._surface, uniforms)
-        set_uniforms(self._sky, uniforms)
-        self._shadows.texture.use(1)
-        for number in geometry.visible(view):
-            (self._atlases.of(world.pedestrians[number]) if number < len(world.pedestrians) else self._street).use(0)
-            geometry.draw(self._surface, [number])
-        context.disable(moderngl.CULL_FACE)
-        self._screen.render(vertices=3)
-        context.copy_framebuffer(single, multi)
-        coded = np.frombuffer(single.read(components=4), np.uint8).reshape(size[1], size[0], 4)
-        return develop(cv2.cvtColor(coded, cv2.COLOR_RGBA2RGB), lighting, camera.noise, rng)
+        self._geometry.load(world)
+        # Under full cloud the sun is a bright patch, which casts no shadow with an edge.
+        sunny = self._options["shadows"] and lighting.cloud_cover < 0.8
+        if sunny:
+            uniforms |= self._shadows.draw(self._geometry, camera, lighting.sun_direction)
+        uniforms |= self._ground.draw(self._geometry, world, lighting, camera)
+        self._sky.draw_surroundings(uniforms)
+
+        if camera.size_px not in self._targets:
+            self._targets[camera.size_px] = Target(self._context, camera.size_px, self._options.get("samples", 4))
+        target = self._targets[camera.size_px]
+        target.begin()
+        self._draw_surfaces(world, uniforms, ("SUNNY",) if sunny else ())
+        self._sky.draw_backdrop(uniforms)
+        return target.read()
+
+    def _draw_surfaces(self, world: World, uniforms: dict[str, Any], defines: tuple[str, ...]) -> None:
+        geometry = self._geometry
+        person, glossy, matt = (self._program(uniforms, (*defines, case)) for case in ("PERSON", "GLOSSY", "MATT"))
+        pieces = geometry.visible(uniforms["clip_from_vehicle"])
+        for piece in pieces[pieces < geometry.people]:
+            self._atlases.of(world.pedestrians[piece]).use(UNITS["layers"])
+            geometry.draw(person, [piece])
+        # Near things first and the ground last, so that little is shaded and then hidden.
+        pieces = pieces[pieces >= geometry.people]
+        boxes = geometry.boxes[pieces]
+        pieces = pieces[
+            np.lexsort([np.linalg.norm(boxes.mean(axis=1) - uniforms["eye"], axis=1), boxes[:, 1, 2] < 0.5])
+        ]
+        self._street.use(UNITS["layers"])
+        for piece in pieces:
+            geometry.draw(glossy, [piece], "glossy")
+            geometry.draw(matt, [piece], "matt")
+
+    def _program(self, uniforms: dict[str, Any], defines: tuple[str, ...]) -> moderngl.Program:
+        if defines not in self._programs:
+            self._programs[defines] = load_program(
+                self._context, "surface.vert", "common", "surface.frag", defines=defines
+            )
+        set_uniforms(self._programs[defines], uniforms)
+        return self._programs[defines]

@@ -8,22 +8,22 @@ import numpy as np
 from pedspec.arrays import Floats
 from pedspec.spec.model import Camera, Vec3
 from pedspec_raster.geometry import Geometry
-from pedspec_raster.programs import load_program, set_uniforms
+from pedspec_raster.programs import UNITS, load_program, set_uniforms
 from pedspec_raster.views import clip_from_box, frustum_corners
 
 _SIZE = 1024
 _REACH_M = (20.0, 90.0)
 _TALLEST_M = (6.0, 16.0)  # of the surfaces that each cascade must cover
-_SUNWARD_M = 150.0  # how far off a shadow's caster may be
+_MARGINS_M = np.array([[1, 1, 150], [1, 1, 30]])  # around what the camera sees; casters may be far to sunward
 
 
 class ShadowMap:
     def __init__(self, context: moderngl.Context) -> None:
         self._program = load_program(context, "depth.vert", "depth.frag")
-        self.texture = context.depth_texture((2 * _SIZE, _SIZE))
-        self.texture.filter = moderngl.LINEAR, moderngl.LINEAR
-        self.texture.repeat_x = self.texture.repeat_y = False
-        self._target = context.framebuffer(depth_attachment=self.texture)
+        self._texture = context.depth_texture((2 * _SIZE, _SIZE))
+        self._texture.filter = moderngl.LINEAR, moderngl.LINEAR
+        self._texture.repeat_x = self._texture.repeat_y = False
+        self._target = context.framebuffer(depth_attachment=self._texture)
 
     def draw(self, geometry: Geometry, camera: Camera, sun_direction: Vec3) -> dict[str, Any]:
         """Fill the map for one camera, and return the uniforms that read it."""
@@ -35,12 +35,13 @@ class ShadowMap:
             corners = frustum_corners(camera, _REACH_M[cascade])
             corners[:, 2] = corners[:, 2].clip(0, _TALLEST_M[cascade])
             corners = corners @ sun_from_vehicle[:3, :3].T
-            low, high = corners.min(axis=0) - (1, 1, _SUNWARD_M), corners.max(axis=0) + (1, 1, 30)
+            low, high = corners.min(axis=0) - _MARGINS_M[0], corners.max(axis=0) + _MARGINS_M[1]
             clip_from_vehicle = clip_from_box(low, high) @ sun_from_vehicle
             self._target.viewport = cascade * _SIZE, 0, _SIZE, _SIZE
             set_uniforms(self._program, {"clip_from_vehicle": clip_from_vehicle})
             geometry.draw(self._program, geometry.visible(clip_from_vehicle))
             uniforms |= {f"{name}_low": low, f"{name}_scale": 1 / (high - low)}
+        self._texture.use(UNITS["shadow_map"])
         return uniforms
 
 

@@ -1,7 +1,22 @@
-uniform vec3 sun_direction, sun, ambient, zenith, horizon, aureole;
-uniform float exposure;
+// The fields of `Lighting`, and what every pass that writes light does with it.
+uniform vec3 sun_direction, sun, ambient, zenith, horizon, aureole, cloud_lit, cloud_shade;
+uniform vec2 pattern;
+uniform float cloud_cover, haze_m, lamp_level, exposure;
 
+// The 8-bit coding of pedspec/sensors/imaging.py.
 vec4 encode(vec3 radiance) {
-    vec3 light = radiance * exposure;
-    return vec4(sqrt(light / (1.0 + light)), 1.0);
+    vec3 light = max(radiance * exposure, 1e-8);
+    return vec4(light * inversesqrt(light * light + light), 1.0);
+}
+
+vec3 decode(vec3 coded) {
+    vec3 square = coded * coded;
+    return square / (exposure * (1.004 - square));
+}
+
+// The sky without clouds, just above the horizon. Haze has this colour.
+vec3 low_sky(vec3 ray) {
+    float sunward = 0.5 + 0.5 * dot(ray, sun_direction);
+    sunward *= sunward;
+    return horizon + aureole * sunward * sunward;
 }

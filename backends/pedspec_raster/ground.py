@@ -1,0 +1,101 @@
+"""A map of the street from above, for the light that no single triangle can know about.
+
+Its channels are contact shade (under people and cars), the share of the sky that is open, the large stains that hide
+a texture's repeats, and the pools under street lamps.
+"""
+
+from typing import Any
+
+import cv2
+import moderngl
+import numpy as np
+
+from pedspec.arrays import Floats, Image
+from pedspec.scene.lighting import Lighting
+from pedspec.scene.materials import INDEX
+from pedspec.scene.world import World
+from pedspec.spec.model import Camera
+from pedspec_raster.geometry import Geometry
+from pedspec_raster.noise import fractal_noise
+from pedspec_raster.programs import UNITS, load_program, set_uniforms
+from pedspec_raster.views import clip_from_box, frustum_corners
+
+_SIZE = 640
+_TEXEL_M = 0.125
+_COARSE = 8  # texels to one cell of the channels that vary slowly
+_HEIGHTS_M = (0.35, 25.85)  # from above kerbs and lawns, in 255 steps of 0.1 m
+_ANKLES = [15, 16]  # among COCO's keypoints
+
+_HEIGHT_OF_CODE_M = np.linspace(*_HEIGHTS_M, 256)
+_CONTACT = np.interp(_HEIGHT_OF_CODE_M, [0.35, 0.8, 1.9, 2.6], [160, 255, 255, 0]).astype(np.uint8)
+_COVER = np.interp(_HEIGHT_OF_CODE_M, [0.35, 3, 25.75, 25.85], [40, 255, 255, 0]).astype(np.uint8)
+
+
+class GroundMap:
+    def __init__(self, context: moderngl.Context) -> None:
+        self._program = load_program(context, "depth.vert", "height.frag")
+        self._target = context.framebuffer(
+            context.texture((_SIZE, _SIZE), 1), context.depth_renderbuffer((_SIZE, _SIZE))
+        )
+        self._texture = context.texture((_SIZE, _SIZE), 4)
+        self._texture.repeat_x = self._texture.repeat_y = False
+        self._stains = fractal_noise("stains", 256, largest=16, roughness=0.85)
+        self._context = context
+
+    def draw(self, geometry: Geometry, world: World, lighting: Lighting, camera: Camera) -> dict[str, Any]:
+        """Fill the map for one camera, and return the uniforms that read it."""
+        side_m = _SIZE * _TEXEL_M
+        seen = frustum_corners(camera, 0.95 * side_m)[:, :2]
+        eye = seen[0]
+        center = ((seen.min(axis=0) + seen.max(axis=0)) / 2).clip(eye - 0.45 * side_m, eye + 0.45 * side_m)
+        # In whole metres, so that the cameras of a rig see the same stains.
+        corner_m = np.rint(center - side_m / 2)
+
+        heights = self._lowest_roofs(geometry, corner_m, side_m)
+        contact = np.asarray(cv2.blur(cv2.blur(cv2.LUT(heights, _CONTACT), (3, 3)), (5, 5)), np.uint8)
+        for pedestrian in world.pedestrians:
+            _shade_spot(contact, np.array(pedestrian.position_m[:2]) - corner_m, 0.30, 0.36)
+            for ankle in pedestrian.keypoints[_ANKLES]:
+                lift_m = max(ankle[2] - pedestrian.position_m[2] - 0.1, 0)
+                _shade_spot(contact, ankle[:2] - corner_m, 0.12, 0.55 * np.exp(-lift_m / 0.12))
+
+        cover = cv2.resize(cv2.LUT(heights, _COVER), None, fx=1 / _COARSE, fy=1 / _COARSE, interpolation=cv2.INTER_AREA)
+        slow = [cv2.GaussianBlur(cover, (0, 0), 2.2), _lamp_pools(world, lighting, corner_m)]
+        cover, lamps = (cv2.resize(channel, (_SIZE, _SIZE)) for channel in slow)
+        first_x, first_y = (corner_m / _TEXEL_M + 256 * np.array(lighting.pattern)).astype(int) % 256
+        stains = np.tile(self._stains, (4, 4))[first_y : first_y + _SIZE, first_x : first_x + _SIZE]
+        self._texture.write(cv2.merge([contact, cover, stains, lamps]))
+        self._texture.use(UNITS["ground_map"])
+        return {"ground_corner": corner_m, "ground_scale": 1 / side_m}
+
+    def _lowest_roofs(self, geometry: Geometry, corner_m: Floats, side_m: float) -> Image:
+        """(size, size) codes of the height of the lowest surface that faces up; 255 under the open sky."""
+        view = clip_from_box(np.append(corner_m, _HEIGHTS_M[0]), np.append(corner_m + side_m, _HEIGHTS_M[1]))
+        self._target.use()
+        self._target.clear(1.0)
+        set_uniforms(self._program, {"clip_from_vehicle": view})
+        # Seen from below, tops are back faces. They are drawn because many models have no underside.
+        self._context.cull_face = "front"
+        geometry.draw(self._program, [piece for piece in geometry.visible(view) if piece >= geometry.people])
+        self._context.cull_face = "back"
+        return np.frombuffer(self._target.read(components=1), np.uint8).reshape(_SIZE, _SIZE)
+
+
+def _shade_spot(contact: Image, spot_m: Floats, radius_m: float, strength: float) -> None:
+    center = spot_m / _TEXEL_M - 0.5
+    (left, top), (right, bottom) = (np.rint([center - 7, center + 8]).clip(0, _SIZE)).astype(int)
+    rows, columns = np.ogrid[top:bottom, left:right]
+    shade = strength * np.exp(-((columns - center[0]) ** 2 + (rows - center[1]) ** 2) * (_TEXEL_M / radius_m) ** 2 / 2)
+    patch = contact[top:bottom, left:right]
+    patch += ((255 - patch) * shade).astype(np.uint8)
+
+
+def _lamp_pools(world: World, lighting: Lighting, corner_m: Floats) -> Image:
+    cells = _SIZE // _COARSE
+    lamps = np.zeros((cells, cells), np.float32)
+    if lighting.lamp_level > 0:
+        for mesh in world.street:
+            spots = (mesh.positions[mesh.materials == INDEX["lamp"], :2] - corner_m) // (_TEXEL_M * _COARSE)
+            columns, rows = spots[((spots >= 0) & (spots < cells)).all(axis=1)].astype(int).T
+            lamps[rows, columns] = 1
+    return np.asarray(cv2.convertScaleAbs(cv2.GaussianBlur(lamps, (0, 0), 3.5), alpha=255 * 30), np.uint8)

@@ -1,0 +1,5 @@
+out float height;
+
+void main() {
+    height = gl_FragCoord.z;
+}

@@ -1,0 +1,25 @@
+// What glass and paint reflect: the sky over an imagined street that runs along x, in an octahedral map.
+in vec2 clip;
+out vec4 coded;
+
+float chance(float cell, float salt) {
+    return texelFetch(cloud_noise, ivec2(mod(vec2(cell * 67.0, salt * 131.0 + cell * 29.0) + pattern * 512.0, 512.0)), 0).r;
+}
+
+void main() {
+    float up = 1.0 - abs(clip.x) - abs(clip.y);
+    vec3 ray = normalize(vec3(up >= 0.0 ? clip : (1.0 - abs(clip.yx)) * sign(clip), up));
+
+    // Where the ray meets a row of fronts 13 m to the side: metres along it, and up it.
+    vec2 front = ray.xz * 13.0 / max(abs(ray.y), 0.12) + vec2(0.0, 1.3);
+    float lot = floor(front.x / 9.0) + 40.0 * sign(ray.y);
+    bool tree = chance(lot, 1.0) > 0.54;
+    float leaves = textureLod(cloud_noise, front * 0.03, 1.0).r;
+    float top = 26.0 * chance(lot, 2.0) - 5.0 + (tree ? 14.0 * (leaves - 0.6) : 0.0);
+    vec2 pane = step(0.55, fract(front / vec2(2.25, 3.0)));
+    vec3 wall = mix(vec3(0.2, 0.11, 0.08), vec3(0.55, 0.52, 0.46), smoothstep(0.35, 0.6, chance(lot, 3.0)));
+    vec3 albedo = tree ? vec3(0.07, 0.11, 0.04) * leaves : wall * (1.0 - 0.85 * pane.x * pane.y);
+    vec3 fronts = albedo * (0.6 * ambient + sun * max(-sun_direction.y * sign(ray.y), 0.0));
+    vec3 road = 0.13 * (ambient + 0.6 * sun * sun_direction.z);
+    coded = encode(front.y < 0.0 ? road : front.y < top ? fronts : sky(ray));
+}
