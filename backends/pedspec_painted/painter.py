@@ -6,7 +6,7 @@ import numpy as np
 from pedspec.arrays import Floats, Image
 from pedspec.people.face_layout import Box, skin_color
 from pedspec.streams import stream
-from pedspec_painted.shapes import CANVAS, half_axes, mirrored, ramp, resized
+from pedspec_painted.shapes import CANVAS, blurred, half_axes, mirrored, ramp, resized
 from pedspec_painted.tables import table
 from pedspec_painted.template import Template, template
 from pedspec_painted.traits import Traits
@@ -21,7 +21,7 @@ _CORNERS = Box(0, 0, 1, 0.16)
 def paint(traits: Traits, size: int) -> Image:
     """The (size, size, 3) texture. Its measured skin colour is the one that the traits give."""
     if size % 2:
-        return cv2.resize(paint(traits, size + 1), (size, size), interpolation=cv2.INTER_AREA)
+        return np.asarray(cv2.resize(paint(traits, size + 1), (size, size), interpolation=cv2.INTER_AREA), np.uint8)
     fixed = template(size)
     planes = _skin(traits, fixed, size)
     _add_lips(planes, traits)
@@ -67,14 +67,13 @@ def _skin(traits: Traits, fixed: Template, size: int) -> Floats:
     planes = np.exp(shading, out=shading)
     lab = np.array([[[traits.lightness, traits.redness, traits.yellowness]]], np.float32)
     wanted = 255 * cv2.cvtColor(lab, cv2.COLOR_Lab2RGB)[0, 0]
-    planes *= _color(*(wanted / skin_color(planes.transpose(1, 2, 0))))  # type: ignore[arg-type]
+    planes *= _color(*(wanted / skin_color(planes.transpose(1, 2, 0))))
     return planes
 
 
 def _wobbled(plane: Floats, fixed: Template) -> Floats:
-    return cv2.remap(
-        plane, fixed.wobble[..., 0], fixed.wobble[..., 1], cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
-    )
+    columns, rows = fixed.wobble.transpose(2, 0, 1)
+    return np.asarray(cv2.remap(plane, columns, rows, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE), np.float32)
 
 
 def _add_grain(shading: Floats, traits: Traits, fixed: Template) -> None:
@@ -90,7 +89,7 @@ def _add_grain(shading: Floats, traits: Traits, fixed: Template) -> None:
         rows, columns = (rng.random((2, count)) * size).astype(int)
         sigma *= size / CANVAS
         dots[rows, columns] = rng.uniform(0.3, 1, count) * 2 * np.pi * sigma**2
-        return cv2.GaussianBlur(dots, (0, 0), sigma)
+        return blurred(dots, sigma)
 
     pigment = traits.freckles * 0.2 * zones["freckles"] * spots(7000, 2.0)
     pigment += traits.age_spots * 0.17 * zones["age_spots"] * spots(650, 4.5)

@@ -26,9 +26,14 @@ def ramp(inside: Floats, width: float | Floats) -> Floats:
     return share * share * (3 - 2 * share)
 
 
+def blurred(image: Floats, sigma_px: float) -> Floats:
+    return np.asarray(cv2.GaussianBlur(image, (0, 0), sigma_px), np.float32)
+
+
 def resized(image: Floats, width: int, height: int) -> Floats:
     shrinking = height < len(image)
-    return cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_CUBIC)
+    interpolation = cv2.INTER_AREA if shrinking else cv2.INTER_CUBIC
+    return np.asarray(cv2.resize(image, (width, height), interpolation=interpolation), np.float32)
 
 
 def half_mask(shapes: Mapping[str, Sequence[Sequence[float]]], size: int) -> Floats:
@@ -38,7 +43,7 @@ def half_mask(shapes: Mapping[str, Sequence[Sequence[float]]], size: int) -> Flo
     for centre_x, centre_y, radius_x, radius_y, edge, weight in shapes.get("patches", ()):
         inside = (1 - np.hypot((x - centre_x) / radius_x, (y - centre_y) / radius_y)) * min(radius_x, radius_y)
         mask += weight * ramp(inside, max(edge, 0.7 * CANVAS / size))
-    dabs = [np.array([blob], np.float64) for blob in shapes.get("blobs", ())]
+    dabs: list[Floats] = [np.array([blob], np.float64) for blob in shapes.get("blobs", ())]
     dabs += [_dabs_along(*line) for line in shapes.get("lines", ())]
     if dabs:
         centre_x, centre_y, sigma_x, sigma_y, weight = np.concatenate(dabs).T[:, :, None]

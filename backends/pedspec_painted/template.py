@@ -10,7 +10,7 @@ import numpy as np
 
 from pedspec.arrays import Floats
 from pedspec.streams import stream
-from pedspec_painted.shapes import CANVAS, half_mask, mirrored, resized
+from pedspec_painted.shapes import CANVAS, blurred, half_mask, mirrored, resized
 from pedspec_painted.tables import table
 
 _GLAZE_SIZE = 512  # glazes are soft, so larger textures enlarge them
@@ -43,7 +43,7 @@ def _glaze(shapes: Mapping[str, Any], size: int) -> Floats:
     if not shapes.get("crease"):
         return mask
     unevenness = stream("painted creases", shapes["trait"]).standard_normal((56, 28), np.float32)
-    shoulders = cv2.GaussianBlur(mask, (0, 0), 6 * size / CANVAS)
+    shoulders = blurred(mask, 6 * size / CANVAS)
     return mask * np.maximum(0.62 + 0.24 * resized(unevenness, size // 2, size), 0.1) + 0.55 * shoulders
 
 
@@ -60,7 +60,7 @@ def _canvases() -> tuple[Floats, ...]:
     hairs = _strands("hairs", _scalp_flow, (0, 0, CANVAS, 720), count=9000, length=60)
     return (
         _inside_hair(),
-        0.4 * hairs + 0.6 * cv2.GaussianBlur(locks, (0, 0), 2.5),
+        0.4 * hairs + 0.6 * blurred(locks, 2.5),
         _strands("brows", _brow_flow, (280, 250, 744, 370), count=2600, length=15),
         _strands("beard", _beard_flow, (180, 330, 844, 780), count=21000, length=10),
     )
@@ -74,7 +74,7 @@ def _inside_hair() -> Floats:
     hair = np.zeros((CANVAS, CANVAS // 2), np.uint8)
     cv2.fillPoly(hair, [np.vstack([border, [(-30, -30), (540, -30)]]).round().astype(np.int32)], (1,))
     inside, outside = (cv2.distanceTransform(side, cv2.DIST_L2, 5) for side in (hair, 1 - hair))
-    return mirrored(cv2.GaussianBlur(inside - outside, (0, 0), 1.5))
+    return mirrored(blurred(np.subtract(inside, outside, dtype=np.float32), 1.5))
 
 
 def _scalp_flow(x: Floats, y: Floats) -> Floats:
