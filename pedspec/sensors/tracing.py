@@ -6,6 +6,7 @@ and rays are cast only toward people.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -35,15 +36,18 @@ class Tracer:
     def __init__(self, backend: RayBackend, street: tuple[Mesh, ...]) -> None:
         self._backend = backend
         self.street = street
-        starts = np.cumsum([0] + [len(piece.positions) for piece in street])
-        self.street_triangles = np.concatenate(
-            [piece.triangles + np.uint32(start) for piece, start in zip(street, starts, strict=False)]
-        )
-        self.street_target = backend.target(
-            np.concatenate([piece.positions for piece in street]), self.street_triangles
-        )
         self._targets: WeakKeyDictionary[Pedestrian, RayTarget] = WeakKeyDictionary()
         self._silhouettes: WeakKeyDictionary[Pedestrian, dict[View, Silhouette]] = WeakKeyDictionary()
+
+    @cached_property
+    def street_triangles(self) -> Ints:
+        """(T, 3) into the vertices of all the street's pieces, one piece after another."""
+        starts = np.cumsum([0] + [len(piece.positions) for piece in self.street[:-1]], dtype=np.uint32)
+        return np.concatenate([piece.triangles + start for piece, start in zip(self.street, starts, strict=True)])
+
+    @cached_property
+    def street_target(self) -> RayTarget:
+        return self._backend.target(np.concatenate([piece.positions for piece in self.street]), self.street_triangles)
 
     def target(self, person: Pedestrian) -> RayTarget:
         if person not in self._targets:

@@ -1,0 +1,69 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pedspec.sensors.labelling import returns_from
+from pedspec.sensors.lidar import scan
+from pedspec.sensors.views import lidar_view
+from pedspec.spec.model import Lidar, Mount
+from pedspec.streams import stream
+from tests.blocks import block_person, cuboid, tracer
+
+LIDAR = Lidar("top", Mount((0, 0, 1.7)), tuple(range(-15, 16, 2)), 1800, (0.5, 100), 0.0, 0.0)
+
+
+def sweep(people=(), *props, keep=0, **settings):
+    return scan(tracer(*props), people, replace(LIDAR, **settings), stream("test"), keep)
+
+
+def test_level_ground_gives_a_ring_for_each_downward_beam():
+    x, y, z, _ = sweep().points.T
+    assert z == pytest.approx(-1.7, abs=1e-3)
+    elevations = np.degrees(np.arctan2(z, np.hypot(x, y)))
+    assert elevations == pytest.approx(np.round(elevations), abs=1e-3)
+    assert set(range(-15, -2, 2)) <= set(np.round(elevations)) <= set(range(-15, 0, 2))
+
+
+def test_person_gets_the_returns_that_their_size_allows():
+    points = returns_from(0, sweep([block_person(10, 0)]), LIDAR)
+    # 0.6 m at 10 m spans 17 firings, 0.2 degrees apart, and the beams at -1 to -9 degrees.
+    assert len(points) == pytest.approx(17 * 5, abs=3)
+    assert points[:, 0] == pytest.approx(10, abs=1e-3)
+
+
+def test_wall_shields_a_person():
+    assert not (sweep([block_person(10, 0)], cuboid((5, -3, 0), (5.1, 3, 3))).owners == 0).any()
+
+
+def test_noise_and_dropout_have_the_size_asked_for():
+    wall = block_person(5, 0, width=3, height=4)
+    clean, rough = sweep([wall]), sweep([wall], noise_m=0.03, dropout=0.25)
+    assert (rough.owners == 0).sum() / (clean.owners == 0).sum() == pytest.approx(0.75, abs=0.03)
+    assert returns_from(0, rough, LIDAR)[:, 0].std() == pytest.approx(0.03, rel=0.1)
+
+
+def test_intensity_follows_reflectance_and_incidence():
+    def mean_intensity(person):
+        result = sweep([person])
+        return result.points[result.owners == 0, 3].mean()
+
+    bright = mean_intensity(block_person(5, 0, reflectance=0.6))
+    assert bright == pytest.approx(0.6, abs=0.03)
+    assert mean_intensity(block_person(5, 0, reflectance=0.2)) == pytest.approx(0.2, abs=0.02)
+    assert mean_intensity(block_person(2, 8, depth=0.001, width=3, reflectance=0.6)) < 0.8 * bright
+
+
+def test_losses_spare_the_points_that_a_label_needs():
+    assert (sweep([block_person(10, 0)], dropout=0.999, keep=5).owners == 0).sum() == 5
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(st.floats(-12, 12), st.floats(-12, 12), st.floats(-180, 180), st.floats(-40, 40))
+def test_casting_only_toward_a_person_loses_no_ray(x, y, yaw, pitch):
+    view = lidar_view(replace(LIDAR, mount=Mount((0, 0, 2), yaw, pitch), columns=500))
+    person, caster = block_person(x, y), tracer()
+    every_distance, _ = caster.target(person).cast(view.origin, view.beams)
+    assert caster.silhouette(person, view).rays.tolist() == np.flatnonzero(np.isfinite(every_distance)).tolist()
