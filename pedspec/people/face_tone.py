@@ -32,7 +32,11 @@ def lab_from_srgb(color: Floats) -> Floats:
 
 def typology_angle(texture: Image) -> float:
     """The angle of a face's skin in degrees, from -90 (darkest) to 90."""
-    lightness, _, yellowness = lab_from_srgb(skin_color(texture))
+    return _angle(skin_color(texture))
+
+
+def _angle(color: Floats) -> float:
+    lightness, _, yellowness = lab_from_srgb(color)
     return math.degrees(math.atan2(lightness - 50, max(yellowness, 1e-6)))
 
 
@@ -40,6 +44,10 @@ def tone_of_angle(angle_deg: float) -> str:
     return next((band for band, (low, _) in BANDS.items() if angle_deg > low), "dark")
 
 
+def tone_of_color(color: Floats) -> str:
+    return tone_of_angle(_angle(color))
+
+
 def skin_tone(texture: Image) -> str:
     """The band of `BANDS` that a face's skin lies in."""
-    return tone_of_angle(typology_angle(texture))
+    return tone_of_color(skin_color(texture))

@@ -1,0 +1,54 @@
+"""What the gates look at: a small copy of the texture, in logarithms.
+
+A difference of logarithms is a ratio, so a shadow or a blotch measures the same on dark skin as on light skin.
+"""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from pedspec.arrays import Floats, Image
+from pedspec.people.face_layout import Box
+
+SIZE = 128
+SKIN_BOX = Box(0.1875, 0.125, 0.8125, 0.9375)  # holds `skin_mask`
+LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+
+# Keeps rounding and JPEG noise in near-black pixels from counting as large ratios.
+_PEDESTAL = 12
+# The left half of the face and neck, clear of the hair and the ears.
+_OUTLINE = [
+    (0.5, 0.165),
+    (0.37, 0.17),
+    (0.3, 0.225),
+    (0.265, 0.31),
+    (0.25, 0.43),
+    (0.21, 0.48),
+    (0.2, 0.62),
+    (0.2, 0.93),
+    (0.5, 0.93),
+]
+
+
+def opponent(colors: Floats | Image) -> Floats:
+    """(..., 3) sRGB in 0..255 as logarithms: of luma, of red over green and of blue over green."""
+    lifted = np.asarray(colors, np.float32) + _PEDESTAL
+    red, green, blue = np.moveaxis(np.log(lifted), -1, 0)
+    return np.stack([np.log(lifted @ LUMA), red - green, blue - green], axis=-1)
+
+
+def blurred(image: Floats, sigma_px: float) -> Floats:
+    return np.asarray(cv2.GaussianBlur(image, (0, 0), sigma_px), np.float32)
+
+
+def halved(image: Floats) -> Floats:
+    return (image[::2, ::2] + image[1::2, ::2] + image[::2, 1::2] + image[1::2, 1::2]) / 4
+
+
+@cache
+def skin_mask() -> Floats:
+    """(SIZE, SIZE): 1 on the face and neck."""
+    half = np.zeros((SIZE, SIZE // 2), np.uint8)
+    cv2.fillPoly(half, [np.round(np.array(_OUTLINE) * SIZE).astype(np.int32)], (1,))
+    return np.hstack([half, half[:, ::-1]]).astype(np.float32)
