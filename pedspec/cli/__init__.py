@@ -1,1 +1,57 @@
 """The command line: each command parses, calls the API and prints."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from pedspec import __version__
+from pedspec.errors import PedspecError
+
+# Each is `command` in the module of its name, which is imported only when it is used. Help lists them in this order.
+COMMANDS = (
+    "init",
+    "validate",
+    "plan",
+    "preview",
+    "compile",
+    "verify",
+    "doctor",
+    "schema",
+)
+INTERRUPTED = 130  # what a shell reports for Ctrl-C
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except PedspecError as error:
+            message, status = str(error), error.exit_status
+        except BrokenPipeError:
+            raise  # the reader has gone, as with `| head`; click leaves quietly
+        except OSError as error:
+            message, status = describe(error), PedspecError.exit_status
+        except KeyboardInterrupt:
+            message, status = "Interrupted.", INTERRUPTED
+        click.echo(message, err=True)
+        ctx.exit(status)
+
+
+def describe(error: OSError) -> str:
+    return f"{error.filename}: {error.strerror}" if error.filename else str(error)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="pedspec")
+def main() -> None:
+    """Compile a YAML spec into a labelled camera and LiDAR pedestrian dataset.
+
+    Exit status: 0 fine, 1 the answer is no (a wrong spec, a failed check), 2 could not run.
+    """

@@ -93,6 +93,11 @@ class Scenario:
     street: Mapping[str, Any]  # rules by `schemas/street.json`, with its defaults
     origin: str  # "file:line:column" of its entry, for messages; no part of any key or output
 
+    @property
+    def people_per_frame(self) -> Fraction:
+        """What it adds to the mean head count of its split."""
+        return self.share * (1 - self.empty) * sum(self.pedestrians) / 2
+
 
 @dataclass(frozen=True)
 class Split:

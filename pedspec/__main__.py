@@ -1,0 +1,6 @@
+"""`python -m pedspec`."""
+
+from pedspec.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="pedspec")

@@ -1,0 +1,72 @@
+"""Finding backends through their entry points, without importing what they need to run."""
+
+from __future__ import annotations
+
+import pkgutil
+from functools import cache
+from importlib.metadata import entry_points
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+from pedspec.backend.declaration import Backend, Kind
+from pedspec.errors import PedspecError
+
+if TYPE_CHECKING:
+    from pedspec.backend.protocols import Setup
+
+GROUP = "pedspec.backends"
+
+
+@cache
+def _scan() -> tuple[dict[str, Backend], dict[str, str]]:
+    found, failed = {}, {}
+    for entry in sorted(entry_points(group=GROUP), key=lambda entry: entry.name):
+        try:
+            backend = entry.load()
+        except Exception as error:  # anybody's code runs here, and its fault must not stop the other backends
+            failed[entry.name] = f"{entry.value} does not load: {type(error).__name__}: {error}"
+            continue
+        if isinstance(backend, Backend):
+            found.setdefault(backend.name, backend)
+        else:
+            failed[entry.name] = f"{entry.value} is not a pedspec.backend.declaration.Backend"
+    return found, failed
+
+
+def backends() -> dict[str, Backend]:
+    """Every installed backend, by name."""
+    return dict(_scan()[0])
+
+
+def broken() -> dict[str, str]:
+    """The entry points that could not be loaded, each with the reason."""
+    return dict(_scan()[1])
+
+
+def names(kind: Kind) -> list[str]:
+    return [name for name, backend in backends().items() if backend.kind == kind]
+
+
+def find(kind: Kind, name: str) -> Backend:
+    if name in names(kind):
+        return backends()[name]
+    if name in broken():
+        raise PedspecError(f"the backend {name!r} is broken: {broken()[name]}")
+    raise PedspecError(f"there is no {kind} backend {name!r} (installed: {', '.join(names(kind)) or 'none'})")
+
+
+def missing(backend: Backend) -> list[str]:
+    """The modules that it needs and that are not installed."""
+    # Looking up "a.b" would import "a".
+    return [module for module in backend.requires if find_spec(module.partition(".")[0]) is None]
+
+
+def install_command(backend: Backend) -> str:
+    return f"pip install 'pedspec[{backend.extra}]'" if backend.extra else "pip install pedspec"
+
+
+def create(backend: Backend, setup: Setup) -> Any:
+    """The running backend: an object of its kind's protocol."""
+    if absent := missing(backend):
+        raise PedspecError(f"the {backend.name} backend needs {', '.join(absent)}. Run: {install_command(backend)}")
+    return pkgutil.resolve_name(backend.factory)(setup)

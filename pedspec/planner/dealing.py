@@ -1,0 +1,121 @@
+"""Sequences of values whose every prefix meets given shares to within one.
+
+After n slots, a value with share p has been dealt floor(np) or ceil(np) times. So its k-th card may lie in any slot
+from floor((k-1)/p) + 1 to ceil(k/p): its window. Dealing by earliest deadline keeps every card in its window, but is
+periodic, and two periodic sequences lock in phase (every child a girl). Random swaps within the windows undo that.
+"""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from pedspec.arrays import Ints
+from pedspec.streams import stream
+
+Key = tuple[int | str, ...]
+
+_FIRST_BLOCK, _LARGEST_BLOCK = 1 << 10, 1 << 16
+_SWAP_DISTANCES = (1, 2, 3, 1, 4, 2, 1, 5, 3, 2, 1, 7) * 4
+_REACH = 50  # slots that a card may move each way; twice this and a swap fit in a byte
+_FREE = np.iinfo(np.int64).max
+
+
+def blocks(count: int) -> Iterator[tuple[int, int]]:
+    """The start and size of blocks that cover `count` slots. They do not depend on `count`, so a longer deal appends."""
+    start = 0
+    while start < count:
+        size = min(max(start, _FIRST_BLOCK), _LARGEST_BLOCK)
+        yield start, size
+        start += size
+
+
+def floors(base: int, steps: Ints, rate: Fraction, offset: Fraction = Fraction()) -> Ints:
+    """floor((base + steps) * rate + offset), exactly."""
+    scale = rate.denominator * offset.denominator
+    whole, remainder = divmod(int((base * rate + offset) * scale), scale)
+    step = int(rate * scale)
+    fits = abs(step) * (int(steps.max(initial=0)) + 1) + scale < 2**62
+    return ((steps.astype(np.int64 if fits else object) * step + remainder) // scale + whole).astype(np.int64)
+
+
+def _windows(share: Fraction, dealt: int, cards: int, start: int) -> tuple[Ints, Ints]:
+    """The first and last slot, counted from 0 at `start`, of the `cards` that follow the `dealt` ones."""
+    # Past the horizon a deadline only has to be late, and the tiniest share would overflow.
+    spacing = min(1 / share, Fraction(2**40))
+    index = np.arange(cards)
+    return floors(dealt, index, spacing) - start, -floors(dealt + 1, index, -spacing) - 1 - start
+
+
+def by_deadline(shares: Sequence[Fraction], dealt: Ints, size: int) -> Ints:
+    """The next `size` values after the counts `dealt`: each slot gets the open card whose window ends first."""
+    start = int(dealt.sum())
+    firsts, ranks = [], []
+    for value, (share, count) in enumerate(zip(shares, dealt.tolist(), strict=True)):
+        if share:
+            first, last = _windows(share, count, -(-(start + size) * share // 1) - count, start)
+            firsts.append(np.maximum(first, 0))
+            ranks.append(last * len(shares) + value)
+    # All cards go for their first slot at once. The most urgent stays, and the others move on until they find room.
+    slot, rank = np.concatenate(firsts), np.concatenate(ranks)
+    holder = np.full(size + 1, _FREE)
+    while len(slot):
+        if (ahead := 4096 // len(slot)) > 8:  # the last few cards are rare ones, with far to go
+            room = holder[np.minimum(slot[:, None] + np.arange(ahead), size)] > rank[:, None]
+            slot += np.where(room.any(axis=1), room.argmax(axis=1), ahead)
+        inside = np.flatnonzero(slot < size)
+        slot, rank = slot[inside], rank[inside]
+        before = holder[slot]
+        np.minimum.at(holder, slot, rank)
+        rank = np.where(holder[slot] == rank, before, rank)
+        moving = np.flatnonzero(rank != _FREE)
+        slot, rank = slot[moving] + 1, rank[moving]
+    return (holder[:size] % len(shares)).astype(np.int8)
+
+
+class Deck:
+    """One attribute's sequence, a block at a time."""
+
+    def __init__(self, shares: Sequence[Fraction], key: Key) -> None:
+        self.shares = shares
+        self.dealt = np.zeros(len(shares), np.int64)
+        self.rng = stream(*key)
+
+    def draw(self, size: int) -> Ints:
+        return self.shuffle(by_deadline(self.shares, self.dealt, size))
+
+    def shuffle(self, values: Ints, least: Ints | None = None, classes: Ints | None = None) -> Ints:
+        """Take `values` as the next block, and swap them at random within their windows.
+
+        No slot gets a value under its `least`, and only slots of the same `classes` swap.
+        """
+        size, start = len(values), int(self.dealt.sum())
+        values = values.astype(np.int8)
+        back, forth = np.zeros((2, size), np.int8)  # how far each card may move
+        for value, share in enumerate(self.shares):
+            if len(slots := np.flatnonzero(values == value)):
+                first, last = _windows(share, int(self.dealt[value]), len(slots), start)
+                back[slots], forth[slots] = np.minimum(slots - first, _REACH), np.minimum(last - slots, _REACH)
+                self.dealt[value] += len(slots)
+        for distance in _SWAP_DISTANCES:
+            left, right = slice(0, size - distance), slice(distance, size)
+            coins = np.unpackbits(np.frombuffer(self.rng.bytes(size // 8), np.uint8)).view(bool)
+            # Heads on the left and tails on the right: no slot can be in two pairs.
+            swap = (coins[left] > coins[right]) & (forth[left] >= distance) & (back[right] >= distance)
+            if least is not None:
+                swap &= (values[right] >= least[left]) & (values[left] >= least[right])
+            if classes is not None:
+                swap &= classes[left] == classes[right]
+            for column, shift in ((values, 0), (back, -distance), (forth, distance)):
+                change = (column[right] - column[left] + shift) * swap.view(np.int8)
+                column[left] += change
+                column[right] -= change
+        return values
+
+
+def deal(shares: Sequence[Fraction], count: int, key: Key) -> Ints:
+    """(count,) indices into `shares`."""
+    if 1 in shares or count == 0:
+        return np.full(count, np.argmax(np.array(shares)), np.int8)
+    deck = Deck(shares, key)
+    return np.concatenate([deck.draw(size) for _, size in blocks(count)])[:count]

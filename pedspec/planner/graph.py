@@ -1,0 +1,70 @@
+"""The task graph. A node stands for a range of tasks, so its size does not depend on the number of frames."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from pedspec.planner.plan import Plan, SplitPlan
+from pedspec.spec.model import Rig
+
+Stage = Literal["texture", "asset", "scene", "camera", "lidar", "labels", "export"]
+STAGES: tuple[Stage, ...] = ("texture", "asset", "scene", "camera", "lidar", "labels", "export")
+
+
+@dataclass(frozen=True)
+class Node:
+    """One stage's tasks in one split, for one sensor where the stage has sensors.
+
+    A task needs the task of the same identity or frame in each node of `needs`; a scene needs the assets of its people.
+    """
+
+    stage: Stage
+    split: str
+    sensor: str | None
+    unit: Literal["identity", "frame"]
+    tasks: range  # indices into the split's identities or frames
+    needs: tuple[str, ...]  # ids
+
+    @property
+    def id(self) -> str:
+        return "/".join(filter(None, (self.split, self.stage, self.sensor)))
+
+
+@dataclass(frozen=True)
+class Graph:
+    nodes: tuple[Node, ...]  # each after those that it needs
+
+    def tasks(self, stage: Stage) -> int:
+        return sum(len(node.tasks) for node in self.nodes if node.stage == stage)
+
+    def dot(self) -> str:
+        """Graphviz source. Names of splits and sensors hold nothing that would need escaping."""
+        lines = ["digraph pedspec {", "  rankdir=LR;", "  node [shape=box, style=rounded];"]
+        for split in dict.fromkeys(node.split for node in self.nodes):
+            lines += [f'  subgraph "cluster_{split}" {{', f'    label="{split}";']
+            for node in (node for node in self.nodes if node.split == split):
+                title = f"{node.stage} {node.sensor}" if node.sensor else node.stage
+                lines.append(f'    "{node.id}" [label="{title}\\n{len(node.tasks):,}, one per {node.unit}"];')
+                lines += [f'    "{need}" -> "{node.id}";' for need in node.needs]
+            lines.append("  }")
+        return "\n".join([*lines, "}", ""])
+
+
+def task_graph(plan: Plan) -> Graph:
+    return Graph(tuple(node for split in plan.splits for node in _nodes(split, plan.spec.rig)))
+
+
+def _nodes(split: SplitPlan, rig: Rig) -> Iterator[Node]:
+    def node(stage: Stage, *needs: Node, sensor: str | None = None) -> Node:
+        ids = tuple(need.id for need in needs)
+        if stage in ("texture", "asset"):
+            return Node(stage, split.name, sensor, "identity", range(len(split.identities)), ids)
+        return Node(stage, split.name, sensor, "frame", range(split.frames), ids)
+
+    texture = node("texture")
+    asset = node("asset", texture)
+    scene = node("scene", asset)
+    cameras = [node("camera", scene, sensor=camera.name) for camera in rig.cameras]
+    lidars = [node("lidar", scene, sensor=lidar.name) for lidar in rig.lidars]
+    labels = node("labels", scene, *lidars)  # they count the points on each person, and read no picture
+    yield from (texture, asset, scene, *cameras, *lidars, labels, node("export", labels, *cameras, *lidars))

@@ -1,0 +1,79 @@
+"""Dealing the kind of each pedestrian: one value of every attribute.
+
+Age, sex and beard depend on one another, since only adult and old males have beards. Halving a count and rounding to
+the nearest errs by 1/2 at most, and halving the result again by less than 1. That gives the grown-ups, and among them
+the old and the bearded. Sex comes last and goes around the beards, which leave it room because their share is at most
+that of the grown males.
+"""
+
+import itertools
+from fractions import Fraction
+
+import numpy as np
+
+from pedspec.arrays import Floats, Ints
+from pedspec.planner.dealing import Deck, Key, blocks, floors
+from pedspec.spec.model import ATTRIBUTES, Quotas
+
+SHAPE = tuple(len(values) for values in ATTRIBUTES.values())
+KINDS = tuple(itertools.product(*ATTRIBUTES.values()))  # a kind is an index into these: (age, sex, skin tone, beard)
+ADULT = ATTRIBUTES["age"].index("adult")
+_HALF = Fraction(1, 2)
+
+
+def kind_shares(quotas: Quotas) -> Floats:
+    """(kinds,) what each kind's share is where the attributes are as independent as beards allow."""
+    age, sex, skin_tone = (np.array(list(quotas[name].values()), float) for name in ("age", "sex", "skin_tone"))
+    eligible = (quotas["age"]["adult"] + quotas["age"]["old"]) * quotas["sex"]["male"]
+    bearded = np.zeros(SHAPE[:2])
+    bearded[ADULT:, 1] = _part(quotas["beard"]["yes"], eligible)
+    return np.einsum("a,s,t,asb->astb", age, sex, skin_tone, np.stack([1 - bearded, bearded], axis=-1)).ravel()
+
+
+def deal_kinds(quotas: Quotas, count: int, key: Key) -> Ints:
+    """(count,) kinds, of which every prefix meets every quota."""
+    ages, sexes, tones = (Deck(list(quotas[name].values()), (*key, name)) for name in ("age", "sex", "skin_tone"))
+    kinds = [np.zeros(0, np.int8)]
+    for start, size in blocks(count):
+        age, beard = _ages_and_beards(quotas, start, size)
+        age = ages.shuffle(age, least=beard * np.int8(ADULT))
+        grown = age >= ADULT
+        sex = _males(quotas, start, int(sexes.dealt[1]), grown.view(np.int8), beard)
+        sex = sexes.shuffle(sex, least=beard, classes=grown.view(np.int8))
+        kinds.append(((age * SHAPE[1] + sex) * SHAPE[2] + tones.draw(size)) * SHAPE[3] + beard)
+    return np.concatenate(kinds)[:count]
+
+
+def _part(share: Fraction, of: Fraction) -> Fraction:
+    return share / of if of else Fraction()
+
+
+def _nearest(counts: Ints, rate: Fraction) -> Ints:
+    return floors(int(counts[0]), counts - counts[0], rate, _HALF)
+
+
+def _ages_and_beards(quotas: Quotas, start: int, size: int) -> tuple[Ints, Ints]:
+    age = quotas["age"]
+    grown_share = age["adult"] + age["old"]
+    everyone = np.arange(start, start + size + 1)  # running counts, from before the block's first slot
+    grown = _nearest(everyone, grown_share)
+    old = _nearest(grown, _part(age["old"], grown_share))
+    young = _nearest(everyone - grown, _part(age["young"], 1 - grown_share))
+    bearded = _nearest(grown, _part(quotas["beard"]["yes"], grown_share))
+    return np.diff(ADULT * grown + old + young).astype(np.int8), np.diff(bearded).astype(np.int8)
+
+
+def _males(quotas: Quotas, start: int, males_before: int, grown: Ints, beard: Ints) -> Ints:
+    """1 for each male: all the bearded, and as nearly the same share of children as of grown-ups as the quota allows."""
+    male, bearded = quotas["sex"]["male"], quotas["beard"]["yes"]
+    grown_share = quotas["age"]["adult"] + quotas["age"]["old"]
+    slots = np.arange(len(beard) + 1)
+    beards, grown_ups = (np.concatenate([[0], np.cumsum(flags)]) for flags in (beard, grown))
+    # These are running counts of the males without a beard. Each rises by 0 or 1 a slot, and by 0 at a beard.
+    fewest = np.maximum.accumulate(np.maximum(floors(start, slots, male) - beards, males_before))
+    ceiling = -floors(start, slots, -male) - beards
+    ceiling[-1] = fewest[-1]  # leaves the next block the most room for its beards
+    most = np.minimum.accumulate(ceiling[::-1])[::-1]
+    shaven = float(_part(grown_share * male - bearded, grown_share - bearded))
+    wanted = np.rint((grown_ups - beards) * shaven + 0.01) + np.rint((slots - grown_ups) * float(male) - 0.01)
+    return np.diff(np.clip(males_before + wanted.astype(np.int64), fewest, most)) + beard

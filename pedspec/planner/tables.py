@@ -1,0 +1,76 @@
+"""What a plan delivers, counted, beside what was asked."""
+
+import itertools
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from pedspec.arrays import Ints
+from pedspec.planner.kinds import SHAPE, kind_shares
+from pedspec.spec.model import ATTRIBUTES, Quotas, Shares, Split
+
+
+@dataclass(frozen=True)
+class QuotaRow:
+    split: str
+    group: str | None  # a scenario's name, or None for the split's shared count
+    attribute: str
+    value: str
+    asked: Fraction
+    planned: int
+    total: int  # what `asked` is a share of
+
+
+@dataclass(frozen=True)
+class CrossRow:
+    """Pedestrians with two values at once, over a whole split. These are kept close, not exact."""
+
+    split: str
+    attributes: tuple[str, str]
+    values: tuple[str, str]
+    expected: float  # if the attributes were independent
+    planned: int
+
+
+@dataclass(frozen=True)
+class Group:
+    """Pedestrians who are counted together."""
+
+    name: str | None
+    quotas: Quotas
+    counts: Ints  # (kinds,)
+
+
+def share_rows(split: str, group: str | None, attribute: str, shares: Shares, counts: Ints) -> Iterator[QuotaRow]:
+    for (value, asked), planned in zip(shares.items(), counts.tolist(), strict=True):
+        yield QuotaRow(split, group, attribute, value, asked, planned, int(counts.sum()))
+
+
+def quota_rows(split: str, group: Group) -> Iterator[QuotaRow]:
+    for axis, attribute in enumerate(ATTRIBUTES):
+        counts = np.einsum(group.counts.reshape(SHAPE), range(len(SHAPE)), [axis])
+        yield from share_rows(split, group.name, attribute, group.quotas[attribute], counts)
+
+
+def blend(split: Split, groups: list[Group]) -> Group:
+    """All groups as one, each weighted by its pedestrians."""
+    sizes = [int(group.counts.sum()) for group in groups]
+    quotas: Mapping[str, Shares] = split.quotas
+    if total := sum(sizes):
+        weighted = [(Fraction(size, total), group.quotas) for size, group in zip(sizes, groups, strict=True)]
+        quotas = {
+            attribute: {value: sum((w * q[attribute][value] for w, q in weighted), Fraction()) for value in values}
+            for attribute, values in ATTRIBUTES.items()
+        }
+    return Group(None, quotas, np.sum([group.counts for group in groups], axis=0))
+
+
+def cross_rows(split: str, groups: list[Group]) -> Iterator[CrossRow]:
+    planned = np.sum([group.counts for group in groups], axis=0).reshape(SHAPE)
+    expected = np.sum([group.counts.sum() * kind_shares(group.quotas) for group in groups], axis=0).reshape(SHAPE)
+    for (i, first), (j, second) in itertools.combinations(enumerate(ATTRIBUTES), 2):
+        tables = (np.einsum(table, range(len(SHAPE)), [i, j]).ravel().tolist() for table in (expected, planned))
+        for values, *counts in zip(itertools.product(ATTRIBUTES[first], ATTRIBUTES[second]), *tables, strict=True):
+            yield CrossRow(split, (first, second), values, *counts)

@@ -1,0 +1,259 @@
+"""Reading a tree by a JSON Schema: types, spellings, defaults and constraints, each problem at its own line."""
+
+import math
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any
+
+from pedspec.spec.diagnostics import Location, Problems, listing, suggestion
+from pedspec.spec.shares import WrongValue, complete, parse_share
+from pedspec.spec.tree import Node, fold, from_plain
+
+Schema = Mapping[str, Any]
+
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_NUMBER = re.compile(r"[+-]?(\d{1,30}(_\d{1,30})*\.?\d*|\.\d+)([eE][+-]?\d{1,2})?")
+_KINDS = {"integer": "a whole number", "number": "a number", "boolean": "true or false", "string": "text"}
+_BOUNDS = {"minimum": "at least", "maximum": "at most", "exclusiveMinimum": "over", "exclusiveMaximum": "under"}
+
+
+class AlreadyReported(Exception):
+    """A value is needed that was wrong. Whatever needs it is skipped, so that one mistake gets one message."""
+
+
+class Settings(dict[str, Any]):
+    """A mapping's values with their defaults. Reading one that was wrong raises `AlreadyReported`."""
+
+    def __init__(self, node: Node) -> None:
+        self.node = node
+        self.wrong: set[str] = set()
+
+    def __missing__(self, key: str) -> Any:
+        raise AlreadyReported if key in self.wrong else KeyError(key)
+
+    def given(self, key: str) -> bool:
+        return key in self or key in self.wrong
+
+    def where(self, key: str) -> Location:
+        return (self.node.get(key) or self.node).where
+
+
+class Conformer:
+    def __init__(self, definitions: Mapping[str, Schema], problems: Problems) -> None:
+        self.definitions, self.problems = definitions, problems
+        # The definitions whose many spellings mean one value.
+        self.readers: dict[str, Callable[[Node, Schema, str], Any]] = {
+            "share": lambda node, schema, name: self._bounded(parse_share(_text(node, "a share")), schema),
+            "shares": self._shares,
+            "range": lambda node, schema, name: self._range(node, schema, "number"),
+            "count_range": lambda node, schema, name: self._range(node, schema, "integer"),
+        }
+
+    def read(self, node: Node, schema: Schema, name: str) -> Any:
+        """The value of `node`, which messages call `name`. Raises `AlreadyReported` if there is none."""
+        schema, reader = self._resolved(schema)
+        try:
+            return reader(node, schema, name)
+        except WrongValue as error:
+            self.problems.add(node.where, f"{name} {error}", error.hint)
+            raise AlreadyReported from None
+
+    def _resolved(self, schema: Schema) -> tuple[Schema, Callable[[Node, Schema, str], Any]]:
+        while reference := schema.get("$ref"):
+            name = reference.rpartition("/")[2]
+            if name in self.readers:
+                return schema, self.readers[name]
+            schema = {**self.definitions[name], **{key: schema[key] for key in schema if key != "$ref"}}
+        return schema, {"object": self._object, "array": self._array}.get(str(schema.get("type")), self._leaf)
+
+    def _object(self, node: Node, schema: Schema, name: str) -> Settings:
+        properties = schema.get("properties", {})
+        if not isinstance(node.value, dict | None):
+            example = f"As in {name}: {{{next(iter(properties))}: ...}}." if properties else ""
+            raise WrongValue("must hold `key: value` pairs", example)
+        known = {fold(key): key for key in properties}
+        children = {key: node.get(key) for key in properties}
+        extra = schema.get("additionalProperties", not properties)
+        for folded, child in node.entries.items():
+            if folded not in known and self._admits(child, schema, name, bool(extra)):
+                children[child.key] = child
+        settings = Settings(node)
+        for key, given in children.items():
+            rule = properties.get(key, extra if isinstance(extra, Mapping) else {})
+            value = given or self._default(rule, node.where)
+            try:
+                if value:
+                    settings[key] = self.read(value, rule, key)
+                elif key in schema.get("required", ()):
+                    self.problems.add(
+                        node.key_where or node.where, f"{name} needs `{key}`", rule.get("description", "")
+                    )
+                    raise AlreadyReported
+            except AlreadyReported:
+                settings.wrong.add(key)
+        self._sized(len(node.entries), schema.get("minProperties"), schema.get("maxProperties"))
+        return settings
+
+    def _admits(self, child: Node, schema: Schema, name: str, open_ended: bool) -> bool:
+        where = child.key_where or child.where
+        if not open_ended:
+            message = schema.get("x-unknown", "unknown key {key} in {name}").format(key=repr(child.key), name=name)
+            self.problems.add(where, message, _key_hint(child.key, list(schema.get("properties", ()))))
+            return False
+        with suppress(AlreadyReported):
+            self.read(Node(child.key, where), {"type": "string", **schema.get("propertyNames", {})}, "this name")
+        return True
+
+    def _default(self, schema: Schema, where: Location) -> Node | None:
+        schema, _ = self._resolved(schema)
+        if "default" in schema:
+            return from_plain(schema["default"], where)
+        has_defaults = any(self._default(rule, where) for rule in schema.get("properties", {}).values())
+        return Node({}, where) if has_defaults else None
+
+    def _array(self, node: Node, schema: Schema, name: str) -> list[Any]:
+        if node.value is None or isinstance(node.value, dict):
+            raise WrongValue("must be a list", "Write it as [a, b].")
+        children = node.value if isinstance(node.value, list) else [node]
+        self._sized(len(children), schema.get("minItems"), schema.get("maxItems"))
+        items, leading = [], schema.get("prefixItems", [])
+        for index, child in enumerate(children):
+            with suppress(AlreadyReported):
+                items.append(
+                    self.read(child, leading[index] if index < len(leading) else schema.get("items", {}), name)
+                )
+        if len(items) < len(children):
+            raise AlreadyReported
+        return list(dict.fromkeys(items)) if schema.get("uniqueItems") else items
+
+    @staticmethod
+    def _sized(size: int, least: int | None, most: int | None) -> None:
+        if least is not None and size < least:
+            raise WrongValue(f"must hold {'' if least == most else 'at least '}{least}, not {size}")
+        if most is not None and size > most:
+            raise WrongValue(f"must hold {'' if least == most else 'at most '}{most}, not {size}")
+
+    def _leaf(self, node: Node, schema: Schema, name: str) -> Any:
+        from jsonschema import Draft202012Validator
+
+        kind, choices = schema.get("type"), schema.get("enum", ())
+        if choices and all(isinstance(choice, str) for choice in choices):
+            return _choice(_text(node, listing(choices)), choices)
+        value = _typed(node, kind) if isinstance(kind, str) else _guessed(node)
+        for error in Draft202012Validator({**schema, "$defs": self.definitions}).iter_errors(value):
+            if error.validator in _BOUNDS:
+                self._bounded(value, schema)
+            raise WrongValue(f"cannot be {value!r}", schema.get("description", error.message))
+        return value
+
+    @staticmethod
+    def _bounded(value: Any, schema: Schema) -> Any:
+        within = {
+            "minimum": float(value) >= schema.get("minimum", -math.inf),
+            "maximum": float(value) <= schema.get("maximum", math.inf),
+            "exclusiveMinimum": float(value) > schema.get("exclusiveMinimum", -math.inf),
+            "exclusiveMaximum": float(value) < schema.get("exclusiveMaximum", math.inf),
+        }
+        for bound, words in _BOUNDS.items():
+            if not within[bound]:
+                message = f"must be {words} {schema[bound]:,}, not {float(value):,.15g}"
+                raise WrongValue(message, schema.get("description", ""))
+        return value
+
+    def _range(self, node: Node, schema: Schema, kind: str) -> list[Any]:
+        ends = node.value if isinstance(node.value, list) else [node, node]
+        if len(ends) != 2 or (isinstance(node.value, str) and not _NUMBER.fullmatch(node.value)):
+            raise WrongValue("must be one number, or [low, high]")
+        low, high = (self._bounded(_typed(end, kind), schema) for end in ends)
+        if low > high:
+            raise WrongValue("runs backwards", f"Write [{high:g}, {low:g}].")
+        return [low, high]
+
+    def _shares(self, node: Node, schema: Schema, name: str) -> dict[str, Fraction]:
+        weights = {value: Fraction(weight) for value, weight in schema["x-rest"].items()}
+        if node.replaced:
+            weights = self.read(node.replaced, schema, name)
+        if isinstance(node.value, dict):
+            return complete(self._named_shares(node, list(weights), name), weights)
+        if isinstance(node.value, str) and "yes" in weights and node.value[:1] in "0123456789.":
+            return complete({"yes": parse_share(node.value)}, weights)
+        texts = [_text(item, "shares") for item in (node.value or [node] if isinstance(node.value, list) else [node])]
+        chosen = set(weights) if list(map(fold, texts)) == ["uniform"] else {_choice(t, list(weights)) for t in texts}
+        return complete(dict.fromkeys(chosen, Fraction(1, len(chosen))), weights)
+
+    def _named_shares(self, node: Node, values: list[str], name: str) -> dict[str, Fraction]:
+        named, layers = {}, {}
+        for child in node.entries.values():
+            with suppress(AlreadyReported):
+                value = self.read(Node(child.key, child.key_where or child.where), {"enum": values}, name)
+                if value in named:
+                    raise WrongValue(f"names {value} twice")
+                named[value], layers[value] = self.read(child, {"$ref": "#/$defs/share"}, value), child.layer
+        if len(named) < len(node.entries):
+            raise AlreadyReported
+        # A layer that gives out all 100% means it, whatever the layers below it said.
+        for lowest in sorted(set(layers.values()), reverse=True):
+            upper = {value: share for value, share in named.items() if layers[value] >= lowest}
+            if sum(upper.values()) == 1:
+                return upper
+        return named
+
+
+def _key_hint(key: str, known: list[str]) -> str:
+    if ":" in key:
+        return "Put a space after the colon."
+    if key[:1].isdigit():
+        return "A comma ends a value here. Write numbers as 1000 and 1.5."
+    return suggestion(key, known)
+
+
+def _text(node: Node, wanted: str) -> str:
+    if node.value is None:
+        raise WrongValue("has no value", f"Give it {wanted}, or remove it.")
+    if not isinstance(node.value, str):
+        raise WrongValue(f"must be {wanted}, not {'a list' if isinstance(node.value, list) else 'a mapping'}")
+    return node.value
+
+
+def _choice(text: str, choices: list[str]) -> str:
+    folded = fold(text)
+    if "yes" in choices and folded in _BOOLEANS:
+        folded = "yes" if _BOOLEANS[folded] else "no"
+    for choice in choices:
+        if fold(choice) == folded:
+            return choice
+    raise WrongValue(f"cannot be {text!r}", suggestion(text, choices))
+
+
+def _typed(node: Node, kind: str) -> Any:
+    wanted = _KINDS.get(kind, kind)
+    text = _text(node, wanted)
+    if kind == "string":
+        return text
+    if kind == "boolean" and text.lower() in _BOOLEANS:
+        return _BOOLEANS[text.lower()]
+    if kind in ("integer", "number") and len(text) < 100 and _NUMBER.fullmatch(text.strip()):
+        number = Fraction(text)
+        if kind == "number":
+            return float(number)
+        if re.fullmatch(r"[1-9]\d{0,2}\.\d00", text):
+            raise WrongValue(
+                f"is {text}, which could be {float(number):g} or {number * 1000}", "Write it without the point."
+            )
+        if number.denominator == 1:
+            return int(number)
+    raise WrongValue(f"must be {wanted}, not {text!r}")
+
+
+def _guessed(node: Node) -> Any:
+    """The value of a node whose schema names no single type."""
+    if isinstance(node.value, dict):
+        return {child.key: _guessed(child) for child in node.value.values()}
+    if isinstance(node.value, list):
+        return [_guessed(child) for child in node.value]
+    for kind in ("integer", "number", "boolean"):
+        with suppress(WrongValue):
+            return _typed(node, kind)
+    return node.value

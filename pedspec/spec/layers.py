@@ -1,0 +1,155 @@
+"""One tree from many: `extends`, `--set`, and the rig and scenario files that a spec uses."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from pedspec.spec import limits
+from pedspec.spec.diagnostics import Location, Problems, Source, suggestion
+from pedspec.spec.tree import Node, fold, from_plain, read_file, read_text
+
+PRESETS = Path(__file__).parent.parent / "presets"
+DEFAULT_RIG = "kitti"
+DEFAULT_SCENARIO = "school_zone"
+_SCENARIO_SHARES = ("time", "weather", "zones", "activities")
+
+
+def presets(kind: str) -> list[str]:
+    """The names of the built-in rigs or scenarios."""
+    return sorted(path.stem for path in (PRESETS / f"{kind}s").glob("*.yaml"))
+
+
+def preset_path(kind: str, name: str) -> Path | None:
+    return next((PRESETS / f"{kind}s" / f"{known}.yaml" for known in presets(kind) if fold(known) == fold(name)), None)
+
+
+def merge(lower: Node | None, upper: Node) -> Node:
+    """Mappings merge key by key, null removes a key, and anything else replaces."""
+    if lower is None or upper.whole or not (isinstance(lower.value, dict) and isinstance(upper.value, dict)):
+        return upper
+    entries = dict(lower.value)
+    for name, child in upper.value.items():
+        if child.value is None and name in entries:
+            del entries[name]
+        else:
+            entries[name] = merge(entries.get(name), child)
+    return replace(upper, value=entries)
+
+
+class Layers:
+    def __init__(self, problems: Problems) -> None:
+        self.problems = problems
+
+    def spec(self, path: Path, overrides: Sequence[str]) -> Node:
+        root = self._extended(path, None, ())
+        for key, default in (("rig", DEFAULT_RIG), ("scenarios", [DEFAULT_SCENARIO])):
+            if root.get(key) is None:
+                root = root.with_entry(key, from_plain(default, root.where))
+        root = self._with_rig(root)
+        for layer, override in enumerate(overrides, 1):
+            root = self._with_rig(self._overridden(root, override, layer))
+        root = self._with_scenarios(root)
+        if (splits := root.get("splits")) and splits.entries:
+            entries = {name: self._with_scenarios(split) for name, split in splits.entries.items()}
+            root = root.with_entry("splits", replace(splits, value=entries))
+        return root
+
+    def _read(self, path: Path, named_at: Location | None, chain: tuple[Path, ...]) -> Node:
+        if named_at and any(os.path.realpath(path) == os.path.realpath(earlier) for earlier in chain):
+            cycle = " -> ".join(file.name for file in (*chain, path))
+            raise self.problems.fatal(named_at, f"these files form a cycle: {cycle}", "Remove one of the links.")
+        if named_at and len(chain) >= limits.LAYERS:
+            raise self.problems.fatal(named_at, f"over {limits.LAYERS} files build on one another")
+        return read_file(path, -len(chain), self.problems, named_at)
+
+    def _extended(self, path: Path, named_at: Location | None, chain: tuple[Path, ...]) -> Node:
+        root = self._with_rig(self._read(path, named_at, chain))
+        if (link := root.get("extends")) is None:
+            return root
+        if not isinstance(link.value, str):
+            raise self.problems.fatal(link.where, "extends takes the path of one spec")
+        base = self._extended(self._path(link.value, link.where), link.where, (*chain, path))
+        return merge(base, root.without("extends"))
+
+    def _path(self, text: str, where: Location) -> Path:
+        def variable(match: re.Match[str]) -> str:
+            if match[1] not in os.environ:
+                raise self.problems.fatal(where, f"the environment variable {match[1]} is not set")
+            return os.environ[match[1]]
+
+        if not text.isprintable():
+            raise self.problems.fatal(where, "this path holds a control character")
+        expanded = os.path.expanduser(re.sub(r"\$\{(\w+)\}", variable, text))  # noqa: PTH111 (Path's can raise)
+        return where.source.folder / expanded.replace("\\", "/")
+
+    def _used(self, kind: str, node: Node, chain: tuple[Path, ...] = ()) -> Node:
+        """`node` laid over the preset or file that it uses. A bare name stands for `{use: name}`."""
+        node = _spelled_out(node)
+        if (link := node.get("use")) is None:
+            return node
+        own = node.without("use")
+        if not isinstance(link.value, str):
+            self.problems.add(link.where, f"use takes the name of a {kind} preset, or a path")
+            return own
+        path = preset_path(kind, link.value) or self._path(link.value, link.where)
+        if not os.path.isfile(path):  # noqa: PTH113 (Path's raises for a name that is too long)
+            hint = f"There is no file {path}." if path.suffix else suggestion(link.value, presets(kind))
+            self.problems.add(link.where, f"unknown {kind} {link.value!r}", hint)
+            return own if kind == "scenario" else self._used(kind, replace(node, value=DEFAULT_RIG))
+        file = self._read(path, link.where, chain)
+        base = self._used(kind, file, (*chain, path))
+        if kind == "scenario":
+            if file.get("name") is None:
+                base = base.with_entry("name", from_plain(re.sub(r"[^\w.-]+", "_", path.stem), link.where))
+            for key in _SCENARIO_SHARES:
+                if (shares := own.get(key)) and shares.value is not None:
+                    own = own.with_entry(key, replace(shares, whole=True, replaced=base.get(key)))
+        return replace(merge(base, replace(own, whole=False)), whole=True)
+
+    def _with_rig(self, root: Node) -> Node:
+        rig = root.get("rig")
+        return root.with_entry("rig", self._used("rig", rig)) if rig else root
+
+    def _with_scenarios(self, parent: Node) -> Node:
+        if (scenarios := parent.get("scenarios")) is None or scenarios.value is None:
+            return parent
+        entries = scenarios.value if isinstance(scenarios.value, list) else [scenarios]
+        return parent.with_entry("scenarios", replace(scenarios, value=[self._used("scenario", e) for e in entries]))
+
+    def _overridden(self, root: Node, override: str, layer: int) -> Node:
+        source = Source("--set", [override])
+        dotted, equals, text = override.partition("=")
+        where, keys = Location(source, width=len(dotted)), [key.strip() for key in dotted.split(".")]
+        if not equals or not all(keys) or len(keys) > limits.NESTING:
+            self.problems.add(where, f"cannot read {override!r}", "Write key.path=value, as in splits.train.frames=10.")
+            return root
+        if not text.strip():
+            self.problems.add(where, f"{dotted} has no value", "Give it one, or null to remove the key.")
+            return root
+        value = read_text(text, source, layer, self.problems, indent=len(dotted) + 1)
+        return self._set(root, keys, replace(value, key_where=where), where)
+
+    def _set(self, node: Node, keys: Sequence[str], value: Node, where: Location) -> Node:
+        if not keys:
+            return value
+        key, rest = keys[0], keys[1:]
+        if isinstance(node.value, list):
+            items = list(node.value)
+            if key not in map(str, range(len(items))):
+                self.problems.add(where, f"this list has no item {key}", f"It has {len(items)}, counted from 0.")
+                return node
+            items[int(key)] = self._set(_spelled_out(items[int(key)]), rest, value, where)
+            return replace(node, value=items)
+        old = node.get(key)
+        if value.value is None and (old is None or not rest):
+            return node.without(key) if old else node
+        if old and fold(key) == "scenarios" and not isinstance(old.value, list):
+            old = replace(old, value=[old])
+        child = self._set(old or Node({}, where, key_where=where), rest, value, where)
+        return node.with_entry(old.key if old else key, child)
+
+
+def _spelled_out(node: Node) -> Node:
+    return node.with_entry("use", node) if isinstance(node.value, str) else node

@@ -1,0 +1,10 @@
+"""The limits that the schema cannot state. Those on single values are in `schemas/spec.json`."""
+
+FILE_BYTES = 256 * 1024
+VALUES = 20_000  # in a file, counting each use of an alias in full
+NESTING = 20
+LAYERS = 16  # files in a chain of `extends` or `use`
+FRAMES = 10_000_000  # in all splits together
+PEDESTRIANS = 100_000_000  # expected, in all splits together
+STANDARD_SPLITS = ("train", "val", "test")
+OTHER_SPLITS = 7  # a frame's number has one digit for its split

@@ -1,0 +1,146 @@
+"""From a YAML file to a Spec, or to every reason why there is none."""
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from pedspec.backend import registry
+from pedspec.backend.declaration import Backend, Kind
+from pedspec.errors import PedspecError
+from pedspec.spec import schema
+from pedspec.spec.conform import AlreadyReported, Conformer, Settings
+from pedspec.spec.diagnostics import Diagnostic, Location, Problems, Source, SpecError, listing
+from pedspec.spec.fit import check_fit
+from pedspec.spec.layers import Layers
+from pedspec.spec.model import BackendChoice, LabelRules, Rig, Spec
+from pedspec.spec.rig import build_rig
+from pedspec.spec.shares import format_share
+from pedspec.spec.splits import build_splits, frozen
+from pedspec.spec.tree import Node, from_plain
+
+
+def load_spec(path: str | os.PathLike[str], overrides: Sequence[str] = ()) -> Spec:
+    """Read and check a spec. Each override is `key.path=value`. A wrong spec raises `SpecError`."""
+    problems = Problems()
+    return _build(Layers(problems).spec(Path(path), overrides), problems)
+
+
+def load_resolved(resolved: Mapping[str, Any], name: str = "the resolved spec") -> Spec:
+    """The Spec whose `resolved` this is. Messages call it `name`."""
+    return _build(from_plain(resolved, Location(Source(name))), Problems())
+
+
+def validate(path: str | os.PathLike[str], overrides: Sequence[str] = ()) -> tuple[Diagnostic, ...]:
+    """Everything that is wrong with a spec; nothing if it is fine."""
+    try:
+        load_spec(path, overrides)
+    except SpecError as error:
+        return error.diagnostics
+    return ()
+
+
+def _build(tree: Node, problems: Problems) -> Spec:
+    rules = schema.base_schema()
+    backends = {kind: _choose_backend(kind, tree, rules, problems) for kind in schema.BACKEND_KEYS}
+    root: Settings = Conformer(rules["$defs"], problems).read(tree, rules, "the spec")
+    if root.given("extends"):
+        problems.add(root.where("extends"), "extends can only be written in a file")
+
+    rig, splits = None, None
+    with suppress(AlreadyReported):
+        rig = build_rig(root["rig"], problems)
+    with suppress(AlreadyReported):
+        splits = build_splits(root, problems)
+    with suppress(AlreadyReported):
+        _check_exports(root, problems)
+    _check_scenarios(root, rig, backends["camera"], problems)
+    if problems or rig is None or splits is None:
+        raise SpecError(problems)
+
+    labels = root["labels"]
+    return Spec(
+        name=root["name"],
+        seed=root["seed"],
+        splits=splits,
+        identities=root["population"]["identities"],
+        textures=_choice(root["population"]["textures"]),
+        rig=rig,
+        render=_choice(root["render"]),
+        image_format=root["render"]["format"],
+        labels=LabelRules(**frozen(labels)),
+        exports=tuple(root["exports"]),
+        resolved=_plain(root),
+    )
+
+
+def _choose_backend(kind: Kind, tree: Node, rules: dict[str, Any], problems: Problems) -> Backend | None:
+    """Find the backend that the spec names, and add its options to `rules`."""
+    node, named = tree, True
+    for key in (*schema.BACKEND_KEYS[kind], "backend"):
+        named = named and node.get(key) is not None
+        node = node.get(key) or node
+    part = schema.section(rules, kind)
+    name = node.value if named else part["properties"]["backend"]["default"]
+    try:
+        backend = registry.find(kind, name.lower()) if isinstance(name, str) else None
+    except PedspecError as error:
+        problems.add(node.where, str(error))
+        backend = None
+    if backend is None:
+        part["additionalProperties"] = True  # there is no telling which options are right
+        return None
+    schema.add_options(rules, backend)
+    # The base packages are not asked for: a light install checks specs without them.
+    if backend.extra and (absent := registry.missing(backend)):
+        message = f"the {backend.name} backend needs {listing(absent, 'and')}, from the extra `{backend.extra}`"
+        problems.add(node.where, message, f"Run: {registry.install_command(backend)}")
+    part["properties"]["backend"] = {**part["properties"]["backend"], "enum": [backend.name]}
+    return backend
+
+
+def _choice(settings: Settings) -> BackendChoice:
+    options = {key: value for key, value in settings.items() if key not in ("backend", "format")}
+    return BackendChoice(settings["backend"], frozen(options))
+
+
+def _check_exports(root: Settings, problems: Problems) -> None:
+    """Also puts the exports in a fixed order, and fills in the default."""
+    cameras, lidars = root["rig"]["cameras"], root["rig"]["lidars"]
+    has_camera = bool(cameras or cameras.wrong)
+    formats = ["coco", "yolo", "kitti"]
+    wanted = root["exports"] if root.given("exports") else formats if has_camera else []
+    if wanted and lidars and not has_camera:
+        message = f"{listing(wanted, 'and')} cannot be written without a camera"
+        problems.add(root.where("exports"), message, "Add a camera to the rig, or leave `exports` out.")
+    root["exports"] = [name for name in formats if name in wanted]
+
+
+def _check_scenarios(root: Settings, rig: Rig | None, renderer: Backend | None, problems: Problems) -> None:
+    for split in root.get("splits", {}).values():
+        for scenario in split.get("scenarios", root.get("scenarios", ())):
+            with suppress(AlreadyReported):
+                if renderer and (rig is None or rig.cameras):
+                    _check_conditions(scenario, renderer, problems)
+            with suppress(AlreadyReported):
+                quotas = {"age": root["population"]["quotas"]["age"], **split.get("quotas", {})}
+                if rig:
+                    check_fit(scenario, quotas | scenario.get("quotas", {}), rig.primary, root["labels"], problems)
+
+
+def _check_conditions(scenario: Settings, renderer: Backend, problems: Problems) -> None:
+    for key in ("time", "weather"):
+        able = renderer.capabilities.get(key)
+        if able and (unable := [value for value, share in scenario[key].items() if share and value not in able]):
+            message = f"the {renderer.name} backend cannot draw {listing(unable)}"
+            problems.add(scenario.where(key), message, f"Use {listing(able)}, or another render.backend.")
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(child) for key, child in value.items()}
+    if isinstance(value, list):
+        return [_plain(child) for child in value]
+    return format_share(value) if isinstance(value, Fraction) else value

@@ -1,0 +1,153 @@
+"""The `splits`, `scenarios` and `quotas` keys, as what each split is to hold."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any
+
+from pedspec.spec import limits
+from pedspec.spec.conform import AlreadyReported, Settings
+from pedspec.spec.diagnostics import Problems, listing
+from pedspec.spec.model import Quotas, Scenario, Split
+from pedspec.spec.shares import WrongValue, complete, parse_share, percent
+
+DEFAULT_BEARDS = Fraction(1, 4)  # of those who can have one
+
+
+def frozen(value: Any) -> Any:
+    """Settings as a backend or the street receives them: shares as floats, and lists as tuples."""
+    if isinstance(value, dict):
+        return {key: frozen(child) for key, child in value.items()}
+    if isinstance(value, list):
+        return tuple(map(frozen, value))
+    return float(value) if isinstance(value, Fraction) else value
+
+
+def build_splits(root: Settings, problems: Problems) -> tuple[Split, ...]:
+    """In the order train, val, test, then by name. Also writes the frames, names and shares worked out into `root`."""
+    for parent in (root, *root.get("splits", {}).values()):
+        with suppress(AlreadyReported):
+            if parent.given("scenarios"):
+                _name_and_share(parent, problems)
+    with suppress(AlreadyReported):
+        _quotas([root["population"]["quotas"]], problems)
+    entries = root["splits"]
+    others = sorted(set(entries) - set(limits.STANDARD_SPLITS))
+    if len(others) > limits.OTHER_SPLITS:
+        message = f"there are over {limits.OTHER_SPLITS} splits besides {listing(limits.STANDARD_SPLITS, 'and')}"
+        problems.add(entries.where(others[-1]), message)
+    splits = []
+    for name in [*(name for name in limits.STANDARD_SPLITS if name in entries), *others]:
+        entries[name] = entries.pop(name)
+        with suppress(AlreadyReported):
+            splits.append(_split(name, entries[name], root, problems))
+    if len(splits) < len(entries) or entries.wrong:
+        raise AlreadyReported
+    _check_size(splits, entries, problems)
+    return tuple(splits)
+
+
+def _check_size(splits: Sequence[Split], entries: Settings, problems: Problems) -> None:
+    where = entries[max(splits, key=lambda split: split.frames).name].where("frames")
+    frames = sum(split.frames for split in splits)
+    people = sum(split.frames * scenario.people_per_frame for split in splits for scenario in split.scenarios)
+    if frames == 0:
+        problems.add(where, "the dataset has no frames", "Give a split at least one.")
+    elif frames > limits.FRAMES:
+        problems.add(where, f"the splits have {frames:,} frames, and the limit is {limits.FRAMES:,}")
+    elif people > limits.PEDESTRIANS:
+        message = f"the splits have about {int(people):,} pedestrians, and the limit is {limits.PEDESTRIANS:,}"
+        problems.add(where, message, "Lower `frames` or `pedestrians`.")
+
+
+def _name_and_share(parent: Settings, problems: Problems) -> None:
+    entries: list[Settings] = parent["scenarios"]
+    given = {str(index): entry["share"] for index, entry in enumerate(entries) if entry.given("share")}
+    try:
+        shares = complete(given, {str(index): Fraction(1) for index in range(len(entries))})
+    except WrongValue as error:
+        hint = "Make them add up to 100%. Scenarios without a share divide the rest."
+        problems.add(entries[int(list(given)[-1])].where("share"), f"scenario {error}", hint)
+        shares = dict.fromkeys(map(str, range(len(entries))), Fraction(1, len(entries)))
+    taken = set()
+    for entry, share in zip(entries, shares.values(), strict=True):
+        stem = entry["name"]
+        while (name := entry["name"]) in taken:
+            entry["name"] = f"{stem[:60]}-{2 if name == stem else int(name.rpartition('-')[2]) + 1}"
+        taken.add(name)
+        entry["share"] = share
+        entry.pop("description", None)
+
+
+def _split(name: str, entry: Settings, root: Settings, problems: Problems) -> Split:
+    with suppress(AlreadyReported):
+        _count_frames(name, entry, problems)
+    layers = [root["population"]["quotas"], *([entry["quotas"]] if entry.given("quotas") else [])]
+    wanted = (entry if entry.given("scenarios") else root)["scenarios"]
+    scenarios = []
+    for scenario in wanted:
+        with suppress(AlreadyReported):
+            scenarios.append(_scenario(scenario, layers, problems))
+    quotas = _quotas(layers, problems)
+    if len(scenarios) < len(wanted) or "frames" not in entry:
+        raise AlreadyReported
+    return Split(name, entry["frames"], quotas, tuple(scenarios))
+
+
+def _count_frames(name: str, entry: Settings, problems: Problems) -> None:
+    """Fold `mix` into `frames`."""
+    mix = entry["mix"] if entry.given("mix") else None
+    entry.pop("mix", None)
+    if mix is not None and len(mix.node.entries) > len(mix):
+        raise AlreadyReported
+    synthetic = mix["synthetic"] if mix else "100%"
+    where = mix.where("synthetic") if mix else entry.node.key_where or entry.node.where
+    if isinstance(synthetic, int) and synthetic >= 0:
+        if entry.setdefault("frames", synthetic) != synthetic and synthetic != 1:  # beside `frames`, 1 is 100%
+            problems.add(where, f"mix has {synthetic} frames, but `frames` is {entry['frames']}", "Keep one of them.")
+        return
+    try:
+        complete({"synthetic": parse_share(str(synthetic))}, {"synthetic": Fraction(1)})
+    except WrongValue as error:
+        problems.add(where, f"mix {error}", "Give synthetic 100%, or a count of frames.")
+    if not entry.given("frames"):
+        problems.add(where, f"{name} needs `frames`", f"As in {name}: {{frames: 100}}.")
+
+
+def _quotas(layers: Sequence[Settings], problems: Problems) -> Quotas:
+    """Each attribute's shares, from the last layer that has them."""
+    owners = {attribute: layer for layer in layers for attribute in (*layer, *layer.wrong)}
+    age, sex = owners["age"]["age"], owners["sex"]["sex"]
+    grown = age["adult"] + age["old"]
+    eligible = grown * sex["male"]
+    bearded = owners["beard"]["beard"]["yes"] if "beard" in owners else eligible * DEFAULT_BEARDS
+    if bearded > eligible:
+        problems.add(
+            owners["beard"].where("beard"),
+            f"beard asks for {percent(bearded)} of all pedestrians, but only {percent(eligible)} can have one",
+            f"They are the adult and old males: the age quota leaves {percent(grown)} adult or old, and the sex quota "
+            f"makes {percent(sex['male'])} of those male. Lower beard, or raise either.",
+        )
+    beard = {"no": 1 - bearded, "yes": bearded}
+    return {"age": age, "sex": sex, "skin_tone": owners["skin_tone"]["skin_tone"], "beard": beard}
+
+
+def _scenario(entry: Settings, layers: Sequence[Settings], problems: Problems) -> Scenario:
+    own = entry["quotas"] if entry.given("quotas") else None
+    quotas = _quotas([*layers, own], problems) if own is not None and (own or own.wrong) else None
+    if "share" not in entry:
+        raise AlreadyReported
+    return Scenario(
+        name=entry["name"],
+        share=entry["share"],
+        pedestrians=tuple(entry["pedestrians"]),
+        empty=entry["empty"],
+        distance_m=tuple(entry["distance"]),
+        time=entry["time"],
+        weather=entry["weather"],
+        quotas=quotas,
+        zones=entry["zones"],
+        activities=entry["activities"],
+        street=frozen(entry["street"]),
+        origin=str(entry.node.where),
+    )
