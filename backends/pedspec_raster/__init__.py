@@ -14,6 +14,13 @@ BACKEND = Backend(
             "enum": ["auto", "gpu", "cpu"],
             "default": "auto",
         },
+        "supersampling": {
+            "description": "Anti-aliasing: samples along each side of a pixel. 1 is the quickest, and has jagged edges.",
+            "type": "number",
+            "minimum": 1,
+            "maximum": 4,
+            "default": 1.5,
+        },
         "shadows": {"description": "Whether the sun casts shadows.", "type": "boolean", "default": True},
     },
     capabilities={"time": ("day", "dusk"), "weather": ("clear", "overcast")},

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator
+from typing import Any
 
 import moderngl
 
@@ -38,8 +39,8 @@ def _contexts(failures: list[str]) -> Iterator[moderngl.Context]:
     """A context on each device that opens. Why the others did not is added to `failures`."""
     # Named libraries spare a search through ldconfig, and need no -dev packages.
     egl = {"backend": "egl", "libegl": "libEGL.so.1", "libgl": "libGL.so.1"}
-    devices = [egl | {"device_index": index} for index in range(_MAX_EGL_DEVICES)] if sys.platform == "linux" else [{}]
-    for settings in devices:
+    devices: list[dict[str, Any]] = [{**egl, "device_index": index} for index in range(_MAX_EGL_DEVICES)]
+    for settings in devices if sys.platform == "linux" else [{}]:
         try:
             context = moderngl.create_context(require=330, standalone=True, **settings)
         except Exception as error:  # glcontext raises nothing narrower

@@ -65,7 +65,7 @@ class Renderer:
         self._sky.draw_surroundings(uniforms)
 
         if camera.size_px not in self._targets:
-            self._targets[camera.size_px] = Target(self._context, camera.size_px, self._options.get("samples", 4))
+            self._targets[camera.size_px] = Target(self._context, camera.size_px, self._options["supersampling"])
         target = self._targets[camera.size_px]
         target.begin()
         self._draw_surfaces(world, uniforms, ("SUNNY",) if sunny else ())

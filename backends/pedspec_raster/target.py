@@ -1,4 +1,8 @@
-"""Where a picture is drawn."""
+"""Where a picture is drawn: larger than asked for, and averaged down.
+
+On llvmpipe this is quicker than multisampling, which shades hidden surfaces too. It also smooths highlights and
+shadows, and keeps slanted textures sharper.
+"""
 
 import cv2
 import moderngl
@@ -9,22 +13,25 @@ from pedspec.errors import PedspecError
 
 
 class Target:
-    def __init__(self, context: moderngl.Context, size_px: tuple[int, int], samples: int) -> None:
+    def __init__(self, context: moderngl.Context, size_px: tuple[int, int], supersampling: float) -> None:
+        width, height = (round(side * supersampling) for side in size_px)
         limit = min(context.info["GL_MAX_RENDERBUFFER_SIZE"], *context.info["GL_MAX_VIEWPORT_DIMS"])
-        if max(size_px) > limit:
+        if max(width, height) > limit:
             raise PedspecError(
-                f"A camera is {size_px[0]} by {size_px[1]} pixels; this device draws at most {limit} a side."
+                f"A camera of {size_px[0]} by {size_px[1]} pixels is drawn at {width} by {height}, but this device "
+                f"draws at most {limit} a side.\nLower the camera's size or render.supersampling."
             )
-        self._context = context
-        self._drawn = context.simple_framebuffer(size_px, samples=min(samples, context.max_samples))
-        self._resolved = context.framebuffer(context.renderbuffer(size_px))
+        self._size_px = size_px
+        # Up to two samples a side, linear interpolation reaches them all, and is quicker.
+        self._filter = cv2.INTER_LINEAR if supersampling <= 2 else cv2.INTER_AREA
+        self._framebuffer = context.simple_framebuffer((width, height))
+        self._samples = np.empty((height, width, 4), np.uint8)
 
     def begin(self) -> None:
-        self._drawn.use()
-        self._drawn.clear()
+        self._framebuffer.use()
+        self._framebuffer.clear()
 
     def read(self) -> Image:
-        self._context.copy_framebuffer(self._resolved, self._drawn)
-        pixels = np.empty((self._resolved.height, self._resolved.width, 4), np.uint8)
-        self._resolved.read_into(pixels, components=4)
+        self._framebuffer.read_into(self._samples, components=4)
+        pixels = cv2.resize(self._samples, self._size_px, interpolation=self._filter)
         return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB), np.uint8)

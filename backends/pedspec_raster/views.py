@@ -44,8 +44,8 @@ def box_corners(boxes: Floats) -> Floats:
 def in_view(clip_from_world: Floats, boxes: Floats) -> Bools:
     """(N,) false for the (N, 2, 3) boxes that lie wholly beyond one side of the view."""
     clip = box_corners(boxes) @ clip_from_world[:, :3].T + clip_from_world[:, 3]
-    xyz, w = clip[..., :3], clip[..., 3:]
-    return ~((xyz > w).all(axis=1) | (xyz < -w).all(axis=1)).any(axis=1)
+    beyond = np.concatenate([clip[..., :3], -clip[..., :3]], axis=-1) - clip[..., 3:]  # (N, corner, side)
+    return beyond.min(axis=1).max(axis=1) <= 0
 
 
 def clip_from_box(low: Floats, high: Floats) -> Floats:

@@ -25,6 +25,7 @@ class Lighting:
     haze_m: float  # the distance at which haze leaves 1/e of the contrast
     lamp_level: float  # the radiance of a white surface whose `glow` is 1; 0 while the lights are off
     exposure_ev: float  # how much brighter than its meter says the camera makes the picture
+    contrast: float  # the slope of the camera's tone curve in the shadows, on logarithmic axes
 
 
 def draw_lighting(time: str, weather: str, rng: np.random.Generator) -> Lighting:
@@ -59,4 +60,5 @@ def draw_lighting(time: str, weather: str, rng: np.random.Generator) -> Lighting
         haze_m=number("haze_m"),
         lamp_level=number("lamp_level"),
         exposure_ev=number("exposure_ev"),
+        contrast=number("contrast"),
     )

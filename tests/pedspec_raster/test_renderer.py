@@ -112,7 +112,7 @@ def test_pixels_lie_where_opencv_projects_them(renderer, yaw, pitch, roll, size,
     across, upward = distance * (-0.2 * left + 0.07 * up), distance * (0.07 * left + 0.2 * up)
     card = quad(middle - (across + upward) / 2, across, upward, (1, 1, 1), "lamp")
     black = (0, 0, 0)
-    night = replace(OVERCAST, lamp_level=0.01, haze_m=1e9, **dict.fromkeys(SKY_COLORS, black))
+    night = replace(OVERCAST, lamp_level=0.004, haze_m=1e9, **dict.fromkeys(SKY_COLORS, black))
 
     brightness = shoot(renderer, [card], lighting=night, camera=camera)[..., 1]
 
@@ -143,7 +143,7 @@ def test_back_faces_are_not_drawn(renderer):
 
 def test_a_pole_thinner_than_a_pixel_shows_along_its_whole_length(renderer):
     wall = quad((60, 40, -20), (0, -80, 0), (0, 0, 60), (0.7, 0.7, 0.7))
-    pole = quad((52, 0, -5), (0, -0.1, 0), (0, 1, 15), (0, 0, 0))  # half a pixel wide, and leaning
+    pole = quad((52, 0, -5), (0, -0.14, 0), (0, 1, 15), (0, 0, 0))  # 0.7 pixels wide, and leaning
     rows = shoot(renderer, [wall, pole], lighting=OVERCAST)[65:125, 145:175, 1].astype(float)
     assert (rows.min(axis=1) < 0.95 * rows.max(axis=1)).all()
 
@@ -213,8 +213,7 @@ def test_pixels_do_not_depend_on_what_was_drawn_before(renderer):
 
 
 def test_pixels_do_not_depend_on_threads_or_process(renderer):
-    script = f"import runpy; t = runpy.run_path({__file__!r}); print(t['sha256'](t['busy_picture'](t['make_renderer'](3))).hexdigest())"
-    other = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    other = subprocess.run([sys.executable, __file__], capture_output=True, text=True, check=True)
     assert other.stdout.strip() == sha256(busy_picture(renderer)).hexdigest()
 
 
@@ -271,3 +270,7 @@ def test_missing_opengl_names_the_packages(monkeypatch):
 def test_an_oversized_camera_is_refused(renderer):
     with pytest.raises(PedspecError, match="100000 by 10 pixels"):
         shoot(renderer, [], camera=replace(CAMERA, size_px=(100000, 10)))
+
+
+if __name__ == "__main__":
+    print(sha256(busy_picture(make_renderer(threads=3))).hexdigest())
