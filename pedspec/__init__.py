@@ -9,11 +9,15 @@ __version__ = "0.1.0"
 _API = {
     "init": "pedspec.spec.starter",
     "load_spec": "pedspec.spec.load",
+    "open_dataset": "pedspec.dataset.read",
     "schema": "pedspec.spec.schema",
     "validate": "pedspec.spec.load",
+    "verify": "pedspec.dataset.verify",
 }
 
 if TYPE_CHECKING:
+    from pedspec.dataset.read import open_dataset as open_dataset
+    from pedspec.dataset.verify import verify as verify
     from pedspec.spec.load import load_spec as load_spec
     from pedspec.spec.load import validate as validate
     from pedspec.spec.schema import schema as schema

@@ -15,7 +15,7 @@ from pathlib import Path
 from pedspec.dataset.manifest import File
 from pedspec.dataset.tree import PARTIAL, Tree, in_layout
 from pedspec.errors import PedspecError
-from pedspec.formats.yolo import label_cache
+from pedspec.formats.yolo import cached_copy
 
 STAGE = f"{PARTIAL}/stage"
 _DRAFT = f"{STAGE}/draft"
@@ -89,7 +89,7 @@ def complete(root: Path) -> None:
             source, target = staged_path(root, staged), root / file.path
             if in_layout(file.path) and source.exists():
                 refuse_to_overwrite(tree, journal, file)
-                _drop_label_cache(tree, file.path)
+                _drop_cached_copy(tree, file.path)
                 target.parent.mkdir(parents=True, exist_ok=True)
                 source.replace(target)
     (root / _COMMITTED).unlink()
@@ -109,14 +109,14 @@ def _clear(tree: Tree, journal: sqlite3.Connection) -> None:
         for (path,) in journal.execute(query, (turn,)):
             if not in_layout(path) or tree.obstacle(path):
                 continue
-            _drop_label_cache(tree, path)
+            _drop_cached_copy(tree, path)
             if tree.regular(path):
                 (tree.root / path).unlink()
             with contextlib.suppress(OSError):  # stops at the first folder that still holds something
                 os.removedirs((tree.root / path).parent)
 
 
-def _drop_label_cache(tree: Tree, path: str) -> None:
-    cache = label_cache(path)
+def _drop_cached_copy(tree: Tree, path: str) -> None:
+    cache = cached_copy(path)
     if cache and tree.regular(cache):
         (tree.root / cache).unlink()

@@ -21,7 +21,7 @@ from pedspec.dataset.tree import PARTIAL, REPORT, Tree
 from pedspec.errors import PedspecError
 from pedspec.formats import exports, native
 from pedspec.formats.frame import Frame
-from pedspec.formats.writer import Spool
+from pedspec.formats.writer import IndexFile, Spool
 from pedspec.spec.model import Spec
 
 # An operating system puts these in a folder that its user takes to be empty.
@@ -75,7 +75,7 @@ class Output:
                 survey.add(frame)
             with _as_message(self.root):
                 report = render_report(spec, provenance, survey, stage.read)
-                indexes = [(MANIFEST, manifest), (REPORT, [report.encode()])]
+                indexes: list[IndexFile] = [(MANIFEST, manifest), (REPORT, [report.encode()])]
                 exported = (index for writer in writers for index in writer.finish())
                 lock = Lock(
                     pedspec_version=__version__,
@@ -105,18 +105,33 @@ def open_output(path: str | os.PathLike[str]) -> Iterator[Output]:
                     undo.callback(_remove_if_empty, folder)
             (root / PARTIAL).mkdir(exist_ok=True)
             undo.callback(_remove_if_empty, root / PARTIAL)
-            claim = root / PARTIAL / "claim"
-            try:
-                undo.enter_context(filelock.FileLock(claim, blocking=False))
-            except filelock.Timeout:
-                raise PedspecError(
-                    f"another compile is writing to {root}. Wait for it to end, or choose another directory."
-                ) from None
-            undo.callback(claim.unlink, missing_ok=True)
+            undo.enter_context(_claim(root))
             undo.callback(_discard_stage, root)
             if journal.is_committed(root):
                 journal.complete(root)
         yield Output(root)
+
+
+@contextlib.contextmanager
+def _claim(root: Path) -> Iterator[None]:
+    """Keep other compiles out. The system frees the claim of a process that dies."""
+    path = root / PARTIAL / "claim"
+    lock = filelock.FileLock(path, blocking=False)
+    try:
+        with contextlib.suppress(filelock.Timeout):
+            lock.acquire()
+        # A compile that was just ending may have removed the file that this one had opened.
+        if not (lock.is_locked and path.exists()):
+            raise PedspecError(
+                f"another compile is writing to {root}. Wait for it to end, or choose another directory."
+            )
+        try:
+            yield
+        finally:
+            with contextlib.suppress(OSError):
+                path.unlink()
+    finally:
+        lock.release()
 
 
 def _refuse_foreign(root: Path) -> None:
@@ -126,13 +141,13 @@ def _refuse_foreign(root: Path) -> None:
         raise PedspecError(f"{root} is a file. Give a new or empty directory, or a pedspec dataset.")
     if obstacle := Tree(root).obstacle(f"{journal.STAGE}/"):
         raise PedspecError(f"{root / obstacle} is not pedspec's, and is where a compile works. Move it.")
-    others = sorted({entry.name for entry in root.iterdir()} - _LITTER - {PARTIAL})
+    names = sorted({entry.name for entry in root.iterdir()} - _LITTER)
     lock, _ = read_lock(root)
     # A lock alone may be a copy, kept beside its spec.
-    ours = (lock and (native.FOLDER in others or others == [LOCK])) or next(read_manifest(root), None)
-    if others and not ours and not journal.is_committed(root):
+    finished = lock and (native.FOLDER in names or names == [LOCK])
+    if names and not (finished or PARTIAL in names or next(read_manifest(root), None)):
         raise PedspecError(
-            f"{root} is not a pedspec dataset, and is not empty: it holds {others[0]}. Give a new or empty directory."
+            f"{root} is not a pedspec dataset, and is not empty: it holds {names[0]}. Give a new or empty directory."
         )
 
 

@@ -39,7 +39,7 @@ class QuotaCount:
 
     @property
     def met(self) -> bool:
-        return abs(self.delivered - self.asked) <= (1 if 0 < self.share < 1 else 0)
+        return abs(self.delivered - self.asked) <= 1
 
 
 def quota_groups(spec: Spec) -> list[QuotaGroup]:

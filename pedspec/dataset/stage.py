@@ -30,8 +30,8 @@ class Stage:
         self._note_present_version()
 
     def _note_present_version(self) -> None:
-        lock, _ = read_lock(self._root)
-        indexes = lock.files if lock else []
+        lock, unedited = read_lock(self._root)
+        indexes = [file for file in lock.files if unedited or self._tree.matches(file)] if lock else []
         # An edited manifest still says which files are pedspec's, but not what they were copied from.
         trusted = any(file.path == MANIFEST and self._tree.intact(file) for file in indexes)
 

@@ -19,7 +19,7 @@ _SECOND_NS = 10**9
 
 
 def in_layout(path: str) -> bool:
-    """Whether pedspec could have written this path. A manifest can be edited, so none of its paths is taken on trust."""
+    """Whether pedspec could have written this path. A manifest can be edited, so none is taken on trust."""
     folder, *parts = path.split("/")
     if not parts:
         return path in (LOCK, MANIFEST, REPORT)

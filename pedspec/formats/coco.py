@@ -1,11 +1,10 @@
 """COCO: a JSON file a split, with boxes, masks, keypoints and every attribute."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
-
-from msgspec.json import encode
 
 from pedspec.formats import keypoints, native
 from pedspec.formats.frame import Frame
@@ -33,13 +32,13 @@ class CocoWriter:
     def add(self, frame: Frame) -> Iterable[FrameFile]:
         for index, camera in enumerate(frame.rig.cameras):
             image_id = index * IDS_A_CAMERA + frame.number
-            self._images[frame.split].append(encode({"id": image_id, **_image(frame, camera)}))
+            self._images[frame.split].append(_encode({"id": image_id, **_image(frame, camera)}))
             annotations = self._annotations[frame.split]
             for person in frame.labels.people:
                 if camera.name in person.sightings:
                     # From 1, because COCOeval takes a match with id 0 for no match.
                     ids = {"id": annotations.count + 1, "image_id": image_id}
-                    annotations.append(encode(ids | _annotation(person, camera)))
+                    annotations.append(_encode(ids | _annotation(person, camera)))
         return ()
 
     def finish(self) -> Iterable[IndexFile]:
@@ -47,11 +46,16 @@ class CocoWriter:
 
     def _document(self, split: str) -> Iterator[bytes]:
         head = {"info": {"description": self._name, "split": split}, "licenses": [], "categories": [CATEGORY]}
-        yield encode(head).removesuffix(b"}") + b',\n"images":[\n'
+        yield _encode(head).removesuffix(b"}") + b',\n"images":[\n'
         yield from self._images[split]
         yield b'\n],\n"annotations":[\n'
         yield from self._annotations[split]
         yield b"\n]}\n"
+
+
+def _encode(value: object) -> bytes:
+    """As ASCII, since pycocotools opens the file in the system's own encoding."""
+    return json.dumps(value, separators=(",", ":")).encode()
 
 
 def _image(frame: Frame, camera: Camera) -> dict[str, Any]:

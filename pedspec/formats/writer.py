@@ -1,6 +1,6 @@
 """What a format implements. A writer names files and their contents; it never touches the dataset's directory."""
 
-import tempfile
+import uuid
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Protocol
@@ -24,18 +24,19 @@ class Writer(Protocol):
 
 
 class Spool:
-    """Bytes that grow with the dataset, kept on disk until they are read, once."""
+    """Bytes that grow with the dataset, and so are kept on disk. It holds no file open."""
 
     def __init__(self, scratch: Path, separator: bytes = b"") -> None:
-        self._file = tempfile.TemporaryFile(dir=scratch)  # noqa: SIM115
+        self._path = scratch / uuid.uuid4().hex
+        self._path.touch()
         self._separator = separator
         self.count = 0
 
     def append(self, item: bytes) -> None:
-        self._file.write(self._separator + item if self.count else item)
+        with self._path.open("ab") as file:
+            file.write(self._separator + item if self.count else item)
         self.count += 1
 
     def __iter__(self) -> Iterator[bytes]:
-        with self._file:
-            self._file.seek(0)
-            yield from iter(lambda: self._file.read(1 << 20), b"")
+        with self._path.open("rb") as file:
+            yield from iter(lambda: file.read(1 << 20), b"")

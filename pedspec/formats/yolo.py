@@ -1,6 +1,6 @@
 """YOLO: a text file of boxes beside each image, in the layout that Ultralytics trains on."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 import yaml
@@ -8,6 +8,8 @@ import yaml
 from pedspec.formats.frame import Frame
 from pedspec.formats.writer import FrameFile, IndexFile
 from pedspec.sensors.labels import Box2D
+
+_DATA = "yolo/data.yaml"
 
 
 class YoloWriter:
@@ -29,14 +31,15 @@ class YoloWriter:
 
     def finish(self) -> Iterator[IndexFile]:
         if self._splits:
-            yield "yolo/data.yaml", [_data_yaml(self._splits).encode()]
+            yield _DATA, [_data_yaml(self._splits).encode()]
 
 
-def label_cache(path: str) -> str | None:
-    """Where Ultralytics keeps its copy of a label file. Many of its versions renew it only if the sizes change."""
-    if path.startswith("yolo/") and path.endswith(".txt"):
-        return str(PurePosixPath(path).parent.with_suffix(".cache"))
-    return None
+def cached_copy(path: str) -> str | None:
+    """Where Ultralytics keeps its own copy of a label file or an image. Many versions go on using a stale one."""
+    if not path.startswith("yolo/") or path == _DATA:
+        return None
+    file = PurePosixPath(path)
+    return str(file.parent.with_suffix(".cache") if file.suffix == ".txt" else file.with_suffix(".npy"))
 
 
 def _row(box: Box2D, size_px: tuple[int, int]) -> str:

@@ -16,7 +16,7 @@ from pedspec.dataset.lock import Provenance
 from pedspec.dataset.quotas import QuotaCount
 from pedspec.formats.codecs import encode_image
 from pedspec.report.overlay import palette
-from pedspec.report.sheet import tiles
+from pedspec.report.sheet import TILE_WIDTH_PX, tiles
 from pedspec.report.survey import SAMPLES, Survey
 from pedspec.spec.model import ATTRIBUTES, Spec
 
@@ -48,7 +48,7 @@ def render_report(spec: Spec, provenance: Provenance, survey: Survey, read: Call
         "words": lambda name: name.replace("_", " "),
         "jpeg_uri": lambda data: "data:image/jpeg;base64," + base64.b64encode(data).decode(),
     }
-    drawn = (tile for frame in survey.samples(read) for tile in tiles(frame, 1200))
+    drawn = (tile for frame in survey.samples(read) for tile in tiles(frame, TILE_WIDTH_PX))
     pictures = [
         (tile, encode_image(tile.picture, ".jpg", cv2.IMWRITE_JPEG_QUALITY, 84))
         for tile in itertools.islice(drawn, SAMPLES)

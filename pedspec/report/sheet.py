@@ -11,6 +11,7 @@ from pedspec.arrays import Image
 from pedspec.formats.frame import Frame
 from pedspec.report.overlay import Colour, camera_view, cloud, overhead_view, palette
 
+TILE_WIDTH_PX = 1200
 _GAP_PX = 10
 _CAPTION_PX = 26
 _FONT, _FONT_SCALE = cv2.FONT_HERSHEY_SIMPLEX, 0.5
@@ -48,7 +49,9 @@ def tiles(frame: Frame, width_px: int, points: bool = True) -> Iterator[Tile]:
         yield Tile(picture, f"{title} {camera.name}" if len(frame.rig.cameras) > 1 else title, caption(people))
 
 
-def contact_sheet(frames: Iterable[Frame], columns: int = 2, tile_width_px: int = 1200, points: bool = True) -> Image:
+def contact_sheet(
+    frames: Iterable[Frame], columns: int = 2, tile_width_px: int = TILE_WIDTH_PX, points: bool = True
+) -> Image:
     """Captioned tiles in rows, over a key to the colours. Without `points`, pictures are left clear of the scans."""
     drawn = [tile for frame in frames for tile in tiles(frame, tile_width_px, points)]
     columns = max(min(columns, len(drawn)), 1)
