@@ -105,18 +105,18 @@ class Figure:
         return self.levels[sum(distance_m >= limit for limit in LEVEL_LIMITS_M)]
 
     def to_bytes(self) -> bytes:
-        return msgspec.msgpack.encode(self, enc_hook=_pack)
+        return msgspec.msgpack.encode(self, enc_hook=pack_array)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         """The figure that `to_bytes` stored, with read-only arrays."""
-        return msgspec.msgpack.decode(data, type=cls, dec_hook=_unpack)
+        return msgspec.msgpack.decode(data, type=cls, dec_hook=unpack_array)
 
 
-def _pack(array: Any) -> tuple[str, tuple[int, ...], bytes]:
+def pack_array(array: Any) -> tuple[str, tuple[int, ...], bytes]:
     return array.dtype.str, array.shape, array.tobytes()
 
 
-def _unpack(_: type, packed: Any) -> Any:
+def unpack_array(_: type, packed: Any) -> Any:
     dtype, shape, data = packed
     return np.frombuffer(data, dtype).reshape(shape)

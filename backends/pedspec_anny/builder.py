@@ -1,0 +1,137 @@
+"""The asset backend: an identity and a face to a dressed figure."""
+
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from pedspec.arrays import Floats, Image
+from pedspec.backend.protocols import Setup
+from pedspec.people.figure import LEVEL_LIMITS_M, Figure
+from pedspec.people.identity import Identity
+from pedspec.streams import stream
+from pedspec_anny import rig
+from pedspec_anny.atlas import ATLAS_SIZE, GUTTER, TILES
+from pedspec_anny.cut import extras
+from pedspec_anny.cut.clothes import Tailor
+from pedspec_anny.cut.head import eyeball, hair
+from pedspec_anny.cut.part import Finish, Part, join
+from pedspec_anny.cut.sheet import Sheet
+from pedspec_anny.fields import ramp
+from pedspec_anny.kit.model import Kit, load_kit
+from pedspec_anny.paint.garments import paint_garment
+from pedspec_anny.paint.head import HeadPainter
+from pedspec_anny.physique import Physique, draw_physique
+from pedspec_anny.wardrobe import Outfit, draw_outfit
+
+# In the infrared, skin of every tone returns much the same.
+_SKIN_REFLECTANCE = 0.42
+_HEAD, _SKIN = (Finish(tile, "skin", _SKIN_REFLECTANCE) for tile in ("head", "skin"))
+_HAND_CLEARANCE_M = 0.035
+
+
+class FigureBuilder:
+    def __init__(self, setup: Setup) -> None:
+        self._folder = setup.folder
+
+    @cached_property
+    def _kit(self) -> Kit:
+        return load_kit(self._folder)
+
+    @cached_property
+    def _head_painter(self) -> HeadPainter:
+        return HeadPainter(self._kit.face_warp)
+
+    def prepare(self) -> None:
+        _ = self._kit
+
+    def build(self, identity: Identity, face: Image) -> Figure:
+        return self.dress(identity, face, draw_outfit(identity))
+
+    def dress(self, identity: Identity, face: Image, outfit: Outfit) -> Figure:
+        """The figure in a given outfit instead of its own."""
+        body = draw_physique(self._kit, identity)
+        tailor = Tailor(body, outfit, stream(identity.seed, "folds"))
+        garments = _garments(tailor)
+        sheets = [
+            *garments.values(),
+            eyeball(body),
+            *hair(body, outfit, garments["top"], stream(identity.seed, "hair")),
+        ]
+        if outfit.leg < 1.9:
+            sheets.append(tailor.calf(_SKIN))
+        levels = [
+            [*_skin(body, outfit, level), *(part for sheet in sheets for part in sheet.parts(level))]
+            for level in range(len(LEVEL_LIMITS_M) + 1)
+        ]
+        tiles = self._head_painter.paint(face, outfit, stream(identity.seed, "paint", "head"))
+        for tile, sheet in garments.items():
+            tiles[tile] = paint_garment(sheet, tailor, stream(identity.seed, "paint", tile))
+
+        skeleton, landmarks = rig.skeleton(body), rig.landmarks(body)
+        keypoints, keypoint_bones = rig.keypoints(skeleton, landmarks)
+        return Figure(
+            levels=tuple(join(parts, body.scale) for parts in levels),
+            skeleton=skeleton,
+            keypoints=keypoints,
+            keypoint_bones=keypoint_bones,
+            landmarks=landmarks,
+            atlas=_assemble(tiles, outfit.fabrics["top"].color),
+            height_m=body.height_m,
+            age_years=float(identity.age_years),
+            stoop_rad=body.stoop_rad,
+            arm_spread_rad=_arm_spread_rad(body, garments),
+            heel_m=float(body.at("foot")[0] - garments["shoe"].points[-1, :, 0].min()) * body.scale,
+        )
+
+
+def _garments(tailor: Tailor) -> dict[str, Sheet]:
+    """Everything that is worn, by its tile. A top, legwear and shoes are never left out."""
+    outfit, top = tailor.outfit, tailor.top()
+    sheets = [top, tailor.sleeve(), extras.collar(tailor, top), tailor.trouser_leg(), extras.shoe(tailor)]
+    if outfit.skirt_flare_m:
+        sheets.append(tailor.skirt(outfit.skirt_flare_m))
+    if outfit.bag.carried != "none":
+        sheets.append(extras.bag(tailor, top))
+    return {sheet.finish.tile: sheet for sheet in sheets}
+
+
+def _skin(body: Physique, outfit: Outfit, level: int) -> list[Part]:
+    """The head, and as much of each arm as the sleeve leaves bare."""
+
+    def patch(name: str, finish: Finish, above_z: float) -> Part:
+        source = body.kit.skin[name][level]
+        positions = body.points[source.points]
+        shown = source.triangles[positions[source.triangles, 2].min(axis=1) < above_z]
+        kept, triangles = np.unique(shown, return_inverse=True)
+        positions, normals = positions[kept], source.normals[kept]
+        if name == "head":
+            shade = 1 - 0.3 * ramp(positions[:, 2], body.z("chin"), body.z("throat"))
+        else:
+            shade = 0.92 - 0.35 * ramp(positions[:, 2], above_z - 0.04, above_z) - 0.2 * ramp(normals[:, 1], 0, -1)
+        return Part(finish, positions, normals, source.uvs[kept], shade, source.weights[kept], triangles.reshape(-1, 3))
+
+    cuff_z = body.z("upper_arm") + outfit.sleeve * (body.z("hand") - body.z("upper_arm"))
+    arm = patch("hand" if outfit.sleeve > 0.95 else "arm", _SKIN, cuff_z + 0.015)
+    return [patch("head", _HEAD, np.inf), arm, arm.mirrored()]
+
+
+def _arm_spread_rad(body: Physique, garments: dict[str, Sheet]) -> float:
+    """The least swing outward that keeps the forearm and the hand outside what is worn on the hips."""
+    _, y, z = np.vstack([garments[t].points.reshape(-1, 3) for t in ("top", "legs", "skirt") if t in garments]).T
+    shoulder, elbow, wrist = body.at("upper_arm"), body.at("forearm"), body.at("hand")
+    beside = (z < elbow[2] - 0.05) & (z > wrist[2] - 0.16)
+    overlap = y + _HAND_CLEARANCE_M - np.interp(z, (wrist[2], elbow[2]), (wrist[1], elbow[1]))
+    return max(-0.03, float((overlap[beside] / (shoulder[2] - z[beside])).max()))
+
+
+def _assemble(tiles: dict[str, Floats], background: Floats) -> Image:
+    atlas = np.empty((*ATLAS_SIZE, 3), np.uint8)
+    atlas[:] = np.tile(background.astype(np.uint8), (ATLAS_SIZE[1], 1))
+    for name, pixels in tiles.items():
+        top, left, rows, columns = TILES[name]
+        rounded = (pixels + 0.5).clip(0, 255).astype(np.uint8, order="C")
+        atlas[top : top + rows, left : left + columns] = cv2.copyMakeBorder(
+            rounded, *[GUTTER] * 4, cv2.BORDER_REPLICATE
+        )
+    return atlas

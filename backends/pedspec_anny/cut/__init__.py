@@ -1,0 +1,1 @@
+"""The geometry of clothes, hair and bags, cut to each body."""

@@ -1,0 +1,113 @@
+"""Hair and eyeballs."""
+
+import numpy as np
+from numpy.random import Generator
+
+from pedspec.arrays import Floats
+from pedspec_anny.cut.part import Finish, bone_weights
+from pedspec_anny.cut.sections import AZIMUTHS, DIRECTIONS, points_at, smooth
+from pedspec_anny.cut.sheet import Sheet
+from pedspec_anny.fields import noise, ramp
+from pedspec_anny.kit.chart import SKULL_ELEVATIONS_DEG
+from pedspec_anny.physique import Physique
+from pedspec_anny.wardrobe import WARDROBE, Hairstyle, Outfit
+
+_HAIR = Finish("hair", "hair", 0.22)
+_EYE = Finish("eye", "eye", 0.2)
+EYE_CAP_RAD = 1.35  # how far round from the pupil the eyeball is modelled
+
+
+def hairline_deg(style: Hairstyle, azimuths_deg: Floats) -> Floats:
+    return np.interp(np.abs(azimuths_deg), *np.array(WARDROBE.hairlines[style.hairline]).T)
+
+
+def _scalp(body: Physique, elevations_deg: Floats, thickness: Floats | float) -> Floats:
+    """Points this far outside the skull, at (R, COLUMNS + 1) elevations."""
+    skull = body.points[body.kit.skull]
+    rows = np.interp(-elevations_deg, -SKULL_ELEVATIONS_DEG, np.arange(len(skull)))
+    points = points_at(skull, rows)
+    outward = points - (skull[0, 0, 0], 0, body.z("ear_canal"))
+    return points + outward * (thickness * body.head_size / np.linalg.norm(outward, axis=2))[..., None]
+
+
+def _thickness(style: Hairstyle, elevations_deg: Floats) -> Floats:
+    thickness = style.sides + (style.top - style.sides) * ramp(elevations_deg, 15, 55)
+    return 0.001 + thickness * (0.35 + 0.65 * ramp(elevations_deg, -50, 0))
+
+
+def hair(body: Physique, outfit: Outfit, top: Sheet, rng: Generator) -> list[Sheet]:
+    style = outfit.hairstyle
+    sheets = [_cap(body, style, rng)] if style.top else []
+    if outfit.hair_fall_m:
+        sheets.append(_fall(body, outfit, top, rng))
+    if style.knot:
+        sheets.append(_knot(body, style, rng))
+    return sheets
+
+
+def _cap(body: Physique, style: Hairstyle, rng: Generator) -> Sheet:
+    edge = hairline_deg(style, np.degrees(AZIMUTHS))
+    down = np.sin(np.linspace(0, np.pi / 2, 16))[:, None]
+    elevations = 90 + (edge - 90) * down
+    tufts = noise(elevations.shape, (6, 16), rng) * ramp(down, 0, 0.4)
+    tufts[:, -1] = tufts[:, 0]
+    thickness = _thickness(style, elevations) * (1 + (0.16 if style.curly else 0.1) * tufts)
+    # The hair rounds off to meet the skin at its edge.
+    thickness *= np.sqrt(np.clip((elevations - edge) / 14, 0, 1))
+    points = _scalp(body, elevations, thickness + 0.0005)
+    return Sheet(_HAIR, points, bone_weights(elevations.shape, "head"), ((8, 32), (5, 16), (3, 12)))
+
+
+def _fall(body: Physique, outfit: Outfit, top: Sheet, rng: Generator) -> Sheet:
+    """Hair that hangs from the widest part of the head, round the back from one temple to the other."""
+    style, size = outfit.hairstyle, body.head_size
+    elevations = np.linspace(72, 12, 7)[:, None] + 0 * AZIMUTHS
+    upper = _scalp(body, elevations, _thickness(style, elevations) * (0.7 + 0.75 * ramp(elevations, 72, 35)))
+    centre = np.array([upper[-1, :, 0].mean(), 0])
+    # Over the shoulders it ends early; only down the back does it reach its full length.
+    rest_z = body.z("neck") - 0.005 - 0.5 * ramp(DIRECTIONS[:, 0], -0.45, -0.95)
+    end_z = np.maximum(body.z("ear_canal") - outfit.hair_fall_m * size, rest_z)
+    end_z += 0.006 * noise((1, len(AZIMUTHS)), (1, 20), rng)[0]
+    down = np.linspace(0, 1, 11)[1:, None]
+    z = upper[-1, :, 2] + (end_z - upper[-1, :, 2]) * down
+    swell = 1 + 0.1 * np.sin(np.pi * down**0.7) * np.abs(DIRECTIONS[:, 1]) - 0.12 * down**3
+    swell = swell + 0.025 * noise(z.shape, (3, 18), rng) * down
+    lower = np.dstack([centre + (upper[-1, :, :2] - centre) * swell[..., None], z])
+    back = top.points[:, 0]
+    clear_m = 0.06 if outfit.top.collar == "hood" else 0.018
+    behind = np.interp(-z, -back[:, 2], back[:, 0]) - clear_m * ramp(z, back[0, 2] + 0.09, back[0, 2] + 0.02)
+    lower[..., 0] += np.minimum(behind - lower[:, :1, 0], 0) * ramp(DIRECTIONS[:, 0], 0, -0.8)
+    columns = np.r_[31:48, 0:18]
+    points = smooth(np.concatenate([upper, lower])[:, columns], 1).astype(np.float32)
+    on_back = 0.9 * ramp(points[..., 2], body.z("ear_canal") - 0.03, body.z("neck") - 0.03)
+    weights = bone_weights(on_back.shape, "head", chest=on_back)
+    return Sheet(_HAIR, points, weights, ((8, 17), (5, 9), (3, 6)), lined=True)
+
+
+def _knot(body: Physique, style: Hairstyle, rng: Generator) -> Sheet:
+    """A bun or a ponytail at the back of the head."""
+    root = _scalp(body, np.full((1, len(AZIMUTHS)), rng.uniform(5, 48)), style.sides)[0, 0]
+    t = np.linspace(0, 1, 14)
+    if style.knot == "bun":
+        radius = rng.uniform(0.034, 0.046)
+        x, z, girth = np.full_like(t, -0.5 * radius), radius * (np.cos(np.pi * t) + 0.2), radius * np.sin(np.pi * t)
+    else:
+        nape_x = body.points[body.kit.skull, 0].min() - root[0]
+        x = (nape_x - 0.035) * ramp(t, -0.05, 0.3) + 0.01 * t
+        z = 0.02 - rng.uniform(0.16, 0.25) * t**1.4
+        girth = 0.03 * np.sin(np.pi * t**0.8).clip(0) ** 0.6
+    girth[[0, -1]] = 0
+    flat = girth[:, None, None] * DIRECTIONS + np.column_stack([x, 0 * x])[:, None]
+    points = (root + body.head_size * np.dstack([flat, z[:, None] + 0 * AZIMUTHS])).astype(np.float32)
+    return Sheet(_HAIR, points, bone_weights(points.shape[:2], "head"), ((8, 12), (5, 6), (3, 4)))
+
+
+def eyeball(body: Physique) -> Sheet:
+    """The front of the left eye. The coarsest level makes do with the eye that is painted on the head."""
+    centre = body.at("eyeball")
+    radius = 0.5 * float(np.linalg.norm(body.at("eye_outer") - body.at("eye_inner"))) * 1.04
+    polar = np.linspace(0, EYE_CAP_RAD, 7)[:, None]
+    ring = np.sin(polar)[..., None] * DIRECTIONS
+    points = (centre + radius * np.dstack([np.cos(polar) + 0 * AZIMUTHS, ring])).astype(np.float32)
+    shade = 0.9 - 0.5 * ramp(ring[..., 1], 0.0, 0.45)
+    return Sheet(_EYE, points, bone_weights(points.shape[:2], "head"), ((4, 12), (2, 6)), shade, paired=True)

@@ -1,0 +1,127 @@
+# What people wear. Lengths are metres on a body 1.72 m tall, and shrink with the wearer.
+#
+# `worn` weighs an entry for a child, a teenager, an adult and someone over 60; `sexes` multiplies that for female and
+# male. `palette` names a list of palettes.yaml, which `child_palette` replaces for most children. `patterns` and
+# `details` name functions in `paint/`; a detail comes with its probability.
+
+# `hem` runs from 0 at the hip joint to 1 at the knee, and `sleeve` from 0 at the shoulder to 1 at the wrist. `ease` is
+# the gap between body and cloth. `shaped` is how far the waist is taken in, and `flare` how much the hem widens.
+tops:
+  t_shirt:
+    {worn: [20, 18, 13, 4], ease: 0.012, hem: [0.03, 0.15], sleeve: [0.33, 0.42], collar: crew, palette: top,
+     patterns: {plain: 10, marl: 3, stripes: 3, colour_block: 1}, details: {motif: 0.45}}
+  long_sleeve:
+    {worn: [8, 5, 5, 3], ease: 0.011, hem: [0.03, 0.14], collar: crew, palette: top, shaped: 0.3,
+     patterns: {plain: 5, marl: 2, stripes: 4}, details: {motif: 0.2}}
+  shirt:
+    {worn: [2, 4, 10, 8], ease: 0.012, hem: [0.05, 0.17], collar: turned, palette: top, shaped: 0.3,
+     patterns: {plain: 6, checks: 5, pinstripes: 2, dots: 1}, details: {buttons: 1, chest_pockets: 0.5, cuffs: 1}}
+  polo:
+    {worn: [3, 2, 4, 5], sexes: [0.5, 1.4], ease: 0.012, hem: [0.04, 0.15], sleeve: [0.33, 0.42], collar: turned,
+     palette: top, patterns: {plain: 6, stripes: 2, checks: 2}, details: {buttons: 0.6}}
+  jumper:
+    {worn: [12, 8, 10, 14], ease: 0.018, hem: [0.02, 0.12], collar: crew, ribbed: true, palette: top,
+     patterns: {marl: 6, knit: 4, stripes: 2, colour_block: 1}, details: {motif: 0.12}}
+  cardigan:
+    {worn: [2, 2, 4, 10], sexes: [1.6, 0.4], ease: 0.018, hem: [0.1, 0.4], collar: crew, palette: top,
+     patterns: {marl: 3, knit: 3}, details: {open_front: 1, hip_pockets: 0.5, cuffs: 1}}
+  hoodie:
+    {worn: [14, 24, 8, 1], ease: 0.024, hem: [0.05, 0.17], collar: hood, ribbed: true, palette: top,
+     patterns: {plain: 6, marl: 4, colour_block: 1}, details: {pouch: 0.9, motif: 0.4, drawstrings: 0.8}}
+  jacket:
+    {worn: [14, 13, 16, 20], ease: 0.025, hem: [0.04, 0.2], collar: stand, ribbed: true, palette: coat,
+     patterns: {plain: 8, colour_block: 2}, details: {zip: 1, hip_pockets: 1, chest_pockets: 0.3, open_front: 0.35}}
+  denim_jacket:
+    {worn: [2, 5, 3, 0.5], ease: 0.02, hem: [0, 0.08], collar: turned, palette: denim, child_palette: denim,
+     patterns: {denim: 1}, details: {buttons: 1, chest_pockets: 1, cuffs: 1, open_front: 0.6}}
+  blazer:
+    {worn: [0.5, 1.5, 8, 8], ease: 0.018, hem: [0.17, 0.28], collar: turned, palette: trousers, child_palette: coat,
+     shaped: 0.5, patterns: {plain: 4, marl: 2}, details: {lapels: 1, hip_pockets: 1}}
+  puffer:
+    {worn: [14, 12, 11, 9], ease: 0.04, hem: [0.08, 0.32], collar: hood, ribbed: true, palette: coat,
+     patterns: {plain: 8, colour_block: 1}, details: {quilting: 1, zip: 1}}
+  parka:
+    {worn: [6, 5, 8, 9], ease: 0.03, hem: [0.3, 0.55], collar: hood, flare: 0.01, palette: coat,
+     patterns: {plain: 1}, details: {zip: 1, hip_pockets: 1, chest_pockets: 0.5, cuffs: 1, quilting: 0.25}}
+  long_coat:
+    {worn: [1, 2, 9, 14], sexes: [1.3, 0.7], ease: 0.024, hem: [0.7, 0.93], collar: turned, shaped: 0.5, flare: 0.025,
+     palette: coat, patterns: {plain: 5, marl: 4, checks: 1}, details: {lapels: 1, hip_pockets: 1, belt: 0.35, cuffs: 1}}
+  dress:
+    {worn: [12, 7, 10, 9], sexes: [1, 0], ease: 0.012, hem: [0.86, 0.96], sleeve: [0.34, 0.75], collar: crew,
+     shaped: 0.7, flare: 0.05, over: tights, palette: top, patterns: {plain: 4, dots: 3, flowers: 4, stripes: 1},
+     details: {belt: 0.6}}
+
+# `leg` runs from 0 at the hip joint through 1 at the knee to 2 at the ankle. `opening` is the radius of the leg's hem.
+# With `skirt`, which is the flare of one, the entry is a skirt, and its legs are the opaque layer beneath.
+bottoms:
+  jeans:
+    {worn: [30, 40, 38, 16], ease: 0.009, opening: [0.052, 0.072], palette: denim, child_palette: denim,
+     patterns: {denim: 1}, details: {trouser_pockets: 1, turn_ups: 0.15}}
+  slim_jeans:
+    {worn: [8, 18, 14, 2], sexes: [1.5, 0.5], ease: 0.005, opening: [0.04, 0.048], palette: denim,
+     child_palette: denim, patterns: {denim: 1}, details: {trouser_pockets: 1, turn_ups: 0.2}}
+  trousers:
+    {worn: [14, 10, 28, 56], ease: 0.012, opening: [0.058, 0.078], palette: trousers, child_palette: trousers,
+     patterns: {plain: 5, marl: 2}, details: {trouser_pockets: 1, crease: 0.6}}
+  joggers:
+    {worn: [22, 16, 6, 2], ease: 0.015, opening: [0.046, 0.056], palette: trousers,
+     patterns: {plain: 3, marl: 3}, details: {side_stripe: 0.5}}
+  shorts:
+    {worn: [12, 8, 6, 2], sexes: [0.5, 1.5], summer: true, ease: 0.013, leg: [1.0, 1.08], opening: [0.074, 0.088],
+     palette: trousers, patterns: {plain: 6, denim: 2, checks: 1}, details: {trouser_pockets: 1, turn_ups: 0.3}}
+  skirt:
+    {worn: [18, 12, 16, 24], sexes: [1, 0], skirt: [0.015, 0.07], palette: coat,
+     patterns: {plain: 5, checks: 2, flowers: 2, dots: 1, denim: 1}, details: {pleats: 0.4}}
+  tights: {worn: [0, 0, 0, 0], palette: tights, child_palette: tights, patterns: {plain: 1}}
+
+# Rings from the sole up: height, back, front and half width, all in foot lengths from the heel.
+shoes:
+  trainers:
+    worn: [10, 10, 6, 3]
+    palette: trainers
+    pale_sole: 0.8
+    rings: [[0, -0.02, 1.03, 0.19], [0.11, -0.035, 1.06, 0.2], [0.19, -0.025, 1.02, 0.19], [0.26, -0.02, 0.8, 0.175],
+            [0.34, -0.01, 0.6, 0.16], [0.41, 0.01, 0.48, 0.145]]
+  shoes:
+    worn: [2, 1.5, 4, 7]
+    palette: leather
+    child_palette: leather
+    rings: [[0, -0.01, 1.05, 0.175], [0.06, -0.02, 1.08, 0.185], [0.16, -0.025, 1.02, 0.175], [0.22, -0.025, 0.76, 0.165],
+            [0.3, -0.01, 0.58, 0.155], [0.37, 0.01, 0.47, 0.14]]
+  boots:
+    worn: [2, 2, 3, 2]
+    sexes: [1.4, 0.6]
+    palette: leather
+    rings: [[0, -0.02, 1.04, 0.185], [0.09, -0.03, 1.06, 0.195], [0.2, -0.025, 1.02, 0.185], [0.27, -0.025, 0.76, 0.175],
+            [0.38, -0.01, 0.54, 0.16], [0.62, 0, 0.45, 0.16]]
+
+# `size` is depth, width and height.
+bags:
+  none: {worn: [10, 9, 11, 13], carried: none}
+  school_bag: {worn: [9, 1, 0, 0], carried: back, size: [0.19, 0.33, 0.42], patterns: {plain: 2, dots: 1, flowers: 1}}
+  backpack: {worn: [1, 9, 4, 1], carried: back, size: [0.15, 0.29, 0.43]}
+  shoulder_bag: {worn: [0.3, 2.5, 4, 5], sexes: [1.6, 0.4], carried: hip, size: [0.085, 0.27, 0.21]}
+
+# `top` and `sides` are the hair's thickness. `fall` is how far it hangs below the ears.
+hairstyles:
+  cropped: {worn: [3, 4, 6, 4], sexes: [0.05, 1], top: 0.005, sides: 0.003}
+  short: {worn: [8, 8, 10, 7], sexes: [0.1, 1], top: 0.017, sides: 0.007}
+  swept: {worn: [2, 6, 5, 2], sexes: [0.1, 1], top: 0.028, sides: 0.008}
+  mop: {worn: [7, 5, 1.5, 0], sexes: [0.2, 1], top: 0.02, sides: 0.014, hairline: fringe}
+  curls: {worn: [1.5, 2, 1.5, 5], sexes: [1.6, 0.3], top: 0.034, sides: 0.028, curly: true}
+  receding: {worn: [0, 0, 3, 8], sexes: [0, 1], top: 0.007, sides: 0.006, hairline: receding}
+  balding: {worn: [0, 0, 1.5, 8], sexes: [0, 1], top: 0, sides: 0}
+  bob: {worn: [4, 2, 4, 8], sexes: [1, 0.03], top: 0.014, sides: 0.014, hairline: fringe, fall: [0.05, 0.09]}
+  shoulder: {worn: [3, 4, 6, 3], sexes: [1, 0.05], top: 0.013, sides: 0.013, fall: [0.1, 0.16]}
+  long: {worn: [3, 7, 5, 0.3], sexes: [1, 0.02], top: 0.012, sides: 0.012, fall: [0.2, 0.32]}
+  ponytail: {worn: [7, 6, 4, 0.5], sexes: [1, 0.02], top: 0.009, sides: 0.006, knot: tail}
+  bun: {worn: [1.5, 2, 3, 3], sexes: [1, 0.03], top: 0.009, sides: 0.006, knot: bun}
+
+# Pairs of azimuth from the nose and elevation, in degrees on the head's chart.
+hairlines:
+  plain: [[0, 38], [22, 37], [36, 34], [46, 21], [54, 4], [61, 2], [68, 16], [82, 21], [98, 12], [110, -18], [135, -40],
+          [180, -47]]
+  fringe: [[0, 23], [22, 23], [36, 22], [46, 14], [54, 2], [61, 0], [68, 12], [82, 16], [98, 8], [110, -22], [135, -42],
+           [180, -49]]
+  receding: [[0, 50], [15, 53], [32, 58], [44, 44], [52, 14], [60, 4], [68, 16], [82, 21], [98, 12], [110, -18],
+             [135, -38], [180, -45]]

@@ -1,0 +1,1 @@
+"""The atlas: face, fabrics, seams and folds."""

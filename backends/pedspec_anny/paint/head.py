@@ -1,0 +1,82 @@
+"""The tiles that depend on the face: the head, the rest of the skin, the hair and the eyes."""
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from pedspec.arrays import Floats, Image
+from pedspec.people.face_layout import LANDMARKS, skin_color
+from pedspec_anny.atlas import TILES
+from pedspec_anny.cut.head import EYE_CAP_RAD, hairline_deg
+from pedspec_anny.fields import noise, ramp
+from pedspec_anny.kit.chart import texel_angles_deg
+from pedspec_anny.wardrobe import Outfit, draw_color
+
+_WORKING_SIZE = 256  # at which a face has about one pixel for each texel of the head
+# Half of the outline of the face texture's bare skin, as (distance from the midline, y).
+_BARE_SKIN = ((0.13, 0.17), (0.195, 0.23), (0.235, 0.33), (0.255, 0.43), (0.29, 0.48), (0.29, 0.68), (0.16, 0.8))
+_DARK_HAIR, _DARK_IRIS = np.array([27, 22, 20], np.float32), np.array([44, 28, 18], np.float32)
+_SCLERA = np.array([214, 205, 198], np.float32)
+
+
+def _blend(under: Floats, over: Floats, share: Floats | float) -> Floats:
+    return under + (over - under) * np.asarray(share, np.float32)[..., None]
+
+
+class HeadPainter:
+    def __init__(self, face_warp: Floats) -> None:
+        self._pixels = face_warp * _WORKING_SIZE - 0.5
+        self._azimuths, elevations = texel_angles_deg()
+        self._elevations = elevations[:, None].astype(np.float32)
+        half = np.array(_BARE_SKIN)
+        outline = np.vstack([half, half[::-1] * (-1, 1)]) + (0.5, 0)
+        mask = cv2.fillPoly(np.zeros((_WORKING_SIZE,) * 2, np.float32), [np.int32(outline * _WORKING_SIZE)], 1.0)
+        self._face_share = self._warp(cv2.GaussianBlur(mask, (0, 0), 0.018 * _WORKING_SIZE))
+        self._face_share *= ramp(np.abs(self._azimuths), 85, 70).astype(np.float32)
+        eye_x, eye_y = LANDMARKS["left_eye"]
+        across, down = np.abs(face_warp[..., 0] - 0.5) - (eye_x - 0.5), face_warp[..., 1] - eye_y
+        self._lashes = ramp(np.hypot(across / 0.05, (down + 0.003) / 0.021), 1.1, 0.7) * self._face_share
+
+    def _warp(self, image: Floats) -> Floats:
+        return cv2.remap(image, self._pixels[..., 0], self._pixels[..., 1], cv2.INTER_LINEAR)
+
+    def paint(self, face: Image, outfit: Outfit, rng: Generator) -> dict[str, Floats]:
+        skin = skin_color(face).astype(np.float32)
+        # Fair hair and pale eyes are rare with dark skin.
+        dark = float(np.interp(skin.mean(), (105, 155), (1, 0)))
+        hair = _blend(outfit.hair_color, _DARK_HAIR, dark * (1 - outfit.greyness))
+        filtering = cv2.INTER_AREA if len(face) > _WORKING_SIZE else cv2.INTER_CUBIC
+        resized = cv2.resize(face, (_WORKING_SIZE,) * 2, interpolation=filtering).astype(np.float32)
+        head = _blend(skin, self._warp(resized), self._face_share) * (1 - 0.55 * self._lashes)[..., None]
+        return {
+            "head": self._with_scalp(head, hair, outfit, rng),
+            "skin": np.broadcast_to(skin, (*TILES["skin"].inner_size, 3)),
+            "hair": hair * _strands(TILES["hair"].inner_size, outfit.hairstyle.curly, rng)[..., None],
+            "eye": _eye(_blend(draw_color("iris", rng), _DARK_IRIS, dark)),
+        }
+
+    def _with_scalp(self, head: Floats, hair: Floats, outfit: Outfit, rng: Generator) -> Floats:
+        """Hair painted a little beyond the modelled hair's edge, which softens it."""
+        style, shape = outfit.hairstyle, head.shape[:2]
+        wisps = noise(shape, (14, 130), rng)
+        above = self._elevations - hairline_deg(style, self._azimuths).astype(np.float32) + 0.8 * wisps
+        share = ramp(above, -4, 1)
+        if not style.top:
+            share *= 0.9 * ramp(self._elevations + 2 * wisps, 36, 22) * ramp(np.abs(self._azimuths), 44, 54)
+        return _blend(head, hair * (0.9 + 0.08 * wisps)[..., None], share)
+
+
+def _strands(shape: tuple[int, int], curly: bool, rng: Generator) -> Floats:
+    fine, locks = ((40, 60), (14, 26)) if curly else ((4, 90), (3, 22))
+    return 1 + 0.13 * noise(shape, fine, rng) + 0.1 * noise(shape, locks, rng)
+
+
+def _eye(iris: Floats) -> Floats:
+    rows, columns = TILES["eye"].inner_size
+    polar = (np.arange(rows) + 0.5) / rows * EYE_CAP_RAD
+    color = _blend(
+        iris * ramp(polar, 0.1, 0.2)[:, None] * (1 - 0.5 * ramp(polar, 0.3, 0.45))[:, None],
+        _SCLERA,
+        ramp(polar, 0.42, 0.5),
+    )
+    return np.broadcast_to(color[:, None], (rows, columns, 3))

@@ -1,0 +1,86 @@
+"""One identity's body, as the points that clothes are measured from."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from pedspec.arrays import Floats
+from pedspec.people.identity import Identity
+from pedspec.streams import stream
+from pedspec_anny.kit.model import SEXES, STAGES, Kit
+from pedspec_anny.tables import read_table
+
+_REFERENCE_HEIGHT_M = 1.72
+_SOLE_M = 0.02
+_MOST_DEVIATIONS = 2.5
+
+
+@dataclass(frozen=True)
+class _Growth:
+    """`growth.yaml`."""
+
+    years: list[float]
+    height_cm: dict[str, list[float]]
+    height_spread_cm: dict[str, list[float]]
+    stage: list[float]
+    girth: list[float]
+    girth_spread: list[float]
+    stoop_deg: list[float]
+
+
+_GROWTH = read_table("growth", _Growth)
+
+
+@dataclass(frozen=True, eq=False)
+class Physique:
+    """A body scaled to an adult's height, so that one set of measurements cuts clothes for every age."""
+
+    kit: Kit
+    points: Floats  # (P, 3), standing on soles that reach z = 0, with the hips over the origin
+    height_m: float
+    stoop_rad: float
+
+    @property
+    def scale(self) -> float:
+        """What `points` are multiplied by to be life size."""
+        return self.height_m / _REFERENCE_HEIGHT_M
+
+    @property
+    def head_size(self) -> float:
+        """1 for an adult; a small child's head is larger for the body."""
+        return (self.z("crown") - self.z("chin_bottom")) / 0.225
+
+    def at(self, name: str) -> Floats:
+        """A joint or a landmark; of a pair, the left one."""
+        return self.points[self.kit.named[name]]
+
+    def z(self, name: str) -> float:
+        return float(self.at(name)[2])
+
+    def segments(self, region: str) -> Floats:
+        """(E, 2, 3) edges of the left half of "trunk", "arm", "leg" or "foot"."""
+        return self.points[self.kit.edges[region]]
+
+
+def draw_physique(kit: Kit, identity: Identity) -> Physique:
+    rng = stream(identity.seed, "physique")
+
+    def for_age(values: list[float]) -> float:
+        return float(np.interp(identity.age_years, _GROWTH.years, values))
+
+    tall, stout = np.clip(rng.normal(size=2), -_MOST_DEVIATIONS, _MOST_DEVIATIONS).tolist()
+    height_cm = for_age(_GROWTH.height_cm[identity.sex]) + tall * for_age(_GROWTH.height_spread_cm[identity.sex])
+    girth = min(for_age(_GROWTH.girth) + stout * for_age(_GROWTH.girth_spread), 1.5)
+    stage = for_age(_GROWTH.stage)
+    muscle = rng.beta(1.2, 3) * min(stage / 2, 1) ** 2
+    belly = max(girth, 0) * rng.uniform(0, 0.6) * max(stage - 1.8, 0)
+    mix = np.array([*rng.dirichlet((1.5, 1.5, 2.5)), max(-girth, 0), max(girth, 0), muscle, belly], np.float32)
+
+    younger = min(int(stage), len(STAGES) - 2)
+    before, after = np.einsum("k,skpi->spi", mix, kit.shapes[SEXES.index(identity.sex), younger : younger + 2])
+    points = before + (after - before) * np.float32(stage - younger)
+    points -= (points[kit.named["thigh"], 0], 0, points[kit.edges["foot"], 2].min())
+    points *= _REFERENCE_HEIGHT_M / points[kit.skull, 2].max()
+    points[:, 2] += _SOLE_M
+    return Physique(kit, points, height_cm / 100, math.radians(for_age(_GROWTH.stoop_deg) * rng.uniform(0.4, 1.4)))

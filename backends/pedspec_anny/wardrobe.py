@@ -1,0 +1,182 @@
+"""What one identity wears, drawn from `wardrobe.yaml` and `palettes.yaml`."""
+
+from bisect import bisect
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+import numpy as np
+from msgspec import Struct
+from numpy.random import Generator
+
+from pedspec.arrays import Floats
+from pedspec.people.identity import Identity
+from pedspec.streams import stream
+from pedspec_anny.kit.model import SEXES
+from pedspec_anny.tables import read_table
+
+Range = tuple[float, float]
+_GROUP_LIMITS_YEARS = (11, 21, 61)
+_CHILD_PALETTE_SHARE = 0.75
+_BARE_CALF_SHARE = 0.4  # under skirts and dresses
+_GREYING_YEARS = (38, 72)
+_THIN_TOP_M = 0.025  # shorts go only with tops that have less ease than this
+
+
+class Entry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    worn: tuple[float, float, float, float]
+    sexes: tuple[float, float] = (1, 1)
+    palette: str = "bag"
+    child_palette: str = "bright"
+    patterns: dict[str, float] = {}
+    details: dict[str, float] = {}
+
+
+class Top(Entry, frozen=True, kw_only=True):
+    ease: float
+    hem: Range
+    collar: Literal["crew", "turned", "stand", "hood"]
+    sleeve: Range = (0.98, 1.03)
+    shaped: float = 0
+    flare: float = 0
+    ribbed: bool = False
+    over: str | None = None  # the only bottom that goes under it
+
+
+class Bottom(Entry, frozen=True, kw_only=True):
+    ease: float = 0.002
+    leg: Range = (1.95, 2.03)
+    opening: Range = (0, 0)
+    skirt: Range | None = None
+    summer: bool = False
+
+
+class Shoe(Entry, frozen=True, kw_only=True):
+    rings: list[tuple[float, float, float, float]]
+    pale_sole: float = 0
+
+
+class Bag(Entry, frozen=True, kw_only=True):
+    carried: Literal["none", "back", "hip"]
+    size: tuple[float, float, float] = (0, 0, 0)
+
+
+class Hairstyle(Entry, frozen=True, kw_only=True):
+    top: float
+    sides: float
+    hairline: str = "plain"
+    fall: Range = (0, 0)
+    knot: Literal["tail", "bun"] | None = None
+    curly: bool = False
+
+
+class Wardrobe(Struct, frozen=True, forbid_unknown_fields=True):
+    tops: dict[str, Top]
+    bottoms: dict[str, Bottom]
+    shoes: dict[str, Shoe]
+    bags: dict[str, Bag]
+    hairstyles: dict[str, Hairstyle]
+    hairlines: dict[str, list[tuple[float, float]]]
+
+
+WARDROBE = read_table("wardrobe", Wardrobe)
+PALETTES = read_table("palettes", dict[str, dict[str, float]])
+E = TypeVar("E", bound=Entry)
+
+
+@dataclass(frozen=True, eq=False)
+class Fabric:
+    color: Floats  # (3,) sRGB, 0 to 255
+    accent: Floats  # (3,) for its pattern
+    pattern: str
+    repeat_m: float
+    details: tuple[str, ...]
+    reflectance: float
+
+
+@dataclass(frozen=True, eq=False)
+class Outfit:
+    """Entries of the wardrobe, with a value drawn from each of their ranges."""
+
+    top: Top
+    hem: float
+    sleeve: float
+    ease_m: float
+    bottom: Bottom
+    leg: float
+    opening_m: float
+    skirt_flare_m: float | None
+    shoe: Shoe
+    bag: Bag
+    bag_side: int  # 1 for the left hip, -1 for the right
+    hairstyle: Hairstyle
+    hair_fall_m: float
+    hair_color: Floats
+    greyness: float
+    fabrics: dict[str, Fabric]  # "top", "inner", "legs", "skirt", "shoe" and "bag"
+
+
+def _pick(weights: Mapping[str, float], rng: Generator) -> str:
+    totals = np.cumsum(list(weights.values()))
+    return list(weights)[bisect(totals.tolist(), rng.random() * totals[-1])]
+
+
+def draw_color(palette: str, rng: Generator) -> Floats:
+    """One of a palette's colours, a little faded or deepened so that no two garments match."""
+    color = np.array(list(bytes.fromhex(_pick(PALETTES[palette], rng)[1:])))
+    return np.clip(color * (rng.uniform(0.9, 1.1) + rng.normal(0, 0.015, 3)), 0, 240).astype(np.float32)
+
+
+def _draw_fabric(entry: Entry, child: bool, rng: Generator) -> Fabric:
+    palette = entry.child_palette if child and rng.random() < _CHILD_PALETTE_SHARE else entry.palette
+    color = draw_color(palette, rng)
+    accents = [draw_color("bright" if child else "top", rng) for _ in range(2)]
+    return Fabric(
+        color=color,
+        accent=max(accents, key=lambda accent: float(np.abs(accent - color).sum())),
+        pattern=_pick(entry.patterns or {"plain": 1}, rng),
+        repeat_m=rng.uniform(0.035, 0.09),
+        details=tuple(name for name, share in entry.details.items() if rng.random() < share),
+        # Most dyes are clear in the infrared, so a dark garment can be anything from black to bright there.
+        reflectance=float(np.clip(0.12 + 0.3 * color.mean() / 255 + rng.uniform(-0.08, 0.25), 0.04, 0.8)),
+    )
+
+
+def draw_outfit(identity: Identity) -> Outfit:
+    rng = stream(identity.seed, "wardrobe")
+    group, sex = bisect(_GROUP_LIMITS_YEARS, identity.age_years), SEXES.index(identity.sex)
+
+    def pick(entries: Mapping[str, E]) -> E:
+        return entries[_pick({name: entry.worn[group] * entry.sexes[sex] for name, entry in entries.items()}, rng)]
+
+    top = pick(WARDROBE.tops)
+    suitable = {
+        name: bottom
+        for name, bottom in WARDROBE.bottoms.items()
+        if not (bottom.summer and top.ease >= _THIN_TOP_M) and not (bottom.skirt and top.hem[1] > 0.6)
+    }
+    bottom = WARDROBE.bottoms[top.over] if top.over else pick(suitable)
+    legs = WARDROBE.bottoms["tights"] if bottom.skirt else bottom
+    bare_calves = (top.over or bottom.skirt) and rng.random() < _BARE_CALF_SHARE
+    shoe, bag, hairstyle = pick(WARDROBE.shoes), pick(WARDROBE.bags), pick(WARDROBE.hairstyles)
+    greyness = float(np.clip(np.interp(identity.age_years + rng.normal(0, 7), _GREYING_YEARS, (0, 1)), 0, 1))
+    hair_color = draw_color("hair", rng)
+    worn = {"top": top, "inner": WARDROBE.tops["t_shirt"], "legs": legs, "skirt": bottom, "shoe": shoe, "bag": bag}
+    return Outfit(
+        top=top,
+        hem=rng.uniform(*top.hem),
+        sleeve=rng.uniform(*top.sleeve),
+        ease_m=top.ease * rng.uniform(0.85, 1.25),
+        bottom=legs,
+        leg=1.0 if bare_calves else rng.uniform(*legs.leg),
+        opening_m=rng.uniform(*legs.opening),
+        skirt_flare_m=rng.uniform(*bottom.skirt) if bottom.skirt else None,
+        shoe=shoe,
+        bag=bag,
+        bag_side=1 if rng.random() < 0.5 else -1,
+        hairstyle=hairstyle,
+        hair_fall_m=rng.uniform(*hairstyle.fall),
+        hair_color=hair_color + (draw_color("grey_hair", rng) - hair_color) * greyness,
+        greyness=greyness,
+        fabrics={name: _draw_fabric(entry, group == 0, rng) for name, entry in worn.items()},
+    )
