@@ -7,6 +7,10 @@ __version__ = "0.1.0"
 
 # The API, and the module of each name. A module is imported on first use, so that `validate` loads nothing heavy.
 _API = {
+    "compile": "pedspec.run.compiler",
+    "doctor": "pedspec.run.doctor",
+    "plan": "pedspec.run.forecast",
+    "preview": "pedspec.run.preview",
     "init": "pedspec.spec.starter",
     "load_spec": "pedspec.spec.load",
     "open_dataset": "pedspec.dataset.read",
@@ -18,6 +22,10 @@ _API = {
 if TYPE_CHECKING:
     from pedspec.dataset.read import open_dataset as open_dataset
     from pedspec.dataset.verify import verify as verify
+    from pedspec.run.compiler import compile as compile
+    from pedspec.run.doctor import doctor as doctor
+    from pedspec.run.forecast import plan as plan
+    from pedspec.run.preview import preview as preview
     from pedspec.spec.load import load_spec as load_spec
     from pedspec.spec.load import validate as validate
     from pedspec.spec.schema import schema as schema
@@ -25,9 +33,11 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name):
-        if name not in _API:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(_API[name]), name)
+        if name in _API:
+            return getattr(import_module(_API[name]), name)
+        if entry := import_module("pedspec.backend.extensions").extensions("api").get(name):
+            return entry.load()
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__():
         return sorted([*globals(), *_API])

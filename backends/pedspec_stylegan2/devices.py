@@ -7,6 +7,7 @@ from typing import TypeVar
 import torch
 
 from pedspec.errors import PedspecError
+from pedspec.streams import stream
 
 Result = TypeVar("Result")
 
@@ -19,6 +20,18 @@ def pick_device(name: str | None = None) -> torch.device:
     if not present.get(name):
         raise PedspecError(f"no {name} device here. Choose from: {', '.join(k for k, on in present.items() if on)}.")
     return torch.device(name)
+
+
+def training_dtype(device: torch.device) -> torch.dtype:
+    """What features are held in while training: half precision wherever the hardware makes it quicker."""
+    if device.type == "cuda":
+        return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
+    return torch.bfloat16 if device.type == "cpu" and torch.cpu._is_avx512_bf16_supported() else torch.float32
+
+
+def seeded(*key: int | str, device: torch.device | None = None) -> torch.Generator:
+    """The torch counterpart of `pedspec.streams.stream`."""
+    return torch.Generator(device or "cpu").manual_seed(int(stream(*key).integers(2**63)))
 
 
 @contextmanager

@@ -1,6 +1,10 @@
 """Folders of UV textures. Only the paths are held in memory; pixels are read when they are asked for."""
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -8,7 +12,8 @@ import numpy as np
 import PIL.Image
 
 from pedspec.arrays import Image
-from pedspec.errors import InputError
+from pedspec.errors import InputError, PedspecError
+from pedspec.streams import stream
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff")
 
@@ -64,6 +69,42 @@ def _side(path: Path) -> int:
         raise InputError(f"{path}: not a picture that can be read ({error})") from error
     _require_square(path, width, height)
     return width
+
+
+def shuffled(count: int, batch: int, seed: int) -> Iterator[list[int]]:
+    """Endless batches of indices. Each pass over all `count` of them has an order of its own."""
+    passes = (stream(seed, "order", number).permutation(count).tolist() for number in itertools.count())
+    indices = itertools.chain.from_iterable(passes)
+    while True:
+        yield list(itertools.islice(indices, batch))
+
+
+def read_batches(batches: Iterable[Sequence[Path]], size: int) -> Iterator[Image]:
+    """(N, size, size, 3) textures for each batch of paths. The next batch is decoded while this one is in use."""
+    with ThreadPoolExecutor(cv2.getNumberOfCPUs()) as pool:
+        ready = None
+        for paths in batches:
+            coming = pool.map(partial(read_texture, size=size), paths)
+            if ready:
+                yield np.stack(list(ready))
+            ready = coming
+        if ready:
+            yield np.stack(list(ready))
+
+
+def require_empty(folder: Path, advice: str = "Name a new folder.") -> None:
+    """Results never replace what is already there."""
+    if folder.exists() and (not folder.is_dir() or any(not path.name.startswith(".") for path in folder.iterdir())):
+        raise PedspecError(f"{folder} already exists and is not an empty folder. {advice}")
+
+
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        raise PedspecError(f"cannot write to {folder}: {error.strerror}") from error
 
 
 class TextureFolder:

@@ -1,12 +1,15 @@
 """The command line: each command parses, calls the API and prints."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from pedspec import __version__
 from pedspec.errors import PedspecError
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
 
 # Each is `command` in the module of its name, which is imported only when it is used. Help lists them in this order.
 COMMANDS = (
@@ -22,12 +25,22 @@ COMMANDS = (
 INTERRUPTED = 130  # what a shell reports for Ctrl-C
 
 
+def _added() -> "dict[str, EntryPoint]":
+    """The commands of plug-ins. Finding them scans every installed package, which our own need not pay for."""
+    from pedspec.backend.extensions import extensions
+
+    return extensions("commands")
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return [*COMMANDS, *_added()]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
+        if cmd_name in COMMANDS:
+            return import_module(f"{__name__}.{cmd_name}").command
+        entry = _added().get(cmd_name)
+        return entry.load() if entry else None
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -53,10 +53,13 @@ def save_generator(generator: Generator, path: Path) -> None:
     write_tensors(path, generator.state_dict(), {"clamp": str(generator.shape.clamp or 0)})
 
 
+def generator_file(path: Path) -> Path:
+    return path / "generator.safetensors" if path.is_dir() else path
+
+
 def load_generator(path: Path) -> Generator:
     """The generator in a checkpoint or a model folder, in float32 on the CPU. Its sizes come from its tensors."""
-    if path.is_dir():
-        path /= "generator.safetensors"
+    path = generator_file(path)
     tensors, clamp = _read(path)
     rosinality = "input.input" in tensors
     if not rosinality and "synthesis.b4.const" not in tensors:

@@ -76,17 +76,17 @@ class StyledConv(nn.Module):
         style_scale = style.detach().abs().amax(1, keepdim=True).clamp_min(EPSILON)
         weight_scale = self.weight.detach().abs().amax() * math.sqrt(self.weight[0].numel())
         weight = (self.weight / weight_scale).to(x.dtype)
-        x = x * _per_channel(style / style_scale, x)
+        x = _as_maps(_as_rows(x) * _along_rows(style / style_scale, x), like=x)
         if self.up:
             x = blur(functional.conv_transpose2d(x, weight.transpose(0, 1), stride=2), padding=1, gain=4.0)
         else:
             x = functional.conv2d(x, weight, padding=1)
-        noise = self.noise_const
+        rows = _as_rows(x) * _along_rows(demodulation * (style_scale * weight_scale * GAIN), x)
+        noise = self.noise_const[None]
         if random is not None:
-            noise = torch.randn(len(x), 1, *noise.shape, generator=random, device=random.device).to(x.device)
-        offset = (noise * (self.noise_strength * GAIN)).to(x.dtype) + _per_channel(self.bias[None] * GAIN, x)
-        x = (x * _per_channel(demodulation * (style_scale * weight_scale * GAIN), x)).add_(offset)
-        return clamped(functional.leaky_relu(x, SLOPE, inplace=True), self.clamp)
+            noise = torch.randn(len(x), *x.shape[2:], generator=random, device=random.device).to(x.device)
+        offset = (noise[..., None] * (self.noise_strength * GAIN) + self.bias * GAIN).flatten(2).to(x.dtype)
+        return _as_maps(clamped(functional.leaky_relu(rows.add_(offset), SLOPE, inplace=True), self.clamp), like=x)
 
 
 class ToRgb(nn.Module):
@@ -144,8 +144,17 @@ class Generator(nn.Module):
         return rgb
 
 
-def _per_channel(values: Tensor, like: Tensor) -> Tensor:
-    return values.to(like.dtype)[:, :, None, None]
+def _as_rows(maps: Tensor) -> Tensor:
+    """(N, rows, columns * channels). A CPU vectorises over the last axis, and a few channels do not fill a register."""
+    return maps.permute(0, 2, 3, 1).flatten(2)
+
+
+def _as_maps(rows: Tensor, like: Tensor) -> Tensor:
+    return rows.unflatten(2, (like.shape[3], like.shape[1])).permute(0, 3, 1, 2)
+
+
+def _along_rows(per_channel: Tensor, maps: Tensor) -> Tensor:
+    return per_channel.repeat(1, maps.shape[3]).to(maps.dtype)[:, None]
 
 
 def clamped(x: Tensor, limit: float | None) -> Tensor:

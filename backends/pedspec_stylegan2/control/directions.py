@@ -1,0 +1,128 @@
+"""Move a latent into a quota cell (equations 2 to 4 of the paper).
+
+Each label has a boundary in w, and the skin's colour is linear in w. Truncation is linear too, so the conditions
+that must hold after it are linear in the steps taken before it, and are solved for all attributes at once.
+"""
+
+import itertools
+import math
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from pedspec.arrays import Floats
+from pedspec.errors import InputError
+from pedspec.people.face_tone import BANDS
+from pedspec_stylegan2.control.cells import LABELS, Cell
+from pedspec_stylegan2.network.checkpoint import read_tensors, write_tensors
+
+_LEAST_COLOURS = 20
+_FURTHEST_ANGLE_DEG = 15.0  # that a skin colour is pushed beyond any that the generator has drawn
+_FURTHEST_MOVE = 25.0  # standard deviations of w
+_TOLERANCE = 1e-4
+
+
+class UnreachableError(InputError):
+    def __init__(self, cell: Cell, why: str) -> None:
+        super().__init__(
+            f"the face generator cannot reach the quota cell ({cell}): {why}. "
+            "Set a quota that leaves it out, or use a generator that was trained on such faces."
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Directions:
+    """There is a row for each of `LABELS`, then one each for the skin's L*, a* and b*."""
+
+    mean: Floats  # (w,)
+    # (rows, w) and (rows,): with w - mean, these give a label's signed distance, in standard deviations, or a colour.
+    normals: Floats
+    offsets: Floats
+    # (rows, w): the direction d that changes a row's value with the least change that is unusual for w.
+    steps: Floats
+    # (labels, 2 sides, 2): the range of distances to aim for, without and with the label. NaN for a side never seen.
+    margins: Floats
+    colours: Floats  # (samples, 3): the CIELAB skin colours that the generator drew
+    angle_error_deg: Floats  # (1,): of the regression
+
+    def distances(self, w: Floats) -> Floats:
+        """(..., labels) signed distances to the boundaries, positive on the side that has the label."""
+        return self._values(w)[..., : len(LABELS)]
+
+    def into(self, cell: Cell, w: Floats, truncation: float, rng: np.random.Generator) -> Floats:
+        """One latent, moved into the cell and then truncated.
+
+        A label that already holds by its margin asks for no step; the further a latent is from it, the longer the step.
+        """
+        margins = self.margins[np.arange(len(LABELS)), cell.labels.astype(int)]
+        if np.isnan(margins).any():
+            index = int(np.isnan(margins[:, 0]).argmax())
+            never = f"{'' if cell.labels[index] else 'not '}{LABELS[index].replace('_', ' ')}"
+            raise UnreachableError(cell, f"next to none of its faces are {never}")
+        sides = np.where(cell.labels, 1, -1)
+        # One margin for all would stack every moved face on one plane, and they would all look the same age.
+        wanted = np.append(sides * rng.uniform(*margins.T), self._colour(cell, rng))
+        shortfall = wanted - self._values(self.mean + truncation * (w - self.mean))
+        alphas = self._solve(cell, shortfall, sides) / truncation
+        moved = w + np.einsum("r,rw->w", alphas, self.steps)
+        return (self.mean + truncation * (moved - self.mean)).astype(np.float32)
+
+    def _values(self, w: Floats) -> Floats:
+        return np.einsum("...w,rw->...r", w - self.mean, self.normals, dtype=np.float64) + self.offsets
+
+    def _solve(self, cell: Cell, shortfall: Floats, sides: Floats) -> Floats:
+        """The shortest move to the colour and past every margin, found by trying each set of boundaries."""
+        alphas = np.einsum("sij,j->si", self._solvers, shortfall)
+        gained = np.einsum("si,ji->sj", alphas, self._coupling)
+        surplus = gained - shortfall
+        enough = (surplus[:, : len(LABELS)] * sides > -_TOLERANCE).all(1)
+        enough &= (np.abs(surplus[:, len(LABELS) :]) < 0.5).all(1)
+        squared_lengths = np.where(enough, (alphas * gained).sum(1), np.inf)
+        if squared_lengths.min() > _FURTHEST_MOVE**2:
+            raise UnreachableError(cell, "in its latent space, these attributes rule each other out")
+        return alphas[squared_lengths.argmin()]
+
+    @cached_property
+    def _coupling(self) -> Floats:
+        """(rows, rows): how much a step along each direction changes each row's value."""
+        return np.einsum("iw,jw->ij", self.normals, self.steps, dtype=np.float64)
+
+    @cached_property
+    def _solvers(self) -> Floats:
+        """(sets, rows, rows): from shortfalls to steps, when only one set of boundaries is met exactly."""
+        sets = np.array([(*held, 1, 1, 1) for held in itertools.product((0, 1), repeat=len(LABELS))])
+        return np.linalg.pinv(self._coupling * sets[:, :, None] * sets[:, None], rcond=1e-9, hermitian=True)
+
+    @cached_property
+    def _angles_deg(self) -> Floats:
+        return angles_deg(self.colours)
+
+    def _colour(self, cell: Cell, rng: np.random.Generator) -> Floats:
+        """One of the generator's own skin colours, in the band and clear of its edges."""
+        low, high = BANDS[cell.skin_tone]
+        clearance = min(1 + 3 * float(self.angle_error_deg[0]), 0.45 * (high - low))
+        inside = self._angles_deg.clip(low + clearance, high - clearance)
+        gaps = np.abs(inside - self._angles_deg)
+        if gaps.min() > clearance + _FURTHEST_ANGLE_DEG:
+            raise UnreachableError(cell, f"none of its faces has skin near {cell.skin_tone}")
+        index = rng.choice(np.flatnonzero(gaps <= np.partition(gaps, _LEAST_COLOURS)[_LEAST_COLOURS]))
+        _, redness, yellowness = self.colours[index]
+        return np.array([50 + yellowness * math.tan(math.radians(inside[index])), redness, yellowness])
+
+    def save(self, path: Path) -> None:
+        write_tensors(path, {field.name: torch.tensor(getattr(self, field.name)).float() for field in fields(self)})
+
+    @staticmethod
+    def load(path: Path) -> "Directions":
+        tensors, _ = read_tensors(path)
+        if tensors.keys() != {field.name for field in fields(Directions)}:
+            raise InputError(f"{path}: not a file of directions written by `pedspec textures fit`")
+        return Directions(**{name: tensor.numpy() for name, tensor in tensors.items()})
+
+
+def angles_deg(colours: Floats) -> Floats:
+    """The typology angles of (N, 3) CIELAB colours."""
+    return np.degrees(np.arctan2(colours[:, 0] - 50, colours[:, 2].clip(1e-6)))

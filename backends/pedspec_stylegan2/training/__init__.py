@@ -1,0 +1,1 @@
+"""Adversarial training: `pedspec textures train`."""

@@ -1,0 +1,9 @@
+"""Commands and Python functions that a backend's package adds to pedspec's own."""
+
+from importlib.metadata import EntryPoint, entry_points
+from typing import Literal
+
+
+def extensions(kind: Literal["commands", "api"]) -> dict[str, EntryPoint]:
+    """The entry points in `pedspec.commands` (click commands) or `pedspec.api` (attributes of `pedspec`), by name."""
+    return {entry.name: entry for entry in sorted(entry_points(group=f"pedspec.{kind}"), key=lambda entry: entry.name)}
