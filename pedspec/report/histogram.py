@@ -14,6 +14,7 @@ class Bar:
     start: float
     stop: float | None  # None for a last bar that holds everything from `start` up
     count: int
+    marked: bool  # whether the axis names its start
 
 
 @dataclass
@@ -48,9 +49,14 @@ class Histogram:
         def edge(bar: int) -> float:
             return round(bar * width * self.resolution, 6)
 
+        shown = range(first // width, last // width + 1)
+        open_ended = top // width > shown[-1]
+        every = next(step for step in (1, 2, 5) if len(shown) <= 9 * step)
+        # Round numbers, clear of the mark that an open end gets.
+        marked = {bar for bar in shown if bar % every == 0 and not (open_ended and shown[-1] - bar < min(every, 2))}
         return [
-            Bar(edge(bar), None if bar == last // width < top // width else edge(bar + 1), counts[bar])
-            for bar in range(first // width, last // width + 1)
+            Bar(edge(bar), None if open_ended and bar == shown[-1] else edge(bar + 1), counts[bar], bar in marked)
+            for bar in shown
         ]
 
     def _bin_at(self, share: float) -> int:
