@@ -1,0 +1,26 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test setup
+
+demo: setup
+	$(BIN)/pedspec compile specs/school_zone.yaml -o out/school_zone
+	$(BIN)/pedspec verify out/school_zone
+
+test: setup
+	$(BIN)/pip install --quiet --group dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest
+
+setup: .venv/installed
+	@PYTHON=$(PYTHON) scripts/system-packages.sh
+
+.venv/installed: pyproject.toml
+	@PYTHON=$(PYTHON) scripts/system-packages.sh
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --upgrade "pip>=25.1"
+	$(BIN)/pip install --editable .
+	touch $@

@@ -1,0 +1,28 @@
+"""`pedspec compile`."""
+
+import click
+
+from pedspec.cli.options import echo_json, jobs_option, json_option, set_option, spec_argument
+from pedspec.cli.progress import show_progress
+from pedspec.run.compiler import compile
+
+
+@click.command("compile")
+@spec_argument
+@click.option("-o", "--output", metavar="DIR", required=True, help="A new or empty directory, or a pedspec dataset.")
+@set_option
+@jobs_option
+@click.option("--executor", type=click.Choice(["local"]), default="local", expose_value=False, help="Where tasks run.")
+@json_option
+def command(spec: str, output: str, overrides: tuple[str, ...], jobs: int | None, as_json: bool) -> None:
+    """Make the dataset that a spec describes. Only what the cache lacks is run."""
+    with show_progress() as progress:
+        result = compile(spec, output, overrides=overrides, jobs=jobs, progress=progress)
+    if as_json:
+        echo_json(result)
+        return
+    for stage, count in result.stages.items():
+        device = f"  on {result.devices[stage]}" if stage in result.devices else ""
+        click.echo(f"{stage:<8}{count.run:>9,} run{count.cached:>9,} cached{device}")
+    click.echo(f"{result.frames:,} frames with {result.pedestrians:,} pedestrians in {result.seconds:,.1f} s.")
+    click.echo(f"Open {click.format_filename(result.output / 'report.html')}")

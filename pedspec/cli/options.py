@@ -1,0 +1,24 @@
+"""Options and output that several commands share."""
+
+from fractions import Fraction
+from pathlib import PurePath
+
+import click
+
+spec_argument = click.argument("spec", type=click.Path())
+set_option = click.option(
+    "--set", "overrides", metavar="KEY.PATH=VALUE", multiple=True, help="Override a key of the spec."
+)
+jobs_option = click.option(
+    "-j", "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Worker processes. Default: one a core."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+
+
+def echo_json(result: object) -> None:
+    import msgspec  # `validate` shares this module, and has no time for it
+
+    def plain(value: object) -> object:
+        return float(value) if isinstance(value, Fraction) else str(PurePath(value))  # type: ignore[arg-type]
+
+    click.echo(msgspec.json.format(msgspec.json.encode(result, enc_hook=plain)))

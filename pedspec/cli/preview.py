@@ -1,0 +1,47 @@
+"""`pedspec preview`."""
+
+import itertools
+from pathlib import Path
+
+import click
+import cv2
+
+from pedspec.cli.options import jobs_option, set_option, spec_argument
+from pedspec.cli.progress import show_progress
+from pedspec.run.preview import MAX_FRAMES, preview
+
+
+@click.command("preview")
+@spec_argument
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="A .png or .jpg file. Default: the first free name of preview.png, preview-2.png, ...",
+)
+@click.option("--frames", type=click.IntRange(1, MAX_FRAMES), default=8, show_default=True, help="How many to show.")
+@click.option("--split", help="Default: the first.")
+@click.option("--points/--no-points", default=True, help="Draw the LiDAR's points over the pictures.")
+@set_option
+@jobs_option
+def command(
+    spec: str,
+    output: Path | None,
+    frames: int,
+    split: str | None,
+    points: bool,
+    overrides: tuple[str, ...],
+    jobs: int | None,
+) -> None:
+    """Draw a contact sheet of a spec's first frames, with their labels and LiDAR points."""
+    if output and output.suffix.lower() not in (".png", ".jpg", ".jpeg"):
+        raise click.BadParameter("give a file that ends in .png or .jpg", param_hint="--output")
+    with show_progress() as progress:
+        sheet = preview(
+            spec, frames=frames, split=split, points=points, overrides=overrides, jobs=jobs, progress=progress
+        )
+    names = (Path(f"preview-{number}.png" if number > 1 else "preview.png") for number in itertools.count(1))
+    output = output or next(name for name in names if not name.exists())
+    output.parent.mkdir(parents=True, exist_ok=True)
+    output.write_bytes(cv2.imencode(output.suffix, cv2.cvtColor(sheet, cv2.COLOR_RGB2BGR))[1].tobytes())
+    click.echo(click.format_filename(output))

@@ -1,0 +1,54 @@
+"""A scene: the small description that is stored, and the triangles that it stands for."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pedspec.people.figure import Figure
+from pedspec.people.gait import Pose
+from pedspec.people.posing import pose_figure
+from pedspec.scene.street import Street
+from pedspec.scene.world import Pedestrian
+from pedspec.sensors.geometry import yaw_rotation
+from pedspec.spec.model import Vec3
+
+
+@dataclass(frozen=True)
+class Placement:
+    pose: Pose
+    position_m: Vec3
+    yaw_rad: float
+
+    @property
+    def distance_m(self) -> float:
+        return math.hypot(*self.position_m[:2])
+
+
+@dataclass(frozen=True)
+class Scene:
+    street: Street
+    placements: tuple[Placement, ...]  # of the frame's people, in the plan's order
+
+
+@dataclass(frozen=True, eq=False)
+class Actor:
+    """A figure, and the key under which a renderer may keep its atlas."""
+
+    figure: Figure
+    key: str
+
+
+def stand(actor: Actor, placement: Placement) -> Pedestrian:
+    body = pose_figure(actor.figure, placement.pose, placement.distance_m)
+    turn = yaw_rotation(placement.yaw_rad).T.astype(np.float32)
+    position = np.array(placement.position_m, np.float32)
+    return Pedestrian(
+        mesh=replace(body.mesh, positions=body.mesh.positions @ turn + position, normals=body.mesh.normals @ turn),
+        atlas=actor.figure.atlas,
+        atlas_key=actor.key,
+        reflectance=body.reflectance,
+        keypoints=body.keypoints @ turn + position,
+        position_m=placement.position_m,
+        yaw_rad=placement.yaw_rad,
+    )

@@ -1,0 +1,65 @@
+"""Where tasks run: a pool of single-threaded processes on this machine."""
+
+import os
+import signal
+import threading
+import time
+from concurrent.futures import Future
+from importlib import import_module
+from typing import Any, Protocol
+
+import loky
+
+# A process a core uses the cores better than threads in each library would, and keeps sums in one order.
+_ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "OPENCV_FOR_THREADS_NUM"),
+    "1",
+)
+# glibc hands large freed blocks back to the system, and each frame would fault them in again.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(256 << 20)}
+
+
+class Executor(Protocol):
+    jobs: int
+
+    def submit(self, task: str, *arguments: object) -> Future[Any]:
+        """Run the function of this name in `pedspec.run.tasks`."""
+
+    def close(self) -> None:
+        """End the workers and free what they hold. The next task starts new ones."""
+
+
+class LocalExecutor:
+    """Workers start with the first task. Unlike multiprocessing's, loky's do not run the user's script again."""
+
+    def __init__(self, jobs: int | None = None) -> None:
+        self.jobs: int = jobs or loky.cpu_count()
+        self._pool: loky.ProcessPoolExecutor | None = None
+
+    def submit(self, task: str, *arguments: object) -> Future[Any]:
+        if self._pool is None:
+            self._pool = loky.ProcessPoolExecutor(
+                self.jobs, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD | _KEEP_MEMORY
+            )
+        return self._pool.submit(_run, task, *arguments)
+
+    def close(self) -> None:
+        if self._pool is not None:
+            self._pool.shutdown(kill_workers=True)
+            self._pool = None
+
+
+def _run(task: str, *arguments: object) -> object:
+    return getattr(import_module("pedspec.run.tasks"), task)(*arguments)
+
+
+def _start_worker(driver: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the driver hears Ctrl-C, and ends the workers
+    os.dup2(2, 1)  # standard output is for results, whatever a library prints
+    threading.Thread(target=_exit_with, args=(driver,), daemon=True).start()
+
+
+def _exit_with(driver: int) -> None:
+    while os.getppid() == driver:
+        time.sleep(0.2)
+    os._exit(1)

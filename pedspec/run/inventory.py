@@ -1,0 +1,41 @@
+"""What the store already holds of a plan."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from pedspec.planner.plan import Plan
+from pedspec.run.recipe import SHELF_FRAMES, Recipe
+
+FRAME_STAGES = ("scene", "camera", "lidar", "labels")
+
+
+@dataclass(frozen=True)
+class StageCount:
+    """A stage's tasks: those that a compile runs, and those whose results it finds."""
+
+    run: int
+    cached: int
+
+
+@dataclass(frozen=True)
+class Inventory:
+    cached: Counter[str]  # tasks, by stage
+    finished_frames: int
+
+
+def take_inventory(recipe: Recipe, plan: Plan) -> Inventory:
+    """Frames whose shelf does not exist are not looked at, so the time follows the cache's size, not the plan's."""
+    store, cached, finished = recipe.store, Counter[str](), 0
+    for split in plan.splits:
+        for identity in split.identities:
+            cached.update(at.stage for at in (recipe.texture(identity), recipe.asset(identity)) if store.has(at))
+        for start in range(0, split.frames, SHELF_FRAMES):
+            held = {stage: store.keys(stage, recipe.shelf(split.name, start)) for stage in FRAME_STAGES}
+            if not any(held.values()):
+                continue
+            for frame in split.frames_in(start, min(start + SHELF_FRAMES, split.frames)):
+                addresses = recipe.frame(frame).all()
+                found = [at.stage for at in addresses if at.key in held[at.stage]]
+                cached.update(found)
+                finished += len(found) == len(addresses)
+    return Inventory(cached, finished)

@@ -1,0 +1,133 @@
+"""The driver: it hands missing tasks to workers, and passes finished frames on in order."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Future, as_completed
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from pedspec.backend.protocols import Reject
+from pedspec.errors import PedspecError
+from pedspec.formats.frame import Frame
+from pedspec.people.identity import Identity
+from pedspec.planner.model import FramePlan
+from pedspec.run.costs import Ledger, Machine
+from pedspec.run.executor import Executor, LocalExecutor
+from pedspec.run.recipe import FrameAddresses, recipe_for
+from pedspec.run.results import StoredFace, finished_frame
+from pedspec.run.store import Address
+from pedspec.spec.model import Spec
+
+Progress = Callable[[str, int, int | None], None]  # what is being made, how many are done, and of how many
+
+_FACES_A_TASK = 32
+_FIGURES_A_TASK = 4
+_FRAMES_AHEAD_A_WORKER = 8
+
+
+class Pipeline:
+    def __init__(self, spec: Spec, executor: Executor, progress: Progress | None = None) -> None:
+        self.recipe = recipe_for(spec)
+        self.machine = Machine(self.recipe.store.root, spec)
+        self.ledger = Ledger()
+        self._executor = executor
+        self._progress: Progress = progress or (lambda *_: None)
+
+    def confirm_device(self, stage: str) -> bool:
+        """Ask a backend which device it takes; True if that changes any key. Every worker warms up meanwhile."""
+        answers = [self._executor.submit("device", self.recipe, stage) for _ in range(self._executor.jobs)]
+        device = _result(answers[0])
+        if device == self.recipe.devices.get(stage):
+            return False
+        self.machine.note_device(stage, device)
+        self.recipe = replace(self.recipe, devices={**self.recipe.devices, stage: device})
+        return True
+
+    def make_people(self, identities: Sequence[Identity]) -> None:
+        def lacking(address: Callable[[Identity], Address]) -> list[Identity]:
+            return [identity for identity in identities if not self.recipe.store.has(address(identity))]
+
+        if lacking(self.recipe.texture):
+            self._progress("faces", 0, None)
+            self.confirm_device("texture")
+            self._run_batches("faces", "make_faces", lacking(self.recipe.texture), _FACES_A_TASK)
+        if missing := lacking(self.recipe.asset):
+            self._progress("base body (slow once a machine)", 0, None)
+            _result(self._executor.submit("prepare_bodies", self.recipe))
+            self._progress("base body (slow once a machine)", 1, 1)
+            self._run_batches("pedestrians", "make_figures", missing, _FIGURES_A_TASK)
+        # These workers may have loaded torch, which frame workers must not carry.
+        self._executor.close()
+
+    def is_finished(self, frame: FrameAddresses) -> bool:
+        return all(map(self.recipe.store.has, frame.all()))
+
+    def frames(self, plans: Iterable[FramePlan], unfinished: int) -> Iterator[Frame]:
+        """Workers run a bounded way ahead of the consumer, so memory does not grow with the number of frames."""
+        queue: deque[tuple[FramePlan, FrameAddresses, Future[Any] | None]] = deque()
+        done = 0
+
+        def take() -> Frame:
+            nonlocal done
+            plan, addresses, task = queue.popleft()
+            if task:
+                self.ledger.add(_result(task))
+                done += 1
+                self._progress("frames", done, max(done, unfinished))
+            return finished_frame(self.recipe.spec, plan, addresses, partial(self._read, "make_frame", plan))
+
+        if unfinished:
+            self._progress("frames", 0, unfinished)
+        for plan in plans:
+            addresses = self.recipe.frame(plan)
+            task = None if self.is_finished(addresses) else self._executor.submit("make_frame", self.recipe, plan)
+            queue.append((plan, addresses, task))
+            if len(queue) > _FRAMES_AHEAD_A_WORKER * self._executor.jobs:
+                yield take()
+        while queue:
+            yield take()
+
+    def rejects(self, identities: Iterable[Identity]) -> Iterator[tuple[str, Reject]]:
+        for identity in identities:
+            stored = self._read("make_faces", [identity], self.recipe.texture(identity))
+            for reject in msgspec.msgpack.decode(stored, type=StoredFace).rejects:
+                yield identity.id, reject
+
+    def _read(self, task: str, subject: object, address: Address) -> bytes:
+        """A result; if it has been damaged or removed since, its task runs again."""
+        result = self.recipe.store.get(address)
+        if result is None:
+            self.ledger.add(_result(self._executor.submit(task, self.recipe, subject)))
+            result = self.recipe.store.get(address)
+        if result is None:
+            raise PedspecError(f"the cache at {self.recipe.store.root} loses what is written to it. Check its disk.")
+        return result
+
+    def _run_batches(self, label: str, task: str, identities: Sequence[Identity], size: int) -> None:
+        batches = [identities[start : start + size] for start in range(0, len(identities), size)]
+        sizes = {self._executor.submit(task, self.recipe, batch): len(batch) for batch in batches}
+        done = 0
+        self._progress(label, done, len(identities))
+        for finished in as_completed(sizes):
+            self.ledger.add(_result(finished))
+            done += sizes[finished]
+            self._progress(label, done, len(identities))
+
+
+@contextmanager
+def open_pipeline(spec: Spec, jobs: int | None, progress: Progress | None) -> Iterator[Pipeline]:
+    with closing(LocalExecutor(jobs)) as executor:
+        yield Pipeline(spec, executor, progress)
+
+
+def _result(task: Future[Any]) -> Any:
+    try:
+        return task.result()
+    except BrokenExecutor as error:
+        raise PedspecError(
+            "a worker process died, perhaps for want of memory. Compile again to resume; fewer --jobs need less."
+        ) from error

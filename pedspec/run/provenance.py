@@ -1,0 +1,37 @@
+"""The backends and input files of a run, as the lock and the report record them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from pedspec.backend import registry
+from pedspec.backend.protocols import Reject
+from pedspec.dataset.lock import BackendRecord, InputRecord, Provenance
+from pedspec.run.recipe import Recipe
+from pedspec.run.versions import choices, hash_tree, option_paths
+
+
+@dataclass(frozen=True)
+class _Terms:
+    """From the `model.json` in a folder that a backend's option names."""
+
+    licence: str = "not stated"
+    commercial_use: bool = False
+
+
+def provenance(recipe: Recipe, rejects: Iterable[tuple[str, Reject]]) -> Provenance:
+    backends, inputs = [], []
+    for kind, choice in choices(recipe.spec).items():
+        backend = registry.find(kind, choice.backend)
+        backends.append(BackendRecord(backend.name, kind, backend.version, backend.licence, recipe.devices.get(kind)))
+        for option, path in option_paths(backend, choice).items():
+            terms = _terms(path / "model.json")
+            name = f"{backend.name} {option} {path.name}"
+            inputs.append(InputRecord(name, hash_tree(path), terms.licence, terms.commercial_use))
+    return Provenance(backends, inputs, rejects)
+
+
+def _terms(path: Path) -> _Terms:
+    return msgspec.json.decode(path.read_bytes(), type=_Terms) if path.is_file() else _Terms()

@@ -1,0 +1,91 @@
+"""The key of every task. A key holds what can change the result and nothing else, which decides what reruns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from pedspec.digest import digest
+from pedspec.people.identity import Identity
+from pedspec.planner.model import FramePlan
+from pedspec.run.costs import Machine
+from pedspec.run.store import Address, Store, cache_root
+from pedspec.run.versions import stage_versions
+from pedspec.spec.model import Camera, Lidar, Spec
+
+SHELF_FRAMES = 500
+
+
+@dataclass(frozen=True)
+class FrameAddresses:
+    scene: Address
+    cameras: Mapping[str, Address]
+    lidars: Mapping[str, Address]
+    labels: Address
+
+    def all(self) -> list[Address]:
+        return [self.scene, *self.cameras.values(), *self.lidars.values(), self.labels]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that a worker needs besides the task itself."""
+
+    spec: Spec
+    store: Store
+    versions: Mapping[str, str]  # by stage
+    devices: Mapping[str, str]  # by the stages that make pixels: texture and camera
+
+    def texture(self, identity: Identity) -> Address:
+        key = digest(self.versions["texture"], self.devices.get("texture"), identity)
+        return Address("texture", key[:2], key)
+
+    def asset(self, identity: Identity) -> Address:
+        key = digest(self.versions["body"], self.texture(identity).key)
+        return Address("asset", key[:2], key)
+
+    def shelf(self, split: str, index: int) -> str:
+        return f"{digest(self.spec.seed, split)[:12]}-{index // SHELF_FRAMES}"
+
+    def frame(self, frame: FramePlan) -> FrameAddresses:
+        spec, scenario, shelf = self.spec, frame.scenario, self.shelf(frame.split, frame.index)
+
+        def address(stage: str, *inputs: object) -> Address:
+            return Address(stage, shelf, digest(self.versions[stage], *inputs))
+
+        # A face changes no vertex, so the scene depends on who the people are but not on their textures.
+        scene = address(
+            "scene",
+            (spec.seed, frame.split, frame.index),
+            (scenario.street, scenario.zones, scenario.activities, scenario.distance_m),
+            (self.versions["body"], frame.people),
+            (_geometry(spec.rig.primary), replace(spec.labels, box="visible")),
+        )
+        looks = ([self.asset(person).key for person in frame.people], frame.time, frame.weather)
+        cameras = {
+            camera.name: address("camera", scene.key, camera, looks, self.devices.get("camera"), spec.image_format)
+            for camera in spec.rig.cameras
+        }
+        lidars = {
+            lidar.name: address("lidar", scene.key, lidar, lidar == spec.rig.primary) for lidar in spec.rig.lidars
+        }
+        views = {camera.name: _geometry(camera) for camera in spec.rig.cameras}
+        scans = {name: scan.key for name, scan in lidars.items()}
+        return FrameAddresses(scene, cameras, lidars, address("labels", scene.key, views, scans, spec.labels))
+
+    def dataset_key(self) -> str:
+        """Everything above is a function of this, so a dataset that has it needs no look at any frame."""
+        return digest(
+            self.spec.resolved, [camera.name for camera in self.spec.rig.cameras], self.versions, self.devices
+        )
+
+
+def recipe_for(spec: Spec) -> Recipe:
+    """With the devices that this machine used last. `Pipeline` asks the backends again before it makes pixels."""
+    machine = Machine(cache_root(), spec)
+    devices = {stage: device for stage in ("texture", "camera") if (device := machine.device(stage))}
+    return Recipe(spec, Store(cache_root()), stage_versions(spec), devices)
+
+
+def _geometry(sensor: Camera | Lidar) -> Camera | Lidar:
+    if isinstance(sensor, Camera):
+        return replace(sensor, name="", noise=0)
+    return replace(sensor, name="", noise_m=0, dropout=0)

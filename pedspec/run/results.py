@@ -1,0 +1,40 @@
+"""Stored results, read back as the frames that a dataset is written from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import msgspec
+from safetensors import numpy as safetensors
+
+from pedspec.backend.protocols import Reject
+from pedspec.formats.frame import Blob, Frame
+from pedspec.planner.model import FramePlan
+from pedspec.run.recipe import FrameAddresses
+from pedspec.run.store import Address
+from pedspec.sensors.labels import FrameLabels
+from pedspec.spec.model import Spec
+
+
+@dataclass(frozen=True)
+class StoredFace:
+    png: bytes
+    rejects: tuple[Reject, ...]
+
+
+def finished_frame(spec: Spec, plan: FramePlan, addresses: FrameAddresses, read: Callable[[Address], bytes]) -> Frame:
+    def points(address: Address) -> bytes:
+        return safetensors.load(read(address))["points"].tobytes()
+
+    suffix = {"png": ".png", "jpeg": ".jpg"}[spec.image_format]
+    return Frame(
+        number=plan.number,
+        split=plan.split,
+        source="synthetic",
+        scenario=plan.scenario.name,
+        conditions={"time": plan.time, "weather": plan.weather},
+        rig=spec.rig,
+        images={name: Blob(at.key, suffix, partial(read, at)) for name, at in addresses.cameras.items()},
+        scans={name: Blob(at.key, ".bin", partial(points, at)) for name, at in addresses.lidars.items()},
+        labels=msgspec.msgpack.decode(read(addresses.labels), type=FrameLabels),
+    )

@@ -1,0 +1,198 @@
+"""What workers run. Each task makes only the results that the store lacks, and says what that cost."""
+
+import time
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import cv2
+import msgspec
+import numpy as np
+
+from pedspec.arrays import Image
+from pedspec.backend import registry
+from pedspec.backend.declaration import Backend, Kind
+from pedspec.backend.protocols import Setup
+from pedspec.digest import digest
+from pedspec.layout.arrange import Stage, arrange, restage
+from pedspec.layout.scene import Actor, Scene
+from pedspec.people.figure import Figure
+from pedspec.people.identity import Identity
+from pedspec.planner.model import FramePlan
+from pedspec.run.costs import Cost
+from pedspec.run.recipe import Recipe
+from pedspec.run.results import StoredFace
+from pedspec.run.store import Address
+from pedspec.run.versions import choices
+from pedspec.scene.lighting import draw_lighting
+from pedspec.sensors.labelling import box_around, returns_from, sightings
+from pedspec.sensors.labels import FrameLabels, PersonLabel
+from pedspec.sensors.lidar import Scan, scan
+from pedspec.spec.model import Camera, Lidar
+from pedspec.streams import stream
+
+_JPEG = (cv2.IMWRITE_JPEG_QUALITY, 95)
+_backends: dict[str, Any] = {}
+
+
+def backend(recipe: Recipe, kind: Kind) -> Any:
+    """This process's instance, which holds the GL context or the network from task to task."""
+    choice = choices(recipe.spec)[kind]
+    key = digest(kind, choice, recipe.store.root)
+    if key not in _backends:
+        setup = Setup(choice.options, recipe.store.root / "backends" / choice.backend)
+        _backends[key] = registry.create(registry.find(kind, choice.backend), setup)
+    return _backends[key]
+
+
+def examine(declared: Backend, cache: Path) -> str:
+    """Start a backend with its default options, and name its device."""
+    defaults = {name: schema.get("default") for name, schema in declared.options.items()}
+    return getattr(registry.create(declared, Setup(defaults, cache / "backends" / declared.name)), "device", "CPU")
+
+
+def device(recipe: Recipe, kind: Kind) -> str:
+    return backend(recipe, kind).device
+
+
+def prepare_bodies(recipe: Recipe) -> None:
+    backend(recipe, "asset").prepare()
+
+
+def make_faces(recipe: Recipe, identities: Sequence[Identity]) -> list[Cost]:
+    painter = backend(recipe, "texture")
+    start = time.perf_counter()
+    results = [
+        msgspec.msgpack.encode(StoredFace(_encode(face.texture), face.rejects)) for face in painter.faces(identities)
+    ]
+    seconds = (time.perf_counter() - start) / len(identities)
+    for identity, result in zip(identities, results, strict=True):
+        recipe.store.put(recipe.texture(identity), result)
+    return [Cost("texture", seconds, len(result)) for result in results]
+
+
+def make_figures(recipe: Recipe, identities: Sequence[Identity]) -> list[Cost]:
+    work = _Work(recipe)
+    for identity in identities:
+        work.figure(identity)
+    return work.costs
+
+
+def make_frame(recipe: Recipe, frame: FramePlan) -> list[Cost]:
+    """Carry a frame through all its missing stages while its triangles are in memory."""
+    work = _FrameWork(recipe, frame)
+    work.finish()
+    return work.costs
+
+
+class _Work:
+    def __init__(self, recipe: Recipe) -> None:
+        self.recipe = recipe
+        self.costs: list[Cost] = []
+
+    def fetch(self, address: Address, make: Callable[[], bytes]) -> bytes:
+        """A stored result, made first if it is missing or damaged."""
+        result = self.recipe.store.get(address)
+        if result is None:
+            start, earlier = time.perf_counter(), len(self.costs)
+            result = make()
+            self.recipe.store.put(address, result)
+            nested = sum(cost.seconds for cost in self.costs[earlier:])
+            self.costs.append(Cost(address.stage, time.perf_counter() - start - nested, len(result)))
+        return result
+
+    def figure(self, identity: Identity) -> bytes:
+        def build() -> bytes:
+            return backend(self.recipe, "asset").build(identity, self._face(identity)).to_bytes()
+
+        return self.fetch(self.recipe.asset(identity), build)
+
+    def _face(self, identity: Identity) -> Image:
+        while (stored := self.recipe.store.get(self.recipe.texture(identity))) is None:
+            self.costs += make_faces(self.recipe, [identity])
+        png = msgspec.msgpack.decode(stored, type=StoredFace).png
+        return cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR_RGB)  # type: ignore[return-value]
+
+
+class _FrameWork(_Work):
+    def __init__(self, recipe: Recipe, frame: FramePlan) -> None:
+        super().__init__(recipe)
+        self.frame, self.spec = frame, recipe.spec
+        self.addresses = recipe.frame(frame)
+        self._arranged: Stage | None = None
+        self._scans: dict[str, Scan] = {}
+
+    def finish(self) -> None:
+        store, addresses = self.recipe.store, self.addresses
+        self.stage  # noqa: B018 - first, so that its time counts toward no sensor
+        for camera in self.spec.rig.cameras:
+            if not store.has(addresses.cameras[camera.name]):
+                self.fetch(addresses.cameras[camera.name], lambda: self._picture(camera))  # noqa: B023
+        for lidar in self.spec.rig.lidars:
+            if not store.has(addresses.lidars[lidar.name]):
+                self._scan(lidar)
+        self.fetch(addresses.labels, lambda: msgspec.msgpack.encode(self._labels()))
+
+    @cached_property
+    def actors(self) -> list[Actor]:
+        return [
+            Actor(Figure.from_bytes(self.figure(identity)), self.recipe.asset(identity).key)
+            for identity in self.frame.people
+        ]
+
+    @cached_property
+    def stage(self) -> Stage:
+        rays = backend(self.recipe, "rays")
+
+        def lay_out() -> bytes:
+            self._arranged = arrange(self.spec, self.frame, self.actors, rays)
+            return msgspec.msgpack.encode(self._arranged.scene)
+
+        stored = self.fetch(self.addresses.scene, lay_out)
+        return self._arranged or restage(msgspec.msgpack.decode(stored, type=Scene), self.actors, rays)
+
+    def _stream(self, *purpose: str) -> np.random.Generator:
+        return stream(self.spec.seed, self.frame.split, self.frame.index, *purpose)
+
+    def _picture(self, camera: Camera) -> bytes:
+        lighting = draw_lighting(self.frame.time, self.frame.weather, self._stream("light"))
+        renderer = backend(self.recipe, "camera")
+        image = renderer.render(self.stage.world, lighting, camera, self._stream("camera", camera.name))
+        return _encode(image, self.spec.image_format)
+
+    def _scan(self, lidar: Lidar) -> Scan:
+        def sweep() -> bytes:
+            # Where this sensor decides the quotas, chance must not leave a labelled person without points.
+            keep = max(self.spec.labels.min_points, 1) if lidar == self.spec.rig.primary else 0
+            rng = self._stream("lidar", lidar.name)
+            return scan(self.stage.tracer, self.stage.world.pedestrians, lidar, rng, keep).to_bytes()
+
+        if lidar.name not in self._scans:
+            self._scans[lidar.name] = Scan.from_bytes(self.fetch(self.addresses.lidars[lidar.name], sweep))
+        return self._scans[lidar.name]
+
+    def _labels(self) -> FrameLabels:
+        rig, stage = self.spec.rig, self.stage
+        people = stage.world.pedestrians
+        seen = {camera.name: sightings(stage.tracer, people, camera, self.spec.labels) for camera in rig.cameras}
+        labels = []
+        for index, (person, placement) in enumerate(zip(people, stage.scene.placements, strict=True)):
+            returns = {lidar.name: returns_from(index, self._scan(lidar), lidar) for lidar in rig.lidars}
+            labels.append(
+                PersonLabel(
+                    identity=self.frame.people[index],
+                    activity=placement.pose.activity,
+                    height_m=round(self.actors[index].figure.height_m, 3),
+                    distance_m=round(placement.distance_m, 3),
+                    box3d=box_around(person, list(returns.values())),
+                    lidar_points={name: len(points) for name, points in sorted(returns.items())},
+                    sightings={name: found for name, each in sorted(seen.items()) if (found := each[index])},
+                )
+            )
+        return FrameLabels(tuple(labels))
+
+
+def _encode(image: Image, image_format: str = "png") -> bytes:
+    options = _JPEG if image_format == "jpeg" else ()
+    return cv2.imencode(f".{image_format}", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), options)[1].tobytes()

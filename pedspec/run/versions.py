@@ -1,0 +1,88 @@
+"""What a stage's results depend on besides the spec: its code and data, and its backends."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from functools import cache
+from importlib import metadata, util
+from pathlib import Path
+
+from pedspec.backend import registry
+from pedspec.backend.declaration import Backend, Kind
+from pedspec.digest import digest
+from pedspec.spec.model import BackendChoice, Spec
+
+_PACKAGE = Path(__file__).parents[1]
+_EVERY_STAGE = ("digest.py", "streams.py", "run/tasks.py")
+# A stage's key also holds the keys of the stages before it, so their sources need no second mention.
+_SOURCES = {
+    "texture": ("people/face_*",),
+    "body": ("people/**/*", "scene/materials.*", "scene/mesh.py"),
+    "scene": ("layout/*", "scene/**/*", "sensors/geometry.py", "sensors/views.py", "sensors/t*.py"),
+    "camera": ("sensors/imaging.py",),
+    "lidar": ("sensors/lidar.py",),
+    "labels": ("sensors/label*.py",),
+    "export": ("dataset/**/*", "formats/**/*", "planner/**/*", "report/**/*", "run/*", "__init__.py"),
+}
+_KIND_OF_STAGE: dict[str, Kind] = {"texture": "texture", "body": "asset", "scene": "rays", "camera": "camera"}
+
+
+def choices(spec: Spec) -> dict[Kind, BackendChoice]:
+    """The backends that a spec runs on."""
+    chosen: dict[Kind, BackendChoice] = {
+        "texture": spec.textures,
+        "asset": BackendChoice("anny", {}),
+        "rays": BackendChoice("open3d", {}),
+    }
+    if spec.rig.cameras:
+        chosen["camera"] = spec.render
+    return chosen
+
+
+def stage_versions(spec: Spec) -> dict[str, str]:
+    chosen = choices(spec)
+    versions = {stage: _core_version(stage) for stage in _SOURCES}
+    for stage, kind in _KIND_OF_STAGE.items():
+        if choice := chosen.get(kind):
+            backend = registry.find(kind, choice.backend)
+            files = {name: hash_tree(path) for name, path in option_paths(backend, choice).items()}
+            options = {**choice.options, **files}
+            versions[stage] = digest(versions[stage], _backend_version(kind, backend.name), options)
+    return versions
+
+
+def option_paths(backend: Backend, choice: BackendChoice) -> Mapping[str, Path]:
+    """The options that name a file or folder. Its content counts, and not where it lies."""
+    return {
+        name: Path(value)
+        for name, value in choice.options.items()
+        if value and backend.options[name].get("format") == "path"
+    }
+
+
+def hash_tree(path: Path) -> str:
+    return _hash_files(path, [path, *path.rglob("*")])
+
+
+@cache
+def _core_version(stage: str) -> str:
+    return _hash_files(_PACKAGE, (path for glob in _EVERY_STAGE + _SOURCES[stage] for path in _PACKAGE.glob(glob)))
+
+
+@cache
+def _backend_version(kind: Kind, name: str) -> str:
+    backend = registry.find(kind, name)
+    module = util.find_spec(backend.factory.partition(":")[0].partition(".")[0])
+    assert module and module.origin, "its declaration was loaded from this package"
+    code = Path(module.origin).parent if module.submodule_search_locations else Path(module.origin)
+    libraries = [found.version for module in backend.requires for found in metadata.distributions(name=module)]
+    return digest(backend.version, hash_tree(code), libraries)
+
+
+def _hash_files(root: Path, paths: Iterable[Path]) -> str:
+    total = hashlib.sha256()
+    for path in sorted(paths):
+        name = path.relative_to(root)
+        if path.is_file() and not any(part.startswith((".", "__pycache__")) for part in name.parts):
+            with path.open("rb") as file:
+                total.update(name.as_posix().encode() + hashlib.file_digest(file, "sha256").digest())
+    return total.hexdigest()
