@@ -26,7 +26,7 @@ layers:
 materials:
   skin: {roughness: 0.55, reflectance: 0.4}
   cloth: {roughness: 0.9, reflectance: 0.4}
-  hair: {roughness: 0.55, reflectance: 0.2}
+  hair: {roughness: 0.68, reflectance: 0.2}
   leather: {roughness: 0.45, reflectance: 0.15}
   eye: {roughness: 0.15, reflectance: 0.2}
   asphalt: {roughness: 0.85, reflectance: 0.22, layer: asphalt}

@@ -1,22 +1,44 @@
 """Every kind of prop, and how its detail falls with distance."""
 
-from functools import cache
+from bisect import bisect
+from collections.abc import Callable
+from functools import cache, partial
+from typing import NamedTuple
 
-from pedspec.scene.props.sizes import plot_width_m
-from pedspec.scene.sketch import Finish, Shape, Sketch
+from pedspec.scene.props.furniture import FURNITURE
+from pedspec.scene.props.plants import conifer, tree, treeline
+from pedspec.scene.props.plots import plot
+from pedspec.scene.props.vehicles import vehicle
+from pedspec.scene.sketch import Shape, Sketch
 from pedspec.scene.tables import table
 
 
+class Kind(NamedTuple):
+    build: Callable[[int, int], Shape]  # from a variant and a level of detail, of which 0 is the finest
+    reach_m: tuple[float, ...]  # where each level gives way to the next
+
+
+def _furniture(kind: str, variant: int, level: int) -> Shape:
+    sketch = Sketch()
+    FURNITURE[kind](sketch, variant, level)
+    return sketch.shape()
+
+
+KINDS = {
+    "tree": Kind(tree, (25, 46, 80)),
+    "conifer": Kind(conifer, (25, 46, 80)),
+    "treeline": Kind(treeline, ()),
+    **{kind: Kind(partial(vehicle, kind), (18, 42)) for kind in table("vehicles")},
+    **{kind: Kind(partial(plot, kind), (32, 62)) for kind in table("props")["plots"]},
+    **{kind: Kind(partial(_furniture, kind), (22, 55)) for kind in FURNITURE},
+}
+
+
 def level_of_detail(kind: str, distance_m: float) -> int:
-    return 0
+    return bisect(KINDS[kind].reach_m, distance_m)
 
 
 @cache
 def prototype(kind: str, variant: int, level: int) -> Shape:
-    sketch, (x, y, z), back = Sketch(), (0.1, 0.1, 0.004), 0.0
-    if kind in table("vehicles"):
-        x, y, z = table("vehicles")[kind]["size"]
-    elif kind in table("props")["plots"]:
-        x, y, z, back = plot_width_m(kind, variant), 10, 8, 7
-    sketch.box((-x / 2, x / 2), (back - y / 2, back + y / 2), (0, z), Finish("paint", tinted=True))
-    return sketch.shape()
+    """Made once a process. There are a few hundred in all."""
+    return KINDS[kind].build(variant, level)

@@ -1,0 +1,128 @@
+"""Vehicles, lofted from the profiles in `data/vehicles.yaml`. The nose is towards +x, and the origin under the middle."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from pedspec.arrays import Floats
+from pedspec.scene.props.coachwork import Skin, body_skin, cabin_skin
+from pedspec.scene.props.sizes import MIRROR_M
+from pedspec.scene.sketch import Finish, Shape, Sketch, unit
+from pedspec.scene.tables import table
+from pedspec.scene.textures.cells import cell, disc
+
+PAINT = Finish("car_paint", tinted=True)
+GLASS = Finish("car_glass", 0x20282C)
+TRIM = Finish("paint", 0x1A1A1C)
+RUBBER = Finish("rubber", 0x262626)
+UNDERSIDE = Finish("rubber", 0x0C0C0C)
+FITTING, LENS, PLATE = Finish("fitting"), Finish("car_lens"), Finish("plate")
+ROAD_DIRT = np.array([0.3, 0.55, 0.85, 1, 1, 1, 1, 1, 1, 1])  # on each row of the body
+
+
+def vehicle(kind: str, variant: int, level: int) -> Shape:
+    model, half = table("vehicles")[kind], Sketch()
+    body = body_skin(model, level)
+    body.cover(half, PAINT, shade=ROAD_DIRT)
+    _cabin(half, model, level)
+    _lamps(half, model, body, variant)
+    for axle_m in model["axles"]:
+        _wheel(half, model, axle_m, variant, level)
+    if level < 2:
+        _mirror(half, model, level)
+    if level == 0:
+        _doors(half, model, body)
+    if kind == "suv" or (kind in ("van", "city_car") and variant):
+        body.decal(half, (0, 1.6), (0, body.last), TRIM)
+
+    sketch, left = Sketch(), half.shape()
+    flip = np.float32([1, -1, 1])
+    sketch.add(left)
+    sketch.add(
+        left._replace(positions=left.positions * flip, normals=left.normals * flip, triangles=left.triangles[:, ::-1])
+    )
+    _ends(sketch, kind, body, variant)
+    length_m, width_m, _ = model["size"]
+    xs_m, ys_m = (0.4 - length_m / 2, length_m / 2 - 0.45), (0.27 - width_m / 2, width_m / 2 - 0.27)
+    sketch.box(xs_m, ys_m, (model["floor"] - 0.02, 2 * model["wheel"] + 0.08), UNDERSIDE, "xXyYz")
+    return sketch.shape()
+
+
+def _cabin(half: Sketch, model: dict[str, Any], level: int) -> None:
+    cabin, panes = cabin_skin(model, level)
+    cabin.cover(half, PAINT, rows=(0, 1))
+    cabin.cover(half, PAINT, rows=(3, 6))
+    sky = np.array([0.6, 0.6, 1.0, 1.6, 1, 1, 1])  # glass mirrors more of the sky towards its top
+    for columns, what in panes:
+        finish = {"glass": GLASS, "pillar": TRIM, "panel": PAINT}[what]
+        cabin.cover(half, finish, (1, 3), columns, sky if what == "glass" else None)
+
+
+def _lamps(half: Sketch, model: dict[str, Any], body: Skin, variant: int) -> None:
+    style = "slim_" if variant else ""
+    head, tail = body.row_at(model["lamps"][0], 3), body.row_at(model["lamps"][1], body.last - 3)
+    body.decal(half, (head - 0.65, head + 0.7), (1.9, 4.3), LENS, cell("fittings", f"{style}head_lamp"))
+    if model["size"][2] > 2:
+        rows, columns = (tail - 1.1, tail + 0.7), (body.last - 2.8, body.last - 4.2)
+    else:
+        rows, columns = (tail - 0.6, tail + 0.6), (body.last - 2.3 + 0.5 * variant, body.last - 4.4)
+    body.decal(half, rows, columns, LENS, cell("fittings", f"{style}tail_lamp"))
+    body.decal(half, (0, 1.2), (body.last - 3.6, body.last), TRIM, lift_m=0.009)
+
+
+def _ends(sketch: Sketch, kind: str, body: Skin, variant: int) -> None:
+    """What spans the centre line, and so must not be mirrored."""
+    model = table("vehicles")[kind]
+    head = body.row_at(model["lamps"][0], 0)
+    body.decal(
+        sketch, (head - 0.65, head + 0.55), (-1.8, 1.8), FITTING, cell("fittings", ("grille", "dark_grille")[variant])
+    )
+    body.decal(sketch, (0.5, 1.7), (-3.1, 3.1), FITTING, cell("fittings", "intake"), lift_m=0.009)
+    half_m = model["size"][0] / 2
+    for way, height_m in ((1, model["floor"] + 0.22), (-1, model["lamps"][1] - (0.1 if variant else 0.38))):
+        plates = Sketch()
+        picture = cell("fittings", "yellow_plate" if way < 0 and kind in ("estate", "van") else "plate")
+        plates.wall((-0.26, 0.26), -half_m - 0.012, (height_m - 0.055, height_m + 0.055), PLATE, cell=picture)
+        if kind == "bus" and way > 0:
+            plates.wall((-0.8, 0.8), 0.1 - half_m, (2.5, 2.76), Finish("fascia"), cell=cell("fascias", "route"))
+        sketch.add(plates.shape(), yaw_rad=way * math.pi / 2)
+
+
+def _doors(half: Sketch, model: dict[str, Any], body: Skin) -> None:
+    front_m, rear_m = model["axles"][0] + model["wheel"] + 0.14, model["axles"][1] - model["wheel"] - 0.1
+    edges_m = [x_m for x_m in (*model["pillars"][:1], model["glass"]) if x_m < model["axles"][1]]
+    for x_m in (front_m, *edges_m):
+        body.decal(
+            half, (1 if x_m < rear_m else 4, 6), (body.column_at(x_m), body.column_at(x_m + 0.012)), TRIM, lift_m=0.002
+        )
+    for x_m in edges_m:
+        columns = body.column_at(x_m - 0.27), body.column_at(x_m - 0.08)
+        body.decal(half, (4.55, 4.8), columns, Finish("metal", 0x707274), lift_m=0.02)
+
+
+def _mirror(half: Sketch, model: dict[str, Any], level: int) -> None:
+    length_m, width_m, height_m = model["size"]
+    back_m = model["cabin"][0] + 0.42
+    z_m = float(np.interp(back_m, *np.transpose(model["belt"]))) + (0.9 if height_m > 2.5 else 0.07)
+    path = [
+        (length_m / 2 - back_m - 0.2 * out_m, width_m / 2 + out_m, z_m)
+        for out_m in (-0.16, -0.02, 0.02, MIRROR_M - 0.04, MIRROR_M - 0.015)
+    ]
+    half.tube(path, [0.025, 0.025, 0.06, 0.06, 0.005], 5 - 2 * level, PAINT if height_m < 2 else TRIM)
+
+
+def _wheel(half: Sketch, model: dict[str, Any], axle_m: float, variant: int, level: int) -> None:
+    radius_m, sides = model["wheel"], (16, 10, 6)[level]
+    hub = np.array([model["size"][0] / 2 - axle_m, model["size"][1] / 2 - 0.02, radius_m])
+    rim = "hubcap" if model["size"][2] > 2 or model["size"][0] < 4 else ("alloy", "fine_alloy")[variant]
+    # A corner points straight down, so that the tyre touches the road at every level of detail.
+    outline, uvs, triangles = disc(cell("fittings", rim), sides, -math.pi / 2)
+    spokes: Floats = np.insert(outline * (-1, 1), 1, 0, axis=1)
+    outward = np.array([0.0, 1.0, 0.0])
+    half.faces(hub + 0.68 * radius_m * spokes - 0.012 * outward, 0 * spokes + outward, uvs, triangles, FITTING)
+    profile = np.array([(1, -0.23), (1, -0.035), (0.88, 0), (0.68, -0.012)])[[0, 1, 2, 3] if level == 0 else [0, 1, 3]]
+    spokes = spokes[[*range(sides), 0]]
+    points = hub + radius_m * profile[:, 0, None, None] * spokes + profile[:, 1, None, None] * outward
+    facing = np.linspace(0, 2.5, len(profile))[:, None, None] ** 2
+    half.sheet(points, RUBBER, np.linspace(0.6, 1.2, len(profile))[:, None], unit(spokes + facing * outward))
