@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-Kind = Literal["texture", "asset", "camera", "rays"]
+Kind = Literal["texture", "asset", "camera", "rays", "detector"]
 
 
 @dataclass(frozen=True)

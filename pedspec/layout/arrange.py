@@ -90,7 +90,7 @@ def _place(
     for _ in range(_TRIES_A_PERSON // _TRIES_A_ZONE):
         choices = spots[_draw(zones, rng)]
         for _ in range(_TRIES_A_ZONE):
-            spot = choices[rng.integers(len(choices))]
+            spot = choices[int(rng.integers(len(choices)))]
             heading_rad = rng.choice(spot.zone.headings_rad) + rng.normal(0, _HEADING_SPREAD_RAD[activity])
             placement = replace(
                 placement,

@@ -39,7 +39,7 @@ def find_spots(
     points = _polar(bearing, rng.uniform(*scenario.distance_m, _SAMPLES))
     points = points[_in_view(sensor, points)]
     in_zone = Rectangles.of([zone.area for zone in zones]).hold(points, -_CLEARANCE_M)
-    free = in_zone.any(axis=0)
+    free = np.logical_or.reduce(in_zone)
     free[free] = ~Rectangles.of(street.obstacles).hold(points[free], _CLEARANCE_M).any(axis=0)
     spots: dict[str, list[Spot]] = {}
     for zone, inside in zip(zones, in_zone & free, strict=True):
@@ -51,7 +51,8 @@ def find_spots(
 @lru_cache(maxsize=64)
 def _bearings_in_view(sensor: Camera | Lidar, distance_m: tuple[float, float]) -> Floats:
     bearings = np.linspace(-np.pi, np.pi, _BEARINGS, endpoint=False)
-    seen = [_in_view(sensor, _polar(bearings, distance)) for distance in np.geomspace(*np.maximum(distance_m, 0.1), 12)]
+    near, far = np.maximum(distance_m, 0.1).tolist()
+    seen = [_in_view(sensor, _polar(bearings, distance)) for distance in np.geomspace(near, far, 12)]
     return bearings[np.any(seen, axis=0)]
 
 

@@ -31,7 +31,7 @@ class Scan:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        return cls(**safetensors.load(data))  # type: ignore[arg-type]
+        return cls(**safetensors.load(data))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,42 @@
+"""The interface of a detector backend. Its declaration's capability "boxes" is ("2d",) or ("3d",)."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from pedspec.errors import PedspecError
+from pedspec.sensors.labels import Box2D, Box3D
+
+
+@dataclass(frozen=True)
+class Training:
+    """Everything but the model and its hyperparameters, which are the backend's options."""
+
+    dataset: Path  # compiled, and only ever read; no frame outside its `train` split may be opened
+    seed: int
+    folder: Path  # for a checkpoint each epoch; where it holds one, training goes on from there
+    start: Path | None  # weights that an earlier training returned, to fine-tune
+    on_epoch: Callable[[int, int, float], None]  # epochs done, of how many, and the mean loss
+
+
+@dataclass(frozen=True)
+class Detection:
+    frame: str  # its id
+    score: float
+    box: Box2D | None = None  # in the first camera
+    box3d: Box3D | None = None
+
+
+class Diverged(PedspecError):
+    """The loss stopped being finite."""
+
+
+class DetectorBackend(Protocol):
+    device: str
+
+    def train(self, training: Training) -> Path:
+        """The file of the last epoch's weights. No checkpoint is ever picked by its score."""
+
+    def predict(self, weights: Path, dataset: Path, split: str) -> Iterator[Detection]:
+        """Pedestrians in each frame of a split, down to scores low enough for average precision."""
