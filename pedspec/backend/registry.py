@@ -19,7 +19,7 @@ GROUP = "pedspec.backends"
 
 @cache
 def _scan() -> tuple[dict[str, Backend], dict[str, str]]:
-    found, failed = {}, {}
+    found, failed = dict[str, Backend](), dict[str, str]()
     for entry in sorted(entry_points(group=GROUP), key=lambda entry: entry.name):
         try:
             backend = entry.load()

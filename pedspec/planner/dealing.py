@@ -2,27 +2,32 @@
 
 After n slots, a value with share p has been dealt floor(np) or ceil(np) times. So its k-th card may lie in any slot
 from floor((k-1)/p) + 1 to ceil(k/p): its window. Dealing by earliest deadline keeps every card in its window, but is
-periodic, and two periodic sequences lock in phase (every child a girl). Random swaps within the windows undo that.
+periodic, and two periodic sequences lock in phase (every child a girl). So each card is then moved to a random place
+in its window.
 """
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import cache
 
 import numpy as np
 
-from pedspec.arrays import Ints
+from pedspec.arrays import Bools, Ints
 from pedspec.streams import stream
 
 Key = tuple[int | str, ...]
 
 _FIRST_BLOCK, _LARGEST_BLOCK = 1 << 10, 1 << 16
-_SWAP_DISTANCES = (1, 2, 3, 1, 4, 2, 1, 5, 3, 2, 1, 7) * 4
+_ROUND = tuple((distance, odd) for distance in (1, 2, 1, 3) for odd in (0, 1))  # of an odd-even sort
+# Sorting carries a rare card across its wide window, but favours some slots of a narrow one. Coin tosses even that out.
+_SORTING_ROUNDS, _RANDOM_ROUNDS = 3, 3
+_TICKS = 64  # to a slot
 _REACH = 50  # slots that a card may move each way; twice this and a swap fit in a byte
 _FREE = np.iinfo(np.int64).max
 
 
 def blocks(count: int) -> Iterator[tuple[int, int]]:
-    """The start and size of blocks that cover `count` slots. They do not depend on `count`, so a longer deal appends."""
+    """The start and size of blocks that cover `count` slots. A longer deal has the same ones, and more."""
     start = 0
     while start < count:
         size = min(max(start, _FIRST_BLOCK), _LARGEST_BLOCK)
@@ -84,33 +89,50 @@ class Deck:
     def draw(self, size: int) -> Ints:
         return self.shuffle(by_deadline(self.shares, self.dealt, size))
 
-    def shuffle(self, values: Ints, least: Ints | None = None, classes: Ints | None = None) -> Ints:
-        """Take `values` as the next block, and swap them at random within their windows.
+    def shuffle(self, values: Ints, least: Ints | None = None, classes: Bools | None = None) -> Ints:
+        """Take `values` as the next block, sort its cards by random goals in their windows, then swap some at random.
 
-        No slot gets a value under its `least`, and only slots of the same `classes` swap.
+        No card leaves its window, no slot gets a value under its `least`, and only slots of the same `classes` swap.
         """
-        size, start = len(values), int(self.dealt.sum())
         values = values.astype(np.int8)
-        back, forth = np.zeros((2, size), np.int8)  # how far each card may move
-        for value, share in enumerate(self.shares):
-            if len(slots := np.flatnonzero(values == value)):
-                first, last = _windows(share, int(self.dealt[value]), len(slots), start)
-                back[slots], forth[slots] = np.minimum(slots - first, _REACH), np.minimum(last - slots, _REACH)
-                self.dealt[value] += len(slots)
-        for distance in _SWAP_DISTANCES:
-            left, right = slice(0, size - distance), slice(distance, size)
-            coins = np.unpackbits(np.frombuffer(self.rng.bytes(size // 8), np.uint8)).view(bool)
-            # Heads on the left and tails on the right: no slot can be in two pairs.
-            swap = (coins[left] > coins[right]) & (forth[left] >= distance) & (back[right] >= distance)
+        back, forth, goal = self._take(values)
+        for index, (distance, odd) in enumerate(_ROUND * (_SORTING_ROUNDS + _RANDOM_ROUNDS)):
+            left, right = slice(0, len(values) - distance), slice(distance, len(values))
+            swap = _pairs(distance, odd)[left] & (forth[left] >= distance) & (back[right] >= distance)
+            if index < len(_ROUND) * _SORTING_ROUNDS:
+                swap &= goal[left] > goal[right] + distance * _TICKS
+            else:
+                swap &= np.unpackbits(np.frombuffer(self.rng.bytes(len(values) // 8), np.uint8)).view(bool)[left]
             if least is not None:
                 swap &= (values[right] >= least[left]) & (values[left] >= least[right])
             if classes is not None:
                 swap &= classes[left] == classes[right]
-            for column, shift in ((values, 0), (back, -distance), (forth, distance)):
-                change = (column[right] - column[left] + shift) * swap.view(np.int8)
+            for column, shift in ((values, 0), (back, distance), (forth, -distance), (goal, -distance * _TICKS)):
+                change = (column[right] - column[left] - shift) * swap.view(np.int8)
                 column[left] += change
                 column[right] -= change
         return values
+
+    def _take(self, values: Ints) -> tuple[Ints, Ints, Ints]:
+        """Count `values` as dealt. For each: the slots that it may move back and forth, and the ticks to its goal."""
+        start = int(self.dealt.sum())
+        back, forth = np.zeros((2, len(values)), np.int8)
+        goal = np.zeros(len(values), np.int16)
+        for value, share in enumerate(self.shares):
+            if len(slots := np.flatnonzero(values == value)):
+                dealt = int(self.dealt[value])
+                first, last = _windows(share, dealt, len(slots), start)
+                back[slots], forth[slots] = np.minimum(slots - first, _REACH), np.minimum(last - slots, _REACH)
+                wanted = (dealt + np.arange(len(slots)) + self.rng.random(len(slots))) / float(share) - start
+                goal[slots] = np.floor(np.clip(wanted - slots, -_REACH, _REACH) * _TICKS)
+                self.dealt[value] += len(slots)
+        return back, forth, goal
+
+
+@cache
+def _pairs(distance: int, odd: int) -> Bools:
+    """The left slots of pairs that are `distance` apart and share no slot."""
+    return np.arange(_LARGEST_BLOCK) // distance % 2 == odd
 
 
 def deal(shares: Sequence[Fraction], count: int, key: Key) -> Ints:

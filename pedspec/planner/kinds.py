@@ -11,7 +11,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from pedspec.arrays import Floats, Ints
+from pedspec.arrays import Bools, Floats, Ints
 from pedspec.planner.dealing import Deck, Key, blocks, floors
 from pedspec.spec.model import ATTRIBUTES, Quotas
 
@@ -34,12 +34,15 @@ def deal_kinds(quotas: Quotas, count: int, key: Key) -> Ints:
     """(count,) kinds, of which every prefix meets every quota."""
     ages, sexes, tones = (Deck(list(quotas[name].values()), (*key, name)) for name in ("age", "sex", "skin_tone"))
     kinds = [np.zeros(0, np.int8)]
+    lean = 0.0
     for start, size in blocks(count):
         age, beard = _ages_and_beards(quotas, start, size)
         age = ages.shuffle(age, least=beard * np.int8(ADULT))
         grown = age >= ADULT
-        sex = _males(quotas, start, int(sexes.dealt[1]), grown.view(np.int8), beard)
-        sex = sexes.shuffle(sex, least=beard, classes=grown.view(np.int8))
+        sex = _males(quotas, start, int(sexes.dealt[1]), grown, beard, lean)
+        # The sex quota overrules some wishes, and not evenly. The next block leans against what that did to this one.
+        lean += 2 * (np.count_nonzero(sex[~grown]) - float(quotas["sex"]["male"]) * np.count_nonzero(~grown)) / size
+        sex = sexes.shuffle(sex, least=beard, classes=grown)
         kinds.append(((age * SHAPE[1] + sex) * SHAPE[2] + tones.draw(size)) * SHAPE[3] + beard)
     return np.concatenate(kinds)[:count]
 
@@ -63,8 +66,11 @@ def _ages_and_beards(quotas: Quotas, start: int, size: int) -> tuple[Ints, Ints]
     return np.diff(ADULT * grown + old + young).astype(np.int8), np.diff(bearded).astype(np.int8)
 
 
-def _males(quotas: Quotas, start: int, males_before: int, grown: Ints, beard: Ints) -> Ints:
-    """1 for each male: all the bearded, and as nearly the same share of children as of grown-ups as the quota allows."""
+def _males(quotas: Quotas, start: int, males_before: int, grown: Bools, beard: Ints, lean: float) -> Ints:
+    """1 for each male: all the bearded, and as nearly as can be the same share of children as of grown-ups.
+
+    `lean` is a share of all pedestrians, moved from the boys to the men.
+    """
     male, bearded = quotas["sex"]["male"], quotas["beard"]["yes"]
     grown_share = quotas["age"]["adult"] + quotas["age"]["old"]
     slots = np.arange(len(beard) + 1)
@@ -74,6 +80,9 @@ def _males(quotas: Quotas, start: int, males_before: int, grown: Ints, beard: In
     ceiling = -floors(start, slots, -male) - beards
     ceiling[-1] = fewest[-1]  # leaves the next block the most room for its beards
     most = np.minimum.accumulate(ceiling[::-1])[::-1]
-    shaven = float(_part(grown_share * male - bearded, grown_share - bearded))
-    wanted = np.rint((grown_ups - beards) * shaven + 0.01) + np.rint((slots - grown_ups) * float(male) - 0.01)
+    men = _part(grown_share * male - bearded + Fraction(lean), grown_share - bearded)
+    boys = _part((1 - grown_share) * male - Fraction(lean), 1 - grown_share)
+    # Halves round up among men and down among boys, so that they cancel.
+    wanted = np.floor((grown_ups - beards) * np.clip(float(men), 0, 1) + 0.5)
+    wanted += np.ceil((slots - grown_ups) * np.clip(float(boys), 0, 1) - 0.5)
     return np.diff(np.clip(males_before + wanted.astype(np.int64), fewest, most)) + beard

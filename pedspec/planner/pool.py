@@ -1,5 +1,7 @@
 """A split's pool of identities, and who of them plays each pedestrian."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from pedspec.arrays import Floats, Ints
@@ -41,7 +43,7 @@ def cast(members: list[int], kinds: Ints, offsets: Ints) -> Ints:
     The members of a kind take turns, so a frame's people differ. Where a frame has more of a kind than the pool,
     `members` is appended to, in the order of the frames.
     """
-    chosen = np.empty(len(kinds), np.int32 if len(members) > 20_000 else np.int16)
+    chosen: Ints = np.empty(len(kinds), np.int32 if len(members) > 20_000 else np.int16)
     turns = np.zeros(len(KINDS), np.int64)
     for first in range(0, len(offsets) - 1, _FRAMES_AT_ONCE):
         bounds = offsets[first : first + _FRAMES_AT_ONCE + 1]
@@ -66,7 +68,7 @@ def _sizes(frames: Ints, have: int) -> Ints:
     return np.repeat(np.maximum.accumulate(np.maximum(in_frame, have)), in_frame)
 
 
-def _newcomers(by_kind: list[Ints], sizes: list[Ints], have: Ints, frames: Ints) -> list[tuple[int, int]]:
+def _newcomers(by_kind: Sequence[Ints], sizes: list[Ints], have: Ints, frames: Ints) -> list[tuple[int, int]]:
     """The frame and the kind of each member that must be added."""
     return [
         (int(frames[slots[np.searchsorted(sizes[kind], size, side="right")]]), kind)

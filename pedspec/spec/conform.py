@@ -4,10 +4,13 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from fractions import Fraction
+from pathlib import Path
 from typing import Any
 
 from pedspec.spec.diagnostics import Location, Problems, listing, suggestion
+from pedspec.spec.layers import expand_path
 from pedspec.spec.shares import WrongValue, complete, parse_share
 from pedspec.spec.tree import Node, fold, from_plain
 
@@ -17,10 +20,20 @@ _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False,
 _NUMBER = re.compile(r"[+-]?(\d{1,30}(_\d{1,30})*\.?\d*|\.\d+)([eE][+-]?\d{1,2})?")
 _KINDS = {"integer": "a whole number", "number": "a number", "boolean": "true or false", "string": "text"}
 _BOUNDS = {"minimum": "at least", "maximum": "at most", "exclusiveMinimum": "over", "exclusiveMaximum": "under"}
+# Mistakes against these are common, and get messages of their own. jsonschema checks any other keyword.
+_PLAIN_KEYWORDS = {"type", "description", "default", "format", "pattern", *_BOUNDS}
 
 
 class AlreadyReported(Exception):
     """A value is needed that was wrong. Whatever needs it is skipped, so that one mistake gets one message."""
+
+
+@dataclass(frozen=True)
+class TypedPath:
+    """A string with `"format": "path"`."""
+
+    text: str
+    path: Path  # absolute
 
 
 class Settings(dict[str, Any]):
@@ -73,6 +86,7 @@ class Conformer:
         if not isinstance(node.value, dict | None):
             example = f"As in {name}: {{{next(iter(properties))}: ...}}." if properties else ""
             raise WrongValue("must hold `key: value` pairs", example)
+        self._sized(len(node.entries), schema, "Properties")
         known = {fold(key): key for key in properties}
         children = {key: node.get(key) for key in properties}
         extra = schema.get("additionalProperties", not properties)
@@ -93,7 +107,6 @@ class Conformer:
                     raise AlreadyReported
             except AlreadyReported:
                 settings.wrong.add(key)
-        self._sized(len(node.entries), schema.get("minProperties"), schema.get("maxProperties"))
         return settings
 
     def _admits(self, child: Node, schema: Schema, name: str, open_ended: bool) -> bool:
@@ -117,7 +130,7 @@ class Conformer:
         if node.value is None or isinstance(node.value, dict):
             raise WrongValue("must be a list", "Write it as [a, b].")
         children = node.value if isinstance(node.value, list) else [node]
-        self._sized(len(children), schema.get("minItems"), schema.get("maxItems"))
+        self._sized(len(children), schema, "Items")
         items, leading = [], schema.get("prefixItems", [])
         for index, child in enumerate(children):
             with suppress(AlreadyReported):
@@ -129,23 +142,29 @@ class Conformer:
         return list(dict.fromkeys(items)) if schema.get("uniqueItems") else items
 
     @staticmethod
-    def _sized(size: int, least: int | None, most: int | None) -> None:
-        if least is not None and size < least:
-            raise WrongValue(f"must hold {'' if least == most else 'at least '}{least}, not {size}")
-        if most is not None and size > most:
-            raise WrongValue(f"must hold {'' if least == most else 'at most '}{most}, not {size}")
+    def _sized(size: int, schema: Schema, of: str) -> None:
+        least, most = schema.get(f"min{of}", 0), schema.get(f"max{of}", math.inf)
+        if not least <= size <= most:
+            wanted = least if least == most else f"at least {least}" if size < least else f"at most {most}"
+            message = f"holds {size} {'value' if size == 1 else 'values'}, and must hold {wanted}"
+            raise WrongValue(message, schema.get("description", ""))
 
     def _leaf(self, node: Node, schema: Schema, name: str) -> Any:
-        from jsonschema import Draft202012Validator
-
         kind, choices = schema.get("type"), schema.get("enum", ())
         if choices and all(isinstance(choice, str) for choice in choices):
             return _choice(_text(node, listing(choices)), choices)
         value = _typed(node, kind) if isinstance(kind, str) else _guessed(node)
-        for error in Draft202012Validator({**schema, "$defs": self.definitions}).iter_errors(value):
-            if error.validator in _BOUNDS:
-                self._bounded(value, schema)
-            raise WrongValue(f"cannot be {value!r}", schema.get("description", error.message))
+        if isinstance(value, int | float):
+            self._bounded(value, schema)
+        if isinstance(value, str) and not re.search(schema.get("pattern", ""), value):
+            raise WrongValue(f"cannot be {value!r}", schema.get("description", f"It must match {schema['pattern']}."))
+        if not (isinstance(kind, str) and schema.keys() <= _PLAIN_KEYWORDS):
+            from jsonschema import Draft202012Validator  # its import takes longer than checking a whole spec
+
+            for error in Draft202012Validator({**schema, "$defs": self.definitions}).iter_errors(value):
+                raise WrongValue(f"cannot be {value!r}", f"{error.message}.")
+        if schema.get("format") == "path":
+            return TypedPath(value, expand_path(value, node.where, self.problems).resolve())
         return value
 
     @staticmethod

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pedspec.errors import InputError
+from pedspec.spec import limits
 
 QUOTED_COLUMNS = 120
 
@@ -63,9 +64,7 @@ class SpecError(InputError):
     """Every problem that was found, in the order of the files."""
 
     def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
-        self.diagnostics = tuple(
-            sorted(dict.fromkeys(diagnostics), key=lambda d: (d.where.source.name, d.where.line, d.where.column))
-        )
+        self.diagnostics = tuple(sorted(diagnostics, key=lambda d: (d.where.source.name, d.where.line, d.where.column)))
         super().__init__(self.diagnostics)
 
     def __str__(self) -> str:
@@ -76,7 +75,10 @@ class Problems(list[Diagnostic]):
     """Collects diagnostics, so that one run reports them all."""
 
     def add(self, where: Location, message: str, hint: str = "") -> None:
-        self.append(Diagnostic(where, message, hint))
+        if (diagnostic := Diagnostic(where, message, hint)) not in self:  # splits share scenarios, and their faults
+            self.append(diagnostic)
+        if len(self) >= limits.PROBLEMS:
+            raise SpecError([*self, Diagnostic(where, f"stopped after {limits.PROBLEMS} problems")])
 
     def fatal(self, where: Location, message: str, hint: str = "") -> SpecError:
         """The error to raise where there is no sense in reading on."""

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from pedspec.spec import limits
@@ -16,6 +17,7 @@ DEFAULT_SCENARIO = "school_zone"
 _SCENARIO_SHARES = ("time", "weather", "zones", "activities")
 
 
+@cache
 def presets(kind: str) -> list[str]:
     """The names of the built-in rigs or scenarios."""
     return sorted(path.stem for path in (PRESETS / f"{kind}s").glob("*.yaml"))
@@ -23,6 +25,20 @@ def presets(kind: str) -> list[str]:
 
 def preset_path(kind: str, name: str) -> Path | None:
     return next((PRESETS / f"{kind}s" / f"{known}.yaml" for known in presets(kind) if fold(known) == fold(name)), None)
+
+
+def expand_path(text: str, where: Location, problems: Problems) -> Path:
+    """A path as typed at `where`: relative to that file, with `~` and `${VARIABLE}` expanded."""
+
+    def variable(match: re.Match[str]) -> str:
+        if match[1] not in os.environ:
+            raise problems.fatal(where, f"the environment variable {match[1]} is not set")
+        return os.environ[match[1]]
+
+    if not text.isprintable():
+        raise problems.fatal(where, "this path holds a control character")
+    expanded = os.path.expanduser(re.sub(r"\$\{(\w+)\}", variable, text))  # noqa: PTH111 (Path's can raise)
+    return where.source.folder / expanded.replace("\\", "/")
 
 
 def merge(lower: Node | None, upper: Node) -> Node:
@@ -51,7 +67,9 @@ class Layers:
         for layer, override in enumerate(overrides, 1):
             root = self._with_rig(self._overridden(root, override, layer))
         root = self._with_scenarios(root)
-        if (splits := root.get("splits")) and splits.entries:
+        if (splits := root.get("splits")) and 0 < len(splits.entries) <= len(
+            limits.STANDARD_SPLITS
+        ) + limits.OTHER_SPLITS:
             entries = {name: self._with_scenarios(split) for name, split in splits.entries.items()}
             root = root.with_entry("splits", replace(splits, value=entries))
         return root
@@ -70,19 +88,8 @@ class Layers:
             return root
         if not isinstance(link.value, str):
             raise self.problems.fatal(link.where, "extends takes the path of one spec")
-        base = self._extended(self._path(link.value, link.where), link.where, (*chain, path))
+        base = self._extended(expand_path(link.value, link.where, self.problems), link.where, (*chain, path))
         return merge(base, root.without("extends"))
-
-    def _path(self, text: str, where: Location) -> Path:
-        def variable(match: re.Match[str]) -> str:
-            if match[1] not in os.environ:
-                raise self.problems.fatal(where, f"the environment variable {match[1]} is not set")
-            return os.environ[match[1]]
-
-        if not text.isprintable():
-            raise self.problems.fatal(where, "this path holds a control character")
-        expanded = os.path.expanduser(re.sub(r"\$\{(\w+)\}", variable, text))  # noqa: PTH111 (Path's can raise)
-        return where.source.folder / expanded.replace("\\", "/")
 
     def _used(self, kind: str, node: Node, chain: tuple[Path, ...] = ()) -> Node:
         """`node` laid over the preset or file that it uses. A bare name stands for `{use: name}`."""
@@ -93,7 +100,7 @@ class Layers:
         if not isinstance(link.value, str):
             self.problems.add(link.where, f"use takes the name of a {kind} preset, or a path")
             return own
-        path = preset_path(kind, link.value) or self._path(link.value, link.where)
+        path = preset_path(kind, link.value) or expand_path(link.value, link.where, self.problems)
         if not os.path.isfile(path):  # noqa: PTH113 (Path's raises for a name that is too long)
             hint = f"There is no file {path}." if path.suffix else suggestion(link.value, presets(kind))
             self.problems.add(link.where, f"unknown {kind} {link.value!r}", hint)
@@ -116,6 +123,8 @@ class Layers:
         if (scenarios := parent.get("scenarios")) is None or scenarios.value is None:
             return parent
         entries = scenarios.value if isinstance(scenarios.value, list) else [scenarios]
+        if len(entries) > limits.SCENARIOS:
+            return parent  # the schema refuses it, and no file need be read for that
         return parent.with_entry("scenarios", replace(scenarios, value=[self._used("scenario", e) for e in entries]))
 
     def _overridden(self, root: Node, override: str, layer: int) -> Node:

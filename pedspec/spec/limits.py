@@ -1,9 +1,11 @@
 """The limits that the schema cannot state. Those on single values are in `schemas/spec.json`."""
 
 FILE_BYTES = 256 * 1024
-VALUES = 20_000  # in a file, counting each use of an alias in full
+VALUES = 10_000  # in a file, counting each use of an alias in full
 NESTING = 20
 LAYERS = 16  # files in a chain of `extends` or `use`
+PROBLEMS = 200  # reported in one run
+SCENARIOS = 64  # in a list; the schema says the same
 FRAMES = 10_000_000  # in all splits together
 PEDESTRIANS = 100_000_000  # expected, in all splits together
 STANDARD_SPLITS = ("train", "val", "test")

@@ -11,7 +11,7 @@ from pedspec.backend import registry
 from pedspec.backend.declaration import Backend, Kind
 from pedspec.errors import PedspecError
 from pedspec.spec import schema
-from pedspec.spec.conform import AlreadyReported, Conformer, Settings
+from pedspec.spec.conform import AlreadyReported, Conformer, Settings, TypedPath
 from pedspec.spec.diagnostics import Diagnostic, Location, Problems, Source, SpecError, listing
 from pedspec.spec.fit import check_fit
 from pedspec.spec.layers import Layers
@@ -25,12 +25,13 @@ from pedspec.spec.tree import Node, from_plain
 def load_spec(path: str | os.PathLike[str], overrides: Sequence[str] = ()) -> Spec:
     """Read and check a spec. Each override is `key.path=value`. A wrong spec raises `SpecError`."""
     problems = Problems()
-    return _build(Layers(problems).spec(Path(path), overrides), problems)
+    return _build(Layers(problems).spec(Path(path), overrides), Path(path).parent, problems)
 
 
-def load_resolved(resolved: Mapping[str, Any], name: str = "the resolved spec") -> Spec:
-    """The Spec whose `resolved` this is. Messages call it `name`."""
-    return _build(from_plain(resolved, Location(Source(name))), Problems())
+def load_resolved(resolved: Mapping[str, Any], path: str | os.PathLike[str] = "pedspec.lock") -> Spec:
+    """The Spec whose `resolved` this is, as if it were written in the file `path`."""
+    folder = Path(path).parent
+    return _build(from_plain(resolved, Location(Source(str(path), folder=folder))), folder, Problems())
 
 
 def validate(path: str | os.PathLike[str], overrides: Sequence[str] = ()) -> tuple[Diagnostic, ...]:
@@ -42,7 +43,7 @@ def validate(path: str | os.PathLike[str], overrides: Sequence[str] = ()) -> tup
     return ()
 
 
-def _build(tree: Node, problems: Problems) -> Spec:
+def _build(tree: Node, folder: Path, problems: Problems) -> Spec:
     rules = schema.base_schema()
     backends = {kind: _choose_backend(kind, tree, rules, problems) for kind in schema.BACKEND_KEYS}
     root: Settings = Conformer(rules["$defs"], problems).read(tree, rules, "the spec")
@@ -72,7 +73,7 @@ def _build(tree: Node, problems: Problems) -> Spec:
         image_format=root["render"]["format"],
         labels=LabelRules(**frozen(labels)),
         exports=tuple(root["exports"]),
-        resolved=_plain(root),
+        resolved=_plain(root, folder),
     )
 
 
@@ -138,9 +139,13 @@ def _check_conditions(scenario: Settings, renderer: Backend, problems: Problems)
             problems.add(scenario.where(key), message, f"Use {listing(able)}, or another render.backend.")
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: Any, folder: Path) -> Any:
+    """Plain YAML values that name no place on this machine: paths are relative to `folder`, or keep their variables."""
+    if isinstance(value, TypedPath):
+        portable = value.text.startswith(("~", "${"))
+        return value.text if portable else Path(os.path.relpath(value.path, folder.resolve())).as_posix()
     if isinstance(value, dict):
-        return {key: _plain(child) for key, child in value.items()}
+        return {key: _plain(child, folder) for key, child in value.items()}
     if isinstance(value, list):
-        return [_plain(child) for child in value]
+        return [_plain(child, folder) for child in value]
     return format_share(value) if isinstance(value, Fraction) else value

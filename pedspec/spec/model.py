@@ -1,7 +1,7 @@
 """A checked spec, with every default filled in. Angles are degrees, as in the YAML."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal
 
@@ -91,7 +91,7 @@ class Scenario:
     zones: Shares  # where people stand
     activities: Shares  # walking, running, standing
     street: Mapping[str, Any]  # rules by `schemas/street.json`, with its defaults
-    origin: str  # "file:line:column" of its entry, for messages; no part of any key or output
+    origin: str = field(compare=False)  # "file:line:column" of its entry, for messages; no part of any key or output
 
     @property
     def people_per_frame(self) -> Fraction:

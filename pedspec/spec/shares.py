@@ -53,9 +53,9 @@ def format_share(share: Fraction) -> str:
     return f"{float(share * 100):.{DECIMALS - 2}f}".rstrip("0").rstrip(".") + "%"
 
 
-def percent(share: Fraction) -> str:
+def percent(share: Fraction, digits: int = 8) -> str:
     """For messages."""
-    return f"{float(share * 100):.8g}%"
+    return f"{float(share * 100):.{digits}g}%"
 
 
 def complete(named: Mapping[str, Fraction], weights: Mapping[str, Fraction]) -> dict[str, Fraction]:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from pedspec.spec import limits
-from pedspec.spec.conform import AlreadyReported, Settings
+from pedspec.spec.conform import AlreadyReported, Settings, TypedPath
 from pedspec.spec.diagnostics import Problems, listing
 from pedspec.spec.model import Quotas, Scenario, Split
 from pedspec.spec.shares import WrongValue, complete, parse_share, percent
@@ -15,11 +15,13 @@ DEFAULT_BEARDS = Fraction(1, 4)  # of those who can have one
 
 
 def frozen(value: Any) -> Any:
-    """Settings as a backend or the street receives them: shares as floats, and lists as tuples."""
+    """Settings as a backend or the street receives them: shares as floats, lists as tuples, paths absolute."""
     if isinstance(value, dict):
         return {key: frozen(child) for key, child in value.items()}
     if isinstance(value, list):
         return tuple(map(frozen, value))
+    if isinstance(value, TypedPath):
+        return str(value.path)
     return float(value) if isinstance(value, Fraction) else value
 
 
@@ -51,9 +53,7 @@ def _check_size(splits: Sequence[Split], entries: Settings, problems: Problems) 
     where = entries[max(splits, key=lambda split: split.frames).name].where("frames")
     frames = sum(split.frames for split in splits)
     people = sum(split.frames * scenario.people_per_frame for split in splits for scenario in split.scenarios)
-    if frames == 0:
-        problems.add(where, "the dataset has no frames", "Give a split at least one.")
-    elif frames > limits.FRAMES:
+    if frames > limits.FRAMES:
         problems.add(where, f"the splits have {frames:,} frames, and the limit is {limits.FRAMES:,}")
     elif people > limits.PEDESTRIANS:
         message = f"the splits have about {int(people):,} pedestrians, and the limit is {limits.PEDESTRIANS:,}"
@@ -102,7 +102,7 @@ def _count_frames(name: str, entry: Settings, problems: Problems) -> None:
         raise AlreadyReported
     synthetic = mix["synthetic"] if mix else "100%"
     where = mix.where("synthetic") if mix else entry.node.key_where or entry.node.where
-    if isinstance(synthetic, int) and synthetic >= 0:
+    if isinstance(synthetic, int):
         if entry.setdefault("frames", synthetic) != synthetic and synthetic != 1:  # beside `frames`, 1 is 100%
             problems.add(where, f"mix has {synthetic} frames, but `frames` is {entry['frames']}", "Keep one of them.")
         return
@@ -124,9 +124,9 @@ def _quotas(layers: Sequence[Settings], problems: Problems) -> Quotas:
     if bearded > eligible:
         problems.add(
             owners["beard"].where("beard"),
-            f"beard asks for {percent(bearded)} of all pedestrians, but only {percent(eligible)} can have one",
-            f"They are the adult and old males: the age quota leaves {percent(grown)} adult or old, and the sex quota "
-            f"makes {percent(sex['male'])} of those male. Lower beard, or raise either.",
+            f"beard asks for {percent(bearded)} of all pedestrians, but only {percent(eligible, 4)} can have one",
+            f"They are the adult and old males: the age quota leaves {percent(grown, 4)} adult or old, and the sex "
+            f"quota makes {percent(sex['male'], 4)} of those male. Lower beard, or raise either.",
         )
     beard = {"no": 1 - bearded, "yes": bearded}
     return {"age": age, "sex": sex, "skin_tone": owners["skin_tone"]["skin_tone"], "beard": beard}
