@@ -15,18 +15,15 @@ from pedspec_anny.atlas import ATLAS_SIZE, GUTTER, TILES
 from pedspec_anny.cut import extras
 from pedspec_anny.cut.clothes import Tailor
 from pedspec_anny.cut.head import eyeball, hair
-from pedspec_anny.cut.part import Finish, Part, join
+from pedspec_anny.cut.part import join
 from pedspec_anny.cut.sheet import Sheet
-from pedspec_anny.fields import ramp
+from pedspec_anny.cut.skin import bare_skin
 from pedspec_anny.kit.model import Kit, load_kit
 from pedspec_anny.paint.garments import paint_garment
 from pedspec_anny.paint.head import HeadPainter
 from pedspec_anny.physique import Physique, draw_physique
-from pedspec_anny.wardrobe import Outfit, draw_outfit
+from pedspec_anny.wardrobe import draw_outfit
 
-# In the infrared, skin of every tone returns much the same.
-_SKIN_REFLECTANCE = 0.42
-_HEAD, _SKIN = (Finish(tile, "skin", _SKIN_REFLECTANCE) for tile in ("head", "skin"))
 _HAND_CLEARANCE_M = 0.035
 
 
@@ -35,33 +32,24 @@ class FigureBuilder:
         self._folder = setup.folder
 
     @cached_property
-    def _kit(self) -> Kit:
+    def kit(self) -> Kit:
         return load_kit(self._folder)
 
     @cached_property
     def _head_painter(self) -> HeadPainter:
-        return HeadPainter(self._kit.face_warp)
+        return HeadPainter(self.kit.face_warp)
 
     def prepare(self) -> None:
-        _ = self._kit
+        _ = self.kit
 
     def build(self, identity: Identity, face: Image) -> Figure:
-        return self.dress(identity, face, draw_outfit(identity))
-
-    def dress(self, identity: Identity, face: Image, outfit: Outfit) -> Figure:
-        """The figure in a given outfit instead of its own."""
-        body = draw_physique(self._kit, identity)
+        body, outfit = draw_physique(self.kit, identity), draw_outfit(identity)
         tailor = Tailor(body, outfit, stream(identity.seed, "folds"))
         garments = _garments(tailor)
-        sheets = [
-            *garments.values(),
-            eyeball(body),
-            *hair(body, outfit, garments["top"], stream(identity.seed, "hair")),
-        ]
-        if outfit.leg < 1.9:
-            sheets.append(tailor.calf(_SKIN))
+        hairdo = hair(body, outfit, garments["top"], stream(identity.seed, "hair"))
+        sheets = [*garments.values(), tailor.calf(), eyeball(body), *hairdo]
         levels = [
-            [*_skin(body, outfit, level), *(part for sheet in sheets for part in sheet.parts(level))]
+            [*bare_skin(body, outfit, level), *(part for sheet in sheets for part in sheet.parts(level))]
             for level in range(len(LEVEL_LIMITS_M) + 1)
         ]
         tiles = self._head_painter.paint(face, outfit, stream(identity.seed, "paint", "head"))
@@ -90,30 +78,10 @@ def _garments(tailor: Tailor) -> dict[str, Sheet]:
     outfit, top = tailor.outfit, tailor.top()
     sheets = [top, tailor.sleeve(), extras.collar(tailor, top), tailor.trouser_leg(), extras.shoe(tailor)]
     if outfit.skirt_flare_m:
-        sheets.append(tailor.skirt(outfit.skirt_flare_m))
+        sheets.append(tailor.skirt())
     if outfit.bag.carried != "none":
         sheets.append(extras.bag(tailor, top))
     return {sheet.finish.tile: sheet for sheet in sheets}
-
-
-def _skin(body: Physique, outfit: Outfit, level: int) -> list[Part]:
-    """The head, and as much of each arm as the sleeve leaves bare."""
-
-    def patch(name: str, finish: Finish, above_z: float) -> Part:
-        source = body.kit.skin[name][level]
-        positions = body.points[source.points]
-        shown = source.triangles[positions[source.triangles, 2].min(axis=1) < above_z]
-        kept, triangles = np.unique(shown, return_inverse=True)
-        positions, normals = positions[kept], source.normals[kept]
-        if name == "head":
-            shade = 1 - 0.3 * ramp(positions[:, 2], body.z("chin"), body.z("throat"))
-        else:
-            shade = 0.92 - 0.35 * ramp(positions[:, 2], above_z - 0.04, above_z) - 0.2 * ramp(normals[:, 1], 0, -1)
-        return Part(finish, positions, normals, source.uvs[kept], shade, source.weights[kept], triangles.reshape(-1, 3))
-
-    cuff_z = body.z("upper_arm") + outfit.sleeve * (body.z("hand") - body.z("upper_arm"))
-    arm = patch("hand" if outfit.sleeve > 0.95 else "arm", _SKIN, cuff_z + 0.015)
-    return [patch("head", _HEAD, np.inf), arm, arm.mirrored()]
 
 
 def _arm_spread_rad(body: Physique, garments: dict[str, Sheet]) -> float:

@@ -51,12 +51,26 @@ class Physique:
         """1 for an adult; a small child's head is larger for the body."""
         return (self.z("crown") - self.z("chin_bottom")) / 0.225
 
+    @property
+    def neckline(self) -> Floats:
+        """(COLUMNS + 1, 3) round the base of the neck, from the back."""
+        return self.points[self.kit.neckline]
+
     def at(self, name: str) -> Floats:
         """A joint or a landmark; of a pair, the left one."""
         return self.points[self.kit.named[name]]
 
     def z(self, name: str) -> float:
         return float(self.at(name)[2])
+
+    def arm_z(self, place: float) -> float:
+        """The height of a place that is 0 at the shoulder and 1 at the wrist."""
+        return self.z("upper_arm") + place * (self.z("hand") - self.z("upper_arm"))
+
+    def leg_z(self, place: float) -> float:
+        """The height of a place that is 0 at the hip joint, 1 at the knee and 2 at the ankle."""
+        hip, knee, ankle = self.z("thigh"), self.z("calf"), self.z("foot")
+        return knee + (place - 1) * (knee - hip if place < 1 else ankle - knee)
 
     def segments(self, region: str) -> Floats:
         """(E, 2, 3) edges of the left half of "trunk", "arm", "leg" or "foot"."""

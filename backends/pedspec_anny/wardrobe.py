@@ -124,7 +124,7 @@ def _pick(weights: Mapping[str, float], rng: Generator) -> str:
 def draw_color(palette: str, rng: Generator) -> Floats:
     """One of a palette's colours, a little faded or deepened so that no two garments match."""
     color = np.array(list(bytes.fromhex(_pick(PALETTES[palette], rng)[1:])))
-    return np.clip(color * (rng.uniform(0.9, 1.1) + rng.normal(0, 0.015, 3)), 0, 240).astype(np.float32)
+    return np.clip(color * (rng.uniform(0.9, 1.1) + rng.normal(0, 0.008, 3)), 0, 240).astype(np.float32)
 
 
 def _draw_fabric(entry: Entry, child: bool, rng: Generator) -> Fabric:

@@ -9,8 +9,8 @@ import msgspec
 from numpy.random import Generator
 
 # The share of people who hold one forearm up, as if at a strap or a collar.
-_RAISED_FOREARM_SHARE = 0.2
-_RAISED_FOREARM_DEG = (55, 110)
+_RAISED_FOREARM_SHARE = 0.12
+_RAISED_FOREARM_DEG = (75, 120)
 
 
 @dataclass(frozen=True)

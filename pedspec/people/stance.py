@@ -61,7 +61,7 @@ def bone_rotations(figure: Figure, pose: Pose) -> Floats:
         "pelvis": (-turn, 0.4 * lean, hip_roll),
         "spine": (0.5 * pose.twist_rad, 0.8 * lean + 0.35 * stoop, 0.0),
         "chest": (chest_yaw, lean + stoop, -0.5 * hip_roll),
-        "neck": (chest_yaw + 0.35 * pose.head_turn_rad, 0.8 * lean + 1.2 * stoop + 0.4 * pose.head_nod_rad, 0.0),
+        "neck": (chest_yaw + 0.35 * pose.head_turn_rad, 0.7 * lean + 0.9 * stoop + 0.4 * pose.head_nod_rad, 0.0),
         "head": (chest_yaw + pose.head_turn_rad, 0.3 * (lean + stoop) + pose.head_nod_rad, 0.3 * hip_roll),
     }
     legs = _legs(figure, pose, hip_roll)

@@ -18,6 +18,7 @@ from pedspec_anny.cut.sections import (
     smooth,
 )
 from pedspec_anny.cut.sheet import Sheet
+from pedspec_anny.cut.skin import SKIN
 from pedspec_anny.fields import noise, ramp
 from pedspec_anny.physique import Physique
 from pedspec_anny.wardrobe import Outfit
@@ -27,6 +28,9 @@ _LAYER_GAP_M = 0.009
 _OVERLAP_M = 0.06
 _SKIRT_HEM = 0.94  # of the thigh. Any longer, and a bent knee would bring the calf through it.
 RIB_M = 0.05
+_UNDER_ARMS = (
+    1 - 0.6 * DIRECTIONS[:, 1] ** 2
+)  # the share of its ease that a top keeps: the arms press it in at the sides
 
 
 class Tailor:
@@ -35,17 +39,13 @@ class Tailor:
     def __init__(self, body: Physique, outfit: Outfit, rng: Generator) -> None:
         self.body, self.outfit, self.rng = body, outfit, rng
         self.trunk = measure(body.segments("trunk"), both_sides=True)
-        self.leg = measure(body.segments("leg"))
+        self.arm, self.leg = measure(body.segments("arm")), measure(body.segments("leg"))
         self.hip_z, self.knee_z, self.shoulder_z = body.z("thigh"), body.z("calf"), body.z("upper_arm")
         self.chest_z = self.shoulder_z - 0.11
         self.waist_z = self.hip_z + 0.15
         self.crotch_z = self.hip_z - 0.09
-        self.hem_z = self.leg_z(outfit.hem)
-        self.neckline_z = body.z("neck") - 0.014 - 0.022 * DIRECTIONS[:, 0]
-
-    def leg_z(self, place: float) -> float:
-        """The height of a place that is 0 at the hip joint, 1 at the knee and 2 at the ankle."""
-        return float(np.interp(place, (0, 1, 3), (self.hip_z, self.knee_z, 2 * self.body.z("foot") - self.knee_z)))
+        self._flare_m = outfit.skirt_flare_m or outfit.top.flare
+        self.hem_z = self.body.leg_z(outfit.hem)
 
     def finish(self, tile: str, fabric: str, material: str = "cloth") -> Finish:
         return Finish(tile, material, self.outfit.fabrics[fabric].reflectance)
@@ -63,6 +63,8 @@ class Tailor:
         hanging = bone_weights(
             z.shape, "thigh_r", thigh_l=y > 0, hem_front=ramp(forward, 0, 0.6), hem_back=ramp(forward, 0, -0.6)
         )
+        # A flared hem has room for part of the stride, so it swings less than the legs do.
+        legs = legs * (1 - 3 * self._flare_m * ramp(z, self.hip_z - 0.05, self.knee_z))
         spine = ramp(z, self.hip_z + 0.07, self.waist_z + 0.04)
         upright = bone_weights(z.shape, "pelvis", spine=spine, chest=ramp(z, self.waist_z + 0.03, self.chest_z))
         return upright + (hanging - upright) * legs[..., None]
@@ -78,14 +80,17 @@ class Tailor:
         if not outfit.opening_m:
             return fitted
         # A leg runs straight from the thigh to its opening, and the calf pushes it out where it must.
-        top_z, end_z = self.crotch_z - 0.04, self.leg_z(outfit.leg)
-        ends = [circle(centres(self.leg.at(end_z)), outfit.opening_m), self.leg.at(top_z) + outfit.bottom.ease]
-        straight = Sections(np.array([end_z, top_z]), np.array(ends)).at(z)
+        top_z, end_z = self.crotch_z - 0.04, self.body.leg_z(outfit.leg)
+        span_z = np.array([end_z, max(end_z + 0.01, self.body.leg_z(1.3)), top_z])
+        opening, calf, thigh = self.leg.at(span_z) + outfit.bottom.ease
+        opening = circle(centres(opening), outfit.opening_m)
+        calf = np.maximum(calf, opening + (thigh - opening) * (span_z[1] - end_z) / (top_z - end_z))
+        straight = Sections(span_z, np.array([opening, calf, thigh])).at(z)
         return np.where((z < top_z)[:, None], np.maximum(fitted, straight), fitted)
 
-    def _skirt_reach(self, z: Floats, flare_m: float) -> Floats:
+    def _skirt_reach(self, z: Floats) -> Floats:
         fall = np.clip((self.hip_z + 0.05 - z) / (self.hip_z + 0.05 - self.knee_z), 0, None)
-        return hang(np.maximum(self.trunk.at(z) + 0.008, self._over_legs(z)), z, 0.0) + flare_m * fall[:, None]
+        return hang(np.maximum(self.trunk.at(z) + 0.008, self._over_legs(z)), z, 0.0) + self._flare_m * fall[:, None]
 
     def _flutes(self, z: Floats, flare_m: float) -> Floats:
         """The folds in which spare cloth hangs."""
@@ -94,12 +99,13 @@ class Tailor:
 
     def top(self) -> Sheet:
         top, ease = self.outfit.top, self.outfit.ease_m
-        neck_z = float(self.neckline_z.max())
+        neckline = self.body.neckline + np.pad((0.002 + 0.2 * ease) * DIRECTIONS, ((0, 0), (0, 1)))
+        neck_z = float(neckline[:, 2].max())
         yoke = np.linspace(neck_z, self.shoulder_z, 12, endpoint=False)
         z = np.concatenate([yoke, np.linspace(self.shoulder_z, self.hem_z, 34)]).astype(np.float32)
-        fitted = self.trunk.at(z) + (0.007 + (ease - 0.007) * ramp(z, neck_z, self.shoulder_z))[:, None]
+        fitted = self.trunk.at(z) + 0.005 + (ease - 0.005) * np.outer(ramp(z, neck_z, self.shoulder_z), _UNDER_ARMS)
         below = z < self.waist_z
-        under = self._skirt_reach(z[below], self.outfit.skirt_flare_m or top.flare)
+        under = self._skirt_reach(z[below])
         if self.outfit.skirt_flare_m:
             under += _LAYER_GAP_M
         fitted[below] = np.maximum(fitted[below], under + 0.4 * (ease - 0.01))
@@ -107,7 +113,7 @@ class Tailor:
         span_z = np.array([max(self.hem_z, self.hip_z - 0.03), self.chest_z])
         taut = Sections(span_z, Sections(z[::-1], fitted[::-1]).at(span_z)).at(z) - 0.03 * top.shaped
         fitted = np.where(((z > span_z[0]) & (z < span_z[1]))[:, None], np.maximum(fitted, taut), fitted)
-        reach = smooth(hang(fitted, z, 0.1 + 0.3 * top.shaped))
+        reach = smooth(np.maximum(hang(fitted, z, 0.16 + 0.3 * top.shaped), self._over_shoulders(z)))
         if top.ribbed and not self.outfit.skirt_flare_m:
             rib = ramp(z[below], self.hem_z + 1.5 * RIB_M, self.hem_z + 0.6 * RIB_M)[:, None]
             reach[below] += (under - reach[below]) * rib
@@ -116,41 +122,47 @@ class Tailor:
         points = outline(reach, z, _TRUNK_ASPECT, relief)
 
         # The neckline dips in front, and the cloth on the shoulders has thickness upward too.
-        dipped = z[:, None] + (self.neckline_z - neck_z) * ramp(z, self.chest_z, neck_z)[:, None]
+        dipped = z[:, None] + (neckline[:, 2] - 0.016 - neck_z) * ramp(z, self.chest_z, neck_z)[:, None]
         points = points_at(points, np.interp(-dipped, -z, np.arange(len(z))))
         points[..., 2] += self._lift(points[..., 2])
-        flanks = np.abs(DIRECTIONS[:, 1]) ** 4 * (ramp(z, self.shoulder_z, self.chest_z) * ramp(z, 0.7, 1.2))[:, None]
+        points = np.concatenate([neckline[None] + (0, 0, 0.003 + 0.45 * ease), points], dtype=np.float32)
+        z = points[..., 2]
+        flanks = np.abs(DIRECTIONS[:, 1]) ** 4 * ramp(z, self.shoulder_z, self.chest_z) * ramp(z, 0.7, 1.2)
         return Sheet(
             self.finish("top", "top"),
             points,
             self.trunk_weights(points),
-            detail=((22, 32), (12, 16), (7, 12)),
+            detail=((22, 32), (14, 24), (9, 16)),
             shade=1 - 0.45 * flanks,
-            caps=(0.01, 0.03 + 0.4 * max(0.0, self.crotch_z - self.hem_z)),
+            caps=(0.03, 0.03 + 0.4 * max(0.0, self.crotch_z - self.hem_z)),
         )
+
+    def _over_shoulders(self, z: Floats) -> Floats:
+        """The reach of a yoke that runs out over both shoulders and then dives into the sleeves."""
+        reach, top_z = self.arm.at(z), self.arm.heights[-1]
+        inset = 0.2 * ramp(z, self.shoulder_z + 0.04, self.shoulder_z - 0.2) + 4 * np.maximum(z - top_z, 0)
+        return np.maximum(reach, reach[:, ::-1]) + (0.3 * self.outfit.ease_m - 0.003 - inset)[:, None]
 
     def _lift(self, z: Floats) -> Floats:
         return (0.004 + 0.45 * self.outfit.ease_m) * ramp(z, self.shoulder_z - 0.04, self.shoulder_z + 0.05)
 
     def sleeve(self) -> Sheet:
-        body, ease = self.body, 0.8 * self.outfit.ease_m
-        arm = measure(body.segments("arm"))
-        elbow_z, wrist_z = body.z("forearm"), body.z("hand")
-        end_z = self.shoulder_z + self.outfit.sleeve * (wrist_z - self.shoulder_z)
-        top_z = min(float(arm.heights[-1]), self.shoulder_z + 0.065)
+        body, arm, ease = self.body, self.arm, 0.8 * self.outfit.ease_m
+        elbow_z, end_z = body.z("forearm"), body.arm_z(self.outfit.sleeve)
+        top_z = min(float(arm.heights[-1]), self.shoulder_z + 0.05)
         crown = np.linspace(top_z, self.shoulder_z, 6, endpoint=False)
         z = np.concatenate([crown, np.linspace(self.shoulder_z, end_z, 30)]).astype(np.float32)
         bare = arm.at(z)
         span_z = np.array([end_z, self.chest_z - 0.03])
         straight = Sections(span_z, arm.at(span_z) + np.array([[0.006], [0]])).at(z)
         reach = np.where((z < span_z[1])[:, None], np.maximum(bare, straight), bare)
-        reach = smooth(reach + (ease * (0.5 + 0.5 * ramp(z, top_z, self.chest_z)))[:, None])
+        reach = smooth(reach + (ease * ramp(z, top_z + 0.02, self.shoulder_z - 0.06))[:, None])
         if self.outfit.sleeve > 0.9:
             cuff = ramp(z, end_z + 1.6 * RIB_M, end_z + 0.5 * RIB_M)[:, None] * (1 if self.outfit.top.ribbed else 0.5)
             reach += (bare + 0.008 - reach) * cuff
         bunched = ramp(z, self.chest_z, elbow_z) * ramp(z, end_z, end_z + 0.06)
         points = outline(reach, z, relief=self._wrinkles(len(z), (14, 5), 0.0024) * bunched[:, None])
-        points[..., 2] += 0.8 * self._lift(points[..., 2])
+        points[..., 2] += 0.5 * self._lift(points[..., 2])
         # The sleeve's head closes inside the shoulder of the top.
         hub = np.array([body.at("upper_arm")[0], body.at("upper_arm")[1] - 0.075, points[0, 0, 2] + 0.004], np.float32)
         points = np.concatenate([np.broadcast_to(hub, points[:1].shape), points])
@@ -164,20 +176,20 @@ class Tailor:
             forearm_l=ramp(height, elbow_z + 0.04, elbow_z - 0.04),
         )
         inner = np.clip(-DIRECTIONS[:, 1], 0, 1) * ramp(height, self.shoulder_z, self.chest_z)
-        detail = ((17, 16), (9, 8), (6, 6)) if self.outfit.sleeve > 0.5 else ((10, 16), (6, 8), (4, 6))
+        detail = ((17, 16), (10, 8), (7, 6)) if self.outfit.sleeve > 0.5 else ((10, 16), (6, 8), (4, 6))
         return Sheet(self.finish("sleeve", "top"), points, weights, detail, 1 - 0.4 * inner, (None, 0.02), paired=True)
 
     @property
     def _cover_z(self) -> float:
         """The lowest hem above the legs."""
-        return self.leg_z(_SKIRT_HEM) if self.outfit.skirt_flare_m else self.hem_z
+        return self.body.leg_z(_SKIRT_HEM) if self.outfit.skirt_flare_m else self.hem_z
 
     def _leg_weights(self, points: Floats) -> Floats:
         _, y, z = np.moveaxis(points, -1, 0)
         # Above the crotch, both legs pull alike on the seam between them, so it stays shut.
         other = 0.5 * ramp(y, 0.05, 0.0) * ramp(z, self.crotch_z - 0.05, self.crotch_z + 0.01)
         ankle_z = self.body.z("foot")
-        weights = bone_weights(
+        return bone_weights(
             z.shape,
             "thigh_l",
             thigh_r=other,
@@ -185,11 +197,10 @@ class Tailor:
             foot_l=0.6 * ramp(z, ankle_z + 0.07, ankle_z - 0.01),
             pelvis=1 - self._leg_share(z),
         )
-        return weights
 
     def trouser_leg(self) -> Sheet:
         outfit, cover_z = self.outfit, self._cover_z
-        end_z = self.leg_z(outfit.leg)
+        end_z = self.body.leg_z(outfit.leg)
         z = np.linspace(max(cover_z + _OVERLAP_M, self.crotch_z), end_z, 48, dtype=np.float32)
         reach = smooth(self._trouser_reach(z))
         hidden = ramp(z, cover_z + 0.005, cover_z + _OVERLAP_M)[:, None]
@@ -199,25 +210,28 @@ class Tailor:
         points = outline(reach - 0.016 * hidden * ramp(DIRECTIONS[:, 1], -0.9, -0.3), z, relief=relief)
         inner = np.clip(-DIRECTIONS[:, 1], 0, 1) ** 2 * ramp(z, self.knee_z - 0.1, self.crotch_z)[:, None]
         shade = (1 - 0.4 * inner) * (1 - 0.5 * ramp(z, cover_z - 0.06, cover_z + 0.01))[:, None]
-        detail = ((20, 16), (11, 12), (7, 6)) if outfit.leg > 1.5 else ((11, 16), (7, 12), (4, 6))
+        detail = ((20, 16), (12, 12), (7, 8)) if outfit.leg > 1.5 else ((11, 16), (7, 12), (4, 8))
         weights = self._leg_weights(points)
         return Sheet(self.finish("legs", "legs"), points, weights, detail, shade, (0.0, 0.02), paired=True)
 
-    def calf(self, skin: Finish) -> Sheet:
-        """The bare leg from just inside the hem down into the shoe."""
-        end_z = self.leg_z(self.outfit.leg)
-        z = np.linspace(end_z + 0.02, self.body.z("foot") - 0.015, 24, dtype=np.float32)
-        tucked = 0.004 * ramp(z, end_z - 0.02, end_z + 0.02) + 0.006 * ramp(z, z[-1] + 0.05, z[-1])
-        points = outline(smooth(self.leg.at(np.maximum(z, z[-1] + 0.035))) - tucked[:, None], z)
-        shade = 1 - 0.4 * ramp(z, end_z - 0.06, end_z)[:, None]
-        return Sheet(skin, points, self._leg_weights(points), ((9, 12), (5, 8), (3, 6)), shade, (0, None), paired=True)
+    def calf(self) -> Sheet:
+        """The leg from just inside the hem down into the shoe: bare below the knee, or a sock at the ankle."""
+        end_z, ankle_z = self.body.leg_z(self.outfit.leg), self.body.z("foot")
+        z = np.linspace(end_z + 0.03, ankle_z - 0.02, 24, dtype=np.float32)
+        tucked = 0.007 * ramp(z, end_z - 0.03, end_z + 0.02) + 0.004 * ramp(z, ankle_z + 0.03, z[-1])
+        points = outline(smooth(self.leg.at(np.maximum(z, ankle_z + 0.02))) - tucked[:, None], z)
+        finish, detail = SKIN, ((9, 12), (5, 8), (4, 6))
+        if self.outfit.leg > 1.5:
+            finish, detail = self.finish("legs", "legs"), ((2, 8), (1, 6), (1, 4))
+        shade = 0.92 - 0.4 * ramp(z, end_z - 0.06, end_z)[:, None]
+        return Sheet(finish, points, self._leg_weights(points), detail, shade, paired=True)
 
-    def skirt(self, flare_m: float) -> Sheet:
+    def skirt(self) -> Sheet:
         z = np.linspace(self.waist_z, self._cover_z, 40, dtype=np.float32)
-        reach = smooth(self._skirt_reach(z, flare_m))
+        reach = smooth(self._skirt_reach(z))
         shown = z < self.hem_z + _OVERLAP_M + 0.015
         z, reach = z[shown], reach[shown]
-        relief = self._flutes(z, flare_m) * ramp(z, self.hem_z, self.hem_z - 0.1)[:, None]
+        relief = self._flutes(z, self._flare_m) * ramp(z, self.hem_z, self.hem_z - 0.1)[:, None]
         hidden = ramp(z, self.hem_z, self.hem_z + _OVERLAP_M)[:, None]
         points = outline(reach - 0.015 * hidden, z, _TRUNK_ASPECT, relief)
         shade = 1 - 0.5 * ramp(z, self.hem_z - 0.05, self.hem_z + 0.01)[:, None]

@@ -41,7 +41,7 @@ _COLLARS = {
 def collar(tailor: Tailor, top: Sheet) -> Sheet:
     kind = tailor.outfit.top.collar
     back, front = np.array(_COLLARS[kind])[:, :, None]
-    frontness = ramp(DIRECTIONS[:, 0], -1.1, 0.6) if kind == "hood" else ramp(DIRECTIONS[:, 0], 0.0, 1.0)
+    frontness = ramp(DIRECTIONS[:, 0], -1.05, 0.3) if kind == "hood" else ramp(DIRECTIONS[:, 0], 0.0, 1.0)
     out, up, down = np.moveaxis(back + (front - back) * frontness[:, None], -1, 0)
     # Each column walks down the top's own surface, so the collar lies on it whatever the build.
     walked = np.vstack([0 * AZIMUTHS, np.cumsum(np.linalg.norm(np.diff(top.points, axis=0), axis=2), axis=0)])
@@ -54,8 +54,7 @@ def collar(tailor: Tailor, top: Sheet) -> Sheet:
 
 def _rounded(power: float) -> Floats:
     """(COLUMNS + 1, 2) round a square with rounded corners, which `power` 1 makes a circle."""
-    rim = np.sign(DIRECTIONS) * np.abs(DIRECTIONS.round(6)) ** power
-    return rim
+    return np.sign(DIRECTIONS) * np.abs(DIRECTIONS.round(6)) ** power
 
 
 def shoe(tailor: Tailor) -> Sheet:
@@ -113,4 +112,4 @@ def bag(tailor: Tailor, top: Sheet) -> Sheet:
         points = (_pouch(style.size, 0.15) + (0.42 * depth, 0, 0)) @ turn + (x, y, z)
         weights = bone_weights(points.shape[:2], "pelvis", hem_back=0.4)
     material = "cloth" if style.carried == "back" else "leather"
-    return Sheet(tailor.finish("bag", "bag", material), points, weights, ((9, 16), (6, 8), (3, 8)))
+    return Sheet(tailor.finish("bag", "bag", material), points, weights, ((9, 16), (6, 12), (5, 8)))

@@ -9,6 +9,7 @@ from pedspec_anny.cut.sections import AZIMUTHS, DIRECTIONS, points_at, smooth
 from pedspec_anny.cut.sheet import Sheet
 from pedspec_anny.fields import noise, ramp
 from pedspec_anny.kit.chart import SKULL_ELEVATIONS_DEG
+from pedspec_anny.kit.model import COLUMNS
 from pedspec_anny.physique import Physique
 from pedspec_anny.wardrobe import WARDROBE, Hairstyle, Outfit
 
@@ -47,25 +48,28 @@ def hair(body: Physique, outfit: Outfit, top: Sheet, rng: Generator) -> list[She
 
 def _cap(body: Physique, style: Hairstyle, rng: Generator) -> Sheet:
     edge = hairline_deg(style, np.degrees(AZIMUTHS))
+    # A fringe is swept to one side, and no edge is cut with a ruler.
+    sweep = rng.uniform(-7, 7) * np.sin(2.2 * AZIMUTHS) * ramp(np.abs(AZIMUTHS), 1.0, 0.6)
+    edge = edge - np.maximum(sweep, 0) + 1.5 * np.sin(11 * AZIMUTHS) * rng.uniform(-1, 1)
     down = np.sin(np.linspace(0, np.pi / 2, 16))[:, None]
     elevations = 90 + (edge - 90) * down
-    tufts = noise(elevations.shape, (6, 16), rng) * ramp(down, 0, 0.4)
+    tufts = noise(elevations.shape, (6, 20), rng) * ramp(down, 0, 0.4)
     tufts[:, -1] = tufts[:, 0]
-    thickness = _thickness(style, elevations) * (1 + (0.16 if style.curly else 0.1) * tufts)
+    thickness = _thickness(style, elevations) * (1 + (0.2 if style.curly else 0.16) * tufts)
     # The hair rounds off to meet the skin at its edge.
     thickness *= np.sqrt(np.clip((elevations - edge) / 14, 0, 1))
     points = _scalp(body, elevations, thickness + 0.0005)
-    return Sheet(_HAIR, points, bone_weights(elevations.shape, "head"), ((8, 32), (5, 16), (3, 12)))
+    return Sheet(_HAIR, points, bone_weights(elevations.shape, "head"), ((8, 32), (6, 16), (4, 12)))
 
 
 def _fall(body: Physique, outfit: Outfit, top: Sheet, rng: Generator) -> Sheet:
     """Hair that hangs from the widest part of the head, round the back from one temple to the other."""
     style, size = outfit.hairstyle, body.head_size
-    elevations = np.linspace(72, 12, 7)[:, None] + 0 * AZIMUTHS
-    upper = _scalp(body, elevations, _thickness(style, elevations) * (0.7 + 0.75 * ramp(elevations, 72, 35)))
+    elevations = np.linspace(80, 12, 8)[:, None] + 0 * AZIMUTHS
+    upper = _scalp(body, elevations, _thickness(style, elevations) * (0.3 + 1.2 * ramp(elevations, 80, 40)))
     centre = np.array([upper[-1, :, 0].mean(), 0])
     # Over the shoulders it ends early; only down the back does it reach its full length.
-    rest_z = body.z("neck") - 0.005 - 0.5 * ramp(DIRECTIONS[:, 0], -0.45, -0.95)
+    rest_z = body.neckline[COLUMNS // 4, 2] - 0.005 - 0.5 * ramp(DIRECTIONS[:, 0], -0.45, -0.95)
     end_z = np.maximum(body.z("ear_canal") - outfit.hair_fall_m * size, rest_z)
     end_z += 0.006 * noise((1, len(AZIMUTHS)), (1, 20), rng)[0]
     down = np.linspace(0, 1, 11)[1:, None]

@@ -20,6 +20,6 @@ bones:
 
 # Triangles at each level of detail.
 triangles:
-  head: [2300, 620, 190]
-  hand: [330, 90, 30]
-  arm: [480, 170, 64]
+  head: [2300, 680, 200]
+  hand: [330, 110, 40]
+  arm: [480, 180, 70]

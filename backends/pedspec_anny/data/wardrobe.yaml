@@ -48,7 +48,7 @@ tops:
      palette: coat, patterns: {plain: 5, marl: 4, checks: 1}, details: {lapels: 1, hip_pockets: 1, belt: 0.35, cuffs: 1}}
   dress:
     {worn: [12, 7, 10, 9], sexes: [1, 0], ease: 0.012, hem: [0.86, 0.96], sleeve: [0.34, 0.75], collar: crew,
-     shaped: 0.7, flare: 0.05, over: tights, palette: top, patterns: {plain: 4, dots: 3, flowers: 4, stripes: 1},
+     shaped: 0.7, flare: 0.045, over: tights, palette: top, patterns: {plain: 4, dots: 3, flowers: 4, stripes: 1},
      details: {belt: 0.6}}
 
 # `leg` runs from 0 at the hip joint through 1 at the knee to 2 at the ankle. `opening` is the radius of the leg's hem.
@@ -70,9 +70,9 @@ bottoms:
     {worn: [12, 8, 6, 2], sexes: [0.5, 1.5], summer: true, ease: 0.013, leg: [1.0, 1.08], opening: [0.074, 0.088],
      palette: trousers, patterns: {plain: 6, denim: 2, checks: 1}, details: {trouser_pockets: 1, turn_ups: 0.3}}
   skirt:
-    {worn: [18, 12, 16, 24], sexes: [1, 0], skirt: [0.015, 0.07], palette: coat,
+    {worn: [18, 12, 16, 24], sexes: [1, 0], skirt: [0.012, 0.055], palette: coat,
      patterns: {plain: 5, checks: 2, flowers: 2, dots: 1, denim: 1}, details: {pleats: 0.4}}
-  tights: {worn: [0, 0, 0, 0], palette: tights, child_palette: tights, patterns: {plain: 1}}
+  tights: {worn: [0, 0, 0, 0], leg: [2.03, 2.03], palette: tights, child_palette: tights, patterns: {plain: 1}}
 
 # Rings from the sole up: height, back, front and half width, all in foot lengths from the heel.
 shoes:

@@ -38,12 +38,13 @@ def distil() -> Kit:
     mesh, places = read_base_mesh(), read_table("base_body", _Places)
     body_count = mesh.quads.max() + 1
     skull_corners, skull_shares = _skull_grid(mesh)
+    neck_vertices, neck_shares = _neckline(mesh)
 
     def points(offsets: Floats) -> Floats:
         relaxed = relax(mesh, mesh.positions + offsets)
         joints = [relaxed[mesh.markers[f"joint-{marker}"]].mean(axis=0) for marker in places.joints.values()]
         skull = np.einsum("nk,nki->ni", skull_shares, relaxed[skull_corners])
-        return np.vstack([relaxed[:body_count], joints, skull])
+        return np.vstack([relaxed[:body_count], joints, neck_shares @ relaxed[neck_vertices], skull])
 
     def variants(sex: str, stage: str) -> list[Floats]:
         def target(name: str) -> Floats:
@@ -62,6 +63,7 @@ def distil() -> Kit:
         shapes=np.array([[variants(sex, stage) for stage in STAGES] for sex in SEXES], np.float32),
         named=named,
         skull=np.arange(len(rest) - len(skull_corners), len(rest)).reshape(-1, COLUMNS + 1),
+        neckline=body_count + len(places.joints) + np.arange(COLUMNS + 1),
         edges=_measured_edges(mesh),
         skin=_skin(mesh, places, rest, named),
         face_warp=_face_warp(mesh, places),
@@ -89,7 +91,7 @@ def _ears(positions: Floats) -> Bools:
 def _measured_edges(mesh: BaseMesh) -> dict[str, Ints]:
     arm, foot = _share(mesh, *_ARM_BONES), _share(mesh, "foot", "ball")
     regions = {
-        "trunk": (arm < 0.55) & (_share(mesh, "head") < 0.4) & (foot == 0),
+        "trunk": (arm < 0.4) & (_share(mesh, "head") < 0.4) & (foot == 0),
         "arm": (arm > 0.2) & (_share(mesh, *_ARM_BONES[3:]) < 0.05),
         "leg": (arm == 0) & (_share(mesh, "thigh", "calf", "pelvis", "spine_01") > 0.2),
         "foot": foot > 0.5,
@@ -116,6 +118,22 @@ def _skull_grid(mesh: BaseMesh) -> tuple[Ints, Floats]:
     return vertices[corners], shares / shares.sum(axis=1, keepdims=True)
 
 
+def _above_neckline_m(positions: Floats) -> Floats:
+    """Height over a plane through the base mesh's neck, which dips towards the front as a collar does."""
+    return positions[:, 2] - 0.597 + 0.45 * positions[:, 0]
+
+
+def _neckline(mesh: BaseMesh) -> tuple[Ints, Floats]:
+    """(N,) vertices, and the (COLUMNS + 1, N) shares of them that give points round the neckline."""
+    edges, rise = _quad_edges(mesh.quads), _above_neckline_m(mesh.positions)
+    edges = edges[rise[edges].prod(axis=1) < 0]
+    ends = np.abs(rise[edges[:, ::-1]]) / np.abs(rise[edges]).sum(axis=1, keepdims=True)
+    x, y, _ = np.einsum("ek,eki->ie", ends, mesh.positions[edges])
+    azimuths, wanted = np.arctan2(y, x - (x.min() + x.max()) / 2), np.linspace(-np.pi, np.pi, COLUMNS + 1)
+    shares = np.column_stack([np.interp(wanted, azimuths, one, period=2 * np.pi) for one in np.eye(len(edges))])
+    return edges.ravel(), (shares[..., None] * ends).reshape(len(wanted), -1)
+
+
 def _skin(mesh: BaseMesh, places: _Places, rest: Floats, named: dict[str, int]) -> dict[str, tuple[SkinPatch, ...]]:
     """The head with its neck, and the arm from two heights down. No other skin of the base mesh is kept."""
     body_count = mesh.quads.max() + 1
@@ -126,14 +144,18 @@ def _skin(mesh: BaseMesh, places: _Places, rest: Floats, named: dict[str, int]) 
     triangles = np.vstack([quads[:, :3], quads[:, [0, 2, 3]]])
     shoulder_z, elbow_z, wrist_z = (rest[named[joint], 2] for joint in ("upper_arm", "forearm", "hand"))
     arm = (_share(mesh, *_ARM_BONES)[:body_count] > 0.5) & (y > 0)
+    rise = _above_neckline_m(mesh.positions[:body_count])
     regions = {
-        "head": (z > 0.558 - 0.4 * x) & ((np.abs(y) < 0.07) | (z > 0.62)),
+        "head": (rise > -0.026) & ((np.abs(y) < 0.085) | (z > 0.62)),
         "hand": arm & (rest[:body_count, 2] < wrist_z + 0.05),
         "arm": arm & (rest[:body_count, 2] < (shoulder_z + elbow_z) / 2 + 0.01),
     }
     weights = np.zeros((body_count, len(BONE)))
     for prefix, bone in places.bones.items():
         weights[:, BONE[bone]] += _share(mesh, prefix)[:body_count]
+    # The neck must not slide out of its collar, which only the chest moves.
+    in_collar = np.clip(1 - rise / 0.03, 0, 1) * regions["head"]
+    weights += (np.eye(len(BONE))[BONE["chest"]] - weights) * in_collar[:, None]
     importance = np.ones(len(rest))
     importance[:body_count] = np.where(_ears(mesh.positions[:body_count]), 0.4, np.where((x > 0.11) & (z > 0.6), 3, 1))
     importance[list(named.values())] = 60

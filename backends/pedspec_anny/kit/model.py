@@ -35,6 +35,7 @@ class Kit:
     shapes: Floats  # (sexes, stages, variants, P, 3) float32, in a figure's rest pose
     named: dict[str, int]  # the rows of joints and landmarks; of a pair, the left one
     skull: Ints  # (elevations, COLUMNS + 1) rows on the head chart's grid, without the ears
+    neckline: Ints  # (COLUMNS + 1,) rows round the base of the neck
     edges: dict[str, Ints]  # (E, 2) for "trunk", "arm", "leg" and "foot", on the left half
     skin: dict[str, tuple[SkinPatch, ...]]  # "head" and the left "hand" and "arm", finest first
     face_warp: Floats  # (height, width, 2): for each texel of the head's tile, its place in the face texture

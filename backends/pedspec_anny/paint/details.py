@@ -18,11 +18,13 @@ _WHITE = np.array([222, 221, 215])
 def motif(panel: Panel, fabric: Fabric, tailor: Tailor) -> None:
     """A print on the chest: a blotchy picture or lines like lettering."""
     rng = panel.rng
-    frame = inside(panel.box(panel.y, tailor.chest_z - 0.02, rng.uniform(0.05, 0.1), rng.uniform(0.025, 0.08)), 0)
+    z, half_width, half_height = tailor.chest_z - 0.02, rng.uniform(0.06, 0.11), rng.uniform(0.035, 0.09)
+    frame = inside(panel.box(panel.y, z, half_width, half_height), 0)
+    radius = np.hypot(panel.y / half_width, (panel.z - z) / half_height)
     if rng.random() < 0.5:
         ink = ramp(panel.noise(36, 110), -0.5, 0) * ramp(np.sin(150 * panel.z), -0.5, 0)
     else:
-        ink = ramp(panel.noise(20, 36), -0.7, -0.4)
+        ink = ramp(panel.noise(34, 64), -0.5, 0.1) * ramp(radius, 1.1, 0.9)
     panel.dye(frame * ink * panel.front, fabric.accent)
 
 

@@ -38,8 +38,9 @@ def _top(panel: Panel, tailor: Tailor) -> None:
 
 
 def _sleeve(panel: Panel, tailor: Tailor) -> None:
+    bumps = int(np.ptp(panel.z) / 0.028)
     elbow = ramp(np.abs(panel.z - tailor.body.z("forearm")), 0.13, 0.02)
-    panel.folds(0.03 + 0.11 * elbow + 0.07 * ramp(panel.hem_m, 0.16, 0.05), 22, 4, 0.3)
+    panel.folds(0.03 + 0.11 * elbow + 0.07 * ramp(panel.hem_m, 0.16, 0.05), bumps, 4, 0.3)
     panel.folds(0.05, 3, 8)
     _hem(panel, tailor.outfit.top.ribbed)
 
@@ -49,7 +50,7 @@ def _legs(panel: Panel, tailor: Tailor) -> None:
         return
     knee = ramp(np.abs(panel.z - tailor.knee_z), 0.13, 0.02) * (0.75 + 0.35 * np.cos(2 * np.pi * panel.u))
     lap = ramp(np.abs(panel.z - tailor.crotch_z), 0.1, 0.0)
-    panel.folds(0.015 + 0.11 * knee + 0.08 * lap, 34, 4, 0.25)
+    panel.folds(0.015 + 0.11 * knee + 0.08 * lap, int(np.ptp(panel.z) / 0.024), 4, 0.25)
     panel.folds(0.12 * ramp(panel.z, 0.3, 0.12), 26, 5, -0.35)
     panel.folds(0.06, 4, 9)
     _side_seams(panel)

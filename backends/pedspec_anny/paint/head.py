@@ -51,7 +51,7 @@ class HeadPainter:
         return {
             "head": self._with_scalp(head, hair, outfit, rng),
             "skin": np.broadcast_to(skin, (*TILES["skin"].inner_size, 3)),
-            "hair": hair * _strands(TILES["hair"].inner_size, outfit.hairstyle.curly, rng)[..., None],
+            "hair": _strands(hair, outfit.hairstyle.curly, rng),
             "eye": _eye(_blend(draw_color("iris", rng), _DARK_IRIS, dark)),
         }
 
@@ -66,9 +66,11 @@ class HeadPainter:
         return _blend(head, hair * (0.9 + 0.08 * wisps)[..., None], share)
 
 
-def _strands(shape: tuple[int, int], curly: bool, rng: Generator) -> Floats:
-    fine, locks = ((40, 60), (14, 26)) if curly else ((4, 90), (3, 22))
-    return 1 + 0.13 * noise(shape, fine, rng) + 0.1 * noise(shape, locks, rng)
+def _strands(color: Floats, curly: bool, rng: Generator) -> Floats:
+    shape = TILES["hair"].inner_size
+    fine, locks = ((40, 60), (14, 26)) if curly else ((7, 100), (4, 24))
+    streaks = noise(shape, fine, rng) + 0.7 * noise(shape, locks, rng)
+    return 0.92 * color + streaks[..., None] * (0.075 * color + 3.5)
 
 
 def _eye(iris: Floats) -> Floats:

@@ -56,7 +56,7 @@ def dots(panel: Panel, fabric: Fabric) -> None:
 
 
 def flowers(panel: Panel, fabric: Fabric) -> None:
-    cells = [max(3, int(np.ptp(extent) / (0.4 * fabric.repeat_m))) for extent in (panel.z, panel.round_m)]
+    cells = [max(3, int(np.ptp(extent) / (0.28 * fabric.repeat_m))) for extent in (panel.z, panel.round_m)]
     blooms = panel.noise(*cells)
     panel.dye(ramp(blooms, 0.5, 0.8), fabric.accent)
     panel.dye(0.6 * ramp(blooms, -0.9, -1.2), fabric.accent[::-1] * 0.7)

@@ -13,7 +13,7 @@ layers:
   buff_brick: {tile_m: 1.8, mean: [0.62, 0.54, 0.42]}
   roof_tiles: {tile_m: 2.4, mean: [0.55, 0.55, 0.55]}
   boards: {tile_m: 1.2, mean: [0.65, 0.65, 0.65]}
-  leaves: {tile_m: 1.3, mean: [0.35, 0.35, 0.35]}
+  leaves: {tile_m: 1.6, mean: [0.3, 0.3, 0.3]}
   bark: {tile_m: 0.9, mean: [0.45, 0.45, 0.45]}
   windows: {}
   shopfronts: {}

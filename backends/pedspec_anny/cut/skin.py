@@ -1,0 +1,51 @@
+"""The only pieces of the base body that a figure has: the head, and as much of each arm as the sleeve leaves bare."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pedspec.people.figure import BONE
+from pedspec_anny.cut.part import Finish, Part
+from pedspec_anny.fields import ramp
+from pedspec_anny.kit.model import SkinPatch
+from pedspec_anny.physique import Physique
+from pedspec_anny.wardrobe import Outfit
+
+# In the infrared, skin of every tone returns much the same.
+SKIN = Finish("skin", "skin", 0.42)
+_INSIDE_SLEEVE_M = 0.015
+
+
+def bare_skin(body: Physique, outfit: Outfit, level: int) -> list[Part]:
+    patches = body.kit.skin
+    arm = _arm(body, outfit, patches["hand" if outfit.sleeve > 0.95 else "arm"][level])
+    return [_head(body, outfit, patches["head"][level]), arm, arm.mirrored()]
+
+
+def _head(body: Physique, outfit: Outfit, patch: SkinPatch) -> Part:
+    positions = body.points[patch.points]
+    # Below the neckline the skin runs straight down, so that it stays inside any top.
+    centre = np.array([(body.neckline[:, 0].min() + body.neckline[:, 0].max()) / 2, 0])
+    flat, rim = positions[:, :2] - centre, body.neckline[:, :2] - centre
+    azimuths, rim_azimuths = np.arctan2(flat[:, 1], flat[:, 0]), np.arctan2(rim[:, 1], rim[:, 0])
+    rim_radius, rim_z = (
+        np.interp(azimuths, rim_azimuths, values, period=2 * np.pi)
+        for values in (np.hypot(*rim.T), body.neckline[:, 2])
+    )
+    tucked = (positions[:, 2] < rim_z) & (patch.weights[:, BONE["chest"]] > 0.9)
+    positions[tucked, :2] = centre + flat[tucked] * (0.97 * rim_radius / np.hypot(*flat.T))[tucked, None]
+    if outfit.hair_fall_m:
+        # Hair that hangs over the ears lays them flat.
+        half_width = body.points[body.kit.skull[:18], 1].max()
+        positions[:, 1] = positions[:, 1].clip(-half_width, half_width)
+    shade = 1 - 0.3 * ramp(positions[:, 2], body.z("chin"), body.z("throat"))
+    return Part(replace(SKIN, tile="head"), positions, patch.normals, patch.uvs, shade, patch.weights, patch.triangles)
+
+
+def _arm(body: Physique, outfit: Outfit, patch: SkinPatch) -> Part:
+    top_z = body.arm_z(outfit.sleeve) + _INSIDE_SLEEVE_M
+    positions = body.points[patch.points]
+    kept, triangles = np.unique(patch.triangles[positions[patch.triangles, 2].min(axis=1) < top_z], return_inverse=True)
+    positions, normals = positions[kept], patch.normals[kept]
+    shade = 0.9 - 0.3 * ramp(positions[:, 2], top_z - 0.04, top_z) - 0.2 * ramp(normals[:, 1], 0, -1)
+    return Part(SKIN, positions, normals, patch.uvs[kept], shade, patch.weights[kept], triangles.reshape(-1, 3))
