@@ -8,7 +8,7 @@ import numpy as np
 from pedspec.arrays import Floats
 from pedspec.scene.dice import Dice
 from pedspec.scene.markings import mark_roads
-from pedspec.scene.sketch import Finish, Shape, Sketch, sheet_triangles
+from pedspec.scene.sketch import UP, Finish, Shape, Sketch, sheet_triangles
 from pedspec.scene.street import BLOCK_DEPTH_M, CORNER_M, OUTER_PAVEMENT_M, RING_ROAD_M, Prop, Roads, Side, Span
 from pedspec.scene.tables import table
 from pedspec.streams import stream
@@ -18,7 +18,6 @@ GUTTER_M = 0.3
 LAND_M = 60.0  # beyond the ring road, and well past the woods that close the view
 # Heights of what lies on a surface, in the order that it is stacked. Paint comes on top.
 PATCH_M, GUTTER_LIFT_M, SHADOW_M = 0.001, 0.002, 0.003
-UP = np.array([0.0, 0.0, 1.0])
 
 
 class Wear:

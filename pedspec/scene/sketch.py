@@ -16,6 +16,7 @@ from pedspec.spec.model import Vec3
 
 Shades = tuple[float, float, float, float]  # baked light at a quad's corners
 EVEN: Shades = (1, 1, 1, 1)
+UP = np.array([0.0, 0.0, 1.0])
 
 
 class Finish(NamedTuple):

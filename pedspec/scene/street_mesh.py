@@ -5,6 +5,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from pedspec.arrays import Ints
 from pedspec.scene.ground import ground_shape
 from pedspec.scene.materials import INDEX, MATERIALS
 from pedspec.scene.mesh import Mesh
@@ -13,6 +14,7 @@ from pedspec.scene.sketch import Shape, linear, rotation
 from pedspec.scene.street import Prop, Street
 
 TRIANGLES = 46_000  # detail is drawn in until a street has no more than this, if it can be
+NEAR_M = 15.0  # what is nearer keeps its detail, whatever the budget
 PIECE_M = 24.0
 DARK_PAINT = 0.05  # linear; a LiDAR sees little of a car darker than this
 
@@ -28,15 +30,15 @@ def street_meshes(street: Street) -> tuple[Mesh, ...]:
 
 
 def _shapes(street: Street, triangles: int) -> list[Shape]:
-    distances_m = [math.hypot(prop.position_m[0], prop.position_m[1] - street.vehicle_y_m) for prop in street.props]
-    # Pedestrians are mostly placed ahead, so detail fades sooner behind.
-    distances_m = [
-        d * (1.6 if prop.position_m[0] < 0 else 1) for d, prop in zip(distances_m, street.props, strict=True)
-    ]
-    for farther in (0.8, 1.0, 1.25, 1.6, 2.2):
+    """Each prop at the finest detail that the budget allows. It depends on the street alone, never on a sensor."""
+    places_m = np.array([prop.position_m[:2] for prop in street.props]) - (0, street.vehicle_y_m)
+    # Most rigs look ahead, so detail fades sooner behind.
+    distances_m = np.hypot(*places_m.T) * np.where(places_m[:, 0] < 0, 1.8, 1)
+    for fading in (0.7, 1.0, 1.3, 1.7, 2.3, 3.2, 6.0):
+        seeming_m = np.minimum(distances_m, NEAR_M) + fading * np.maximum(distances_m - NEAR_M, 0)
         shapes = [
-            prototype(prop.kind, prop.variant, level_of_detail(prop.kind, farther * distance_m))
-            for prop, distance_m in zip(street.props, distances_m, strict=True)
+            prototype(prop.kind, prop.variant, level_of_detail(prop.kind, distance_m))
+            for prop, distance_m in zip(street.props, seeming_m.tolist(), strict=True)
         ]
         if sum(len(shape.triangles) for shape in shapes) <= triangles:
             break
@@ -75,7 +77,7 @@ def _stamp(street: Street, copies: list[tuple[Prop, Shape]]) -> Mesh:
     return Mesh(positions, normals, uvs, np.minimum(colors, 1, out=colors), materials, np.concatenate(triangles))
 
 
-def _swaps(driving: bool, dark: bool) -> np.ndarray:
+def _swaps(driving: bool, dark: bool) -> Ints:
     rows = np.arange(len(MATERIALS), dtype=np.uint8)
     rows[INDEX["car_lens"]] = INDEX["lit_car_lens" if driving else "car_lens"]
     rows[INDEX["car_paint"]] = INDEX["dark_car_paint" if dark else "car_paint"]

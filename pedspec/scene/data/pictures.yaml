@@ -149,8 +149,11 @@ fittings:
     grille: [[slats, 0x38383C, 0, 0, 100, 100], [frame, 0x9C9EA2, 4], [rect, 0xB8BABE, 45, 28, 55, 72]]
     dark_grille: [[slats, 0x202022, 0, 0, 100, 100], [rect, 0x8C8E92, 0, 42, 100, 54], [rect, 0xB8BABE, 46, 22, 54, 74]]
     intake: [[slats, 0x1C1C1E, 0, 0, 100, 100], [rect, 0x909498, 2, 30, 9, 70], [rect, 0x909498, 91, 30, 98, 70]]
-    plate: [[fill, 0xE0E0DC], [rect, 0x1C3C94, 0, 0, 9, 100], [text, 0x141414, PS 407, 14, 20, 94, 80]]
-    yellow_plate: [[fill, 0xD8B428], [text, 0x141414, XK 2951, 6, 20, 94, 80]]
+    plate_0: [&plate [[fill, 0xD0D0CC], [rect, 0x1C3C94, 0, 0, 9, 100]], [text, 0x141414, PS 407 K, 14, 22, 94, 78], *seal]
+    plate_1: [*plate, [text, 0x141414, LM 8316, 14, 22, 94, 78], *seal]
+    plate_2: [*plate, [text, 0x141414, 52 TRV 9, 14, 22, 94, 78], *seal]
+    plate_3: [[fill, 0xD0D0CC], [text, 0x182448, 7HJ 260, 10, 22, 90, 78], *seal]
+    plate_4: [[fill, 0xC8A828], [text, 0x141414, XK 2951, 8, 22, 92, 78], *seal]
     door:
       - [fill, 0xF0F0F0]
       - [rect, 0x303840, 22, 10, 78, 42]

@@ -3,11 +3,11 @@
 # A plot's frame has x along the pavement, centred, and y away from the road. Its variants spread evenly over `width`.
 # `clear` is the depth that it leaves free above its fence, for the crowns of street trees.
 plots:
-  houses: {variants: 20, width: [13.5, 18], clear: 3.5}
-  apartments: {variants: 16, width: [15, 24], clear: 1.6}
-  shops: {variants: 24, width: [7.5, 14], clear: 0}
+  houses: {variants: 32, width: [13.5, 18], clear: 3.5}
+  apartments: {variants: 24, width: [15, 24], clear: 1.6}
+  shops: {variants: 32, width: [7.5, 14], clear: 0}
   park: {variants: 6, width: [16, 24], clear: 1}
-  school: {variants: 6, width: [36, 44], clear: 5}
+  school: {variants: 10, width: [36, 44], clear: 5}
 
 # `size` is the footprint, along the road and across it. `clutter` is a weight among the things strewn on pavements,
 # and `at` says which edge of the pavement they keep to.

@@ -28,7 +28,7 @@ KINDS = {
     "tree": Kind(tree, (25, 46, 80)),
     "conifer": Kind(conifer, (25, 46, 80)),
     "treeline": Kind(treeline, ()),
-    **{kind: Kind(partial(vehicle, kind), (18, 42)) for kind in table("vehicles")},
+    **{kind: Kind(partial(vehicle, kind), (16, 34, 60)) for kind in table("vehicles")},
     **{kind: Kind(partial(plot, kind), (32, 62)) for kind in table("props")["plots"]},
     **{kind: Kind(partial(_furniture, kind), (22, 55)) for kind in FURNITURE},
 }

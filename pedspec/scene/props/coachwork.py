@@ -22,8 +22,8 @@ BODY_ROWS = np.array(
         (0.0, 0.06, 0.09, 0.12),
         (0.13, 0.025, 0.025, 0.04),
         (0.36, 0.012, 0.0, 0.0),
-        (0.55, 0.0, 0.005, 0.005),
-        (0.72, 0.0, 0.04, 0.05),
+        (0.55, 0.0, 0.005, 0.012),
+        (0.72, 0.0, 0.04, 0.06),
         (0.89, 0.02, 0.085, 0.06),
         (1.0, 0.07, 0.17, 0.1),
     ]
@@ -145,11 +145,12 @@ def body_skin(model: dict[str, Any], level: int) -> Skin:
     for first in (7, 16):
         for column, top_m in enumerate(model["wheel"] + arch_m * np.sin(turn), first):
             hem[column] = np.interp(top_m, ups_m[:, column], np.arange(len(ups_m)))
-    rows = (range(10), (0, 2, 4, 6, 9), (0, 3, 6, 9))[level]
+    rows = (range(10), (0, 2, 4, 6, 9), (0, 3, 6, 9), (0, 5, 9))[level]
     columns = (
         [column for column in range(30) if column not in (1, 28)],
         (0, 3, 4, 6, 8, 10, 12, 14, 15, 17, 19, 21, 23, 25, 26, 29),
         (0, 3, 6, 9, 11, 14, 15, 18, 20, 23, 26, 29),
+        (0, 3, 5, 24, 26, 29),
     )[level]
     return Skin(points, normals, np.array(rows, float), np.array(columns, float), hem)
 
@@ -197,6 +198,6 @@ def cabin_skin(model: dict[str, Any], level: int) -> tuple[Skin, list[tuple[Span
 
     edges = [0, *(index for index in range(1, len(posts)) if posts[index][3] != posts[index - 1][3])]
     panes = [((float(start), float(end)), posts[start][3]) for start, end in pairwise(edges)]
-    rows = (range(7), (0, 1, 3, 4, 6), (0, 1, 3, 6))[level]
+    rows = (range(7), (0, 1, 3, 4, 6), (0, 1, 3, 6), (0, 1, 3, 6))[level]
     columns = range(len(posts)) if level < 2 else (0, 2, 3, len(posts) - 3, len(posts) - 2, len(posts) - 1)
     return Skin(points, normals, np.array(rows, float), np.array(columns, float), np.zeros(len(posts))), panes

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +46,7 @@ def draw_style(dice: Dice, brick: float) -> Style:
     """`brick` is the chance of brick. Plaster takes the colour of each copy."""
     wall = Finish("plaster", tinted=True)
     if dice.chance(brick):
-        wall = dice.pick((Finish("red_brick", 0x8E5C4A), Finish("red_brick", 0x744C40), Finish("buff_brick", 0xB09C7C)))
+        wall = dice.pick((Finish("red_brick", 0x8A6454), Finish("red_brick", 0x70524A), Finish("buff_brick", 0xB09C7C)))
     glazing = dice.whole(0, 3)
     width_m = dice.between(1.4, 1.9) if glazing == 3 else dice.between(1.0, 1.3)
     return Style(
@@ -126,7 +127,7 @@ def _opening(sketch: Sketch, style: Style, opening: Opening, level: int) -> None
     sketch.wall(opening.xs_m, -PROUD_M if level else REVEAL_M, opening.zs_m, opening.finish, (1, 0.8), opening.picture)
     if level == 0:
         rim = [(x0, z0), (x0, z1), (x1, z1), (x1, z0), (x0, z0)]
-        for (xa, za), (xb, zb) in zip(rim, rim[1 : 4 if opening.window else 5], strict=False):
+        for (xa, za), (xb, zb) in pairwise(rim[:4] if opening.window else rim):
             sketch.quad(
                 (xa, 0, za), (xa, REVEAL_M, za), (xb, REVEAL_M, zb), (xb, 0, zb), style.trim, (0.85, 0.5, 0.5, 0.85)
             )
@@ -231,6 +232,19 @@ def flat_roof(sketch: Sketch, style: Style, area: tuple[Span, Span], height_m: f
     """With a cornice along the front."""
     xs_m, (y0, y1) = area
     sketch.box(xs_m, (y0 - 0.22, y1), (height_m, height_m + 0.35), style.trim, "xXyYZz")
+
+
+def dormers(sketch: Sketch, style: Style, xs_m: list[float], wall_m: float, eaves_m: float, pitch: float) -> None:
+    """In a roof whose eaves face the street."""
+    front_m, sill_m = wall_m + 0.7, eaves_m + 0.7 * pitch + 0.25
+    ys_m = (front_m, front_m + 1.45 / pitch)
+    for x_m in xs_m:
+        sketch.box((x_m - 0.7, x_m + 0.7), ys_m, (sill_m - 0.2, sill_m + 1.2), style.trim, "xXy", 0.6)
+        sketch.box((x_m - 0.85, x_m + 0.85), (front_m - 0.2, ys_m[1]), (sill_m + 1.2, sill_m + 1.3), GUTTER, "xXyZz")
+        picture = cell("windows", names("windows")[style.glazing])
+        sketch.wall(
+            (x_m - 0.5, x_m + 0.5), front_m - PROUD_M, (sill_m + 0.1, sill_m + 1.1), Finish("window"), cell=picture
+        )
 
 
 def chimney(sketch: Sketch, x_m: float, y_m: float, eaves_m: float, ridge_m: float) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,15 +13,19 @@ from pedspec.scene.textures.cells import cell, disc
 from pedspec.streams import stream
 
 PAINTED = Finish("paint", tinted=True)
-STEEL = Finish("metal", 0x8A8E92)
+STEEL = Finish("metal", 0x787C80)
 BLACK = Finish("paint", 0x18181A)
 LIGHT = Finish("lamp", 0xE8DCC0)
 CONCRETE = Finish("kerbstone", 0x9C988E)
 SIDES = (8, 5, 3)  # of anything round, at each level of detail
 # A sign's corners, where the first is, and its radius in metres. The rest are round.
 PLATES = {
-    "parking": (4, 45, 0.42), "crossing": (4, 45, 0.46), "priority": (4, 0, 0.42), "school": (3, 90, 0.52), "give_way": (3, -90, 0.5),
-}  # fmt: skip
+    "parking": (4, 45, 0.42),
+    "crossing": (4, 45, 0.46),
+    "priority": (4, 0, 0.42),
+    "school": (3, 90, 0.52),
+    "give_way": (3, -90, 0.5),
+}
 
 
 def lamp(sketch: Sketch, variant: int, level: int) -> None:
@@ -111,7 +116,7 @@ def meter(sketch: Sketch, _variant: int, _level: int) -> None:
 
 def wheelie_bin(sketch: Sketch, variant: int, _level: int) -> None:
     corners = [(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]
-    for (xa, ya), (xb, yb) in zip(corners, corners[1:], strict=False):
+    for (xa, ya), (xb, yb) in pairwise(corners):
         low, high = (
             ((0.22 * xa, 0.25 * ya, 0), (0.22 * xb, 0.25 * yb, 0)),
             ((0.28 * xb, 0.34 * yb, 0.98), (0.28 * xa, 0.34 * ya, 0.98)),

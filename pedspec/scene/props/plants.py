@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import ArrayLike
 
-from pedspec.arrays import Floats
-from pedspec.scene.sketch import Finish, Shape, Sketch, sheet_normals, unit
+from pedspec.arrays import Floats, Ints
+from pedspec.scene.sketch import UP, Finish, Shape, Sketch, sheet_normals, unit
 from pedspec.scene.street import Span
 from pedspec.scene.tables import table
 from pedspec.streams import stream
@@ -14,7 +15,7 @@ from pedspec.streams import stream
 LEAVES = Finish("foliage", tinted=True)
 BARK = Finish("bark", 0x5A5044)
 CROWN_FOOT_M = 2.7  # clear of heads and of parked vans
-UP = np.array([0.0, 0.0, 1.0])
+BACK = np.array([0.0, 1.0, 0.0])  # away from the side that a plant is mostly seen from
 
 _GOLDEN = (1 + math.sqrt(5)) / 2
 _ICOSAHEDRON = unit(
@@ -23,7 +24,7 @@ _ICOSAHEDRON = unit(
 _OCTAHEDRON = np.concatenate([np.eye(3), -np.eye(3)])
 
 
-def _hull(corners: Floats) -> np.ndarray:
+def _hull(corners: Floats) -> Ints:
     """The outward triangles of a regular solid with triangular faces."""
     gaps = np.linalg.norm(corners[:, None] - corners, axis=-1)
     edge = np.isclose(gaps, gaps[gaps > 0].min())
@@ -31,36 +32,29 @@ def _hull(corners: Floats) -> np.ndarray:
     return faces[(faces.argmin(axis=1) == 0) & (np.linalg.det(corners[faces]) > 0)]
 
 
+_TILT = np.array([[2, -1, 2], [2, 2, -1], [-1, 2, 2]]) / 3  # stands a solid on a face rather than on a point
 _SOLIDS = ((_ICOSAHEDRON, _hull(_ICOSAHEDRON)), (_OCTAHEDRON, _hull(_OCTAHEDRON)))
 
 
 def _sprays(
-    sketch: Sketch, rng: Generator, centers: Floats, outward: Floats, size_m: float, shade: Floats, finish: Finish
+    sketch: Sketch, rng: Generator, centers: Floats, outward: Floats, size_m: ArrayLike, shade: Floats, finish: Finish
 ) -> None:
     """A two-sided triangle at each centre. Both sides take the crown's normal, as light through leaves would."""
     count = len(centers)
-    facing = unit(outward + 0.65 * rng.normal(size=(count, 3)))
+    facing = unit(0.6 * outward + 0.5 * rng.normal(size=(count, 3)) - 0.5 * BACK)
     right = unit(np.cross(facing, rng.normal(size=(count, 3))))
     turn = (np.arange(3) * math.tau / 3 + rng.uniform(-0.35, 0.35, (count, 3)))[..., None]
-    reach_m = size_m * rng.uniform(0.6, 1.25, (count, 3, 1))
-    points = centers[:, None] + reach_m * (
-        np.cos(turn) * right[:, None] + np.sin(turn) * np.cross(facing, right)[:, None]
-    )
-    uvs = reach_m * np.concatenate([np.cos(turn), np.sin(turn)], axis=-1) + rng.uniform(0, 2, (count, 1, 2))
-    normals = unit(outward + 0.35 * facing + 0.45 * UP).repeat(3, axis=0)
-    shades = (
-        shade[:, None]
-        * rng.uniform(0.75, 1.25, (count, 1))
-        * rng.uniform((0.88, 0.97, 0.8), (1.2, 1.06, 1.1), (count, 3))
-    )
+    flat_m = np.concatenate([np.cos(turn), np.sin(turn)], axis=-1) * np.reshape(size_m, (-1, 1, 1))
+    flat_m *= rng.uniform(0.6, 1.25, (count, 3, 1))
+    points = centers[:, None] + flat_m @ np.stack([right, np.cross(facing, right)], axis=1)
+    uvs = flat_m + rng.uniform(0, 2, (count, 1, 2))
+    normals = unit((outward + 0.45 * UP)[:, None] + 0.25 * rng.normal(size=(count, 3, 3)))
+    hues = rng.uniform((0.9, 0.97, 0.85), (1.15, 1.05, 1.1), (count, 1, 3))
+    shades = shade[:, None, None] * hues * rng.uniform(0.6, 1.35, (count, 3, 1))
     front = np.arange(3 * count).reshape(-1, 3)
+    triangles = np.vstack([front, front[:, ::-1]])
     sketch.faces(
-        points.reshape(-1, 3),
-        normals,
-        uvs.reshape(-1, 2),
-        np.vstack([front, front[:, ::-1]]),
-        finish,
-        shades.repeat(3, axis=0),
+        points.reshape(-1, 3), normals.reshape(-1, 3), uvs.reshape(-1, 2), triangles, finish, shades.reshape(-1, 3)
     )
 
 
@@ -68,6 +62,7 @@ def _lumps(
     sketch: Sketch, rng: Generator, centers: Floats, radii_m: Floats, coarse: bool, shade: Floats, finish: Finish
 ) -> None:
     corners, faces = _SOLIDS[coarse]
+    corners = corners @ _TILT
     bulge = radii_m[:, None, None] * rng.uniform(0.8, 1.15, (len(centers), len(corners), 1)) * (1.2 if coarse else 1)
     triangles = (faces + len(corners) * np.arange(len(centers))[:, None, None]).reshape(-1, 3)
     points = (centers[:, None] + bulge * corners).reshape(-1, 3)
@@ -116,26 +111,18 @@ def tree(variant: int, level: int) -> Shape:
             [fork - 0.1 * UP, (fork + tip) / 2 - 0.1 * UP, tip], girth_m * np.array([0.55, 0.35, 0.12]), 3, BARK, 0.6
         )
 
-    heart = middle + half_m * np.array([(0, 0.25, 0.45), (-0.35, 0.3, -0.15), (0.35, 0.3, -0.15)])
-    _lumps(
-        sketch,
-        rng,
-        heart,
-        np.full(3, (1.15, 1.25, 1.45, 1.6)[level]),
-        level > 1,
-        np.full(3, (0.4, 0.45, 0.6, 0.7)[level]),
-        LEAVES,
-    )
-    shown = np.argsort(ways[:, 1])[: (20, 14, 0, 0)[level]]
-    if len(shown):
-        _lumps(sketch, rng, tips[shown], 0.6 * radii_m[shown], True, 0.62 * tones[shown], LEAVES)
-    count, size_m = ((900, 0.215), (340, 0.34), (130, 0.62), (44, 0.95))[level]
-    odds = radii_m**2 * np.where(ways[:, 1] < 0.35, 1, 0.3)
+    heart = middle + half_m * np.array([(0, 0.25, 0.45), (-0.35, 0.3, -0.2), (0.35, 0.3, -0.2)])
+    heart_m, heart_shade = ((1.2, 0.35), (1.3, 0.42), (1.45, 0.55), (1.55, 0.7))[level]
+    _lumps(sketch, rng, heart, np.full(3, heart_m), level > 2, np.full(3, heart_shade), LEAVES)
+    count, size_m = ((1100, 0.23), (450, 0.35), (150, 0.55), (50, 0.85))[level]
+    odds = radii_m**2 * np.where(ways[:, 1] < 0.35, 1, 0.25)
     bough = rng.choice(boughs, count, p=odds / odds.sum())
-    off = unit(rng.normal(size=(count, 3)) + 0.5 * ways[bough] + (0, -0.4, 0))
-    depth = rng.uniform(0.6, 1.15, count) * (1, 0.92, 0.7, 0.45)[level]
-    centers = tips[bough] + off * (radii_m[bough] * depth)[:, None] * (1, 1, 0.8)
-    _sprays(sketch, rng, centers, unit(off + ways[bough]), size_m, tones[bough] * (1 + 0.22 * off[:, 2]), LEAVES)
+    off = unit(rng.normal(size=(count, 3)) + 0.4 * ways[bough] - 0.3 * BACK)
+    # Large dark sprays fill each bough, and small light ones fringe it.
+    depth = rng.uniform(0, 1, count) ** 0.55
+    centers = tips[bough] + off * (radii_m[bough] * depth * (1.15, 1.05, 0.85, 0.5)[level])[:, None] * (1, 1, 0.75)
+    shade = tones[bough] * (0.5 + 0.6 * depth) * (1 + 0.25 * off[:, 2])
+    _sprays(sketch, rng, centers, unit(0.7 * off + ways[bough]), size_m * (1.9 - 1.3 * depth), shade, LEAVES)
     return _confined(sketch.shape(), radius_m, CROWN_FOOT_M)
 
 
@@ -182,7 +169,7 @@ def bush(
     middle = np.array(foot) + 0.62 * radius_m * UP
     _lumps(sketch, rng, middle[None], np.array([0.82 * radius_m]), level > 1, np.array([0.7]), finish)
     if count := (64, 20, 0)[level]:
-        outward = unit(rng.normal(size=(count, 3)) + (0, -0.3, 0.5))
+        outward = unit(rng.normal(size=(count, 3)) + 0.5 * UP - 0.3 * BACK)
         outward[:, 2] = np.maximum(outward[:, 2], -0.25)
         _sprays(
             sketch,
@@ -201,20 +188,21 @@ def hedge(sketch: Sketch, rng: Generator, xs_m: Span, y_m: float, height_m: floa
         sketch.box(xs_m, (y_m, y_m + 0.7), (0, height_m), finish, foot=0.45)
         return
     length_m = xs_m[1] - xs_m[0]
-    along = np.linspace(*xs_m, 2 + int(length_m / (1.0, 2.5)[level]))[
-        [0, *range(2 + int(length_m / (1.0, 2.5)[level])), -1]
-    ]
-    section = np.array([(0.08, 0), (0, 0.8), (0.16, 1), (0.62, 0.97), (0.7, 0)]) * (1, height_m)
-    points = np.stack(np.broadcast_arrays(along, y_m + section[:, :1], section[:, 1:]), axis=-1)
-    points[1:-1, :, 1:] += rng.uniform(-0.06, 0.06, (3, len(along), 2))
-    points[:, [0, -1], 1:] = (y_m + 0.35, 0)  # the ends close onto a point
+    along = np.linspace(*xs_m, 2 + int(length_m / (1.0, 2.5)[level]))
+    section = np.array([(0.08, 0), (0, 0.8), (0.16, 1), (0.62, 0.97), (0.7, 0)]) * (1, height_m) + (y_m, 0)
+    points = np.stack(np.broadcast_arrays(along, section[:, :1], section[:, 1:]), axis=-1)
+    points[1:-1, :, 1:] += rng.uniform(-0.07, 0.07, (3, len(along), 2))
     run_m = np.concatenate([[0], np.linalg.norm(np.diff(section, axis=0), axis=1).cumsum()])[:, None]
-    uvs = np.stack(np.broadcast_arrays(along, run_m), axis=-1)
-    uvs[:, [0, -1]] = uvs[0, [0, -1]] + (-0.8, 0.8)
-    shade = np.array([[0.35], [0.85], [1.05], [1], [0.4]]) * rng.uniform(0.8, 1.1, points.shape[:2])
-    sketch.sheet(points, finish, shade, uvs=uvs)
-    count = int(length_m * (12, 3)[level]) + 1
-    up = np.minimum(rng.uniform(0.25, 1.45, count), 1)
-    depth_m = np.where(up == 1, rng.uniform(0.05, 0.6, count), 0)
-    centers = np.stack([rng.uniform(xs_m[0] + 0.1, xs_m[1] - 0.1, count), y_m + depth_m, up * height_m], axis=-1)
-    _sprays(sketch, rng, centers, np.tile([0, -1.0, 0.1], (count, 1)), (0.13, 0.19)[level], 0.5 + 0.65 * up, finish)
+    shade = np.array([[0.3], [0.8], [1.05], [1], [0.35]]) * rng.uniform(0.75, 1.1, points.shape[:2])
+    sketch.sheet(points, finish, shade, uvs=np.stack(np.broadcast_arrays(along, run_m), axis=-1))
+    fan = np.array([[0, 1, 2], [0, 2, 3], [0, 3, 4]])
+    for end, way in ((0, -1), (-1, 1)):
+        normals = np.tile([way, 0, 0.3], (len(section), 1))
+        sketch.faces(points[:, end], unit(normals), section, fan[:, ::-way], finish, shade[:, end, None])
+
+    count = int((length_m + 2) * (13, 3)[level])
+    up, spot_m = np.minimum(rng.uniform(0.25, 1.45, count), 1), rng.uniform(xs_m[0] - 1, xs_m[1] + 1, count)
+    depth_m = np.where((up == 1) | (spot_m < xs_m[0]) | (spot_m > xs_m[1]), rng.uniform(0, 0.65, count), 0)
+    centers = np.stack([spot_m.clip(*xs_m), y_m + depth_m, up * height_m], axis=-1)
+    outward = np.stack([spot_m - centers[:, 0], depth_m - 0.5, up - 0.7], axis=-1)
+    _sprays(sketch, rng, centers, unit(outward), (0.115, 0.18)[level], 0.35 + 0.7 * up, finish)

@@ -10,6 +10,7 @@ from pedspec.scene.props.facades import (
     bays,
     chimney,
     door,
+    dormers,
     draw_style,
     flat_roof,
     pitched_roof,
@@ -20,7 +21,7 @@ from pedspec.scene.props.plants import bush
 from pedspec.scene.props.sizes import DRIVE_M, PLOT_DEPTH_M, has_drive, plot_width_m
 from pedspec.scene.sketch import Finish, Shape, Sketch
 from pedspec.scene.street import Span
-from pedspec.scene.textures.cells import cell, names
+from pedspec.scene.textures.cells import Cell, cell, names
 from pedspec.streams import stream
 
 PAVED_M = 0.004  # above the grass
@@ -65,8 +66,10 @@ def _house(sketch: Sketch, dice: Dice, half_m: float, level: int, drive: bool) -
     front[0][entrance] = door(style, columns_m[entrance])
     eaves_m, door_m = storeys * style.storey_m + 0.45, middle_m + columns_m[entrance]
     shell(sketch, style, dice, (xs_m, ys_m), eaves_m, front, level)
-    form = dice.pick(("eaves", "eaves", "gable", "hip"))
-    ridge_m = pitched_roof(sketch, style, (xs_m, ys_m), eaves_m, dice.between(0.6, 0.95), form, level)
+    form, pitch = dice.pick(("eaves", "eaves", "gable", "hip")), dice.between(0.6, 0.95)
+    ridge_m = pitched_roof(sketch, style, (xs_m, ys_m), eaves_m, pitch, form, level)
+    if form == "eaves" and pitch > 0.7:
+        dormers(sketch, style, [middle_m - 1.8, middle_m + 1.8], front_m, eaves_m, pitch)
     chimney(sketch, middle_m + dice.between(-1.2, 1.2), sum(ys_m) / 2 + 0.6, eaves_m, ridge_m)
     _porch(sketch, style, door_m, front_m, 0.65, level)
 
@@ -127,7 +130,10 @@ def _roof(sketch: Sketch, style: Style, dice: Dice, area: tuple[Span, Span], hei
     if dice.chance(0.4):
         flat_roof(sketch, style, area, height_m)
     else:
-        ridge_m = pitched_roof(sketch, style, area, height_m, dice.between(0.5, 0.8), "eaves", level, verge_m=0.015)
+        pitch = dice.between(0.5, 0.85)
+        ridge_m = pitched_roof(sketch, style, area, height_m, pitch, "eaves", level, verge_m=0.015)
+        if pitch > 0.65:
+            dormers(sketch, style, bays(style, area[0][1] - area[0][0], 1.6), area[1][0], height_m, pitch)
         chimney(sketch, area[0][0] + 1, sum(area[1]) / 2, height_m, ridge_m)
 
 
@@ -180,7 +186,7 @@ def _awning(sketch: Sketch, dice: Dice, xs_m: Span, wall_m: float, level: int) -
     sketch.quad((x1, out_m, 2.35), (x1, wall_m, 2.9), (x1, wall_m, 3.02), (x1, out_m, 2.55), cloth)
 
 
-def _hanging_sign(sketch: Sketch, x_m: float, wall_m: float, picture: tuple[float, float, float, float]) -> None:
+def _hanging_sign(sketch: Sketch, x_m: float, wall_m: float, picture: Cell) -> None:
     """Square to the wall, to be read from along the street."""
     for start_m, end_m in ((wall_m, wall_m - 1.1), (wall_m - 1.1, wall_m)):
         corners = (x_m, start_m, 3.95), (x_m, end_m, 3.95), (x_m, end_m, 4.35), (x_m, start_m, 4.35)
@@ -210,20 +216,12 @@ def _school(sketch: Sketch, dice: Dice, half_m: float, level: int) -> None:
         Opening((x_m, x_m + 1.2), (0.05, 2.6), Finish("shopfront"), cell("shopfronts", "door"))
         for x_m in (-1.9, -0.6, 0.7)
     ]
-    bright = replace(style, wall=Finish("plaster", dice.pick((0xC8A038, 0x3C6C9C, 0xB04C30, 0xD8D4C8))))
-    shell(sketch, bright, dice, hall, 3.9, [doors], level, blind=1)
+    bright = replace(style, wall=Finish("plaster", dice.pick((0xBCA05C, 0x5C7C98, 0xA0644C, 0xD8D4C8, 0x7C9470))))
+    shell(sketch, bright, dice, hall, 3.9, [doors], level)
     flat_roof(sketch, style, hall, 3.9)
-    name = cell("fascias", "school")
-    sketch.wall((-2.6, 2.6), front_m - 3.55, (2.9, 3.7), Finish("fascia"), cell=name)
+    sketch.wall((-2.6, 2.6), front_m - 3.55, (2.9, 3.7), Finish("fascia"), cell=cell("fascias", "school"))
     sketch.floor((7 - half_m, half_m - 7), (0, front_m), PAVED_M, Finish("pavers", dice.color("paving")))
     boundary(sketch, "high_railings", [(0.03 - half_m, -1.8), (1.8, half_m - 0.03)], level, dice)
-    board = Sketch()
-    board.box((-1.2, 1.2), (0, 0.06), (1.8, 2.5), style.plinth, "xXYZz")
-    board.wall((-1.2, 1.2), 0, (1.8, 2.5), Finish("fascia"), cell=name)
-    for x_m in (-1.1, 1.03):
-        board.box((x_m, x_m + 0.07), (0, 0.06), (0, 1.8), style.plinth, "xXyY")
-    for way in (-1, 1):
-        sketch.add(board.shape(), (4.5 * way, 1.6, 0), 0.9 * way)
 
 
 def _park(sketch: Sketch, dice: Dice, half_m: float, level: int) -> None:

@@ -5,7 +5,7 @@ from pedspec.scene.tables import table
 PLOT_DEPTH_M = 22.0
 DRIVE_M = 4.2  # the strip beside a house, at the +x end of its plot
 MIRROR_M = 0.17  # how far a vehicle's mirrors stand out on each side
-VEHICLE_VARIANTS = 2
+VEHICLE_VARIANTS = 4
 
 
 def plot_width_m(kind: str, variant: int) -> float:

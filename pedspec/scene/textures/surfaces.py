@@ -73,7 +73,8 @@ def grass(rng: Generator) -> Floats:
 
 
 def plaster(rng: Generator) -> Floats:
-    return _mottle(rng, {256: 0.03, 16: 0.015, 4: 0.03}) * (1 - 0.04 * np.maximum(_noise(rng, 32, 2), 0))
+    streaks = np.maximum(_noise(rng, 64, 4), 0) * np.maximum(_noise(rng, 4), 0)
+    return _mottle(rng, {256: 0.045, 32: 0.02, 8: 0.025, 4: 0.03}) * np.exp(-0.08 * streaks)
 
 
 def _brick(rng: Generator, color: tuple[float, float, float], mortar: float) -> Floats:
@@ -110,7 +111,7 @@ def leaves(rng: Generator) -> Floats:
         -1, 2
     ) % SIZE
     light = np.linspace(0.4, 1, count)[:, None] ** 2 * rng.uniform(0.6, 1, (count, 1))
-    colors = 255 * light * rng.uniform((0.75, 0.9, 0.6), 1, (count, 3))
+    colors = 255 * light * rng.uniform((0.82, 0.92, 0.75), 1, (count, 3))
     outline = np.array([-16, -6 - 7j, 6 - 6j, 16, 6 + 6j, -6 + 7j]) * np.exp(1j * rng.uniform(0, 7, (count, 1)))
     corners = np.stack([outline.real, outline.imag], axis=-1) + centers[:, None] + margin
     for leaf, color in zip(corners.astype(np.int32), colors.tolist(), strict=True):
@@ -120,7 +121,7 @@ def leaves(rng: Generator) -> Floats:
         np.maximum(canvas[margin : 2 * margin], canvas[-margin:], out=canvas[margin : 2 * margin])
         np.maximum(canvas[-2 * margin : -margin], canvas[:margin], out=canvas[-2 * margin : -margin])
         canvas = canvas[margin:-margin].swapaxes(0, 1)
-    return canvas.astype(np.float32, order="C")
+    return canvas.astype(np.float32, order="C") * _mottle(rng, {8: 0.3, 16: 0.3})[..., None]
 
 
 def bark(rng: Generator) -> Floats:
