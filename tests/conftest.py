@@ -1,7 +1,12 @@
 import os
+import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+
+import pedspec
+from tests.compiling import SMALL_SPEC, new_cache
 
 
 @pytest.fixture(scope="session")
@@ -11,3 +16,23 @@ def samples():
     if not folder:
         pytest.skip("PEDSPEC_SAMPLES is not set")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def small(tmp_path_factory):
+    """`SMALL_SPEC`, compiled once: its `spec`, `cache`, `dataset` and `result`. Tests must not change them."""
+    folder = tmp_path_factory.mktemp("small")
+    spec, cache, dataset = folder / "spec.yaml", new_cache(folder / "cache"), folder / "dataset"
+    spec.write_text(SMALL_SPEC)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PEDSPEC_CACHE", str(cache))
+        result = pedspec.compile(spec, dataset, jobs=2)
+    return SimpleNamespace(spec=spec, cache=cache, dataset=dataset, result=result)
+
+
+@pytest.fixture
+def warm_cache(small, tmp_path, monkeypatch):
+    """This test's own copy of the cache in which `small` was compiled, as PEDSPEC_CACHE."""
+    cache = shutil.copytree(small.cache, tmp_path / "cache", symlinks=True)
+    monkeypatch.setenv("PEDSPEC_CACHE", str(cache))
+    return cache

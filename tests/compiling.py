@@ -1,0 +1,46 @@
+"""Small specs, and caches to compile them in."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from pedspec.run.store import cache_root
+
+# Found before any test moves the cache. The base body is slow to prepare, so every test cache shares this one's.
+BACKEND_FOLDERS = cache_root() / "backends"
+
+SMALL_SPEC = """\
+pedspec: 1
+seed: 3
+splits:
+  train: {frames: 5}
+  val: {frames: 2}
+population:
+  identities: 10
+  quotas:
+    age: {very_young: 37%, old: 13%}
+    sex: {female: 63%}
+  textures: {backend: painted}
+scenarios:
+  - {use: school_zone, pedestrians: [3, 6], distance: [5, 25]}
+  - {use: parked_cars, pedestrians: 3, distance: [5, 25]}
+rig:
+  cameras: {front: {size: [620, 188], fov: 81, position: [0, 0, 1.65]}}
+  lidars: {top: {model: hdl32e, position: [0, 0, 1.73]}}
+"""
+
+
+def new_cache(folder):
+    BACKEND_FOLDERS.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(parents=True)
+    (folder / "backends").symlink_to(BACKEND_FOLDERS)
+    return folder
+
+
+def with_cache(cache):
+    return {**os.environ, "PEDSPEC_CACHE": str(cache)}
+
+
+def hashes(root):
+    files = (path for path in Path(root).rglob("*") if path.is_file())
+    return {path.relative_to(root).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
