@@ -13,13 +13,16 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from pedspec.arrays import Floats
+from pedspec.arrays import Bools, Floats
 from pedspec.errors import InputError
 from pedspec.people.face_tone import BANDS
 from pedspec_stylegan2.control.cells import LABELS, Cell
 from pedspec_stylegan2.network.checkpoint import read_tensors, write_tensors
 
-_LEAST_COLOURS = 20
+LEAST_EXAMPLES = 10  # of a label or of its absence, for a boundary to be drawn
+
+_LEAST_MARGIN = 0.1
+_MARGIN_SHARE = 0.9
 _FURTHEST_ANGLE_DEG = 15.0  # that a skin colour is pushed beyond any that the generator has drawn
 _FURTHEST_MOVE = 25.0  # standard deviations of w
 _TOLERANCE = 1e-4
@@ -43,9 +46,10 @@ class Directions:
     offsets: Floats
     # (rows, w): the direction d that changes a row's value with the least change that is unusual for w.
     steps: Floats
-    # (labels, 2 sides, 2): the range of distances to aim for, without and with the label. NaN for a side never seen.
-    margins: Floats
-    colours: Floats  # (samples, 3): the CIELAB skin colours that the generator drew
+    # What the generator drew, from which margins and colours are taken:
+    labels: Bools  # (samples, labels), by the annotator
+    depths: Floats  # (samples, labels): signed distances
+    colours: Floats  # (samples, 3): of the skin, in CIELAB
     angle_error_deg: Floats  # (1,): of the regression
 
     def distances(self, w: Floats) -> Floats:
@@ -57,18 +61,37 @@ class Directions:
 
         A label that already holds by its margin asks for no step; the further a latent is from it, the longer the step.
         """
-        margins = self.margins[np.arange(len(LABELS)), cell.labels.astype(int)]
-        if np.isnan(margins).any():
-            index = int(np.isnan(margins[:, 0]).argmax())
-            never = f"{'' if cell.labels[index] else 'not '}{LABELS[index].replace('_', ' ')}"
-            raise UnreachableError(cell, f"next to none of its faces are {never}")
         sides = np.where(cell.labels, 1, -1)
-        # One margin for all would stack every moved face on one plane, and they would all look the same age.
-        wanted = np.append(sides * rng.uniform(*margins.T), self._colour(cell, rng))
+        wanted = np.append(sides * self.margins(cell, rng), self._colour(cell, rng))
         shortfall = wanted - self._values(self.mean + truncation * (w - self.mean))
         alphas = self._solve(cell, shortfall, sides) / truncation
         moved = w + np.einsum("r,rw->w", alphas, self.steps)
         return (self.mean + truncation * (moved - self.mean)).astype(np.float32)
+
+    def margins(self, cell: Cell, rng: np.random.Generator) -> Floats:
+        """(labels,) distances to keep inside each boundary: nearly those of one sample that lies well within the cell.
+
+        Fixed margins would stack every moved face in one corner, and between two close boundaries they cannot all hold.
+        """
+        for name, wanted, count in zip(LABELS, cell.labels, self._label_counts, strict=True):
+            if (count if wanted else len(self.labels) - count) < LEAST_EXAMPLES:
+                never = f"{'' if wanted else 'not '}{name.replace('_', ' ')}"
+                raise UnreachableError(cell, f"next to none of its faces are {never}")
+        return rng.choice(self._inner_margins[cell.labels.tobytes()])
+
+    @cached_property
+    def _label_counts(self) -> list[int]:
+        return self.labels.sum(0).tolist()
+
+    @cached_property
+    def _inner_margins(self) -> dict[bytes, Floats]:
+        """For each set of labels, the inner half of the samples that have it, or else those that come nearest."""
+        margins = {}
+        for labels in map(np.array, itertools.product((False, True), repeat=len(LABELS))):
+            depths, members = self.depths * np.where(labels, 1, -1), (self.labels == labels).all(1)
+            inner = np.lexsort((-depths.min(1), ~members))[: max(members.sum() // 2, LEAST_EXAMPLES)]
+            margins[labels.tobytes()] = (_MARGIN_SHARE * depths[inner]).clip(_LEAST_MARGIN)
+        return margins
 
     def _values(self, w: Floats) -> Floats:
         return np.einsum("...w,rw->...r", w - self.mean, self.normals, dtype=np.float64) + self.offsets
@@ -108,12 +131,12 @@ class Directions:
         gaps = np.abs(inside - self._angles_deg)
         if gaps.min() > clearance + _FURTHEST_ANGLE_DEG:
             raise UnreachableError(cell, f"none of its faces has skin near {cell.skin_tone}")
-        index = rng.choice(np.flatnonzero(gaps <= np.partition(gaps, _LEAST_COLOURS)[_LEAST_COLOURS]))
+        index = rng.choice(np.flatnonzero(gaps <= np.partition(gaps, LEAST_EXAMPLES)[LEAST_EXAMPLES]))
         _, redness, yellowness = self.colours[index]
         return np.array([50 + yellowness * math.tan(math.radians(inside[index])), redness, yellowness])
 
     def save(self, path: Path) -> None:
-        write_tensors(path, {field.name: torch.tensor(getattr(self, field.name)).float() for field in fields(self)})
+        write_tensors(path, {field.name: torch.tensor(getattr(self, field.name)) for field in fields(self)})
 
     @staticmethod
     def load(path: Path) -> "Directions":

@@ -2,15 +2,13 @@
 
 import numpy as np
 from sklearn.linear_model import Ridge
+from sklearn.model_selection import GridSearchCV
 from sklearn.svm import LinearSVC
 
 from pedspec.arrays import Bools, Floats
-from pedspec_stylegan2.control.directions import Directions, angles_deg
+from pedspec_stylegan2.control.directions import LEAST_EXAMPLES, Directions, angles_deg
 
-_LEAST_EXAMPLES = 10
-_SVM_C = 0.003
-_SURE = 0.99  # the share of the samples beyond a margin that must have the label
-_DEPTHS = (0.3, 0.7)  # margins run between these quantiles of the distances of those who have it
+_SVM_CS = (0.001, 0.01, 0.1, 1.0)
 
 
 def fit_directions(mean: Floats, w: Floats, labels: Bools, colours: Floats) -> Directions:
@@ -24,38 +22,27 @@ def fit_directions(mean: Floats, w: Floats, labels: Bools, colours: Floats) -> D
     whitened = (w - mean) @ axes / spreads
     boundaries = [_boundary(whitened, column) for column in labels.T]
     regression = Ridge(alpha=1.0).fit(whitened, colours)
-    normals = np.vstack([*(normal for normal, _, _ in boundaries), regression.coef_])
+    normals = np.vstack([*(normal for normal, _ in boundaries), regression.coef_])
+    offsets = np.append([offset for _, offset in boundaries], regression.intercept_)
     errors_deg = angles_deg(regression.predict(whitened)) - angles_deg(colours)
     return Directions(
         mean=mean,
         normals=normals / spreads @ axes.T,
-        offsets=np.append([offset for _, offset, _ in boundaries], regression.intercept_),
+        offsets=offsets,
         steps=normals * spreads @ axes.T,
-        margins=np.stack([margins for _, _, margins in boundaries]),
-        colours=colours,
+        labels=labels,
+        depths=(whitened @ normals.T + offsets)[:, : len(boundaries)].astype(np.float32),
+        colours=colours.astype(np.float32),
         angle_error_deg=errors_deg.std(keepdims=True),
     )
 
 
-def _boundary(whitened: Floats, has: Bools) -> tuple[Floats, float, Floats]:
-    """A unit normal, an offset, and the (2 sides, 2) margins."""
-    if min(has.sum(), (~has).sum()) < _LEAST_EXAMPLES:
-        # Every latent lies on the one side that the generator draws.
-        usual = int(has.mean() > 0.5)
-        margins = np.full((2, 2), np.nan)
-        margins[usual] = 0
-        return np.zeros(whitened.shape[1]), 2.0 * usual - 1, margins
-    svm = LinearSVC(C=_SVM_C, class_weight="balanced", dual=False, intercept_scaling=10).fit(whitened, has)
+def _boundary(whitened: Floats, has: Bools) -> tuple[Floats, float]:
+    """A unit normal and an offset."""
+    if min(has.sum(), (~has).sum()) < LEAST_EXAMPLES:
+        # Every latent lies far on the one side that the generator draws.
+        return np.zeros(whitened.shape[1]), 10.0 if has.mean() > 0.5 else -10.0
+    svm = LinearSVC(class_weight="balanced", dual=False, intercept_scaling=10)
+    svm = GridSearchCV(svm, {"C": _SVM_CS}, scoring="balanced_accuracy", cv=3).fit(whitened, has).best_estimator_
     length = np.linalg.norm(svm.coef_)
-    distances = svm.decision_function(whitened) / length
-    margins = np.stack([_margins(-distances, ~has), _margins(distances, has)])
-    return svm.coef_[0] / length, svm.intercept_[0] / length, margins
-
-
-def _margins(depths: Floats, members: Bools) -> Floats:
-    """As deep as an ordinary member lies, and deeper where the annotator still disagrees with the SVM there."""
-    order = np.argsort(-depths)
-    agreement = np.cumsum(members[order]) / np.arange(1, len(order) + 1)
-    deepest = np.quantile(depths[members], 0.9)
-    sure = depths[order][agreement >= _SURE].min(initial=deepest)
-    return np.maximum(np.quantile(depths[members], _DEPTHS), max(sure, 0))
+    return svm.coef_[0] / length, svm.intercept_[0] / length

@@ -37,7 +37,7 @@ class Sampler:
         self.mean: Floats = generator.mapping.w_avg.cpu().numpy()  # (w,)
         self.passes = 0  # textures made so far
         self._generator = generator.eval().requires_grad_(False).to(device)
-        self._batch = Batch(_GPU_BATCH)
+        self._batched, self._batch = device.type != "cpu", Batch(_GPU_BATCH)
         self._pool = ThreadPoolExecutor(threads, initializer=partial(torch.set_num_threads, 1)) if threads > 1 else None
 
     @torch.inference_mode()
@@ -50,7 +50,7 @@ class Sampler:
     def textures(self, w: Floats) -> Image:
         """(N, R, R, 3) textures for (N, w) latents."""
         self.passes += len(w)
-        if self.device.type != "cpu":
+        if self._batched:
             return self._batch.run(partial(self._in_batches, w))
         with one_thread():
             one = partial(self._texture, self._cpu_synthesis)
