@@ -20,14 +20,14 @@ from pedspec_stylegan2.gates.learned import LearnedModel, describer
 from pedspec_stylegan2.gates.lighting import MEASURES, Measure, lighting_measures
 from pedspec_stylegan2.gates.local import shipped_model
 from pedspec_stylegan2.gates.tint import TintModel, swatches
-from pedspec_stylegan2.gates.view import SIZE
+from pedspec_stylegan2.gates.view import SIZE, levelled
 
 Anomaly = Literal["local", "small", "resnet50"]
 
 GATE_NAMES = ("tint", "symmetry", "luminance", "neck", "anomaly")
 ENOUGH_REFERENCES = 20  # in a skin-tone band, to tighten its limits
 
-_MEASURES = (*MEASURES, Measure("anomaly", -np.inf, 5.0), Measure("anomaly", -np.inf, np.inf))  # local, learned
+_MEASURES = (*MEASURES, Measure("anomaly", -np.inf, 3.1), Measure("anomaly", -np.inf, np.inf))  # local, learned
 _DEFAULT_LIMITS = np.array([(measure.low, measure.high) for measure in _MEASURES])
 _KEPT_PER_BAND = 160
 _REACH = 2.4  # a limit lies this many times as far from the median as the 5th or 95th percentile does
@@ -115,6 +115,7 @@ class Gates:
 
 def _measure(texture: Image) -> Floats:
     """The values of `_MEASURES`, with 0 for the learned one."""
+    texture = levelled(texture)
     return np.append(lighting_measures(texture), (shipped_model().score(texture), 0))
 
 

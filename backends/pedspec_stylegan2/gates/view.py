@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from pedspec.arrays import Floats, Image
-from pedspec.people.face_layout import Box
+from pedspec.people.face_layout import Box, skin_color
 
 SIZE = 128
 SKIN_BOX = Box(0.1875, 0.125, 0.8125, 0.9375)  # holds `skin_mask`
@@ -17,6 +17,8 @@ LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 # Keeps rounding and JPEG noise in near-black pixels from counting as large ratios.
 _PEDESTAL = 12
+_EYES_AND_NOSE = Box(0.28, 0.34, 0.72, 0.51)
+_USUAL_CONTRAST = 0.05
 # The left half of the face and neck, clear of the hair and the ears.
 _OUTLINE = [
     (0.5, 0.165),
@@ -36,6 +38,19 @@ def opponent(colors: Floats | Image) -> Floats:
     lifted = np.asarray(colors, np.float32) + _PEDESTAL
     red, green, blue = np.moveaxis(np.log(lifted), -1, 0)
     return np.stack([np.log(lifted @ LUMA), red - green, blue - green], axis=-1)
+
+
+def levelled(texture: Image) -> Image:
+    """The texture with no more contrast around its skin colour than light faces have.
+
+    Highlights and a camera's tone curve give dark skin larger ratios everywhere, which would otherwise count as faults.
+    """
+    skin = skin_color(texture) + _PEDESTAL
+    luma = opponent(texture[_EYES_AND_NOSE.slices(SIZE)])[..., 0]
+    contrast = np.median(np.abs(blurred(luma, 0.8) - blurred(luma, 4)))
+    excess = np.clip(contrast / _USUAL_CONTRAST, 1, np.interp(skin @ LUMA, (130, 185), (2.6, 1)))
+    curves = skin * ((np.arange(256)[:, None] + _PEDESTAL) / skin) ** (1 / excess) - _PEDESTAL
+    return np.asarray(cv2.LUT(texture, curves.round().clip(0, 255).astype(np.uint8)[None]), np.uint8)
 
 
 def blurred(image: Floats, sigma_px: float) -> Floats:
