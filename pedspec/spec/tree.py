@@ -78,6 +78,7 @@ def read_file(path: Path, layer: int, problems: Problems, named_at: Location | N
     except UnicodeDecodeError as error:
         where = replace(start, line=data.count(b"\n", 0, error.start) + 1)
         raise problems.fatal(where, "the file is not UTF-8 text", "Save it as UTF-8.") from None
+    text = text.replace("\xa0", " ")  # text pasted from a web page has no-break spaces, which YAML takes for letters
     root = read_text(
         text, Source(str(path), re.split("\r\n|[\r\n\x85\u2028\u2029]", text), path.parent), layer, problems
     )

@@ -84,6 +84,11 @@ def test_a_file_saved_on_windows_is_the_same_spec(write, tmp_path, encoding, new
     assert load_spec(tmp_path / "windows.yaml") == load_spec(write(RICH, whole=True))
 
 
+def test_a_spec_pasted_from_a_web_page_is_the_same_spec(write):
+    pasted = write(RICH.replace(" ", "\xa0"), "pasted.yaml", whole=True)
+    assert load_spec(pasted) == load_spec(write(RICH, whole=True))
+
+
 def test_resolved_spec_stands_alone_and_loads_to_an_equal_spec(write, tmp_path):
     spec = load_spec(write(RICH, whole=True))
     text = yaml.safe_dump(spec.resolved, sort_keys=False)
@@ -151,7 +156,7 @@ def test_anchors_and_merge_keys_work(load):
 
 
 def test_default_exports_follow_the_rig(load):
-    assert load("", "rig.cameras=null").exports == ()
+    assert load("", "rig.cameras=null").exports == ("kitti",)
     assert load("", "rig.lidars=null").rig.lidars == ()
 
 
