@@ -1,0 +1,90 @@
+"""SECOND's sparse backbone: voxels in, a bird's-eye map out."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from pedspec_second.rules import Rules, Sites, Triple, strided_rules, strided_shape, submanifold_rules
+from pedspec_second.sparse import convolve
+from pedspec_second.voxels import Grid, Voxels
+
+NORM_EPSILON = 1e-3
+_CUBE = (3, 3, 3)
+# After the first stage: channels, the kernel, stride and padding of a strided layer, and how many submanifold follow.
+STAGES = (
+    (32, (_CUBE, (2, 2, 2), (1, 1, 1)), 2),
+    (64, (_CUBE, (2, 2, 2), (1, 1, 1)), 2),
+    (64, (_CUBE, (2, 2, 2), (1, 1, 0)), 2),
+    (128, ((1, 1, 3), (1, 1, 2), (0, 0, 0)), 0),
+)
+
+
+def scaled(channels: int, width: float) -> int:
+    """A multiple of eight, which vector units want."""
+    return max(1, round(channels * width / 8)) * 8
+
+
+class SparseLayer(nn.Module):
+    """Convolution, batch norm and ReLU."""
+
+    def __init__(self, inputs: int, outputs: int, kernel: Triple = _CUBE) -> None:
+        super().__init__()
+        taps = math.prod(kernel)
+        self.weight = nn.Parameter(torch.empty(taps, inputs, outputs))
+        nn.init.uniform_(self.weight, -((taps * inputs) ** -0.5), (taps * inputs) ** -0.5)
+        self.norm = nn.BatchNorm1d(outputs, NORM_EPSILON)
+
+    def forward(self, features: Tensor, rules: Rules) -> Tensor:
+        norm = self.norm
+        return functional.batch_norm(
+            convolve(features, self.weight, rules),
+            norm.running_mean,
+            norm.running_var,
+            norm.weight,
+            norm.bias,
+            training=self.training and rules.outputs > 1,  # an all but empty scan has no statistics
+            momentum=norm.momentum or 0,
+            eps=norm.eps,
+        ).relu_()
+
+
+class Backbone(nn.Module):
+    def __init__(self, grid: Grid, width: float) -> None:
+        super().__init__()
+        x, y, z = grid.size
+        self.shape = shape = (y, x, z + 1)  # the spare layer lets 40 halve to 21, 11, 5 and 2
+        channels = scaled(16, width)
+        layers = [SparseLayer(4, channels), SparseLayer(channels, channels)]
+        for full, geometry, repeats in STAGES:
+            inputs, channels = channels, scaled(full, width)
+            layers += [SparseLayer(inputs, channels, geometry[0])]
+            layers += [SparseLayer(channels, channels) for _ in range(repeats)]
+            shape = strided_shape(shape, *geometry)
+        self.layers = nn.ModuleList(layers)
+        self.channels = channels * shape[2]
+
+    def forward(self, frames: Sequence[Voxels]) -> Tensor:
+        """(frames, channels, rows, columns), channels last in memory."""
+        device = next(self.parameters()).device
+        places = [np.insert(voxels.places[:, [1, 0, 2]], 0, index, axis=1) for index, voxels in enumerate(frames)]
+        sites = Sites.of(torch.from_numpy(np.concatenate(places)).to(device), self.shape)
+        features = torch.from_numpy(np.concatenate([voxels.features for voxels in frames])).to(device)
+
+        layers = iter(self.layers)
+        rules = submanifold_rules(sites)
+        for _ in range(2):
+            features = next(layers)(features, rules)
+        for _, geometry, repeats in STAGES:
+            rules, sites = strided_rules(sites, *geometry)
+            features = next(layers)(features, rules)
+            if repeats:
+                rules = submanifold_rules(sites)
+            for _ in range(repeats):
+                features = next(layers)(features, rules)
+
+        dense = features.new_zeros(len(frames), *sites.shape, features.shape[1])
+        return dense.index_put_(sites.places(), features).flatten(3).permute(0, 3, 1, 2)

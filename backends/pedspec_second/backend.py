@@ -1,0 +1,58 @@
+"""The detector, as pedspec calls it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import torch
+
+from pedspec.backend.detectors import Detection, Training
+from pedspec.backend.protocols import Setup
+from pedspec.dataset.read import open_dataset
+from pedspec.errors import InputError, PedspecError
+from pedspec.formats.frame import Frame
+from pedspec.streams import stream
+from pedspec_second import files
+from pedspec_second.anchors import Anchors
+from pedspec_second.clouds import read_points
+from pedspec_second.detection import detections
+from pedspec_second.options import read_options
+from pedspec_second.training import train
+from pedspec_second.voxels import Grid
+
+
+class Second:
+    def __init__(self, setup: Setup) -> None:
+        self.options = read_options(setup.options)
+        Grid.of(self.options)  # refuses a wrong range before any work is done
+        self.threads = setup.threads
+        if self.options.device == "cuda" and not torch.cuda.is_available():
+            raise PedspecError("the second backend was given `device: cuda`, and torch finds no CUDA GPU. Use `auto`.")
+        gpu = self.options.device != "cpu" and torch.cuda.is_available()
+        self._device = torch.device("cuda" if gpu else "cpu")
+        self.device = torch.cuda.get_device_name() if gpu else "CPU"
+
+    def train(self, training: Training) -> Path:
+        torch.set_num_threads(self.threads)
+        try:
+            return train(training, _scanned_frames(training.dataset, "train"), self.options, self._device)
+        except torch.OutOfMemoryError:
+            raise PedspecError(f"{self.device} ran out of memory. Lower `frames_at_once`.") from None
+
+    def predict(self, weights: Path, dataset: Path, split: str) -> Iterator[Detection]:
+        """The range, the voxels and the anchors are those that the weights were trained with."""
+        torch.set_num_threads(self.threads)
+        saved = files.read(weights)
+        network = saved.fill(saved.card.network()).to(self._device).eval()
+        anchors = Anchors(saved.card.grid, saved.card.shapes)
+        for frame in _scanned_frames(dataset, split):
+            voxels = anchors.grid.voxelise(read_points(frame), self.options.max_voxels[1], stream("second", "predict"))
+            with torch.inference_mode():
+                outputs = network([voxels])
+            yield from detections(frame, outputs, anchors, self.options.min_score)
+
+
+def _scanned_frames(dataset: Path, split: str) -> list[Frame]:
+    """A mix may hold frames from a source without LiDAR."""
+    if frames := [frame for frame in open_dataset(dataset).frames(split) if frame.scans]:
+        return frames
+    raise InputError(f"no frame in the {split} split of {dataset} has a LiDAR scan, and SECOND sees nothing else.")

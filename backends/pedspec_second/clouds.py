@@ -1,0 +1,84 @@
+"""A frame as the detector meets it: points and boxes in the vehicle's frame."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pedspec.arrays import Bools, Floats
+from pedspec.formats.codecs import decode_scan
+from pedspec.formats.frame import Frame
+from pedspec.scoring.overlap import box_rows
+from pedspec.sensors.geometry import project, transform, vehicle_from_sensor
+from pedspec.sensors.labels import Box2D, Box3D
+from pedspec.spec.model import Camera
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    points: Floats  # (N, 4) float32: x, y, z and intensity
+    boxes: Floats  # (M, 7) the people, in the rows of `pedspec.scoring.overlap`
+    # (K, 3) places that may or may not be a person. As points, they follow any augmentation, which pixels could not.
+    unsure: Floats
+
+
+def read_points(frame: Frame) -> Floats:
+    """(N, 4) from every LiDAR, within the first camera's view where there is one, since only that is labelled."""
+    merged = [np.empty((0, 4), np.float32)]
+    for lidar in frame.rig.lidars:
+        if lidar.name in frame.scans:
+            scan = decode_scan(frame.scans[lidar.name])
+            if not np.isfinite(scan).all():
+                scan = scan[np.isfinite(scan).all(axis=1)]
+            points = scan.copy()
+            points[:, :3] = transform(vehicle_from_sensor(lidar.mount).astype(np.float32), scan[:, :3])
+            merged.append(points)
+    points = np.concatenate(merged)
+    if not frame.rig.cameras:
+        return points
+    camera = frame.rig.cameras[0]
+    return points[_seen_in(camera, (0, 0, *camera.size_px), points)]
+
+
+def read_cloud(frame: Frame) -> Cloud:
+    points = read_points(frame)
+    boxes = box_rows(person.box3d for person in frame.labels.people if person.box3d)
+    # Someone whom no beam met cannot be learnt, and is no proof of an empty place either.
+    met = inside(boxes, points).any(axis=1)
+    solids, patches = _unsure_regions(frame)
+    regions = np.concatenate([box_rows(solids), boxes[~met]])
+    doubted = inside(regions, points).any(axis=0)
+    for patch in patches:
+        doubted |= _seen_in(frame.rig.cameras[0], patch, points)
+    return Cloud(points, boxes[met], np.concatenate([points[doubted, :3], regions[:, :3]]))
+
+
+def inside(boxes: Floats, points: Floats, *, any_height: bool = False) -> Bools:
+    """(M, N) whether each of (M, 7) boxes holds each of N points."""
+    boxes = boxes.astype(np.float32)
+    x, y = (np.ascontiguousarray(points[:, axis]) for axis in (0, 1))
+    reach = np.hypot(boxes[:, 3], boxes[:, 4])[:, None] / 2
+    held = (np.abs(x - boxes[:, :1]) <= reach) & (np.abs(y - boxes[:, 1:2]) <= reach)
+    box, point = np.divmod(np.flatnonzero(held), len(points))
+    east, north, up = (points[point, :3] - boxes[box, :3]).T
+    cos, sin = np.cos(boxes[box, 6]), np.sin(boxes[box, 6])
+    within = np.abs([east * cos + north * sin, north * cos - east * sin, up]) <= boxes[box, 3:6].T / 2
+    held[box, point] = within[: 2 if any_height else 3].all(axis=0)
+    return held
+
+
+def _unsure_regions(frame: Frame) -> tuple[list[Box3D], list[Box2D]]:
+    """What the labels leave open: as a 3D box where there is one, and else as a patch of the first camera's image."""
+    ignored = getattr(frame.labels, "ignored", ())
+    solids = [region.box3d for region in ignored if region.box3d]
+    if not frame.rig.cameras:
+        return solids, []
+    camera = frame.rig.cameras[0].name
+    flat = [person for person in frame.labels.people if not person.box3d and camera in person.sightings]
+    patches = [region.box for region in ignored if not region.box3d]
+    return solids, patches + [person.sightings[camera].box for person in flat]
+
+
+def _seen_in(camera: Camera, patch: Box2D, points: Floats) -> Bools:
+    pixels, depth = project(camera, points[:, :3])
+    (u, v), (left, top, right, bottom) = pixels.T, patch
+    return (depth > 0) & (u >= left) & (u <= right) & (v >= top) & (v <= bottom)

@@ -1,0 +1,51 @@
+"""From the network's outputs to detections."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pedspec.arrays import Floats
+from pedspec.backend.detectors import Detection
+from pedspec.formats.frame import Frame
+from pedspec.scoring.overlap import bev_iou
+from pedspec.sensors.geometry import box_corners, project
+from pedspec.sensors.labels import Box2D, Box3D
+from pedspec.spec.model import Camera
+from pedspec_second.anchors import Anchors
+from pedspec_second.network import Outputs
+
+_CANDIDATES, _MOST = 4096, 500
+_OVERLAP = 0.01  # two people do not stand in one place
+
+
+def detections(frame: Frame, outputs: Outputs, anchors: Anchors, min_score: float) -> Iterator[Detection]:
+    """Best first. `outputs` are of this frame alone."""
+    scores = outputs.logits[0, :, 0].sigmoid().cpu().numpy()
+    offsets, directions = outputs.offsets[0].cpu().numpy(), outputs.directions[0].cpu().numpy()
+    numbers = np.flatnonzero((scores >= min_score) & np.isfinite(offsets).all(axis=1))
+    numbers = numbers[np.argsort(-scores[numbers], kind="stable")[:_CANDIDATES]]
+    boxes = anchors.decode(numbers, offsets[numbers], directions[numbers].argmax(axis=1))
+    for index in suppress(boxes):
+        x, y, z, length, width, height, yaw = boxes[index].tolist()
+        solid = Box3D((x, y, z), (length, width, height), yaw)
+        flat = _outline(frame.rig.cameras[0], solid) if frame.rig.cameras else None
+        yield Detection(frame.id, float(scores[numbers[index]]), flat, solid)
+
+
+def suppress(boxes: Floats) -> list[int]:
+    """Rotated non-maximum suppression: of (N, 7) boxes, best first, those that no better survivor overlaps."""
+    kept: list[int] = []
+    left = np.arange(len(boxes))
+    while len(left) and len(kept) < _MOST:
+        kept.append(int(left[0]))
+        left = left[1:][bev_iou(boxes[left[0]], boxes[left[1:]]) <= _OVERLAP]
+    return kept
+
+
+def _outline(camera: Camera, box: Box3D) -> Box2D:
+    """Cut to the image, so empty where the box is out of view. KITTI's protocol goes by its height."""
+    pixels, depth = project(camera, box_corners(box))
+    if (depth <= 0).all():
+        return 0.0, 0.0, 0.0, 0.0
+    (left, top), (right, bottom) = np.clip([pixels.min(axis=0), pixels.max(axis=0)], 0, camera.size_px).tolist()
+    return left, top, right, bottom

@@ -1,0 +1,135 @@
+"""Training, from the first epoch or from the last checkpoint."""
+
+import math
+import tempfile
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import asdict, dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from pedspec.backend.detectors import Diverged, Training
+from pedspec.digest import digest
+from pedspec.errors import InputError
+from pedspec.formats.frame import Frame
+from pedspec.streams import stream
+from pedspec_second import files
+from pedspec_second.anchors import Anchors, Targets, fit_shapes
+from pedspec_second.augment import Bank, jostle
+from pedspec_second.clouds import read_cloud
+from pedspec_second.loss import summed_loss
+from pedspec_second.network import Network
+from pedspec_second.options import Options
+from pedspec_second.schedule import Schedule
+from pedspec_second.voxels import Grid, Voxels
+
+CHECKPOINT, WEIGHTS = "checkpoint.safetensors", "weights.safetensors"
+_LONGEST_GRADIENT = 10.0
+
+
+@dataclass(frozen=True, eq=False)
+class _Examples:
+    frames: Sequence[Frame]
+    schedule: Schedule
+    bank: Bank
+    anchors: Anchors
+
+    def of(self, step: int, pool: Executor) -> Iterator[tuple[Voxels, Targets]]:
+        return pool.map(lambda index: self._example(index, step), self.schedule.frames_of(step))
+
+    def _example(self, index: int, step: int) -> tuple[Voxels, Targets]:
+        options, rng = self.schedule.options, stream(self.schedule.seed, "second", "example", step, index)
+        cloud = read_cloud(self.frames[index])
+        if options.augment:
+            cloud = jostle(self.bank.top_up(cloud, options.paste, rng), rng)
+        voxels = self.anchors.grid.voxelise(cloud.points, options.max_voxels[0], rng)
+        return voxels, self.anchors.match(cloud.boxes, cloud.unsure)
+
+
+def train(training: Training, frames: Sequence[Frame], options: Options, device: torch.device) -> Path:
+    grid, schedule = Grid.of(options), Schedule(options, len(frames), training.seed)
+    training.folder.mkdir(parents=True, exist_ok=True)
+    checkpoint = training.folder / CHECKPOINT
+    run = _run_digest(training, frames, options)
+    resumed = files.read(checkpoint) if checkpoint.exists() else None
+    if resumed and resumed.card.run != run:
+        raise InputError(f"{checkpoint} is from a run with other options, seed or frames. Train in another folder.")
+    saved = resumed or (files.read(training.start) if training.start else None)
+
+    with tempfile.TemporaryFile(dir=training.folder) as file, ThreadPoolExecutor(torch.get_num_threads()) as pool:
+        bank = Bank((replace(c, boxes=c.boxes[grid.covers(c.boxes)]) for c in map(read_cloud, frames)), file)
+        if not len(bank.boxes):
+            raise InputError(
+                f"no one in the train split of {training.dataset} has a 3D box with a LiDAR point in it, "
+                f"within the `range` {list(options.range)}. SECOND has nothing to learn from."
+            )
+        # A trained head gives offsets from its own anchors, so fine-tuning keeps them.
+        shapes = saved.card.shapes if saved else fit_shapes(bank.boxes, options.anchors)
+        card = files.Card(grid, options.width, shapes, run, resumed.card.epochs_done if resumed else 0)
+        network = card.network(int(stream(training.seed, "second", "weights").integers(2**63)))
+        (saved.fill(network) if saved else network).to(device).set_norm_momentum(schedule.norm_momentum)
+        optimiser = _optimiser(network, options)
+        if resumed:
+            resumed.fill_optimiser(optimiser)
+
+        examples = _Examples(frames, schedule, bank, Anchors(grid, shapes))
+        for epoch in range(card.epochs_done, schedule.epochs):
+            loss = _epoch(network, optimiser, examples, epoch, pool)
+            card = replace(card, epochs_done=epoch + 1)
+            files.write(checkpoint, card, network, optimiser)
+            training.on_epoch(epoch + 1, schedule.epochs, loss)
+    files.write(training.folder / WEIGHTS, card, network)
+    return training.folder / WEIGHTS
+
+
+def _run_digest(training: Training, frames: Sequence[Frame], options: Options) -> str:
+    """A run may move to another device half way."""
+    fixed = {k: v for k, v in asdict(options).items() if k not in ("device", "precision", "min_score")}
+    scans = [blob.key for frame in frames for blob in frame.scans.values()]
+    return digest(fixed, training.seed, scans, files.read(training.start).card.run if training.start else "")
+
+
+def _optimiser(network: Network, options: Options) -> torch.optim.Optimizer:
+    if options.optimizer == "sgd":
+        return torch.optim.SGD(network.parameters(), options.lr, momentum=0.9, weight_decay=options.weight_decay)
+    kind = torch.optim.AdamW if options.optimizer == "adamw" else torch.optim.Adam
+    return kind(network.parameters(), options.lr, weight_decay=options.weight_decay, foreach=True)
+
+
+def _epoch(
+    network: Network, optimiser: torch.optim.Optimizer, examples: _Examples, epoch: int, pool: Executor
+) -> float:
+    """The mean loss."""
+    schedule, options = examples.schedule, examples.schedule.options
+    bfloat16 = options.precision == "auto" and _has_bfloat16(network.head.weight.device)
+    losses = []
+    steps = schedule.steps_of(epoch)
+    coming = examples.of(steps[0], pool)
+    for step in steps:
+        batch = list(coming)
+        if step + 1 in steps:
+            coming = examples.of(step + 1, pool)  # made while the network works
+        optimiser.zero_grad()
+        loss, waiting = 0.0, iter(batch)
+        while part := list(islice(waiting, options.frames_at_once)):
+            voxels, targets = zip(*part, strict=True)
+            share = summed_loss(network(voxels, bfloat16), targets) / len(batch)
+            share.backward()
+            loss += share.item()
+        length = torch.nn.utils.clip_grad_norm_(network.parameters(), _LONGEST_GRADIENT)
+        if not math.isfinite(loss + length.item()):
+            raise Diverged(f"the loss stopped being finite in epoch {epoch + 1}. Try an `lr` below {options.lr}.")
+        lr, betas = schedule.rates(epoch, step)
+        optimiser.param_groups[0].update(lr=lr, betas=betas, momentum=betas[0])
+        optimiser.step()
+        losses.append(loss)
+    return float(np.mean(losses))
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()
