@@ -112,9 +112,10 @@ def _check_exports(root: Settings, problems: Problems) -> None:
     cameras, lidars = root["rig"]["cameras"], root["rig"]["lidars"]
     has_camera = bool(cameras or cameras.wrong)
     formats = ["coco", "yolo", "kitti"]
-    wanted = root["exports"] if root.given("exports") else formats if has_camera else []
-    if wanted and lidars and not has_camera:
-        message = f"{listing(wanted, 'and')} cannot be written without a camera"
+    wanted = root["exports"] if root.given("exports") else formats if has_camera else ["kitti"]
+    pictured = [name for name in wanted if name != "kitti"]
+    if pictured and lidars and not has_camera:
+        message = f"{listing(pictured, 'and')} cannot be written without a camera"
         problems.add(root.where("exports"), message, "Add a camera to the rig, or leave `exports` out.")
     root["exports"] = [name for name in formats if name in wanted]
 
