@@ -110,6 +110,8 @@ def kitti_problems(root, slack_m=0.1):
         (pair for split in splits for pair in primary_annotations(root, split)), key=lambda pair: pair[0]["frame"]
     )
     measured = sorted(kitti_pedestrians(Path(root, "kitti", "training")), key=lambda row: row.frame)
+    if not measured:
+        return ["there is no pedestrian to check"]
     if [image["frame"] for image, _ in annotated] != [row.frame for row in measured]:
         return ["KITTI and COCO label different numbers of pedestrians"]
     problems = []

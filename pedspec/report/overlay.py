@@ -19,7 +19,7 @@ from pedspec.sensors.labels import PersonLabel, Sighting
 from pedspec.spec.model import Camera
 
 Colour = Sequence[int]
-_SKELETON_FROM_PX = 90  # on anyone shorter, it would hide them
+_SKELETON_FROM_PX = 110  # on anyone shorter, it would hide them
 _RING_M = 10
 _SUBPIXEL_BITS = 4
 
@@ -39,7 +39,7 @@ def cloud(frame: Frame) -> Floats:
 
 
 def camera_view(frame: Frame, camera: Camera, points: Floats, size_px: tuple[int, int]) -> Image:
-    """The picture at `size_px`, with `points` projected into it, and each person's mask, box and skeleton."""
+    """The picture at `size_px`, with `points` projected into it, and each person's outline, box and skeleton."""
     scale = np.divide(size_px, camera.size_px)
     picture = _resized(decode_image(frame.images[camera.name]), size_px)
     pixels, depths = project(camera, points)
@@ -50,17 +50,19 @@ def camera_view(frame: Frame, camera: Camera, points: Floats, size_px: tuple[int
         (person, person.sightings[camera.name]) for person in frame.labels.people if camera.name in person.sightings
     ]
     seen.sort(key=lambda pair: -pair[0].distance_m)
+    _dot(picture, pixels[on_people], np.array(palette()["returns"]), opacity=0.4)
     colours = [palette()["ignored"] if sighting.ignore else _age_colour(person) for person, sighting in seen]
+    # Outlines and bones are faint, so that the people themselves can still be judged.
+    traced = picture.copy()
     for (_, sighting), colour in zip(seen, colours, strict=True):
-        _tint_mask(picture, sighting, camera, colour)
-    _dot(picture, pixels[on_people], np.array(palette()["returns"]), opacity=0.55)
+        _outline_mask(traced, sighting, camera, colour)
+        if (sighting.box[3] - sighting.box[1]) * scale[1] >= _SKELETON_FROM_PX and sighting.keypoints:
+            bones = np.array(sighting.keypoints)[np.array(SKELETON) - 1]
+            _lines(traced, bones[(bones[..., 2] > 0).all(axis=1), :, :2] * scale, colour)
+    cv2.addWeighted(picture, 0.55, traced, 0.45, 0, dst=picture)
     for (_, sighting), colour in zip(seen, colours, strict=True):
         left, top, right, bottom = np.rint(np.multiply(sighting.box, np.tile(scale, 2))).astype(int).tolist()
         cv2.rectangle(picture, (left - 1, top - 1), (right, bottom), colour, 1)
-        if bottom - top >= _SKELETON_FROM_PX and sighting.keypoints:
-            joints = np.array(sighting.keypoints)
-            bones = joints[np.array(SKELETON) - 1]
-            _lines(picture, bones[(bones[..., 2] > 0).all(axis=1), :, :2] * scale, colour)
     return picture
 
 
@@ -123,7 +125,7 @@ def _dot(picture: Image, pixels: Floats, colours: Image, opacity: float | Floats
     picture[rows, columns] = under * (1 - shares) + np.broadcast_to(colours, (len(pixels), 3))[inside] * shares
 
 
-def _tint_mask(picture: Image, sighting: Sighting, camera: Camera, colour: Colour) -> None:
+def _outline_mask(picture: Image, sighting: Sighting, camera: Camera, colour: Colour) -> None:
     mask = rle.decode({"size": list(camera.size_px[::-1]), "counts": sighting.mask})
     left, top, right, bottom = sighting.visible_box
     scale = np.divide(picture.shape[1::-1], camera.size_px)
@@ -134,8 +136,8 @@ def _tint_mask(picture: Image, sighting: Sighting, camera: Camera, colour: Colou
     columns, rows = (
         ((start[axis] + np.arange(region.shape[1 - axis]) + 0.5) / scale[axis]).astype(int) for axis in (0, 1)
     )
-    shown = mask[np.ix_(rows, columns)] > 0
-    region[shown] = region[shown] * 0.82 + np.multiply(colour, 0.18)
+    shown = mask[np.ix_(rows.clip(max=len(mask) - 1), columns.clip(max=mask.shape[1] - 1))]
+    region[cv2.dilate(shown, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))) > shown] = colour
 
 
 def _lines(picture: Image, segments: Floats, colour: Colour) -> None:

@@ -27,6 +27,7 @@ class Tile:
 def tiles(frame: Frame, width_px: int, points: bool = True) -> Iterator[Tile]:
     """One for each camera, the first with the scans from above beside it. A rig without cameras gets only those."""
     returns = cloud(frame) if points or not frame.rig.cameras else np.empty((0, 3))
+    tallest_px = width_px // 2
     title = f"{frame.split} {frame.id}"
     setting = [frame.scenario or frame.source, *(value for _, value in sorted(frame.conditions.items()))]
 
@@ -34,15 +35,13 @@ def tiles(frame: Frame, width_px: int, points: bool = True) -> Iterator[Tile]:
         return ", ".join([*setting, f"{people} pedestrian{'s' * (people != 1)}"])
 
     if not frame.rig.cameras:
-        yield Tile(
-            overhead_view(frame, returns, (width_px, width_px * 2 // 3)), title, caption(len(frame.labels.people))
-        )
+        yield Tile(overhead_view(frame, returns, (width_px, tallest_px)), title, caption(len(frame.labels.people)))
     for camera in frame.rig.cameras:
         aspect = camera.size_px[0] / camera.size_px[1]
         beside = 0.7 if len(returns) and camera is frame.rig.primary else 0  # its width, in heights
-        height_px = max(round(width_px / (aspect + beside)), 1)
+        height_px = max(min(round(width_px / (aspect + beside)), tallest_px), 1)
         beside_px = round(height_px * beside)
-        picture = camera_view(frame, camera, returns, (width_px - beside_px, height_px))
+        picture = camera_view(frame, camera, returns, (min(round(height_px * aspect), width_px - beside_px), height_px))
         if beside_px:
             picture = np.hstack([picture, overhead_view(frame, returns, (beside_px, height_px))])
         people = sum(camera.name in person.sightings for person in frame.labels.people)
@@ -54,17 +53,18 @@ def contact_sheet(
 ) -> Image:
     """Captioned tiles in rows, over a key to the colours. Without `points`, pictures are left clear of the scans."""
     drawn = [tile for frame in frames for tile in tiles(frame, tile_width_px, points)]
+    width_px = max((tile.picture.shape[1] for tile in drawn), default=tile_width_px)
     columns = max(min(columns, len(drawn)), 1)
     rows = [drawn[row * columns : (row + 1) * columns] for row in range(math.ceil(len(drawn) / columns))]
     heights = [max(len(tile.picture) for tile in row) + _CAPTION_PX + _GAP_PX for row in rows]
-    shape = (_GAP_PX + sum(heights) + _CAPTION_PX, _GAP_PX + columns * (tile_width_px + _GAP_PX), 3)
+    shape = (_GAP_PX + sum(heights) + _CAPTION_PX, _GAP_PX + columns * (width_px + _GAP_PX), 3)
     sheet = np.full(shape, palette()["paper"], np.uint8)
     top = _GAP_PX
     for row, height in zip(rows, heights, strict=True):
         for column, tile in enumerate(row):
-            left = _GAP_PX + column * (tile_width_px + _GAP_PX)
-            cell = sheet[top : top + height, left : left + tile_width_px]
-            cell[: len(tile.picture)] = tile.picture
+            left = _GAP_PX + column * (width_px + _GAP_PX)
+            cell = sheet[top : top + height, left : left + width_px]
+            cell[: len(tile.picture), : tile.picture.shape[1]] = tile.picture
             words = [(tile.title, palette()["text"]), (tile.caption, palette()["faint_text"])]
             _write(cell[len(tile.picture) :], words)
         top += height

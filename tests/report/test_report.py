@@ -92,7 +92,8 @@ def test_points_are_drawn_on_the_person_from_a_turned_lidar():
     frame = known.frame(0, rig=Rig((known.camera(),), (known.lidar(yaw_deg=90, pitch_deg=20),)), ages=["adult"])
     (tile,) = tiles(frame, 432)  # the picture at its own size, and the view from above
     left, top, right, bottom = map(int, frame.labels.people[0].sightings["front"].box)
-    rows, columns = np.nonzero(tile.picture[:, :320].min(axis=2) > 140)
+    (bare,) = tiles(frame, 320, points=False)
+    rows, columns = np.nonzero((tile.picture[:, :320] != bare.picture).any(axis=2))
     assert len(rows) > known.POINTS * 0.8
     assert left <= columns.min() <= columns.max() < right
     assert top <= rows.min() <= rows.max() < bottom
