@@ -15,7 +15,7 @@ BACKEND = Backend(
             "default": "auto",
         },
         "supersampling": {
-            "description": "Anti-aliasing: samples along each side of a pixel. 1 is the quickest, and has jagged edges.",
+            "description": "Anti-aliasing: samples along each side of a pixel. 1 is quickest, with jagged edges.",
             "type": "number",
             "minimum": 1,
             "maximum": 4,

@@ -54,10 +54,10 @@ class GroundMap:
         heights = self._lowest_roofs(geometry, corner_m, side_m)
         contact = np.asarray(cv2.blur(cv2.blur(cv2.LUT(heights, _CONTACT), (3, 3)), (5, 5)), np.uint8)
         for pedestrian in world.pedestrians:
-            _shade_spot(contact, np.array(pedestrian.position_m[:2]) - corner_m, 0.30, 0.36)
+            _shade_spot(contact, np.array(pedestrian.position_m[:2]) - corner_m, 0.32, 0.42)
             for ankle in pedestrian.keypoints[_ANKLES]:
                 lift_m = max(ankle[2] - pedestrian.position_m[2] - 0.1, 0)
-                _shade_spot(contact, ankle[:2] - corner_m, 0.12, 0.55 * np.exp(-lift_m / 0.12))
+                _shade_spot(contact, ankle[:2] - corner_m, 0.13, 0.7 * np.exp(-lift_m / 0.12))
 
         cover = cv2.resize(cv2.LUT(heights, _COVER), None, fx=1 / _COARSE, fy=1 / _COARSE, interpolation=cv2.INTER_AREA)
         slow = [cv2.GaussianBlur(cover, (0, 0), 2.2), _lamp_pools(world, lighting, corner_m)]

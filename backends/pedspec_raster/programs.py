@@ -14,13 +14,13 @@ UNITS = {name: unit for unit, name in enumerate(("layers", "shadow_map", "ground
 def load_program(
     context: moderngl.Context, vertex: str, *fragment: str, defines: tuple[str, ...] = ()
 ) -> moderngl.Program:
-    """Link one vertex file with the fragment files, which are joined in order."""
+    """Link one vertex file with the fragment files, which are joined in order. Both stages get `common`."""
 
     def source(*names: str) -> str:
         texts = (files(__package__).joinpath("shaders", f"{name}.glsl").read_text("utf-8") for name in names)
         return "\n".join(["#version 330 core", *(f"#define {name}" for name in defines), *texts])
 
-    program = context.program(vertex_shader=source(vertex), fragment_shader=source(*fragment))
+    program = context.program(vertex_shader=source("common", vertex), fragment_shader=source("common", *fragment))
     set_uniforms(program, UNITS)
     return program
 

@@ -58,7 +58,7 @@ class Renderer:
         }
         self._geometry.load(world)
         # Under full cloud the sun is a bright patch, which casts no shadow with an edge.
-        sunny = self._options["shadows"] and lighting.cloud_cover < 0.8
+        sunny = self._options["shadows"] and lighting.cloud_cover < 0.8 and len(self._geometry.boxes) > 0
         if sunny:
             uniforms |= self._shadows.draw(self._geometry, camera, lighting.sun_direction)
         uniforms |= self._ground.draw(self._geometry, world, lighting, camera)
@@ -68,7 +68,7 @@ class Renderer:
             self._targets[camera.size_px] = Target(self._context, camera.size_px, self._options["supersampling"])
         target = self._targets[camera.size_px]
         target.begin()
-        self._draw_surfaces(world, uniforms, ("SUNNY",) if sunny else ())
+        self._draw_surfaces(world, uniforms, ("SUNNY",) * sunny + ("LAMPS",) * (lighting.lamp_level > 0))
         self._sky.draw_backdrop(uniforms)
         return target.read()
 
@@ -92,8 +92,6 @@ class Renderer:
 
     def _program(self, uniforms: dict[str, Any], defines: tuple[str, ...]) -> moderngl.Program:
         if defines not in self._programs:
-            self._programs[defines] = load_program(
-                self._context, "surface.vert", "common", "surface.frag", defines=defines
-            )
+            self._programs[defines] = load_program(self._context, "surface.vert", "surface.frag", defines=defines)
         set_uniforms(self._programs[defines], uniforms)
         return self._programs[defines]

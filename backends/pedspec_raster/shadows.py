@@ -6,15 +6,16 @@ import moderngl
 import numpy as np
 
 from pedspec.arrays import Floats
+from pedspec.sensors.geometry import transform
 from pedspec.spec.model import Camera, Vec3
 from pedspec_raster.geometry import Geometry
 from pedspec_raster.programs import UNITS, load_program, set_uniforms
-from pedspec_raster.views import clip_from_box, frustum_corners
+from pedspec_raster.views import box_corners, clip_from_box, frustum_corners
 
 _SIZE = 1024
 _REACH_M = (20.0, 90.0)
 _TALLEST_M = (6.0, 16.0)  # of the surfaces that each cascade must cover
-_MARGINS_M = np.array([[1, 1, 150], [1, 1, 30]])  # around what the camera sees; casters may be far to sunward
+_MARGINS_M = np.array([[0.5, 0.5, 150], [0.5, 0.5, 30]])  # around what the camera sees; casters may be far to sunward
 
 
 class ShadowMap:
@@ -28,19 +29,22 @@ class ShadowMap:
     def draw(self, geometry: Geometry, camera: Camera, sun_direction: Vec3) -> dict[str, Any]:
         """Fill the map for one camera, and return the uniforms that read it."""
         sun_from_vehicle = _sun_from_vehicle(sun_direction)
+        world = transform(sun_from_vehicle, box_corners(geometry.boxes).reshape(-1, 3))
         self._target.use()
         self._target.clear()
-        uniforms: dict[str, Any] = {"sun_from_vehicle": sun_from_vehicle[:3, :3], "shadow_size": float(_SIZE)}
+        uniforms: dict[str, Any] = {"shadow_texels_m": np.empty(2)}
         for cascade, name in enumerate(("near", "far")):
             corners = frustum_corners(camera, _REACH_M[cascade])
             corners[:, 2] = corners[:, 2].clip(0, _TALLEST_M[cascade])
-            corners = corners @ sun_from_vehicle[:3, :3].T
+            # No wider than the world, so that a close-up of one figure has the whole cascade to itself.
+            corners = transform(sun_from_vehicle, corners).clip(world.min(axis=0), world.max(axis=0))
             low, high = corners.min(axis=0) - _MARGINS_M[0], corners.max(axis=0) + _MARGINS_M[1]
             clip_from_vehicle = clip_from_box(low, high) @ sun_from_vehicle
             self._target.viewport = cascade * _SIZE, 0, _SIZE, _SIZE
             set_uniforms(self._program, {"clip_from_vehicle": clip_from_vehicle})
             geometry.draw(self._program, geometry.visible(clip_from_vehicle))
-            uniforms |= {f"{name}_low": low, f"{name}_scale": 1 / (high - low)}
+            uniforms[f"{name}_from_vehicle"] = clip_from_vehicle
+            uniforms["shadow_texels_m"][cascade] = (high - low)[:2].max() / _SIZE
         self._texture.use(UNITS["shadow_map"])
         return uniforms
 

@@ -20,7 +20,7 @@ class Sky:
         self._surroundings.repeat_x = self._surroundings.repeat_y = False
         self._target = context.framebuffer(self._surroundings)
         self._backdrop, self._reflection = (
-            context.vertex_array(load_program(context, "screen.vert", "common", "sky", name), [])
+            context.vertex_array(load_program(context, "screen.vert", "sky", name), [])
             for name in ("sky.frag", "surroundings.frag")
         )
 

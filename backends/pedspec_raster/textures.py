@@ -4,7 +4,6 @@ from collections import OrderedDict
 
 import cv2
 import moderngl
-import numpy as np
 
 from pedspec.arrays import Image
 from pedspec.scene.materials import texture_layers
@@ -14,11 +13,7 @@ _ATLAS_BYTES = 64 * 2**20
 
 
 def street_texture(context: moderngl.Context) -> moderngl.TextureArray:
-    layers = texture_layers()
-    count, height, width, _ = layers.shape
-    texture = context.texture_array((width, height, count), 4, _rgba(layers.reshape(-1, width, 3)))
-    texture.build_mipmaps()
-    return texture
+    return _upload(context, texture_layers())
 
 
 class Atlases:
@@ -34,14 +29,19 @@ class Atlases:
         if key not in self._textures:
             while sum(4 * texture.width * texture.height for texture in self._textures.values()) > _ATLAS_BYTES:
                 self._textures.popitem(last=False)[1].release()
-            height, width, _ = pedestrian.atlas.shape
-            texture = self._context.texture_array((width, height, 1), 4, _rgba(pedestrian.atlas))
-            texture.build_mipmaps()
+            texture = _upload(self._context, pedestrian.atlas[None])
             texture.repeat_x = texture.repeat_y = False
             self._textures[key] = texture
         self._textures.move_to_end(key)
         return self._textures[key]
 
 
-def _rgba(picture: Image) -> Image:
-    return np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2RGBA), np.uint8)
+def _upload(context: moderngl.Context, layers: Image) -> moderngl.TextureArray:
+    """From (layers, height, width, 3)."""
+    count, height, width, _ = layers.shape
+    rgba = cv2.cvtColor(layers.reshape(-1, width, 3), cv2.COLOR_RGB2RGBA)
+    texture = context.texture_array((width, height, count), 4, rgba)
+    texture.build_mipmaps()
+    # Supersampling hides the steps between levels, and blending two would add a tenth to a frame's time on the CPU.
+    texture.filter = moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR
+    return texture

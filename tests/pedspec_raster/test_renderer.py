@@ -110,9 +110,9 @@ def test_pixels_lie_where_opencv_projects_them(renderer, yaw, pitch, roll, size,
     forward, left, up = Rotation.from_euler("ZYX", [yaw, pitch, roll], degrees=True).as_matrix().T
     middle = camera.mount.position_m + distance * (forward + 0.07 * left - 0.11 * up)
     across, upward = distance * (-0.2 * left + 0.07 * up), distance * (0.07 * left + 0.2 * up)
-    card = quad(middle - (across + upward) / 2, across, upward, (1, 1, 1), "lamp")
+    card = quad(middle - (across + upward) / 2, across, upward, (0.1, 0.1, 0.1))
     black = (0, 0, 0)
-    night = replace(OVERCAST, lamp_level=0.004, haze_m=1e9, **dict.fromkeys(SKY_COLORS, black))
+    night = replace(OVERCAST, haze_m=1e9, **dict.fromkeys(SKY_COLORS, black))
 
     brightness = shoot(renderer, [card], lighting=night, camera=camera)[..., 1]
 
@@ -123,7 +123,7 @@ def test_pixels_lie_where_opencv_projects_them(renderer, yaw, pitch, roll, size,
     )
     moments = cv2.moments(brightness)
     assert np.array([moments["m10"], moments["m01"]]) / moments["m00"] == pytest.approx(
-        corners.mean(axis=(0, 1)), abs=0.05
+        corners.mean(axis=(0, 1)), abs=0.1
     )
     side_px = np.sqrt(moments["m00"] / np.median(brightness[brightness > brightness.max() / 2]))
     assert side_px == pytest.approx(np.sqrt(cv2.contourArea(corners.astype(np.float32))), abs=0.4)

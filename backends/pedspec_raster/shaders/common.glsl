@@ -13,10 +13,3 @@ vec3 decode(vec3 coded) {
     vec3 square = coded * coded;
     return square / (exposure * (1.004 - square));
 }
-
-// The sky without clouds, just above the horizon. Haze has this colour.
-vec3 low_sky(vec3 ray) {
-    float sunward = 0.5 + 0.5 * dot(ray, sun_direction);
-    sunward *= sunward;
-    return horizon + aureole * sunward * sunward;
-}

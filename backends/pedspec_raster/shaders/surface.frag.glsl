@@ -1,92 +1,95 @@
-// Lights one surface. GLOSSY adds reflections, PERSON reads an atlas, SUNNY reads the shadow map.
+// Lights one surface: a PERSON, or a GLOSSY or MATT part of the street. SUNNY adds shadows, and LAMPS the lights.
 // On the CPU both sides of a branch run, so each case is compiled apart.
 uniform sampler2DArray layers;
 uniform sampler2DShadow shadow_map;
 uniform sampler2D ground_map, surroundings;
-uniform mat3 sun_from_vehicle;
-uniform vec3 eye, near_low, near_scale, far_low, far_scale;
-uniform vec2 ground_corner;
-uniform float shadow_size, ground_scale;
-in vec3 position, normal, color;
+in vec3 from_eye, normal, color, skylight, spot, in_near, in_far;
 in vec2 uv;
 flat in vec4 finish;  // roughness, metallic, glow, layer
 out vec4 coded;
 
-const vec3 LAMP = vec3(1.0, 0.72, 0.42);
-const vec3 GROUND_ALBEDO = vec3(0.17, 0.16, 0.14);
+const vec3 LAMPLIGHT = vec3(1.0, 0.72, 0.42);
+const vec4 BEYOND_GROUND_MAP = vec4(0.0, 0.15, 0.5, 0.0);
+
+float saturate(float x) {
+    return clamp(x, 0.0, 1.0);
+}
+
+// 0 well inside a map that spans -0.5 to 0.5, rising to 1 at its edge.
+float outside(vec2 place) {
+    return saturate(max(abs(place.x), abs(place.y)) * 25.0 - 11.5);
+}
 
 vec3 texel() {
-#if defined(PERSON)
-    vec3 srgb = texture(layers, vec3(uv, 0.0), -0.5).rgb;
+#ifdef PERSON
+    vec3 srgb = texture(layers, vec3(uv, 0.0)).rgb;
 #else
+    // Mipmaps blur a slanted surface along its short axis too. Anisotropic filtering is far too slow on the CPU, so
+    // the level is lowered towards the mean of the two axes.
     vec2 across = dFdx(uv), down = dFdy(uv);
     float stretch = abs(log2(max(dot(across, across), 1e-20) / max(dot(down, down), 1e-20)));
-    vec3 srgb = texture(layers, vec3(uv, finish.w), -0.3 - min(0.3 * stretch, 1.7)).rgb;
+    vec3 srgb = texture(layers, vec3(uv, finish.w), -min(0.3 * stretch, 1.7)).rgb;
 #endif
     return srgb * (srgb * (srgb * 0.305306 + 0.682171) + 0.012523);
 }
 
-float sunlit(vec3 n) {
+float sunlit() {
 #ifdef SUNNY
-    vec3 p = sun_from_vehicle * position;
-    vec2 edge = abs((p.xy - near_low.xy) * near_scale.xy - 0.5);
-    bool far = max(edge.x, edge.y) > 0.49;
-    vec3 scale = far ? far_scale : near_scale;
-    p += sun_from_vehicle * n * 1.5 / (shadow_size * min(scale.x, scale.y));
-    p = (p - (far ? far_low : near_low)) * scale;
-    edge = abs(p.xy - 0.5);
-    float lit = texture(shadow_map, vec3((p.x + float(far)) * 0.5, p.yz));
-    return max(lit, clamp(max(edge.x, edge.y) * 25.0 - 11.5, 0.0, 1.0));
+    bool far = max(abs(in_near.x), abs(in_near.y)) > 0.495;
+    vec3 place = far ? in_far : in_near;
+    float lit = texture(shadow_map, vec3(0.5 * place.x + (far ? 0.75 : 0.25), place.yz + 0.5));
+    return max(lit, far ? outside(in_far.xy) : 0.0);
 #else
     return 1.0;
 #endif
 }
 
+// GGX, with the usual cheap stand-in for its shadowing and Fresnel terms.
+float highlight(vec3 n, vec3 ray, float roughness) {
+    vec3 halfway = sun_direction - ray;
+    float length2 = dot(halfway, halfway) + 1e-6, along = dot(n, halfway);
+    float alpha2 = max(roughness * roughness * roughness * roughness, 4e-4);
+    float spread = along * along / length2 * (alpha2 - 1.0) + 1.0;
+    return alpha2 / (spread * spread * max(length2, 0.4) * (roughness + 0.5));
+}
+
+vec3 reflected(vec3 direction) {
+    vec3 folded = direction / (abs(direction.x) + abs(direction.y) + abs(direction.z));
+    vec2 place = folded.z >= 0.0 ? folded.xy : (1.0 - abs(folded.yx)) * sign(folded.xy);
+    return decode(texture(surroundings, place * 0.5 + 0.5).rgb);
+}
+
 void main() {
     vec3 n = normal * inversesqrt(dot(normal, normal) + 1e-12);
-    vec3 ray = position - eye;
-    float range_m = length(ray);
-    ray /= range_m;
-    float facing = clamp(-dot(n, ray), 0.0, 1.0);
+    float range2 = dot(from_eye, from_eye), nearness = inversesqrt(range2);
+    vec3 ray = from_eye * nearness;
+    float slant = 1.0 - saturate(-dot(n, ray));
+    float grazing = slant * slant * slant * slant * slant;
     float smoothness = 1.0 - finish.x;
 
-    vec2 spot = (position.xy + 0.15 * n.xy - ground_corner) * ground_scale;
-    vec2 edge = abs(spot - 0.5);
-    vec4 ground = mix(vec4(0.0, 0.15, 0.5, 0.0), texture(ground_map, spot), clamp(12.5 - 25.0 * max(edge.x, edge.y), 0.0, 1.0));
-    float contact = ground.r * clamp(1.25 - 1.4 * position.z, 0.0, 1.0);
-    float open_sky = (1.0 - 0.93 * contact) * (1.0 - 0.55 * ground.g * clamp(1.3 - 0.2 * position.z, 0.0, 1.0));
+    // Contact shade, covered sky, stains, lamplight.
+    vec4 ground = mix(texture(ground_map, spot.xy + 0.5), BEYOND_GROUND_MAP, outside(spot.xy));
+    float uncovered = 1.0 - 0.93 * ground.r * saturate(1.25 - 1.4 * spot.z);
+    vec3 diffuse = skylight * (uncovered * (1.0 - 0.55 * ground.g * saturate(1.3 - 0.2 * spot.z)));
+    vec3 direct = sun * (max(dot(n, sun_direction), 0.0) * sunlit());
 
     vec3 albedo = texel() * color;
-#if !defined(GLOSSY) && !defined(PERSON)
+#ifdef MATT
     albedo *= 1.0 + (ground.b - 0.5) * (0.2 + 0.35 * abs(n.z)) * min(finish.w, 1.0);
 #endif
-
-    vec3 direct = sun * max(dot(n, sun_direction), 0.0) * sunlit(n);
-    vec3 bounce = GROUND_ALBEDO * (ambient + sun * (0.7 * sun_direction.z + 0.8 * max(-dot(n.xy, sun_direction.xy), 0.0)));
-    vec3 diffuse = mix(bounce, ambient, 0.5 + 0.5 * n.z) + aureole * 0.08 * max(dot(n, sun_direction) + 0.3, 0.0);
-    diffuse += LAMP * (lamp_level * ground.a * (0.45 + 0.35 * n.z) * clamp(2.0 - 0.3 * position.z, 0.0, 1.0));
-    vec3 radiance = albedo * ((direct + diffuse * open_sky) * (1.0 - 0.6 * finish.y) + finish.z * lamp_level);
-
-    // The sun's highlight: GGX, with the usual cheap stand-in for its shadowing and Fresnel terms.
-    vec3 halfway = normalize(sun_direction - ray);
-    float alpha2 = max(finish.x * finish.x * finish.x * finish.x, 4e-4);
-    float along = dot(n, halfway), spread = along * along * (alpha2 - 1.0) + 1.0;
-    float incidence = dot(sun_direction, halfway);
-    vec3 head_on = mix(vec3(0.04), albedo, finish.y);
-    radiance += direct * head_on * alpha2 / (spread * spread * max(incidence * incidence, 0.1) * (4.0 * finish.x + 2.0));
-
-    float grazing = (1.0 - facing) * (1.0 - facing);
-    grazing *= grazing * (1.0 - facing);
-    vec3 haze = low_sky(ray);
-#ifdef GLOSSY
-    vec3 mirrored = ray + 2.0 * facing * n;
-    vec3 folded = mirrored / (abs(mirrored.x) + abs(mirrored.y) + abs(mirrored.z));
-    vec2 place = folded.z >= 0.0 ? folded.xy : (1.0 - abs(folded.yx)) * sign(folded.xy);
-    vec3 reflected = decode(texture(surroundings, place * 0.5 + 0.5).rgb);
-    vec3 fresnel = mix(head_on + 0.05 * smoothness, vec3(smoothness), grazing);
-    radiance = radiance * (1.0 - grazing * smoothness) + reflected * fresnel * (1.0 - contact);
-#else
-    radiance += diffuse * open_sky * smoothness * (0.03 + 0.35 * grazing);
+    vec3 light = direct + diffuse;
+#ifdef LAMPS
+    light += LAMPLIGHT * lamp_level * (finish.z + uncovered * ground.a * (0.6 + 0.4 * n.z) * saturate(2.0 - 0.3 * spot.z));
 #endif
-    coded = encode(mix(radiance, haze, range_m / (range_m + haze_m)));
+
+#ifdef GLOSSY
+    vec3 head_on = mix(vec3(0.04), albedo, finish.y);
+    vec3 fresnel = mix(head_on + 0.05 * smoothness, vec3(smoothness), grazing);
+    vec3 radiance = albedo * light * ((1.0 - 0.6 * finish.y) * (1.0 - grazing * smoothness));
+    radiance += direct * head_on * highlight(n, ray, finish.x) + reflected(reflect(ray, n)) * fresnel * uncovered;
+#else
+    vec3 radiance = albedo * light + direct * (0.04 * highlight(n, ray, finish.x));
+    radiance += diffuse * (smoothness * (0.03 + 0.35 * grazing));
+#endif
+    coded = encode(mix(horizon, radiance, 1.0 / (1.0 + range2 * nearness / haze_m)));
 }

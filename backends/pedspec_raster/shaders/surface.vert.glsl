@@ -1,14 +1,32 @@
-uniform mat4 clip_from_vehicle;
+// Whatever depends on the normal alone, or is linear in position, is worked out here: vertices are far fewer than samples.
+uniform mat4 clip_from_vehicle, near_from_vehicle, far_from_vehicle;
+uniform vec3 eye;
+uniform vec2 ground_corner, shadow_texels_m;
+uniform float ground_scale;
 in vec3 in_position, in_normal, in_color;
 in vec2 in_uv;
 in vec4 in_finish;
-out vec3 position, normal, color;
+out vec3 from_eye, normal, color, skylight;
+out vec3 spot;  // in the ground map, about its middle, and the height
+out vec3 in_near, in_far;  // in each shadow cascade, about its middle
 out vec2 uv;
 flat out vec4 finish;
 
+const vec3 GROUND_ALBEDO = vec3(0.17, 0.16, 0.14);
+
 void main() {
-    position = in_position;
-    normal = in_normal;
+    vec3 n = in_normal;
+    // Light from below, and from the sunlit fronts that a surface faces when it turns from the sun.
+    float sun_bounced = 0.7 * sun_direction.z + 0.8 * max(-dot(n.xy, sun_direction.xy), 0.0);
+    skylight = mix(GROUND_ALBEDO * (ambient + sun * sun_bounced), ambient, 0.5 + 0.5 * n.z);
+    skylight += aureole * 0.08 * max(dot(n, sun_direction) + 0.3, 0.0);
+
+    spot = vec3((in_position.xy + 0.15 * n.xy - ground_corner) * ground_scale - 0.5, in_position.z);
+    // A surface looks for its shadow a little way off itself, or it would shade itself in stripes.
+    in_near = 0.5 * (near_from_vehicle * vec4(in_position + 1.2 * shadow_texels_m.x * n, 1.0)).xyz;
+    in_far = 0.5 * (far_from_vehicle * vec4(in_position + 1.2 * shadow_texels_m.y * n, 1.0)).xyz;
+    from_eye = in_position - eye;
+    normal = n;
     color = in_color;
     uv = in_uv;
     finish = in_finish;
