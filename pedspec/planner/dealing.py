@@ -12,7 +12,7 @@ from functools import cache
 
 import numpy as np
 
-from pedspec.arrays import Bools, Ints
+from pedspec.arrays import Bools, Floats, Ints
 from pedspec.streams import stream
 
 Key = tuple[int | str, ...]
@@ -88,6 +88,26 @@ class Deck:
 
     def draw(self, size: int) -> Ints:
         return self.shuffle(by_deadline(self.shares, self.dealt, size))
+
+    def draw_across(self, groups: Ints, surplus: Floats) -> Ints:
+        """The next block, with each value spread evenly over the slots' groups, as far as the windows allow.
+
+        `groups` is (slots, n): the rows of `surplus` that each slot counts toward. `surplus` is (rows, values): how
+        many more of a value a group has had than its share. This goes slot by slot, so it suits short deals.
+        """
+        values = by_deadline(self.shares, self.dealt, len(groups))
+        back, forth, _ = self._take(values)
+        slots = np.arange(len(values))
+        cards = list(zip(values.tolist(), (slots - back).tolist(), (slots + forth).tolist(), strict=True))
+        shares, ties = np.array(self.shares, float), self.rng.random((len(cards), len(self.shares))) / 4
+        for slot, rows in enumerate(groups):
+            cost = (surplus[rows].sum(axis=0) + ties[slot]).tolist()
+            within_reach = range(slot, min(cards[slot][2] + 1, len(cards)))
+            best = min((at for at in within_reach if cards[at][1] <= slot), key=lambda at: cost[cards[at][0]])
+            cards[slot], cards[best] = cards[best], cards[slot]
+            surplus[rows] -= shares
+            surplus[rows, cards[slot][0]] += 1
+        return np.array([value for value, _, _ in cards], np.int8)
 
     def shuffle(self, values: Ints, least: Ints | None = None, classes: Bools | None = None) -> Ints:
         """Take `values` as the next block, sort its cards by random goals in their windows, then swap some at random.

@@ -19,6 +19,7 @@ SHAPE = tuple(len(values) for values in ATTRIBUTES.values())
 KINDS = tuple(itertools.product(*ATTRIBUTES.values()))  # a kind is an index into these: (age, sex, skin tone, beard)
 ADULT = ATTRIBUTES["age"].index("adult")
 _HALF = Fraction(1, 2)
+_SMALL_SPLIT = 2048  # pedestrians; among fewer, chance alone would leave skin tones uneven across ages and sexes
 
 
 def kind_shares(quotas: Quotas) -> Floats:
@@ -34,7 +35,7 @@ def deal_kinds(quotas: Quotas, count: int, key: Key) -> Ints:
     """(count,) kinds, of which every prefix meets every quota."""
     ages, sexes, tones = (Deck(list(quotas[name].values()), (*key, name)) for name in ("age", "sex", "skin_tone"))
     kinds = [np.zeros(0, np.int8)]
-    lean = 0.0
+    lean, tone_surplus = 0.0, np.zeros((SHAPE[0] + SHAPE[1], SHAPE[2]))
     for start, size in blocks(count):
         age, beard = _ages_and_beards(quotas, start, size)
         age = ages.shuffle(age, least=beard * np.int8(ADULT))
@@ -43,7 +44,9 @@ def deal_kinds(quotas: Quotas, count: int, key: Key) -> Ints:
         # The sex quota overrules some wishes, and not evenly. The next block leans against what that did to this one.
         lean += 2 * (np.count_nonzero(sex[~grown]) - float(quotas["sex"]["male"]) * np.count_nonzero(~grown)) / size
         sex = sexes.shuffle(sex, least=beard, classes=grown)
-        kinds.append(((age * SHAPE[1] + sex) * SHAPE[2] + tones.draw(size)) * SHAPE[3] + beard)
+        groups = np.stack([age, SHAPE[0] + sex], axis=1)
+        tone = tones.draw_across(groups, tone_surplus) if start < _SMALL_SPLIT else tones.draw(size)
+        kinds.append(((age * SHAPE[1] + sex) * SHAPE[2] + tone) * SHAPE[3] + beard)
     return np.concatenate(kinds)[:count]
 
 
