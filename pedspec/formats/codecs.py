@@ -18,7 +18,7 @@ def decode_image(image: Blob) -> Image:
 
 def encode_image(pixels: Image, suffix: str, *settings: int) -> bytes:
     """`settings` are those of OpenCV's `imencode`."""
-    return cv2.imencode(suffix, pixels[..., ::-1], settings)[1].tobytes()
+    return cv2.imencode(suffix, cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), settings)[1].tobytes()
 
 
 def decode_scan(scan: Blob) -> Floats:

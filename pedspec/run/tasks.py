@@ -15,6 +15,7 @@ from pedspec.backend import registry
 from pedspec.backend.declaration import Backend, Kind
 from pedspec.backend.protocols import Setup
 from pedspec.digest import digest
+from pedspec.formats.codecs import encode_image
 from pedspec.layout.arrange import Stage, arrange, restage
 from pedspec.layout.scene import Actor, Scene
 from pedspec.people.figure import Figure
@@ -32,7 +33,7 @@ from pedspec.sensors.lidar import Scan, scan
 from pedspec.spec.model import Camera, Lidar
 from pedspec.streams import stream
 
-_JPEG = (cv2.IMWRITE_JPEG_QUALITY, 95)
+_ENCODINGS: dict[str, Any] = {"png": (".png",), "jpeg": (".jpg", cv2.IMWRITE_JPEG_QUALITY, 95)}
 _backends: dict[str, Any] = {}
 
 
@@ -64,7 +65,8 @@ def make_faces(recipe: Recipe, identities: Sequence[Identity]) -> list[Cost]:
     painter = backend(recipe, "texture")
     start = time.perf_counter()
     results = [
-        msgspec.msgpack.encode(StoredFace(_encode(face.texture), face.rejects)) for face in painter.faces(identities)
+        msgspec.msgpack.encode(StoredFace(encode_image(face.texture, ".png"), face.rejects))
+        for face in painter.faces(identities)
     ]
     seconds = (time.perf_counter() - start) / len(identities)
     for identity, result in zip(identities, results, strict=True):
@@ -159,7 +161,7 @@ class _FrameWork(_Work):
         lighting = draw_lighting(self.frame.time, self.frame.weather, self._stream("light"))
         renderer = backend(self.recipe, "camera")
         image = renderer.render(self.stage.world, lighting, camera, self._stream("camera", camera.name))
-        return _encode(image, self.spec.image_format)
+        return encode_image(image, *_ENCODINGS[self.spec.image_format])
 
     def _scan(self, lidar: Lidar) -> Scan:
         def sweep() -> bytes:
@@ -191,8 +193,3 @@ class _FrameWork(_Work):
                 )
             )
         return FrameLabels(tuple(labels))
-
-
-def _encode(image: Image, image_format: str = "png") -> bytes:
-    options = _JPEG if image_format == "jpeg" else ()
-    return cv2.imencode(f".{image_format}", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), options)[1].tobytes()
