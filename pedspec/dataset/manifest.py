@@ -15,13 +15,15 @@ class File(msgspec.Struct, frozen=True, omit_defaults=True):
     key: str | None = None  # of the blob that it was copied from
 
 
-class Entry(msgspec.Struct, frozen=True):
+class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
     id: str
     split: str
     source: str
     scenario: str
     conditions: dict[str, str]
     files: list[File]
+    name: str = ""  # of a real frame, in its source
+    drive: str = ""
 
     def own_files(self) -> list[File]:
         """Those named after this frame, as all that pedspec lists here are."""

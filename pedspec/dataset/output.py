@@ -70,7 +70,9 @@ class Output:
                     contents = itertools.chain(native.frame_files(frame), *(writer.add(frame) for writer in writers))
                     files = stage.add_frame(contents)
                     conditions = dict(sorted(frame.conditions.items()))
-                    entry = Entry(frame.id, frame.split, frame.source, frame.scenario, conditions, files)
+                    entry = Entry(
+                        frame.id, frame.split, frame.source, frame.scenario, conditions, files, frame.name, frame.drive
+                    )
                     manifest.append(msgspec.json.encode(entry) + b"\n")
                 survey.add(frame)
             with _as_message(self.root):

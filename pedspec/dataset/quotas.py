@@ -78,9 +78,9 @@ class QuotaTally:
         if frame.source != "synthetic":
             return
         key = (frame.split, frame.scenario if (frame.split, frame.scenario) in self._apart else None)
-        for person in counted_people(frame):
+        for identity in filter(None, (person.identity for person in counted_people(frame))):
             self._pedestrians[key] += 1
-            self._values.update((*key, *pair) for pair in attribute_values(person.identity).items())
+            self._values.update((*key, *pair) for pair in attribute_values(identity).items())
 
     def counts(self) -> Iterator[QuotaCount]:
         """Of every value, in the groups that have pedestrians."""

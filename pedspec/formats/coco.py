@@ -9,7 +9,7 @@ from typing import Any
 from pedspec.formats import keypoints, native
 from pedspec.formats.frame import Frame
 from pedspec.formats.writer import FrameFile, IndexFile, Spool
-from pedspec.sensors.labels import Box2D, PersonLabel
+from pedspec.sensors.labels import Box2D, Box3D, PersonLabel, Sighting
 from pedspec.spec.model import Camera
 
 CATEGORY = {
@@ -34,11 +34,9 @@ class CocoWriter:
             image_id = index * IDS_A_CAMERA + frame.number
             self._images[frame.split].append(_encode({"id": image_id, **_image(frame, camera)}))
             annotations = self._annotations[frame.split]
-            for person in frame.labels.people:
-                if camera.name in person.sightings:
-                    # From 1, because COCOeval takes a match with id 0 for no match.
-                    ids = {"id": annotations.count + 1, "image_id": image_id}
-                    annotations.append(_encode(ids | _annotation(person, camera)))
+            for annotation in _annotations(frame, camera):
+                # From 1, because COCOeval takes a match with id 0 for no match.
+                annotations.append(_encode({"id": annotations.count + 1, "image_id": image_id} | annotation))
         return ()
 
     def finish(self) -> Iterable[IndexFile]:
@@ -67,47 +65,70 @@ def _image(frame: Frame, camera: Camera) -> dict[str, Any]:
         "camera": camera.name,
         "primary": camera is frame.rig.primary,
         "source": frame.source,
+        **{key: value for key, value in (("source_name", frame.name), ("drive", frame.drive)) if value},
         "scenario": frame.scenario,
         "conditions": dict(sorted(frame.conditions.items())),
     }
 
 
-def _annotation(person: PersonLabel, camera: Camera) -> dict[str, Any]:
-    seen, identity, box3d = person.sightings[camera.name], person.identity, person.box3d
+def _annotations(frame: Frame, camera: Camera) -> Iterator[dict[str, Any]]:
+    for person in frame.labels.people:
+        if seen := person.sightings.get(camera.name):
+            yield _annotation(seen, camera, _attributes(person, seen))
+    for region in frame.labels.ignored:
+        if region.box and region.camera == camera.name:
+            attributes = {"class": region.name, "box3d": _box3d(region.box3d)}
+            yield _annotation(Sighting(region.box, ignore=True), camera, attributes)
+
+
+def _annotation(seen: Sighting, camera: Camera, attributes: dict[str, Any]) -> dict[str, Any]:
     width, height = camera.size_px
+    bbox = _xywh(seen.box)
+    points = seen.keypoints or [(0, 0, 0)] * len(keypoints.NAMES)
     return {
         "category_id": CATEGORY["id"],
-        "bbox": _xywh(seen.box),
-        "area": seen.area_px,
+        "bbox": bbox,
+        "area": round(bbox[2] * bbox[3], 2) if seen.area_px is None else seen.area_px,
         "iscrowd": int(seen.ignore),
-        "segmentation": {"size": [height, width], "counts": seen.mask},
+        "segmentation": [] if seen.mask is None else {"size": [height, width], "counts": seen.mask},
         "keypoints": [
-            value
-            for x, y, state in seen.keypoints
-            for value in ((round(x, 2), round(y, 2), state) if state else (0, 0, 0))
+            value for x, y, state in points for value in ((round(x, 2), round(y, 2), state) if state else (0, 0, 0))
         ],
-        "num_keypoints": sum(state > 0 for _, _, state in seen.keypoints),
+        "num_keypoints": sum(state > 0 for _, _, state in points),
         "attributes": {
-            "identity": identity.id,
-            "age": identity.age,
-            "age_years": round(identity.age_years, 4),
-            "sex": identity.sex,
-            "skin_tone": identity.skin_tone,
-            "beard": identity.beard,
-            "activity": person.activity,
-            "height_m": round(person.height_m, 4),
-            "distance_m": round(person.distance_m, 4),
-            "visibility": round(seen.visibility, 4),
-            "truncation": round(seen.truncation, 4),
-            "lidar_points": sum(person.lidar_points.values()),
-            "visible_bbox": _xywh(seen.visible_box),
-            "amodal_bbox": _xywh(seen.amodal_box),
-            "box3d": {
-                "center_m": [round(value, 4) for value in box3d.center_m],
-                "size_m": [round(value, 4) for value in box3d.size_m],
-                "yaw_rad": round(box3d.yaw_rad, 4),
-            },
+            name: round(value, 4) if isinstance(value, float) else value
+            for name, value in attributes.items()
+            if value is not None
         },
+    }
+
+
+def _attributes(person: PersonLabel, seen: Sighting) -> dict[str, Any]:
+    identity = person.identity
+    traits = ("age", "age_years", "sex", "skin_tone", "beard")
+    return {
+        **({"identity": identity.id} | {trait: getattr(identity, trait) for trait in traits} if identity else {}),
+        "activity": person.activity,
+        "height_m": person.height_m,
+        "distance_m": person.distance_m,
+        "visibility": seen.visibility,
+        "truncation": seen.truncation,
+        "truncated": seen.truncated,
+        "occlusion": seen.occlusion,
+        "lidar_points": sum(person.lidar_points.values()) if identity or person.lidar_points else None,
+        "visible_bbox": seen.visible_box and _xywh(seen.visible_box),
+        "amodal_bbox": seen.amodal_box and _xywh(seen.amodal_box),
+        "box3d": _box3d(person.box3d),
+    }
+
+
+def _box3d(box: Box3D | None) -> dict[str, Any] | None:
+    if box is None:
+        return None
+    return {
+        "center_m": [round(value, 4) for value in box.center_m],
+        "size_m": [round(value, 4) for value in box.size_m],
+        "yaw_rad": round(box.yaw_rad, 4),
     }
 
 

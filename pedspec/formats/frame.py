@@ -21,12 +21,16 @@ class Frame:
     number: int  # unique in the dataset
     split: str
     source: str  # "synthetic", or a real source's name
-    scenario: str
+    scenario: str  # empty in a real frame
     conditions: Mapping[str, str]  # time and weather
     rig: Rig
     images: Mapping[str, Blob]  # by camera; encoded
     scans: Mapping[str, Blob]  # by LiDAR; float32 x, y, z in its own frame (x forward, z up) and intensity, 0 to 1
     labels: FrameLabels
+    name: str = ""  # in its source: "000015", "b1c66a42-6f7d68ca"; empty in a frame that was made here
+    drive: str = ""  # the drive or video that it was taken from, where its source tells
+    kitti_calibration: str | None = None  # a KITTI frame's own file, which says more than `rig` can hold
+    cloud_height_m: float | None = None  # in a mix, exports put every cloud's origin this far above the ground
 
     @property
     def id(self) -> str:

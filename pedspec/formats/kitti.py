@@ -24,11 +24,18 @@ from pedspec.sensors.geometry import (
     transform,
     vehicle_from_sensor,
 )
-from pedspec.sensors.labels import Box2D, Box3D, PersonLabel
+from pedspec.sensors.labels import Box2D, Box3D, Sighting
 from pedspec.spec.model import Camera, Mount, Rig
 
 OCCLUDED_BELOW = (0.9, 0.5)  # the visibility under which a person is partly, then largely, occluded
 OCCLUSION_UNKNOWN = 3
+CLASSES = ("Car", "Van", "Truck", "Pedestrian", "Person_sitting", "Cyclist", "Tram", "Misc", "DontCare")
+CAMERA = "front"  # the name of camera 2 in a frame that was read from KITTI
+# In such a frame, the vehicle has the rectified frame's axes, and its origin is on the road 1.65 m below.
+RECT_FROM_VEHICLE = OPTICAL_FROM_SENSOR @ np.linalg.inv(vehicle_from_sensor(Mount((0, 0, 1.65))))
+_IGNORED_AS = {"rider": "Cyclist", "sitting": "Person_sitting", "region": "DontCare"}
+_NO_SOLID = "-1 -1 -1 -1000 -1000 -1000 -10"
+_TRUNCATED = 0.3  # for a source that says only "truncated": no longer easy, but still scored
 
 
 class KittiWriter:
@@ -40,23 +47,24 @@ class KittiWriter:
         rig = frame.rig
         camera = rig.cameras[0] if rig.cameras else _stand_in_camera(rig)
         heading_deg = camera.mount.yaw_deg
-        rect_from_vehicle = OPTICAL_FROM_SENSOR @ np.linalg.inv(
-            vehicle_from_sensor(Mount(camera.mount.position_m, heading_deg))
-        )
-        velodyne = Mount((rig.lidars[0] if rig.lidars else camera).mount.position_m, heading_deg)
+        if frame.kitti_calibration is None:
+            level = vehicle_from_sensor(Mount(camera.mount.position_m, heading_deg))
+            rect_from_vehicle = OPTICAL_FROM_SENSOR @ np.linalg.inv(level)
+            x, y, z = (rig.lidars[0] if rig.lidars else camera).mount.position_m
+            velodyne = Mount((x, y, frame.cloud_height_m or z), heading_deg)
+            calibration = _calibration(camera, velodyne, rect_from_vehicle)
+        else:
+            rect_from_vehicle, calibration = RECT_FROM_VEHICLE, frame.kitti_calibration
+            velodyne = (rig.lidars[0] if rig.lidars else camera).mount
         if rig.cameras:
             yield f"kitti/training/image_2/{frame.id}.png", _png(frame.images[camera.name])
-            people = [person for person in frame.labels.people if camera.name in person.sightings]
-            # Toolkits count the rows that are not DontCare and take that many from the top.
-            people.sort(key=lambda person: person.sightings[camera.name].ignore)
-            rows = [_seen_row(person, camera, rect_from_vehicle) for person in people]
-        else:
-            rows = [_scanned_row(person.box3d, camera, rect_from_vehicle) for person in frame.labels.people]
         if rig.lidars:
             lidar = rig.lidars[0]
             yield f"kitti/training/velodyne/{frame.id}.bin", _turned(frame.scans[lidar.name], lidar.mount, velodyne)
+        # Toolkits count the rows that are not DontCare and take that many from the top.
+        rows = sorted(_rows(frame, camera, rect_from_vehicle), key=lambda row: row.startswith("DontCare"))
         yield f"kitti/training/label_2/{frame.id}.txt", "".join(rows).encode()
-        yield f"kitti/training/calib/{frame.id}.txt", _calibration(camera, velodyne, rect_from_vehicle).encode()
+        yield f"kitti/training/calib/{frame.id}.txt", calibration.encode()
 
     def finish(self) -> Iterable[IndexFile]:
         return [(f"kitti/ImageSets/{split}.txt", ids) for split, ids in self._ids.items()]
@@ -106,38 +114,73 @@ def _calibration(camera: Camera, velodyne: Mount, rect_from_vehicle: Floats) -> 
     )
 
 
-def _seen_row(person: PersonLabel, camera: Camera, rect_from_vehicle: Floats) -> str:
-    seen = person.sightings[camera.name]
-    box = _pixel_box(seen.box, camera)
-    if seen.ignore:
-        return f"DontCare -1 -1 -10 {box} -1 -1 -1 -1000 -1000 -1000 -10\n"
-    occluded = sum(seen.visibility < limit for limit in OCCLUDED_BELOW)
-    return _row(seen.truncation, occluded, box, person.box3d, rect_from_vehicle)
+def _rows(frame: Frame, camera: Camera, rect_from_vehicle: Floats) -> Iterator[str]:
+    own = frame.kitti_calibration is not None
+    # A KITTI frame's boxes go back as they came, also where its picture is missing.
+    name, size_px = (CAMERA, None) if own else (camera.name, camera.size_px)
+    for person in frame.labels.people:
+        if seen := person.sightings.get(name):
+            yield _row("DontCare" if seen.ignore else "Pedestrian", seen, size_px, person.box3d, rect_from_vehicle)
+        elif person.box3d and not frame.rig.cameras:
+            yield _row("Pedestrian", _outline(person.box3d, camera), size_px, person.box3d, rect_from_vehicle)
+    for region in frame.labels.ignored:
+        if region.box and region.camera == name:
+            seen = Sighting(
+                region.box, truncation=region.truncation, occlusion=region.occlusion, alpha_rad=region.alpha_rad
+            )
+        elif region.box3d and not frame.rig.cameras:
+            seen = _outline(region.box3d, camera)
+        else:
+            continue
+        kind = region.name if own and region.name in CLASSES else _IGNORED_AS[region.kind]
+        yield _row(kind, seen, size_px, region.box3d, rect_from_vehicle)
 
 
-def _scanned_row(box3d: Box3D, camera: Camera, rect_from_vehicle: Floats) -> str:
+def _outline(box3d: Box3D, camera: Camera) -> Sighting:
     """With no picture to measure, the 2D box is the 3D box's outline, and is empty outside the stand-in's view."""
     pixels, depths = project(camera, box_corners(box3d))
     whole = np.array([pixels.min(axis=0), pixels.max(axis=0)])
     inside = whole.clip(0, camera.size_px)
     share = float(np.prod(inside[1] - inside[0]) / np.prod(whole[1] - whole[0])) if depths.min() > 0 else 0.0
     left, top, right, bottom = inside.ravel().tolist() if share else (0, 0, 0, 0)
-    return _row(1 - share, OCCLUSION_UNKNOWN, _pixel_box((left, top, right, bottom), camera), box3d, rect_from_vehicle)
+    return Sighting((left, top, right, bottom), truncation=1 - share, occlusion=OCCLUSION_UNKNOWN)
 
 
-def _pixel_box(box: Box2D, camera: Camera) -> str:
+def occlusion_level(seen: Sighting) -> int:
+    """Where a source tells nothing it is 0, since KITTI's scores would leave out a person of level 3."""
+    if seen.occlusion is not None:
+        return seen.occlusion
+    return 0 if seen.visibility is None else sum(seen.visibility < limit for limit in OCCLUDED_BELOW)
+
+
+def _pixel_box(box: Box2D, size_px: tuple[int, int] | None) -> str:
     """In P2's coordinates, where the first pixel's centre is 0."""
-    return " ".join(
-        f"{min(max(edge - 0.5, 0), size - 1):.2f}" for edge, size in zip(box, camera.size_px * 2, strict=True)
-    )
+    if size_px is None:
+        return " ".join(_exact(edge - 0.5) for edge in box)
+    return " ".join(f"{min(max(edge - 0.5, 0), size - 1):.2f}" for edge, size in zip(box, size_px * 2, strict=True))
 
 
-def _row(truncated: float, occluded: int, box: str, box3d: Box3D, rect_from_vehicle: Floats) -> str:
-    length, width, height = box3d.size_m
-    x, y, z = transform(rect_from_vehicle, np.array(box3d.center_m)).tolist()
-    heading = rect_from_vehicle[:3, :2] @ (math.cos(box3d.yaw_rad), math.sin(box3d.yaw_rad))
-    rotation_y = math.atan2(-heading[2], heading[0])
-    alpha = math.remainder(rotation_y - math.atan2(x, z), math.tau)
-    # KITTI's own two decimals would move a face by up to 5 mm, and cost a box its outermost points.
-    solid = " ".join(f"{value:.5f}" for value in (height, width, length, x, y + height / 2, z, rotation_y))
-    return f"Pedestrian {truncated:.2f} {occluded} {alpha:.5f} {box} {solid}\n"
+def _exact(value: float) -> str:
+    """KITTI's two decimals, and more where they would lose something, such as a box's outermost points."""
+    text = f"{round(value, 6) + 0.0:.6f}"
+    return text[:-4] + text[-4:].rstrip("0")
+
+
+def _row(
+    kind: str, seen: Sighting, size_px: tuple[int, int] | None, box3d: Box3D | None, rect_from_vehicle: Floats
+) -> str:
+    box = _pixel_box(seen.box, size_px)
+    if kind == "DontCare":
+        return f"DontCare -1 -1 -10 {box} {_NO_SOLID}\n"
+    alpha, solid = -10.0, _NO_SOLID
+    if box3d:
+        length, width, height = box3d.size_m
+        x, y, z = transform(rect_from_vehicle, np.array(box3d.center_m)).tolist()
+        heading = rect_from_vehicle[:3, :2] @ (math.cos(box3d.yaw_rad), math.sin(box3d.yaw_rad))
+        rotation_y = math.atan2(-heading[2], heading[0])
+        alpha = math.remainder(rotation_y - math.atan2(x, z), math.tau)
+        solid = " ".join(map(_exact, (height, width, length, x, y + height / 2, z, rotation_y)))
+    if seen.alpha_rad is not None:
+        alpha = seen.alpha_rad
+    truncation = _TRUNCATED * bool(seen.truncated) if seen.truncation is None else seen.truncation
+    return f"{kind} {truncation:.2f} {occlusion_level(seen)} {_exact(alpha)} {box} {solid}\n"

@@ -24,6 +24,10 @@ class _Record:
     scans: dict[str, str]  # paths, by LiDAR
     rig: Rig  # with each frame, since real recordings are calibrated drive by drive
     labels: FrameLabels
+    name: str
+    drive: str
+    kitti_calibration: str | None
+    cloud_height_m: float | None
 
 
 _DECODER = msgspec.json.Decoder(_Record)
@@ -59,6 +63,10 @@ def frame_files(frame: Frame) -> Iterator[FrameFile]:
         scans,
         frame.rig,
         frame.labels,
+        frame.name,
+        frame.drive,
+        frame.kitti_calibration,
+        frame.cloud_height_m,
     )
     yield record_path(frame.split, frame.id), msgspec.json.encode(record, order="deterministic") + b"\n"
 
@@ -76,4 +84,8 @@ def read_frame(data: bytes, blob_at: Callable[[str], Blob]) -> Frame:
         images={camera: blob_at(path) for camera, path in record.images.items()},
         scans={lidar: blob_at(path) for lidar, path in record.scans.items()},
         labels=record.labels,
+        name=record.name,
+        drive=record.drive,
+        kitti_calibration=record.kitti_calibration,
+        cloud_height_m=record.cloud_height_m,
     )

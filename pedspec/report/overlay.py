@@ -49,7 +49,7 @@ def camera_view(frame: Frame, camera: Camera, points: Floats, size_px: tuple[int
     seen = [
         (person, person.sightings[camera.name]) for person in frame.labels.people if camera.name in person.sightings
     ]
-    seen.sort(key=lambda pair: -pair[0].distance_m)
+    seen.sort(key=lambda pair: -(pair[0].distance_m or 0))
     _dot(picture, pixels[on_people], np.array(palette()["returns"]), opacity=0.4)
     colours = [palette()["ignored"] if sighting.ignore else _age_colour(person) for person, sighting in seen]
     # Outlines and bones are faint, so that the people themselves can still be judged.
@@ -60,8 +60,10 @@ def camera_view(frame: Frame, camera: Camera, points: Floats, size_px: tuple[int
             bones = np.array(sighting.keypoints)[np.array(SKELETON) - 1]
             _lines(traced, bones[(bones[..., 2] > 0).all(axis=1), :, :2] * scale, colour)
     cv2.addWeighted(picture, 0.55, traced, 0.45, 0, dst=picture)
-    for (_, sighting), colour in zip(seen, colours, strict=True):
-        left, top, right, bottom = np.rint(np.multiply(sighting.box, np.tile(scale, 2))).astype(int).tolist()
+    regions = [region.box for region in frame.labels.ignored if region.box and region.camera == camera.name]
+    boxes = [*regions, *(sighting.box for _, sighting in seen)]
+    for box, colour in zip(boxes, [palette()["ignored"]] * len(regions) + colours, strict=True):
+        left, top, right, bottom = np.rint(np.multiply(box, np.tile(scale, 2))).astype(int).tolist()
         cv2.rectangle(picture, (left - 1, top - 1), (right, bottom), colour, 1)
     return picture
 
@@ -69,7 +71,9 @@ def camera_view(frame: Frame, camera: Camera, points: Floats, size_px: tuple[int
 def overhead_view(frame: Frame, points: Floats, size_px: tuple[int, int]) -> Image:
     """The scans from above, forward being up, framed around the rig and the people. The rings are 10 m apart."""
     picture = np.full((size_px[1], size_px[0], 3), palette()["ground"], np.uint8)
-    spots = np.array([(0, 0), (15, 0), *(person.box3d.center_m[:2] for person in frame.labels.people)])
+    boxes = [(region.box3d, palette()["ignored"]) for region in frame.labels.ignored if region.box3d]
+    boxes += [(person.box3d, _age_colour(person)) for person in frame.labels.people if person.box3d]
+    spots = np.array([(0, 0), (15, 0), *(box.center_m[:2] for box, _ in boxes)])
     low, high = spots.min(axis=0) - 3, spots.max(axis=0) + 3
     pixels_a_metre = float(np.min(size_px / (high - low)[::-1]))
 
@@ -82,18 +86,18 @@ def overhead_view(frame: Frame, points: Floats, size_px: tuple[int, int]) -> Ima
     _dot(picture, place(points), _range_colours(points), opacity=np.where(points[:, 2:] > 0.3, 0.9, 0.35))
     _dot(picture, place(points[_in_boxes(points, frame.labels.people)]), np.array(palette()["returns"]), opacity=1)
     cv2.drawMarker(picture, rig, palette()["text"], cv2.MARKER_TRIANGLE_UP, 9, 1, cv2.LINE_AA)
-    for person in frame.labels.people:
-        footprint = place(box_corners(person.box3d)[:4])
+    for box, colour in boxes:
+        footprint = place(box_corners(box)[:4])
         # A tick, a metre long, shows the heading, and keeps a far person in sight.
         front = (footprint[0] + footprint[3]) / 2
-        heading = -yaw_rotation(person.box3d.yaw_rad)[1::-1, 0] * pixels_a_metre
+        heading = -yaw_rotation(box.yaw_rad)[1::-1, 0] * pixels_a_metre
         edges = np.stack([footprint, np.roll(footprint, 1, axis=0)], axis=1)
-        _lines(picture, np.concatenate([edges, [[front, front + heading]]]), _age_colour(person))
+        _lines(picture, np.concatenate([edges, [[front, front + heading]]]), colour)
     return picture
 
 
 def _age_colour(person: PersonLabel) -> Colour:
-    return palette()["age"][person.identity.age]
+    return palette()["age"][person.identity.age] if person.identity else palette()["real"]
 
 
 def _resized(pixels: Image, size_px: tuple[int, int]) -> Image:
@@ -103,8 +107,7 @@ def _resized(pixels: Image, size_px: tuple[int, int]) -> Image:
 
 def _in_boxes(points: Floats, people: Sequence[PersonLabel]) -> Bools:
     inside = np.zeros(len(points), bool)
-    for person in people:
-        box = person.box3d
+    for box in filter(None, (person.box3d for person in people)):
         near = np.flatnonzero(np.abs(points[:, 0] - box.center_m[0]) < max(box.size_m))
         offsets = (points[near] - box.center_m) @ yaw_rotation(box.yaw_rad)
         inside[near] |= (np.abs(offsets) <= np.divide(box.size_m, 2)).all(axis=1)
@@ -126,6 +129,8 @@ def _dot(picture: Image, pixels: Floats, colours: Image, opacity: float | Floats
 
 
 def _outline_mask(picture: Image, sighting: Sighting, camera: Camera, colour: Colour) -> None:
+    if sighting.mask is None or sighting.visible_box is None:
+        return
     mask = rle.decode({"size": list(camera.size_px[::-1]), "counts": sighting.mask})
     left, top, right, bottom = sighting.visible_box
     scale = np.divide(picture.shape[1::-1], camera.size_px)

@@ -46,18 +46,23 @@ class Survey:
         split.pedestrians += len(people)
         settings = {"source": frame.source, "scenario": frame.scenario, **dict(sorted(frame.conditions.items()))}
         for name, value in settings.items():
-            split.settings[name][value] += 1
+            if value:
+                split.settings[name][value] += 1
         self.crowd.add(len(people))
         for person in people:
-            split.identities.add(person.identity.id)
-            self.kinds[tuple(attribute_values(person.identity).values())] += 1
-            self.distance.add(person.distance_m)
-            self.height.add(person.height_m)
-            if frame.rig.lidars:
+            if person.identity:
+                split.identities.add(person.identity.id)
+                self.kinds[tuple(attribute_values(person.identity).values())] += 1
+            if person.distance_m is not None:
+                self.distance.add(person.distance_m)
+            if person.height_m is not None:
+                self.height.add(person.height_m)
+            if person.lidar_points:
                 self.points.add(sum(person.lidar_points.values()))
             if seen := person.sightings.get(frame.rig.primary.name):
                 self.box_height.add(seen.box[3] - seen.box[1])
-                self.visibility.add(seen.visibility * 100)
+                if seen.visibility is not None:
+                    self.visibility.add(seen.visibility * 100)
         # The lowest hashes are a fair sample, and most of them stay when frames are added.
         kept = self._samples[tuple(settings.values())]
         kept.append((not people, digest(frame.number), _with_files(frame, _unread)))
