@@ -11,6 +11,7 @@ from pedspec.scene.markings import mark_roads
 from pedspec.scene.sketch import UP, Finish, Shape, Sketch, sheet_triangles
 from pedspec.scene.street import BLOCK_DEPTH_M, CORNER_M, OUTER_PAVEMENT_M, RING_ROAD_M, Prop, Roads, Side, Span
 from pedspec.scene.tables import table
+from pedspec.scene.textures.cells import cell
 from pedspec.streams import stream
 
 KERB_WIDTH_M = 0.16
@@ -54,6 +55,7 @@ def ground_shape(roads: Roads, props: tuple[Prop, ...]) -> Shape:
             _edge(sketch, roads, (xs_m, ys_m), side.pavement_m, paving, stone)
             inner = [(low + side.pavement_m, high - side.pavement_m) for low, high in (xs_m, ys_m)]
             sketch.floor(inner[0], inner[1], roads.kerb_height_m, grass)
+            _pavement_repairs(sketch, roads, side, xs_m, paving, dice)
             if side.verge_m:
                 _verge(sketch, roads, side, xs_m, grass, dice)
     _outskirts(sketch, roads, paving, stone, grass)
@@ -144,6 +146,22 @@ def _edge(
     sketch.sheet(rings[1:3], stone, [[0.55], [0.95]], np.broadcast_to(face, rings[:2].shape), uvs[1:3])
     sketch.sheet(rings[2:4], stone, 1.0, up[:2], uvs[2:])
     sketch.sheet(rings[3:], paving, [[0.95], [1.0], [0.68]], up[3:])
+
+
+def _pavement_repairs(sketch: Sketch, roads: Roads, side: Side, block_m: Span, paving: Finish, dice: Dice) -> None:
+    """Covers over pipes and cables, and stretches that were dug up and laid again."""
+    x_m, z_m = max(block_m[0] + CORNER_M, -20) + dice.between(0, 6), roads.kerb_height_m + PATCH_M
+    while x_m < min(block_m[1] - CORNER_M - 4, 45):
+        near_m = dice.between(side.verge_m + 0.3, side.pavement_m - 1.4)
+        if dice.chance(0.55):
+            side_m = dice.between(0.3, 0.7)
+            cover, ys_m = cell("fittings", "cover"), side.across(near_m, near_m + side_m)
+            sketch.floor((x_m, x_m + side_m), ys_m, z_m, Finish("fitting"), cell=cover)
+        else:
+            tone, finish = dice.pick((0.6, 0.75, 1.15)), dice.pick((paving, paving._replace(material="asphalt")))
+            ys_m = side.across(near_m, near_m + dice.between(0.6, 1.2))
+            sketch.floor((x_m, x_m + dice.between(1, 4)), ys_m, z_m, finish, (tone, tone, tone, tone))
+        x_m += dice.between(4, 12)
 
 
 def _verge(sketch: Sketch, roads: Roads, side: Side, block_m: Span, grass: Finish, dice: Dice) -> None:

@@ -14,7 +14,8 @@ from pedspec.scene.sketch import Shape, linear, rotation
 from pedspec.scene.street import Prop, Street
 
 TRIANGLES = 46_000  # detail is drawn in until a street has no more than this, if it can be
-NEAR_M = 15.0  # what is nearer keeps its detail, whatever the budget
+# Tried in turn: within this distance nothing changes, and beyond it detail fades this many times as fast as usual.
+FADINGS = ((15, 0.7), (15, 1.0), (14, 1.3), (13, 1.7), (12, 2.2), (10, 2.6), (8, 3.2), (4, 4.0))
 PIECE_M = 24.0
 DARK_PAINT = 0.05  # linear; a LiDAR sees little of a car darker than this
 
@@ -34,8 +35,8 @@ def _shapes(street: Street, triangles: int) -> list[Shape]:
     places_m = np.array([prop.position_m[:2] for prop in street.props]) - (0, street.vehicle_y_m)
     # Most rigs look ahead, so detail fades sooner behind.
     distances_m = np.hypot(*places_m.T) * np.where(places_m[:, 0] < 0, 1.8, 1)
-    for fading in (0.7, 1.0, 1.3, 1.7, 2.3, 3.2, 6.0):
-        seeming_m = np.minimum(distances_m, NEAR_M) + fading * np.maximum(distances_m - NEAR_M, 0)
+    for near_m, fading in FADINGS:
+        seeming_m = np.minimum(distances_m, near_m) + fading * np.maximum(distances_m - near_m, 0)
         shapes = [
             prototype(prop.kind, prop.variant, level_of_detail(prop.kind, distance_m))
             for prop, distance_m in zip(street.props, seeming_m.tolist(), strict=True)

@@ -8,7 +8,7 @@ time: {day: 85%, dusk: 15%}
 weather: {clear: 60%, overcast: 40%}
 
 # Where people are: pavement, kerb, crossing, road or between_cars.
-zones: {pavement: 45%, kerb: 17%, crossing: 28%, road: 6%, between_cars: 4%}
+zones: {pavement: 45%, kerb: 17%, crossing: 30%, road: 8%}
 activities: {walking: 62%, running: 12%, standing: 26%}
 
 street:

@@ -3,9 +3,9 @@
 # A nested list is drawn in its turn.
 
 windows:
-  grid: [4, 4]
+  grid: [4, 5]
   cells:
-    # Those before `curtains` stay dark at dusk.
+    # A column for each kind of frame. The last row glows at dusk, so its curtains are brighter than its frames.
     casement:
       - &glass [fade, 0x4A5864, 0x14181C, 0, 0, 100, 100]
       - &casement [&frame [frame, 0xD8D6D0, 6], [rect, 0xD8D6D0, 46, 0, 54, 100]]
@@ -24,6 +24,10 @@ windows:
     transom_blind: [*glass, [slats, 0x948C7C, 0, 0, 100, 70], *transom]
     panes_blind: [*glass, [rect, 0x94886C, 0, 0, 100, 42], *panes]
     modern_blind: [*glass, [slats, 0x8C8E90, 0, 0, 100, 62], *modern]
+    lit: [&lit [pleats, 0xB09C78, 0, 0, 100, 100], &lit_frame [[frame, 0x807C74, 6], [rect, 0x605C54, 46, 0, 54, 100]]]
+    transom_lit: [*lit, [rect, 0x6C5C44, 30, 0, 70, 100], *lit_frame, [rect, 0x605C54, 0, 26, 100, 31]]
+    panes_lit: [*lit, *lit_frame, [rect, 0x605C54, 0, 33, 100, 35], [rect, 0x605C54, 0, 65, 100, 67]]
+    modern_lit: [*lit, [rect, 0x787064, 0, 0, 45, 100], *modern]
 
 shopfronts:
   grid: [3, 2]
@@ -56,7 +60,12 @@ shopfronts:
       - [rect, 0x808A8C, 0, 52, 100, 66]
       - [rect, 0x2C2C2E, 49, 0, 51, 100]
       - *mullions
-    shutter: [[slats, 0x84868A, 0, 0, 100, 100], *mullions]
+    clothes:
+      - *room
+      - [rect, 0x8A8478, 8, 42, 92, 43]
+      - [goods, 0x44403C, 10, 44, 90, 78]
+      - [text, 0xB8B4A8, NEW IN, 26, 24, 74, 34]
+      - *mullions
     door:
       - *room
       - [rect, 0xB0ACA0, 34, 40, 66, 48]
@@ -128,6 +137,7 @@ fittings:
     drain: [[fill, 0x403C38], [slats, 0x302C28, 8, 10, 92, 90], [frame, 0x4C4640, 8]]
     manhole: [[fill, 0x74726C], [disc, 0x2A2826, 50, 50, 41], [disc, 0x504A44, 50, 50, 38], [spokes, 0x36322E, 16, 3],
               [disc, 0x504A44, 50, 50, 14]]
+    cover: [[slats, 0x5C5852, 0, 0, 100, 100], [frame, 0x34322E, 10], [frame, 0x807C74, 5]]
     alloy:
       - &rim [[fill, 0xA8AAAE], [disc, 0x121214, 50, 50, 43], [disc, 0x3C3C3E, 50, 50, 28]]
       - [spokes, 0xB8BABE, 5, 12]

@@ -1,11 +1,11 @@
 # What a street's layout needs to know of each shape. Lengths are metres.
 
 # A plot's frame has x along the pavement, centred, and y away from the road. Its variants spread evenly over `width`.
-# `clear` is the depth that it leaves free above its fence, for the crowns of street trees.
+# `clear` is the depth that it leaves free above its fence, for the crowns of street trees; awnings make it negative.
 plots:
   houses: {variants: 32, width: [13.5, 18], clear: 3.5}
   apartments: {variants: 24, width: [15, 24], clear: 1.6}
-  shops: {variants: 32, width: [7.5, 14], clear: 0}
+  shops: {variants: 32, width: [7.5, 14], clear: -0.95}
   park: {variants: 6, width: [16, 24], clear: 1}
   school: {variants: 10, width: [36, 44], clear: 5}
 
@@ -30,4 +30,4 @@ signs: [limit_30, limit_50, no_stopping, no_parking, parking, priority, bus_stop
 
 # A tree of scale 1 keeps its crown within `radius`, and its trunk within `trunk` of its axis.
 trees: {variants: 8, conifer_variants: 2, radius: 3.0, trunk: 0.36}
-treeline: {variants: 4, length: 36}
+treeline: {variants: 4, length: 44}

@@ -9,6 +9,7 @@ from pedspec.scene.street import CORNER_M, Side, Span
 from pedspec.scene.tables import table
 
 KERB_GAP_M = 0.35  # between the kerb's face and the furniture along it
+POLE_GAP_M = 2.0  # kept clear along the kerb, so that no sign hides another
 CLUTTER_REACH_M = (-30.0, 70.0)
 SMALLEST_CROWN_M = 1.7
 
@@ -85,6 +86,8 @@ def _stand(site: Site, side: Side, kind: str, variant: int, x_m: float, color: i
     y_m = side.sign * (side.kerb_m + inset_m)
     if _on_straight(side, x_m) and site.claim((x_m, y_m), row["size"]):
         site.put(kind, variant, (x_m, y_m, site.roads.kerb_height_m), 0 if side.sign < 0 else math.pi, color=color)
+        if kind in ("sign", "signal", "lamp"):
+            site.reserve((x_m - POLE_GAP_M, x_m + POLE_GAP_M), (y_m - half_m, y_m + half_m))
 
 
 def _on_straight(side: Side, x_m: float) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pedspec.scene.plan.site import Site
 from pedspec.scene.plan.trees import plant_tree
-from pedspec.scene.props.sizes import DRIVE_M, PLOT_DEPTH_M, has_drive, plot_width_m
+from pedspec.scene.props.sizes import DRIVE_M, PLOT_DEPTH_M, SILL_M, has_drive, plot_width_m
 from pedspec.scene.street import BLOCK_DEPTH_M, OUTER_PAVEMENT_M, RING_ROAD_M, Side, Span, Vec2
 from pedspec.scene.tables import table
 from pedspec.spec.model import Vec3
@@ -39,7 +39,9 @@ def line_side(site: Site, side: Side, school: bool) -> list[Plot]:
     plots: list[Plot] = []
     for start_m, end_m in side.blocks_m:
         span_m = (start_m + side.pavement_m, end_m - side.pavement_m)
-        site.block(span_m, side.across(side.pavement_m, back_m - side.kerb_m))
+        site.block(
+            (span_m[0] - SILL_M, span_m[1] + SILL_M), side.across(side.pavement_m, back_m - side.kerb_m + SILL_M)
+        )
         if school and start_m < site.roads.crossing_m[0] < end_m:
             plots += _around_school(site, span_m)
         else:
@@ -47,12 +49,12 @@ def line_side(site: Site, side: Side, school: bool) -> list[Plot]:
     for plot in plots:
         _build(site, row, plot, side.sign * sum(plot.span_m) / 2)
 
-    for (_, start_m), (end_m, _) in pairwise(side.blocks_m):
-        for x_m, turn in ((start_m - side.pavement_m, 1), (end_m + side.pavement_m, -1)):
-            # Only the far side of a side street faces the vehicle.
-            if turn * x_m < 0:
-                for plot in _divide(site, (front_m + PLOT_DEPTH_M, back_m)):
-                    _build(site, Row((x_m, 0.0), turn * math.pi / 2), plot, turn * side.sign * sum(plot.span_m) / 2)
+    for start_m, end_m in side.blocks_m:
+        # Only the far side of a side street faces the vehicle, so only that is built on.
+        if start_m * end_m > 0 and end_m - start_m > PLOT_DEPTH_M + 2 * side.pavement_m:
+            x_m, turn = (start_m + side.pavement_m, -1) if start_m > 0 else (end_m - side.pavement_m, 1)
+            for plot in _divide(site, (front_m + PLOT_DEPTH_M, back_m)):
+                _build(site, Row((x_m, 0.0), turn * math.pi / 2), plot, turn * side.sign * sum(plot.span_m) / 2)
     return plots
 
 

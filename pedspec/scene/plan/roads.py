@@ -17,7 +17,7 @@ def lay_roads(rules: Rules, dice: Dice, school_sign: int) -> Roads:
 
     first_m = crossing_m[1] + CORNER_M + 0.5
     crossroads_m = first_m + (0 if dice.chance(0.45) else dice.between(3, 30))
-    back_m, front_m = -dice.between(48, 70), first_m + dice.between(62, 115)
+    back_m, front_m = -dice.between(48, 70), first_m + dice.between(70, 115)
     sides = []
     for sign in (-1, 1):
         junctions_m = []

@@ -8,7 +8,7 @@ from pedspec.scene.props.sizes import MIRROR_M, VEHICLE_VARIANTS
 from pedspec.scene.street import CORNER_M, Side, Span, Vec2
 from pedspec.scene.tables import table
 
-PARKING_REACH_M = (-36.0, 95.0)
+PARKING_REACH_M = (-30.0, 85.0)
 CLEAR_AHEAD_M = 30.0  # of the vehicle's own lane, where anything would hide most of the street
 SKEW_RAD = 0.025  # nobody parks or drives quite straight
 

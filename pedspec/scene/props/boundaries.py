@@ -22,7 +22,15 @@ def boundary(sketch: Sketch, kind: str, spans_m: list[Span], level: int, dice: D
     )
     for xs_m in spans_m:
         if kind == "hedge":
-            hedge(sketch, stream(seed), xs_m, 0.28, 1.25 * height_m, level, Finish("foliage", leaf))
+            hedge(
+                sketch,
+                stream(seed),
+                (xs_m[0] + 0.12, xs_m[1] - 0.12),
+                0.28,
+                1.25 * height_m,
+                level,
+                Finish("foliage", leaf),
+            )
         elif kind == "boards":
             sketch.box(xs_m, (0.08, 0.12), (0, height_m + 0.2), wood, foot=0.6)
             _posts(sketch, xs_m, 0.1, height_m + 0.28, wood, level)

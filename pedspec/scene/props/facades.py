@@ -14,6 +14,7 @@ from pedspec.scene.textures.cells import Cell, cell, names
 
 REVEAL_M = 0.14
 PROUD_M = 0.03  # how far a flat window stands off its wall, so that the two do not flicker
+LIT_ROW = 4  # of the `windows` layer
 GUTTER = Finish("metal", 0x55585A)
 
 
@@ -72,8 +73,8 @@ def bays(style: Style, width_m: float, sparse: float = 1.0) -> list[float]:
 
 def window(style: Style, dice: Dice, x_m: float, floor_m: float) -> Opening:
     width_m, height_m = style.window_m
-    dressing = dice.whole(0, 3)
-    finish = Finish("lit_window" if dressing and dice.chance(0.45) else "window")
+    dressing = dice.whole(0, LIT_ROW)
+    finish = Finish("lit_window" if dressing == LIT_ROW else "window")
     picture = cell("windows", names("windows")[4 * dressing + style.glazing])
     return Opening(
         (x_m - width_m / 2, x_m + width_m / 2), (floor_m + 0.9, floor_m + 0.9 + height_m), finish, picture, True

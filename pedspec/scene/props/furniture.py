@@ -33,7 +33,8 @@ def lamp(sketch: Sketch, variant: int, level: int) -> None:
     if variant == 0:
         sketch.lathe([(0.12, 0), (0.1, 0.8), (0.055, 1.0), (0.04, 3.8), (0.11, 3.9)], sides, PAINTED)
         sketch.lathe([(0.11, 3.9), (0.22, 4.35)], sides, LIGHT)
-        sketch.lathe([(0.2, 4.35), (0.3, 4.35), (0.01, 4.6)], sides, PAINTED)
+        sketch.lathe([(0.2, 4.35), (0.3, 4.35)], sides, PAINTED)
+        sketch.lathe([(0.3, 4.35), (0.01, 4.6)], sides, PAINTED)
         return
     height_m, reach_m = (6.2, 1.5) if variant == 1 else (7.2, 0.7)
     bend = [(0, 0, height_m - 0.9), (0, 0.25 * reach_m, height_m - 0.2), (0, reach_m, height_m)]

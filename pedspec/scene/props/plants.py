@@ -83,7 +83,9 @@ def _confined(shape: Shape, radius_m: float, foot_m: float) -> Shape:
     points = shape.positions
     leafy = shape.tinted
     points[leafy, :2] *= np.minimum(1, radius_m / np.linalg.norm(points[leafy, :2], axis=1, keepdims=True).clip(1e-6))
-    points[leafy, 2] = np.maximum(points[leafy, 2], foot_m)
+    # The lowest are eased up rather than cut off, which would leave a flat underside.
+    above_m = points[leafy, 2] - foot_m - 0.5
+    points[leafy, 2] = foot_m + np.maximum(above_m, 0) + 0.5 * np.exp(2 * np.minimum(above_m, 0))
     return shape
 
 
@@ -112,15 +114,19 @@ def tree(variant: int, level: int) -> Shape:
         )
 
     heart = middle + half_m * np.array([(0, 0.25, 0.45), (-0.35, 0.3, -0.2), (0.35, 0.3, -0.2)])
-    heart_m, heart_shade = ((1.2, 0.35), (1.3, 0.42), (1.45, 0.55), (1.55, 0.7))[level]
+    heart_m, heart_shade = ((1.2, 0.35), (1.3, 0.42), (1.6, 0.6), (1.7, 0.75))[level]
     _lumps(sketch, rng, heart, np.full(3, heart_m), level > 2, np.full(3, heart_shade), LEAVES)
-    count, size_m = ((1100, 0.23), (450, 0.35), (150, 0.55), (50, 0.85))[level]
+    count, size_m = ((950, 0.235), (400, 0.34), (150, 0.47), (54, 0.66))[level]
     odds = radii_m**2 * np.where(ways[:, 1] < 0.35, 1, 0.25)
     bough = rng.choice(boughs, count, p=odds / odds.sum())
     off = unit(rng.normal(size=(count, 3)) + 0.4 * ways[bough] - 0.3 * BACK)
     # Large dark sprays fill each bough, and small light ones fringe it.
     depth = rng.uniform(0, 1, count) ** 0.55
-    centers = tips[bough] + off * (radii_m[bough] * depth * (1.15, 1.05, 0.85, 0.5)[level])[:, None] * (1, 1, 0.75)
+    centers = (
+        middle
+        + (tips[bough] - middle) * (1, 1, 0.92, 0.88)[level]
+        + off * (radii_m[bough] * depth * (1.15, 1.05, 0.85, 0.5)[level])[:, None] * (1, 1, 0.75)
+    )
     shade = tones[bough] * (0.5 + 0.6 * depth) * (1 + 0.25 * off[:, 2])
     _sprays(sketch, rng, centers, unit(0.7 * off + ways[bough]), size_m * (1.9 - 1.3 * depth), shade, LEAVES)
     return _confined(sketch.shape(), radius_m, CROWN_FOOT_M)
@@ -149,16 +155,19 @@ def conifer(variant: int, level: int) -> Shape:
 def treeline(variant: int, _level: int) -> Shape:
     """The edge of a wood, along x and seen from -y. It is solid to above the roofs, so that no horizon shows."""
     rng, sketch, half_m = stream("treeline", variant), Sketch(), table("props")["treeline"]["length"] / 2 + 1.5
-    xs_m = np.linspace(-half_m, half_m, 12)
-    tops_m = rng.uniform(8, 13, len(xs_m))
-    ys_m = rng.uniform(-1, 1, len(xs_m)) + np.array([[-1], [-2], [1]])
+    crowns, count = 5, 48
+    across = (np.arange(crowns)[:, None] + np.array([0, 0.22, 0.5, 0.78])).ravel()
+    across = np.append(across, crowns)
+    swell = np.sqrt(np.abs(np.sin(math.pi * across)))  # 0 between two crowns
+    xs_m = half_m * (2 * across / crowns - 1)
+    tops_m = 8 + swell * rng.uniform(1.5, 5.5, crowns + 1)[across.astype(int)]
+    ys_m = np.array([[0], [-1], [1]]) - 1.5 * swell * np.array([[0.3], [1], [0]])
     bank = np.stack(np.broadcast_arrays(xs_m, ys_m, np.array([[0], [0.6], [1]]) * tops_m), axis=-1)
-    sketch.sheet(
-        bank, LEAVES, np.array([[0.3], [0.6], [0.85]]) * rng.uniform(0.7, 1.2, (3, len(xs_m))), uvs=bank[..., ::2] / 3
-    )
-    along, up = rng.uniform(-half_m, half_m, 44), rng.uniform(0.1, 1, 44) ** 0.35
-    centers = np.stack([along, np.interp(up, (0, 0.6, 1), (-2, -3, 0)), up * np.interp(along, xs_m, tops_m)], axis=-1)
-    _sprays(sketch, rng, centers, np.tile([0, -1.0, 0.2], (44, 1)), 1.5, 0.35 + 0.6 * up, LEAVES)
+    tones = (0.5 + 0.5 * swell) * rng.uniform(0.7, 1.25, crowns + 1)[across.astype(int)]
+    sketch.sheet(bank, LEAVES, np.array([[0.3], [0.75], [1]]) * tones, uvs=bank[..., ::2] / 4)
+    along, up = rng.uniform(-half_m, half_m, count), rng.uniform(0.88, 1.02, count)
+    centers = np.stack([along, np.full(count, 0.2), up * np.interp(along, xs_m, tops_m)], axis=-1)
+    _sprays(sketch, rng, centers, np.tile(0.4 * UP - BACK, (count, 1)), 0.9, np.interp(along, xs_m, tones), LEAVES)
     return sketch.shape()
 
 

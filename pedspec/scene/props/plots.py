@@ -33,8 +33,11 @@ def plot(kind: str, variant: int, level: int) -> Shape:
     sketch, dice, half_m = Sketch(), Dice(stream("plot", kind, variant)), plot_width_m(kind, variant) / 2
     if kind == "houses":
         _house(sketch, dice, half_m, level, has_drive(variant))
+    elif kind == "shops":
+        trades = names("fascias")[: names("fascias").index("school")]
+        _shop(sketch, dice, half_m, level, trades[variant % len(trades)])
     else:
-        {"apartments": _apartments, "shops": _shop, "school": _school, "park": _park}[kind](sketch, dice, half_m, level)
+        {"apartments": _apartments, "school": _school, "park": _park}[kind](sketch, dice, half_m, level)
     return sketch.shape()
 
 
@@ -114,9 +117,7 @@ def _apartments(sketch: Sketch, dice: Dice, half_m: float, level: int) -> None:
         for storey in range(1, storeys):
             z_m, span_m = 0.4 + storey * style.storey_m, (x_m - 1.3, x_m + 1.3)
             sketch.box(span_m, (front_m - 1.2, front_m), (z_m + 0.05, z_m + 1.0), parapet, "xXyZ")
-            sketch.box(
-                span_m, (front_m - 1.25, front_m), (z_m - 0.13, z_m + 0.05), style.trim, "xXyz" if level < 2 else "z"
-            )
+            sketch.box(span_m, (front_m - 1.25, front_m), (z_m - 0.13, z_m + 0.05), style.trim, "xXyz")
     if not balconies and level < 2:
         z_m = style.storey_m + 0.35
         sketch.box(xs_m, (front_m - 0.08, front_m), (z_m, z_m + 0.18), style.trim, "yZz")
@@ -137,12 +138,12 @@ def _roof(sketch: Sketch, style: Style, dice: Dice, area: tuple[Span, Span], hei
         chimney(sketch, area[0][0] + 1, sum(area[1]) / 2, height_m, ridge_m)
 
 
-def _shop(sketch: Sketch, dice: Dice, half_m: float, level: int) -> None:
+def _shop(sketch: Sketch, dice: Dice, half_m: float, level: int, trade: str) -> None:
     style, front_m, upper = draw_style(dice, brick=0.4), dice.between(0.22, 0.45), dice.pick((1, 2, 2, 3))
     xs_m, ys_m = (0.02 - half_m, half_m - 0.02), (front_m, front_m + dice.between(10, 13))
     count = round(2 * half_m / 2.9)
     entrance, bay_m = dice.whole(0, count - 1), (2 * half_m - 0.6) / count
-    displays = dice.pick((("shelves", "posters"), ("cafe", "shelves"), ("office", "posters"), ("posters", "shutter")))
+    displays = dice.pick((("shelves", "posters"), ("cafe", "shelves"), ("office", "posters"), ("posters", "clothes")))
     ground = []
     for index in range(count):
         x_m = 0.3 - half_m + (index + 0.5) * bay_m
@@ -159,7 +160,7 @@ def _shop(sketch: Sketch, dice: Dice, half_m: float, level: int) -> None:
     sketch.floor((-half_m, half_m), (0, front_m + 0.2), PAVED_M, STEP, (0.7, 0.7, 0.4, 0.4))
 
     board_m = (0.3 - half_m, half_m - 0.3)
-    name = cell("fascias", dice.pick(names("fascias")[: names("fascias").index("school")]))
+    name = cell("fascias", trade)
     ground_color = (name[0], name[1], name[0] + 0.004, name[1] + 0.004)  # a corner, where there is no lettering
     for span_m, picture in (((board_m[0], -2.0), ground_color), ((-2.0, 2.0), name), ((2.0, board_m[1]), ground_color)):
         sketch.wall(span_m, front_m - 0.12, (3.05, 3.75), Finish("fascia"), cell=picture)

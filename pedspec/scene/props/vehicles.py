@@ -143,12 +143,13 @@ def _wheel(half: Sketch, model: dict[str, Any], axle_m: float, variant: int, lev
     spokes: Floats = np.insert(outline * (-1, 1), 1, 0, axis=1)
     outward = np.array([0.0, 1.0, 0.0])
     half.faces(hub + 0.68 * radius_m * spokes - 0.012 * outward, 0 * spokes + outward, uvs, triangles, FITTING)
-    profile = np.array([(1, -0.26), (1, -0.035), (0.88, 0), (0.68, -0.012)])[[0, 1, 2, 3] if level == 0 else [0, 1, 3]]
-    if level < 2:
+    kept = ([0, 1, 2, 3], [0, 1, 3], [0, 1, 3], [0, 3])[level]
+    profile = np.array([(1, -0.26), (1, -0.035), (0.88, 0), (0.68, -0.012)])[kept]
+    if level < 3:
         # The far wheels show their backs under the body, and the arch is lined so that no daylight shows through it.
         half.faces(hub + radius_m * spokes - 0.26 * outward, 0 * spokes - outward, uvs, triangles[:, ::-1], UNDERSIDE)
         reach_m, top_m = radius_m + ARCH_GAP_M + 0.015, 2 * radius_m + ARCH_GAP_M + 0.015
-        xs_m, ys_m = (hub[0] + reach_m, hub[0] - reach_m), (hub[1] - WELL_M, hub[1] - 0.06)
+        xs_m, ys_m = (hub[0] + reach_m, hub[0] - reach_m), (hub[1] - WELL_M, hub[1] - 0.045)
         half.box(xs_m, ys_m, (model["floor"], top_m), UNDERSIDE, "xXZ")
     spokes = spokes[[*range(sides), 0]]
     points = hub + radius_m * profile[:, 0, None, None] * spokes + profile[:, 1, None, None] * outward

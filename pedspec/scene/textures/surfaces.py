@@ -17,7 +17,7 @@ def _noise(rng: Generator, columns: int, rows: int | None = None) -> Floats:
     rows = rows or columns
     coarse = np.pad(rng.standard_normal((rows, columns), np.float32), 2, "wrap")
     step_x, step_y = SIZE // columns, SIZE // rows
-    fine = cv2.resize(coarse, None, fx=step_x, fy=step_y, interpolation=cv2.INTER_CUBIC)
+    fine = np.asarray(cv2.resize(coarse, None, fx=step_x, fy=step_y, interpolation=cv2.INTER_CUBIC), np.float32)
     return fine[2 * step_y : -2 * step_y, 2 * step_x : -2 * step_x]
 
 
@@ -28,7 +28,7 @@ def _mottle(rng: Generator, strengths: dict[int, float]) -> Floats:
 def _bond(rng: Generator, columns: int, rows: int, joint_px: float, stagger: float) -> tuple[Floats, Floats]:
     """Units laid in courses: a normal deviate for each unit, and 1 in the joints."""
     course, down = np.divmod(_RAMP * rows, 1)
-    unit, along = np.divmod(_RAMP * columns + np.float32([[0], [stagger]]), 1)
+    unit, along = np.divmod(_RAMP * columns + np.array([[0], [stagger]], np.float32), 1)
     odd = course.astype(int) % 2
     deviates = rng.standard_normal((rows, columns), np.float32)[course.astype(int)]
     heads = np.clip(joint_px + 0.5 - along * SIZE / columns, 0, 1)[odd]
@@ -69,7 +69,7 @@ def kerbstone(rng: Generator) -> Floats:
 
 def grass(rng: Generator) -> Floats:
     dry = np.clip(0.6 * _noise(rng, 8) + 0.5 * _noise(rng, 64), 0, 1.5)[..., None]
-    return _mottle(rng, {256: 0.3, 64: 0.2, 16: 0.12})[..., None] * (1 + dry * np.float32([0.6, 0.15, 0.3]))
+    return _mottle(rng, {256: 0.3, 64: 0.2, 16: 0.12})[..., None] * (1 + dry * np.array([0.6, 0.15, 0.3], np.float32))
 
 
 def plaster(rng: Generator) -> Floats:
@@ -79,7 +79,7 @@ def plaster(rng: Generator) -> Floats:
 
 def _brick(rng: Generator, color: tuple[float, float, float], mortar: float) -> Floats:
     units, joints = _bond(rng, 8, 24, 2.6, 0.5)
-    fired = np.exp(0.17 * units)[..., None] * np.float32(color)
+    fired = np.exp(0.17 * units)[..., None] * np.array(color, np.float32)
     return (fired + joints[..., None] * (mortar - fired)) * _mottle(rng, {128: 0.07, 4: 0.06})[..., None]
 
 

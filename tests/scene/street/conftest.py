@@ -1,0 +1,12 @@
+import pytest
+
+from pedspec.scene.street_mesh import street_meshes
+from pedspec.scene.street_rules import lay_street
+from pedspec.streams import stream
+from tests.scene.street.survey import PRESETS, Survey, preset_rules
+
+
+@pytest.fixture(scope="session", params=[(name, frame) for name in PRESETS for frame in range(3)], ids=str)
+def survey(request):
+    street = lay_street(preset_rules(request.param[0]), stream("survey", *request.param))
+    return Survey(street, street_meshes(street))
