@@ -23,7 +23,7 @@ class Lighting:
     cloud_shade: Vec3
     pattern: tuple[float, float]  # each 0 to 1; picks the shapes of the clouds
     haze_m: float  # the distance at which haze leaves half the contrast
-    lamp_level: float  # the radiance of a white surface whose `glow` is 1; 0 while the lights are off
+    lamp_level: float  # scales what glows, and the light under street lamps; 0 while the lights are off
     exposure_ev: float  # how much brighter than its meter says the camera makes the picture
     contrast: float  # the slope of the camera's tone curve in the shadows, on logarithmic axes
 

@@ -21,7 +21,7 @@ _MIDDLE_GREY = 0.17
 _WHITE = 2.0  # the exposed light at which the picture clips
 _STREET_ALBEDO = 0.17
 _METER_TRUST = 0.7  # below 1, so that a dark street still gives a darker picture than a pale one
-_LENS_BLUR = np.array([0.08, 0.84, 0.08])
+_LENS_BLUR = np.array([0.125, 0.75, 0.125])
 _VIGNETTE = 0.12  # of the code, in the corners
 _STEPS = 16  # fixed-point steps in one grey level or one standard deviation
 

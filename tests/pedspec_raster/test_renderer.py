@@ -112,7 +112,7 @@ def test_pixels_lie_where_opencv_projects_them(renderer, yaw, pitch, roll, size,
     across, upward = distance * (-0.2 * left + 0.07 * up), distance * (0.07 * left + 0.2 * up)
     card = quad(middle - (across + upward) / 2, across, upward, (0.1, 0.1, 0.1))
     black = (0, 0, 0)
-    night = replace(OVERCAST, haze_m=1e9, **dict.fromkeys(SKY_COLORS, black))
+    night = replace(OVERCAST, haze_m=1e9, contrast=1, **dict.fromkeys(SKY_COLORS, black))
 
     brightness = shoot(renderer, [card], lighting=night, camera=camera)[..., 1]
 
@@ -121,12 +121,14 @@ def test_pixels_lie_where_opencv_projects_them(renderer, yaw, pitch, roll, size,
     corners, _ = cv2.projectPoints(
         card.positions.astype(float), cv2.Rodrigues(rotation)[0], -rotation @ camera.mount.position_m, matrix, None
     )
-    moments = cv2.moments(brightness)
+    # Levelled off below the card's own brightness, which the vignette tilts.
+    plateau = np.median(brightness[brightness > brightness.max() / 2])
+    moments = cv2.moments(np.interp(brightness / plateau, [0.15, 0.85], [0, 1]))
     assert np.array([moments["m10"], moments["m01"]]) / moments["m00"] == pytest.approx(
-        corners.mean(axis=(0, 1)), abs=0.1
+        corners.mean(axis=(0, 1)), abs=0.05
     )
-    side_px = np.sqrt(moments["m00"] / np.median(brightness[brightness > brightness.max() / 2]))
-    assert side_px == pytest.approx(np.sqrt(cv2.contourArea(corners.astype(np.float32))), abs=0.4)
+    side_px = np.sqrt(moments["m00"])
+    assert side_px == pytest.approx(np.sqrt(cv2.contourArea(corners.astype(np.float32))), abs=0.15)
 
 
 def test_atlas_is_neither_flipped_nor_mirrored(renderer):

@@ -79,7 +79,8 @@ void main() {
 #endif
     vec3 light = direct + diffuse;
 #ifdef LAMPS
-    light += LAMPLIGHT * lamp_level * (finish.z + uncovered * ground.a * (0.6 + 0.4 * n.z) * saturate(2.0 - 0.3 * spot.z));
+    float pool = ground.a * (0.6 + 0.4 * n.z) * saturate(2.0 - 0.3 * spot.z);
+    light += LAMPLIGHT * lamp_level * (finish.z + uncovered * pool);
 #endif
 
 #ifdef GLOSSY

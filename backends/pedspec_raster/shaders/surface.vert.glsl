@@ -1,4 +1,4 @@
-// Whatever depends on the normal alone, or is linear in position, is worked out here: vertices are far fewer than samples.
+// What depends on the normal alone, or is linear in position, is done here: vertices are far fewer than samples.
 uniform mat4 clip_from_vehicle, near_from_vehicle, far_from_vehicle;
 uniform vec3 eye;
 uniform vec2 ground_corner, shadow_texels_m;

@@ -3,7 +3,7 @@ in vec2 clip;
 out vec4 coded;
 
 float chance(float cell, float salt) {
-    return texelFetch(cloud_noise, ivec2(mod(vec2(cell * 67.0, salt * 131.0 + cell * 29.0) + pattern * 512.0, 512.0)), 0).r;
+    return textureLod(cloud_noise, vec2(cell * 0.131, salt * 0.256 + cell * 0.057) + pattern, 0.0).r;
 }
 
 void main() {
@@ -14,7 +14,7 @@ void main() {
     vec2 front = ray.xz * 13.0 / max(abs(ray.y), 0.12) + vec2(0.0, 1.3);
     float lot = floor(front.x / 9.0) + 40.0 * sign(ray.y);
     bool tree = chance(lot, 1.0) > 0.54;
-    float leaves = textureLod(cloud_noise, front * 0.03, 1.0).r;
+    float leaves = textureLod(cloud_noise, front * 0.03, 0.0).r;
     float top = 26.0 * chance(lot, 2.0) - 5.0 + (tree ? 14.0 * (leaves - 0.6) : 0.0);
     vec2 pane = step(0.55, fract(front / vec2(2.25, 3.0)));
     vec3 wall = mix(vec3(0.2, 0.11, 0.08), vec3(0.55, 0.52, 0.46), smoothstep(0.35, 0.6, chance(lot, 3.0)));
