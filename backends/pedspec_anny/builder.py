@@ -49,7 +49,7 @@ class FigureBuilder:
         hairdo = hair(body, outfit, garments["top"], stream(identity.seed, "hair"))
         sheets = [*garments.values(), tailor.calf(), eyeball(body), *hairdo]
         levels = [
-            [*bare_skin(body, outfit, level), *(part for sheet in sheets for part in sheet.parts(level))]
+            [*bare_skin(body, outfit, tailor.arm, level), *(part for sheet in sheets for part in sheet.parts(level))]
             for level in range(len(LEVEL_LIMITS_M) + 1)
         ]
         tiles = self._head_painter.paint(face, outfit, stream(identity.seed, "paint", "head"))
@@ -99,7 +99,6 @@ def _assemble(tiles: dict[str, Floats], background: Floats) -> Image:
     for name, pixels in tiles.items():
         top, left, rows, columns = TILES[name]
         rounded = (pixels + 0.5).clip(0, 255).astype(np.uint8, order="C")
-        atlas[top : top + rows, left : left + columns] = cv2.copyMakeBorder(
-            rounded, *[GUTTER] * 4, cv2.BORDER_REPLICATE
-        )
+        padded = cv2.copyMakeBorder(rounded, GUTTER, GUTTER, GUTTER, GUTTER, cv2.BORDER_REPLICATE)
+        atlas[top : top + rows, left : left + columns] = padded
     return atlas

@@ -18,4 +18,5 @@ def noise(shape: tuple[int, ...], cells: tuple[int, int], rng: Generator) -> Flo
     coarse = rng.standard_normal((cells[0], cells[1]), np.float32)
     margin = max(1, round(2 * shape[1] / cells[1]))
     wrapped = np.hstack([coarse[:, -2:], coarse, coarse[:, :2]])
-    return cv2.resize(wrapped, (shape[1] + 2 * margin, shape[0]), interpolation=cv2.INTER_CUBIC)[:, margin:-margin]
+    fine = cv2.resize(wrapped, (shape[1] + 2 * margin, shape[0]), interpolation=cv2.INTER_CUBIC)
+    return np.asarray(fine, np.float32)[:, margin:-margin]

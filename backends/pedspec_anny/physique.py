@@ -87,7 +87,7 @@ def draw_physique(kit: Kit, identity: Identity) -> Physique:
     height_cm = for_age(_GROWTH.height_cm[identity.sex]) + tall * for_age(_GROWTH.height_spread_cm[identity.sex])
     girth = min(for_age(_GROWTH.girth) + stout * for_age(_GROWTH.girth_spread), 1.5)
     stage = for_age(_GROWTH.stage)
-    muscle = rng.beta(1.2, 3) * min(stage / 2, 1) ** 2
+    muscle = rng.beta(0.7, 4) * min(stage / 2, 1) ** 2
     belly = max(girth, 0) * rng.uniform(0, 0.6) * max(stage - 1.8, 0)
     mix = np.array([*rng.dirichlet((1.5, 1.5, 2.5)), max(-girth, 0), max(girth, 0), muscle, belly], np.float32)
 

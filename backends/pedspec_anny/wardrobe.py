@@ -36,7 +36,7 @@ class Top(Entry, frozen=True, kw_only=True):
     ease: float
     hem: Range
     collar: Literal["crew", "turned", "stand", "hood"]
-    sleeve: Range = (0.98, 1.03)
+    sleeve: Range = (0.96, 1.0)
     shaped: float = 0
     flare: float = 0
     ribbed: bool = False

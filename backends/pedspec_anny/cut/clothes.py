@@ -176,7 +176,7 @@ class Tailor:
             forearm_l=ramp(height, elbow_z + 0.04, elbow_z - 0.04),
         )
         inner = np.clip(-DIRECTIONS[:, 1], 0, 1) * ramp(height, self.shoulder_z, self.chest_z)
-        detail = ((17, 16), (10, 8), (7, 6)) if self.outfit.sleeve > 0.5 else ((10, 16), (6, 8), (4, 6))
+        detail = ((17, 16), (10, 8), (7, 6)) if self.outfit.sleeve > 0.5 else ((10, 16), (6, 12), (4, 8))
         return Sheet(self.finish("sleeve", "top"), points, weights, detail, 1 - 0.4 * inner, (None, 0.02), paired=True)
 
     @property
@@ -210,7 +210,7 @@ class Tailor:
         points = outline(reach - 0.016 * hidden * ramp(DIRECTIONS[:, 1], -0.9, -0.3), z, relief=relief)
         inner = np.clip(-DIRECTIONS[:, 1], 0, 1) ** 2 * ramp(z, self.knee_z - 0.1, self.crotch_z)[:, None]
         shade = (1 - 0.4 * inner) * (1 - 0.5 * ramp(z, cover_z - 0.06, cover_z + 0.01))[:, None]
-        detail = ((20, 16), (12, 12), (7, 8)) if outfit.leg > 1.5 else ((11, 16), (7, 12), (4, 8))
+        detail = ((20, 16), (12, 12), (7, 8)) if outfit.leg > 1.5 else ((11, 16), (8, 12), (5, 8))
         weights = self._leg_weights(points)
         return Sheet(self.finish("legs", "legs"), points, weights, detail, shade, (0.0, 0.02), paired=True)
 
@@ -218,7 +218,7 @@ class Tailor:
         """The leg from just inside the hem down into the shoe: bare below the knee, or a sock at the ankle."""
         end_z, ankle_z = self.body.leg_z(self.outfit.leg), self.body.z("foot")
         z = np.linspace(end_z + 0.03, ankle_z - 0.02, 24, dtype=np.float32)
-        tucked = 0.007 * ramp(z, end_z - 0.03, end_z + 0.02) + 0.004 * ramp(z, ankle_z + 0.03, z[-1])
+        tucked = 0.014 * ramp(z, end_z - 0.03, end_z + 0.02) + 0.004 * ramp(z, ankle_z + 0.03, z[-1])
         points = outline(smooth(self.leg.at(np.maximum(z, ankle_z + 0.02))) - tucked[:, None], z)
         finish, detail = SKIN, ((9, 12), (5, 8), (4, 6))
         if self.outfit.leg > 1.5:

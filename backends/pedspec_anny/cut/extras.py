@@ -109,7 +109,7 @@ def bag(tailor: Tailor, top: Sheet) -> Sheet:
         z, column = tailor.hip_z + 0.05, 24 + 19 * side
         (x, y), yaw = top_at(z, column), AZIMUTHS[column]
         turn = np.array([[np.cos(yaw), np.sin(yaw), 0], [-np.sin(yaw), np.cos(yaw), 0], [0, 0, 1]], np.float32)
-        points = (_pouch(style.size, 0.15) + (0.42 * depth, 0, 0)) @ turn + (x, y, z)
+        points = (_pouch(style.size, 0.15) + np.array([0.42 * depth, 0, 0])) @ turn + (x, y, z)
         weights = bone_weights(points.shape[:2], "pelvis", hem_back=0.4)
     material = "cloth" if style.carried == "back" else "leather"
     return Sheet(tailor.finish("bag", "bag", material), points, weights, ((9, 16), (6, 12), (5, 8)))

@@ -108,7 +108,8 @@ def _knot(body: Physique, style: Hairstyle, rng: Generator) -> Sheet:
 
 def eyeball(body: Physique) -> Sheet:
     """The front of the left eye. The coarsest level makes do with the eye that is painted on the head."""
-    centre = body.at("eyeball")
+    # The pupil goes in the middle of the opening between the lids, a little outward, or the figure would squint.
+    centre = body.at("eyeball") * (1, 0, 1) + (0, 0.56 * body.at("eye_outer")[1] + 0.44 * body.at("eye_inner")[1], 0)
     radius = 0.5 * float(np.linalg.norm(body.at("eye_outer") - body.at("eye_inner"))) * 1.04
     polar = np.linspace(0, EYE_CAP_RAD, 7)[:, None]
     ring = np.sin(polar)[..., None] * DIRECTIONS

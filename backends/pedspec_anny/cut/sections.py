@@ -24,7 +24,7 @@ class Sections:
 
     def at(self, heights: Floats | float) -> Floats:
         """The reach at other heights. Beyond either end it stays as it is there."""
-        return rows_at(self.reach, np.interp(heights, self.heights, np.arange(len(self.heights))))
+        return rows_at(self.reach, np.interp(np.asarray(heights), self.heights, np.arange(len(self.heights))))
 
 
 def rows_at(grid: Floats, rows: Floats) -> Floats:

@@ -35,7 +35,7 @@ class Sheet:
 
     @cached_property
     def normals(self) -> Floats:
-        down, round_ = np.gradient(self.points, axis=(0, 1))
+        down, round_ = np.array(np.gradient(self.points, axis=(0, 1)))
         if np.abs(self.points[:, 0] - self.points[:, -1]).max() < 1e-5:
             round_[:, 0] = round_[:, -1] = self.points[:, 1] - self.points[:, -2]
         normals = np.cross(down, round_)

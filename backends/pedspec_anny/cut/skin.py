@@ -6,6 +6,7 @@ import numpy as np
 
 from pedspec.people.figure import BONE
 from pedspec_anny.cut.part import Finish, Part
+from pedspec_anny.cut.sections import Sections, centres
 from pedspec_anny.fields import ramp
 from pedspec_anny.kit.model import SkinPatch
 from pedspec_anny.physique import Physique
@@ -16,9 +17,9 @@ SKIN = Finish("skin", "skin", 0.42)
 _INSIDE_SLEEVE_M = 0.015
 
 
-def bare_skin(body: Physique, outfit: Outfit, level: int) -> list[Part]:
+def bare_skin(body: Physique, outfit: Outfit, arm_sections: Sections, level: int) -> list[Part]:
     patches = body.kit.skin
-    arm = _arm(body, outfit, patches["hand" if outfit.sleeve > 0.95 else "arm"][level])
+    arm = _arm(body, body.arm_z(outfit.sleeve), arm_sections, patches["hand" if outfit.sleeve > 0.94 else "arm"][level])
     return [_head(body, outfit, patches["head"][level]), arm, arm.mirrored()]
 
 
@@ -42,10 +43,14 @@ def _head(body: Physique, outfit: Outfit, patch: SkinPatch) -> Part:
     return Part(replace(SKIN, tile="head"), positions, patch.normals, patch.uvs, shade, patch.weights, patch.triangles)
 
 
-def _arm(body: Physique, outfit: Outfit, patch: SkinPatch) -> Part:
-    top_z = body.arm_z(outfit.sleeve) + _INSIDE_SLEEVE_M
+def _arm(body: Physique, cuff_z: float, sections: Sections, patch: SkinPatch) -> Part:
     positions = body.points[patch.points]
-    kept, triangles = np.unique(patch.triangles[positions[patch.triangles, 2].min(axis=1) < top_z], return_inverse=True)
+    shown = patch.triangles[positions[patch.triangles, 2].min(axis=1) < cuff_z + _INSIDE_SLEEVE_M]
+    kept, triangles = np.unique(shown, return_inverse=True)
     positions, normals = positions[kept], patch.normals[kept]
-    shade = 0.9 - 0.3 * ramp(positions[:, 2], top_z - 0.04, top_z) - 0.2 * ramp(normals[:, 1], 0, -1)
+    # Inside the sleeve the arm narrows, so that coarse triangles of the two never cross.
+    z = positions[:, 2]
+    narrowing = 0.45 * ramp(z, cuff_z - 0.006, cuff_z + _INSIDE_SLEEVE_M)
+    positions[:, :2] += (centres(sections.at(z)) - positions[:, :2]) * narrowing[:, None]
+    shade = 0.9 - 0.3 * ramp(z, cuff_z - 0.025, cuff_z + _INSIDE_SLEEVE_M) - 0.2 * ramp(normals[:, 1], 0, -1)
     return Part(SKIN, positions, normals, patch.uvs[kept], shade, patch.weights[kept], triangles.reshape(-1, 3))

@@ -1,6 +1,6 @@
 # Bodies by age, interpolated between the listed years.
 #
-# Up to 18, heights are rounded medians and spreads of the WHO growth references. Adults are near European means, and
+# Up to 18, heights approximate the medians and spreads of the WHO growth references. Adults are near European means, and
 # lose height after 50.
 years: [3, 4, 5, 6, 8, 10, 11, 12, 13, 14, 15, 16, 18, 25, 50, 70, 90]
 height_cm:

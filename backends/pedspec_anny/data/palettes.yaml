@@ -1,5 +1,4 @@
 # Colours in sRGB, each with how often it is drawn. Streets are mostly dark and muted; children wear brighter things.
-# No colour for trousers or tops is close to skin.
 
 coat:
   {"#232326": 26, "#252c42": 14, "#3d3f44": 10, "#6a6c70": 6, "#464c37": 7, "#9a8562": 5, "#523f30": 4, "#5c252e": 4,

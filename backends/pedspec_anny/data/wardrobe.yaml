@@ -8,7 +8,7 @@
 # the gap between body and cloth. `shaped` is how far the waist is taken in, and `flare` how much the hem widens.
 tops:
   t_shirt:
-    {worn: [20, 18, 13, 4], ease: 0.012, hem: [0.03, 0.15], sleeve: [0.33, 0.42], collar: crew, palette: top,
+    {worn: [20, 18, 13, 4], ease: 0.012, hem: [0.03, 0.15], sleeve: [0.31, 0.38], collar: crew, palette: top,
      patterns: {plain: 10, marl: 3, stripes: 3, colour_block: 1}, details: {motif: 0.45}}
   long_sleeve:
     {worn: [8, 5, 5, 3], ease: 0.011, hem: [0.03, 0.14], collar: crew, palette: top, shaped: 0.3,
@@ -17,7 +17,7 @@ tops:
     {worn: [2, 4, 10, 8], ease: 0.012, hem: [0.05, 0.17], collar: turned, palette: top, shaped: 0.3,
      patterns: {plain: 6, checks: 5, pinstripes: 2, dots: 1}, details: {buttons: 1, chest_pockets: 0.5, cuffs: 1}}
   polo:
-    {worn: [3, 2, 4, 5], sexes: [0.5, 1.4], ease: 0.012, hem: [0.04, 0.15], sleeve: [0.33, 0.42], collar: turned,
+    {worn: [3, 2, 4, 5], sexes: [0.5, 1.4], ease: 0.012, hem: [0.04, 0.15], sleeve: [0.31, 0.38], collar: turned,
      palette: top, patterns: {plain: 6, stripes: 2, checks: 2}, details: {buttons: 0.6}}
   jumper:
     {worn: [12, 8, 10, 14], ease: 0.018, hem: [0.02, 0.12], collar: crew, ribbed: true, palette: top,
@@ -47,9 +47,12 @@ tops:
     {worn: [1, 2, 9, 14], sexes: [1.3, 0.7], ease: 0.024, hem: [0.7, 0.93], collar: turned, shaped: 0.5, flare: 0.025,
      palette: coat, patterns: {plain: 5, marl: 4, checks: 1}, details: {lapels: 1, hip_pockets: 1, belt: 0.35, cuffs: 1}}
   dress:
-    {worn: [12, 7, 10, 9], sexes: [1, 0], ease: 0.012, hem: [0.86, 0.96], sleeve: [0.34, 0.75], collar: crew,
+    {worn: [8, 5, 6, 5], sexes: [1, 0], ease: 0.012, hem: [0.86, 0.96], sleeve: [0.3, 0.38], collar: crew,
      shaped: 0.7, flare: 0.045, over: tights, palette: top, patterns: {plain: 4, dots: 3, flowers: 4, stripes: 1},
      details: {belt: 0.6}}
+  winter_dress:
+    {worn: [4, 2, 4, 4], sexes: [1, 0], ease: 0.014, hem: [0.86, 0.96], collar: crew, shaped: 0.5, flare: 0.025,
+     over: tights, palette: top, patterns: {plain: 3, marl: 3, knit: 2, checks: 1, flowers: 2}, details: {belt: 0.4}}
 
 # `leg` runs from 0 at the hip joint through 1 at the knee to 2 at the ankle. `opening` is the radius of the leg's hem.
 # With `skirt`, which is the flare of one, the entry is a skirt, and its legs are the opaque layer beneath.

@@ -92,7 +92,7 @@ def _measured_edges(mesh: BaseMesh) -> dict[str, Ints]:
     arm, foot = _share(mesh, *_ARM_BONES), _share(mesh, "foot", "ball")
     regions = {
         "trunk": (arm < 0.4) & (_share(mesh, "head") < 0.4) & (foot == 0),
-        "arm": (arm > 0.2) & (_share(mesh, *_ARM_BONES[3:]) < 0.05),
+        "arm": (arm > 0.28) & (_share(mesh, *_ARM_BONES[3:]) < 0.05),
         "leg": (arm == 0) & (_share(mesh, "thigh", "calf", "pelvis", "spine_01") > 0.2),
         "foot": foot > 0.5,
     }

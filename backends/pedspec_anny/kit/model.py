@@ -11,6 +11,7 @@ from pedspec.arrays import Floats, Ints
 from pedspec.digest import digest
 from pedspec.people import face_layout
 from pedspec.people.figure import BONE, pack_array, unpack_array
+from pedspec.run.store import write_whole
 
 SEXES = ("female", "male")
 STAGES = ("baby", "child", "young", "old")
@@ -53,7 +54,5 @@ def load_kit(folder: Path) -> Kit:
                 # Only this process pays for importing SciPy.
                 from pedspec_anny.kit.distil import distil
 
-                partial = path.with_suffix(".partial")
-                partial.write_bytes(msgspec.msgpack.encode(distil(), enc_hook=pack_array))
-                partial.replace(path)
+                write_whole(path, msgspec.msgpack.encode(distil(), enc_hook=pack_array))
     return msgspec.msgpack.decode(path.read_bytes(), type=Kit, dec_hook=unpack_array)

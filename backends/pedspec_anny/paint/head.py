@@ -5,7 +5,7 @@ import numpy as np
 from numpy.random import Generator
 
 from pedspec.arrays import Floats, Image
-from pedspec.people.face_layout import LANDMARKS, skin_color
+from pedspec.people.face_layout import LANDMARKS, region_color, skin_color
 from pedspec_anny.atlas import TILES
 from pedspec_anny.cut.head import EYE_CAP_RAD, hairline_deg
 from pedspec_anny.fields import noise, ramp
@@ -14,7 +14,7 @@ from pedspec_anny.wardrobe import Outfit, draw_color
 
 _WORKING_SIZE = 256  # at which a face has about one pixel for each texel of the head
 # Half of the outline of the face texture's bare skin, as (distance from the midline, y).
-_BARE_SKIN = ((0.13, 0.17), (0.195, 0.23), (0.235, 0.33), (0.255, 0.43), (0.29, 0.48), (0.29, 0.68), (0.16, 0.8))
+_BARE_SKIN = ((0.13, 0.17), (0.195, 0.23), (0.235, 0.33), (0.255, 0.43), (0.29, 0.48), (0.29, 0.68), (0.16, 0.76))
 _DARK_HAIR, _DARK_IRIS = np.array([27, 22, 20], np.float32), np.array([44, 28, 18], np.float32)
 _SCLERA = np.array([214, 205, 198], np.float32)
 
@@ -26,25 +26,30 @@ def _blend(under: Floats, over: Floats, share: Floats | float) -> Floats:
 class HeadPainter:
     def __init__(self, face_warp: Floats) -> None:
         self._pixels = face_warp * _WORKING_SIZE - 0.5
-        self._azimuths, elevations = texel_angles_deg()
-        self._elevations = elevations[:, None].astype(np.float32)
+        self._azimuths, elevations = (angles.astype(np.float32) for angles in texel_angles_deg())
+        self._elevations = elevations[:, None]
         half = np.array(_BARE_SKIN)
-        outline = np.vstack([half, half[::-1] * (-1, 1)]) + (0.5, 0)
-        mask = cv2.fillPoly(np.zeros((_WORKING_SIZE,) * 2, np.float32), [np.int32(outline * _WORKING_SIZE)], 1.0)
-        self._face_share = self._warp(cv2.GaussianBlur(mask, (0, 0), 0.018 * _WORKING_SIZE))
-        self._face_share *= ramp(np.abs(self._azimuths), 85, 70).astype(np.float32)
+        outline = np.vstack([half, half[::-1] * (-1, 1)]) + np.array([0.5, 0])
+        mask = np.zeros((_WORKING_SIZE, _WORKING_SIZE), np.float32)
+        cv2.fillPoly(mask, [(outline * _WORKING_SIZE).astype(np.int32)], 1.0)
+        cv2.GaussianBlur(mask, (0, 0), 0.018 * _WORKING_SIZE, dst=mask)
+        # The face fades into plain skin before the ears and the throat, so the neck and the hands are one colour.
+        self._face_share = self._warp(mask) * ramp(np.abs(self._azimuths), 85, 70) * ramp(self._elevations, -68, -50)
         eye_x, eye_y = LANDMARKS["left_eye"]
         across, down = np.abs(face_warp[..., 0] - 0.5) - (eye_x - 0.5), face_warp[..., 1] - eye_y
         self._lashes = ramp(np.hypot(across / 0.05, (down + 0.003) / 0.021), 1.1, 0.7) * self._face_share
 
     def _warp(self, image: Floats) -> Floats:
-        return cv2.remap(image, self._pixels[..., 0], self._pixels[..., 1], cv2.INTER_LINEAR)
+        return np.asarray(cv2.remap(image, self._pixels[..., 0], self._pixels[..., 1], cv2.INTER_LINEAR), np.float32)
 
     def paint(self, face: Image, outfit: Outfit, rng: Generator) -> dict[str, Floats]:
         skin = skin_color(face).astype(np.float32)
         # Fair hair and pale eyes are rare with dark skin.
         dark = float(np.interp(skin.mean(), (105, 155), (1, 0)))
         hair = _blend(outfit.hair_color, _DARK_HAIR, dark * (1 - outfit.greyness))
+        # A chin much darker than the cheeks has a beard on it, and the hair should go with that.
+        bearded = float(np.interp(region_color(face, "chin").mean() / max(skin.mean(), 1), (0.6, 0.8), (0.7, 0)))
+        hair = _blend(hair, 0.6 * region_color(face, "chin").astype(np.float32), bearded * (1 - outfit.greyness))
         filtering = cv2.INTER_AREA if len(face) > _WORKING_SIZE else cv2.INTER_CUBIC
         resized = cv2.resize(face, (_WORKING_SIZE,) * 2, interpolation=filtering).astype(np.float32)
         head = _blend(skin, self._warp(resized), self._face_share) * (1 - 0.55 * self._lashes)[..., None]
