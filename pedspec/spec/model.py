@@ -36,7 +36,7 @@ class Mount:
 
 @dataclass(frozen=True)
 class Camera:
-    """A pinhole camera. As in OpenCV, the centre of the top left pixel is (0, 0)."""
+    """As in OpenCV, whose lens models these are, the centre of the top left pixel is (0, 0)."""
 
     name: str
     mount: Mount
@@ -44,6 +44,13 @@ class Camera:
     focal_px: tuple[float, float]
     center_px: tuple[float, float]
     noise: float = 1.0  # 0 is a clean picture, 1 a usual automotive sensor
+    lens: Literal["pinhole", "fisheye"] = "pinhole"
+    distortion: tuple[float, ...] = ()  # pinhole: k1, k2, p1, p2, k3, k4, k5, k6; fisheye: k1 to k4. The rest are 0
+
+    @property
+    def distorted(self) -> bool:
+        """Whether it bends straight lines, so that no matrix describes it."""
+        return self.lens == "fisheye" or any(self.distortion)
 
 
 @dataclass(frozen=True)
@@ -57,6 +64,7 @@ class Lidar:
     range_m: tuple[float, float]
     noise_m: float  # standard deviation of the range
     dropout: float  # share of returns lost at random, besides those too faint to register
+    azimuths_deg: tuple[float, ...] = ()  # how far left of its column each ring fires; none where all are 0
 
 
 @dataclass(frozen=True)

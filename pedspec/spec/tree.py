@@ -59,8 +59,8 @@ def from_plain(value: Any, where: Location, key: str = "") -> Node:
     return Node(None if value is None else str(value), where, key)
 
 
-def read_file(path: Path, layer: int, problems: Problems, named_at: Location | None = None) -> Node:
-    """The mapping in a YAML file. `named_at` is the place in another file that asked for it."""
+def read_source(path: Path, problems: Problems, named_at: Location | None = None) -> Source:
+    """A text file's lines. `named_at` is the place in another file that asked for it."""
     start = Location(Source(str(path)))
     try:
         with path.open("rb") as file:
@@ -79,9 +79,13 @@ def read_file(path: Path, layer: int, problems: Problems, named_at: Location | N
         where = replace(start, line=data.count(b"\n", 0, error.start) + 1)
         raise problems.fatal(where, "the file is not UTF-8 text", "Save it as UTF-8.") from None
     text = text.replace("\xa0", " ")  # text pasted from a web page has no-break spaces, which YAML takes for letters
-    root = read_text(
-        text, Source(str(path), re.split("\r\n|[\r\n\x85\u2028\u2029]", text), path.parent), layer, problems
-    )
+    return Source(str(path), re.split("\r\n|[\r\n\x85\u2028\u2029]", text), path.parent)
+
+
+def read_file(path: Path, layer: int, problems: Problems, named_at: Location | None = None) -> Node:
+    """The mapping in a YAML file."""
+    source = read_source(path, problems, named_at)
+    root = read_text("\n".join(source.lines), source, layer, problems)
     if not isinstance(root.value, dict):
         found = "is empty" if root.value is None else "does not hold `key: value` lines"
         raise problems.fatal(root.where, f"the file {found}", "`pedspec init` writes a spec to start from.")

@@ -1,0 +1,1 @@
+"""Calibration files, as sensors. `validate` reads them, so nothing here imports numpy."""
