@@ -15,7 +15,7 @@ from pathlib import Path
 from pedspec.dataset.manifest import File
 from pedspec.dataset.tree import PARTIAL, Tree, in_layout
 from pedspec.errors import PedspecError
-from pedspec.formats.yolo import cached_copy
+from pedspec.formats.yolo.writer import cached_copy
 
 STAGE = f"{PARTIAL}/stage"
 _DRAFT = f"{STAGE}/draft"

@@ -7,9 +7,9 @@ from pedspec.formats.writer import Writer
 
 # Named, not imported, so that commands which write nothing load no numpy. Each writes to the folder of its name.
 WRITERS = {
-    "coco": "pedspec.formats.coco:CocoWriter",
-    "yolo": "pedspec.formats.yolo:YoloWriter",
-    "kitti": "pedspec.formats.kitti:KittiWriter",
+    "coco": "pedspec.formats.coco.writer:CocoWriter",
+    "yolo": "pedspec.formats.yolo.writer:YoloWriter",
+    "kitti": "pedspec.formats.kitti.writer:KittiWriter",
 }
 
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pedspec.formats.frame import Blob
-from pedspec.formats.kitti import KittiWriter
+from pedspec.formats.kitti.writer import KittiWriter
 from pedspec.sensors.labels import FrameLabels
 from pedspec.spec.model import Rig
 from tests import known_frames as known

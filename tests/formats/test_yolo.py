@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import yaml
 
-from pedspec.formats.yolo import YoloWriter
+from pedspec.formats.yolo.writer import YoloWriter
 from pedspec.spec.model import Rig
 from tests import known_frames as known
 
