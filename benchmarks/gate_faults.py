@@ -13,7 +13,7 @@ from pedspec_painted.shapes import blurred, ramp
 Fault = Callable[[Image, Generator], Image]
 
 
-def _bytes(pixels: Floats) -> Image:
+def _bytes(pixels: Floats | Image) -> Image:
     return pixels.round().clip(0, 255).astype(np.uint8)
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import cv2
 import numpy as np
 from numpy.random import Generator
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 
 from benchmarks.gate_faults import as_jpeg
 from pedspec.arrays import Floats, Image
@@ -70,4 +70,4 @@ def photographed(texture: Image, rng: Generator) -> Image:
 
 if __name__ == "__main__":
     model = LocalModel.fit(map(faces, KINDS))
-    save_file({name: array.astype(np.float16) for name, array in vars(model).items()}, SHIPPED)
+    SHIPPED.write_bytes(save({name: array.astype(np.float16) for name, array in vars(model).items()}))

@@ -30,7 +30,7 @@ ENOUGH_REFERENCES = 20  # in a skin-tone band, to tighten its limits
 _MEASURES = (*MEASURES, Measure("anomaly", -np.inf, 3.1), Measure("anomaly", -np.inf, np.inf))  # local, learned
 _DEFAULT_LIMITS = np.array([(measure.low, measure.high) for measure in _MEASURES])
 _KEPT_PER_BAND = 160
-_REACH = 2.4  # a limit lies this many times as far from the median as the 5th or 95th percentile does
+_REACH = 3.0  # a limit lies this many times as far from the median as the 5th or 95th percentile does
 
 _log = logging.getLogger(__name__)
 
@@ -146,7 +146,7 @@ def _limits(values: Floats, in_band: Bools) -> Floats:
     else:
         limits = np.median(values, axis=0)[:, None] + reach * (-1, 1)
         limits = np.stack([np.minimum(limits, _DEFAULT_LIMITS)[:, 0], np.maximum(limits, _DEFAULT_LIMITS)[:, 1]], 1)
-    return np.where(_DEFAULT_LIMITS == -np.inf, -np.inf, limits)
+    return np.where(np.isneginf(_DEFAULT_LIMITS), -np.inf, limits)
 
 
 def _reach(values: Floats) -> Floats:
