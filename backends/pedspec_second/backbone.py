@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from pedspec_second.rules import Rules, Sites, Triple, strided_rules, strided_shape, submanifold_rules
 from pedspec_second.sparse import convolve
@@ -40,16 +39,11 @@ class SparseLayer(nn.Module):
 
     def forward(self, features: Tensor, rules: Rules) -> Tensor:
         norm = self.norm
-        return functional.batch_norm(
-            convolve(features, self.weight, rules),
-            norm.running_mean,
-            norm.running_var,
-            norm.weight,
-            norm.bias,
-            training=self.training and rules.outputs > 1,  # an all but empty scan has no statistics
-            momentum=norm.momentum or 0,
-            eps=norm.eps,
-        ).relu_()
+        if self.training and rules.outputs > 1:  # an all but empty scan has no statistics
+            return norm(convolve(features, self.weight, rules)).relu_()
+        assert norm.running_mean is not None and norm.running_var is not None
+        gain = norm.weight * (norm.running_var + norm.eps).rsqrt()
+        return convolve(features, self.weight * gain, rules).add_(norm.bias - gain * norm.running_mean).relu_()
 
 
 class Backbone(nn.Module):
@@ -68,10 +62,10 @@ class Backbone(nn.Module):
         self.channels = channels * shape[2]
 
     def forward(self, frames: Sequence[Voxels]) -> Tensor:
-        """(frames, channels, rows, columns), channels last in memory."""
+        """The last layer's (N, channels) features, and where they are."""
         device = next(self.parameters()).device
         places = [np.insert(voxels.places[:, [1, 0, 2]], 0, index, axis=1) for index, voxels in enumerate(frames)]
-        sites = Sites.of(torch.from_numpy(np.concatenate(places)).to(device), self.shape)
+        sites = Sites.of(torch.from_numpy(np.concatenate(places)).to(device), len(frames), self.shape)
         features = torch.from_numpy(np.concatenate([voxels.features for voxels in frames])).to(device)
 
         layers = iter(self.layers)
@@ -85,6 +79,12 @@ class Backbone(nn.Module):
                 rules = submanifold_rules(sites)
             for _ in range(repeats):
                 features = next(layers)(features, rules)
+        return features, sites
 
-        dense = features.new_zeros(len(frames), *sites.shape, features.shape[1])
-        return dense.index_put_(sites.places(), features).flatten(3).permute(0, 3, 1, 2)
+
+def densify(features: Tensor, sites: Sites) -> Tensor:
+    """(frames, layers x channels, rows, columns), channels last in memory."""
+    size = (sites.frames, *sites.shape, features.shape[1])
+    # numpy's zeros are fresh pages, and it asks for huge ones: several times quicker than clearing a map of this size.
+    dense = torch.from_numpy(np.zeros(size, np.float32)) if features.is_cpu else features.new_zeros(size)
+    return dense.index_put_(sites.places(), features).flatten(3).permute(0, 3, 1, 2)

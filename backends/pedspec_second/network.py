@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pedspec_second.backbone import NORM_EPSILON, Backbone, scaled
+from pedspec_second.backbone import NORM_EPSILON, Backbone, densify, scaled
 from pedspec_second.voxels import Grid, Voxels
 
 
@@ -40,7 +40,7 @@ class Network(nn.Module):
 
     def forward(self, frames: Sequence[Voxels], bfloat16: bool = False) -> Outputs:
         """The sparse layers read coordinates and the head writes them, so those stay in float32."""
-        above = self.backbone(frames)
+        above = densify(*self.backbone(frames))
         with torch.autocast(above.device.type, torch.bfloat16, enabled=bfloat16):
             fine = self.fine(above)
             maps = self.fine_up(fine), self.coarse_up(self.coarse(fine))
