@@ -30,6 +30,8 @@ def provenance(recipe: Recipe, rejects: Iterable[tuple[str, Reject]]) -> Provena
             terms = _terms(path / "model.json")
             name = f"{backend.name} {option} {path.name}"
             inputs.append(InputRecord(name, hash_tree(path), terms.licence, terms.commercial_use))
+    # A calibration is a table of measurements, which puts nothing of anyone's work into a dataset.
+    inputs += [InputRecord(f"calibration {name}", sha256, "none", True) for name, sha256 in recipe.spec.calibrations]
     return Provenance(backends, inputs, rejects)
 
 

@@ -5,6 +5,7 @@ import math
 from pedspec.spec.conform import Settings
 from pedspec.spec.diagnostics import Location, Problems
 from pedspec.spec.layers import PRESETS
+from pedspec.spec.lens import angle_at
 from pedspec.spec.model import Camera, Lidar, Quotas
 
 SHORTEST_M = {"very_young": 0.9, "young": 1.3, "adult": 1.5, "old": 1.45}
@@ -25,9 +26,13 @@ def check_fit(scenario: Settings, quotas: Quotas, sensor: Camera | Lidar, labels
     where = _own(scenario, "distance")
 
     if isinstance(sensor, Camera):
-        view_rad = 2 * math.atan(sensor.size_px[0] / 2 / sensor.focal_px[0])
-        half_deg = math.degrees(math.atan(sensor.size_px[1] / 2 / sensor.focal_px[1]))
-        lowest_deg, highest_deg = -half_deg - sensor.mount.pitch_deg, half_deg - sensor.mount.pitch_deg
+        view_rad = 2 * angle_at(sensor.lens, sensor.distortion, sensor.size_px[0] / 2 / sensor.focal_px[0])
+        above_px = sensor.center_px[1] + 0.5
+        up_deg, down_deg = (
+            math.degrees(angle_at(sensor.lens, sensor.distortion, rows / sensor.focal_px[1]))
+            for rows in (above_px, sensor.size_px[1] - above_px)
+        )
+        lowest_deg, highest_deg = -down_deg - sensor.mount.pitch_deg, up_deg - sensor.mount.pitch_deg
         height_px = min(sensor.focal_px[1] * height_m / nearest_m, sensor.size_px[1])
         if height_px < labels["min_height_px"]:
             problems.add(
@@ -36,7 +41,7 @@ def check_fit(scenario: Settings, quotas: Quotas, sensor: Camera | Lidar, labels
                 f"Lower labels.min_height_px from {labels['min_height_px']}, let `distance` start nearer, "
                 f"or give camera {sensor.name} a larger `size` or a smaller `fov`.",
             )
-        level = sensor.mount.roll_deg == 0
+        level = sensor.mount.roll_deg == 0 and not sensor.distorted
     else:
         view_rad, level = math.tau, sensor.mount.roll_deg == sensor.mount.pitch_deg == 0
         lowest_deg, highest_deg = sensor.elevations_deg[0], sensor.elevations_deg[-1]

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from pedspec.spec import limits
+from pedspec.spec.calibration.settings import rig_settings, sensor_settings
 from pedspec.spec.diagnostics import Location, Problems, Source, suggestion
 from pedspec.spec.tree import Node, fold, from_plain, read_file, read_text
 
@@ -15,6 +16,16 @@ PRESETS = Path(__file__).parent.parent / "presets"
 DEFAULT_RIG = "kitti"
 DEFAULT_SCENARIO = "school_zone"
 _SCENARIO_SHARES = ("time", "weather", "zones", "activities")
+_LENS_KEYS = ("size", "calibrated_size", "lens", "fov", "focal", "center", "distortion")
+_BEAM_KEYS = ("elevations", "azimuths")
+# A sensor's keys that give way when a higher layer says the same thing in another way.
+_DISPLACED = {
+    "calibration": (*_LENS_KEYS, "model", *_BEAM_KEYS),
+    "fov": ("focal",),
+    "focal": ("fov",),
+    "model": _BEAM_KEYS,
+    "elevations": ("azimuths",),
+}
 
 
 @cache
@@ -45,13 +56,20 @@ def merge(lower: Node | None, upper: Node) -> Node:
     """Mappings merge key by key, null removes a key, and anything else replaces."""
     if lower is None or upper.whole or not (isinstance(lower.value, dict) and isinstance(upper.value, dict)):
         return upper
-    entries = dict(lower.value)
+    entries = dict(_displaced(lower, [name for name, child in upper.value.items() if child.value is not None]).entries)
     for name, child in upper.value.items():
         if child.value is None and name in entries:
             del entries[name]
         else:
             entries[name] = merge(entries.get(name), child)
     return replace(upper, value=entries)
+
+
+def _displaced(lower: Node, keys: Sequence[str]) -> Node:
+    for key in keys:
+        for rival in _DISPLACED.get(fold(key), ()):
+            lower = lower.without(rival)
+    return lower
 
 
 class Layers:
@@ -66,7 +84,7 @@ class Layers:
         root = self._with_rig(root)
         for layer, override in enumerate(overrides, 1):
             root = self._with_rig(self._overridden(root, override, layer))
-        root = self._with_scenarios(root)
+        root = self._with_scenarios(self._with_calibrations(root))
         if (splits := root.get("splits")) and 0 < len(splits.entries) <= len(
             limits.STANDARD_SPLITS
         ) + limits.OTHER_SPLITS:
@@ -105,7 +123,7 @@ class Layers:
             hint = f"There is no file {path}." if path.suffix else suggestion(link.value, presets(kind))
             self.problems.add(link.where, f"unknown {kind} {link.value!r}", hint)
             return own if kind == "scenario" else self._used(kind, replace(node, value=DEFAULT_RIG))
-        file = self._read(path, link.where, chain)
+        file = (kind == "rig" and rig_settings(path, link.where)) or self._read(path, link.where, chain)
         base = self._used(kind, file, (*chain, path))
         if kind == "scenario":
             if file.get("name") is None:
@@ -118,6 +136,21 @@ class Layers:
     def _with_rig(self, root: Node) -> Node:
         rig = root.get("rig")
         return root.with_entry("rig", self._used("rig", rig)) if rig else root
+
+    def _with_calibrations(self, root: Node) -> Node:
+        """Each sensor laid over the calibration file that it names."""
+        for kind in ("cameras", "lidars"):
+            if (rig := root.get("rig")) and (sensors := rig.get(kind)) and sensors.entries:
+                entries = {name: self._calibrated(kind, sensor) for name, sensor in sensors.entries.items()}
+                root = root.with_entry("rig", rig.with_entry(kind, replace(sensors, value=entries)))
+        return root
+
+    def _calibrated(self, kind: str, sensor: Node) -> Node:
+        link = sensor.get("calibration")
+        if link is None or not isinstance(link.value, str):
+            return sensor  # the schema says what is wrong with it
+        path = expand_path(link.value, link.where, self.problems)
+        return merge(sensor_settings(path, link.where, kind, sensor), sensor.without("calibration"))
 
     def _with_scenarios(self, parent: Node) -> Node:
         if (scenarios := parent.get("scenarios")) is None or scenarios.value is None:
@@ -157,7 +190,7 @@ class Layers:
         if old and fold(key) == "scenarios" and not isinstance(old.value, list):
             old = replace(old, value=[old])
         child = self._set(old or Node({}, where, key_where=where), rest, value, where)
-        return node.with_entry(old.key if old else key, child)
+        return _displaced(node, [key]).with_entry(old.key if old else key, child)
 
 
 def _spelled_out(node: Node) -> Node:

@@ -11,6 +11,7 @@ from pedspec.backend import registry
 from pedspec.backend.declaration import Backend, Kind
 from pedspec.errors import PedspecError
 from pedspec.spec import schema
+from pedspec.spec.calibration.settings import sources_of
 from pedspec.spec.conform import AlreadyReported, Conformer, Settings, TypedPath
 from pedspec.spec.diagnostics import Diagnostic, Location, Problems, Source, SpecError, listing
 from pedspec.spec.fit import check_fit
@@ -74,6 +75,7 @@ def _build(tree: Node, folder: Path, problems: Problems) -> Spec:
         labels=LabelRules(**frozen(labels)),
         exports=tuple(root["exports"]),
         resolved=_plain(root, folder),
+        calibrations=tuple((Path(source.name).name, source.sha256) for source in sources_of(root["rig"].node)),
     )
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal
 
+from pedspec.spec.lens import Lens
+
 Vec3 = tuple[float, float, float]
 Shares = Mapping[str, Fraction]  # adds up to exactly 1; in the schema's order, whatever order was typed
 Quotas = Mapping[str, Shares]  # every attribute, to the share of each of its values
@@ -44,7 +46,7 @@ class Camera:
     focal_px: tuple[float, float]
     center_px: tuple[float, float]
     noise: float = 1.0  # 0 is a clean picture, 1 a usual automotive sensor
-    lens: Literal["pinhole", "fisheye"] = "pinhole"
+    lens: Lens = "pinhole"
     distortion: tuple[float, ...] = ()  # pinhole: k1, k2, p1, p2, k3, k4, k5, k6; fisheye: k1 to k4. The rest are 0
 
     @property
@@ -128,3 +130,4 @@ class Spec:
     labels: LabelRules
     exports: tuple[str, ...]
     resolved: Mapping[str, Any]  # the same as plain YAML values, needing no other file; it loads to an equal Spec
+    calibrations: tuple[tuple[str, str], ...] = field(default=(), compare=False)  # each file's name and SHA-256

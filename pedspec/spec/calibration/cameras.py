@@ -1,16 +1,11 @@
 """One camera, as ROS and OpenCV describe it: the picture as it is recorded, before any rectification."""
 
-from typing import Literal
-
-from pedspec.spec.calibration.file import CalibrationFile, first, needed, number, numbers, wrong
+from pedspec.spec.calibration.file import CalibrationFile, needed, number, numbers, wrong
 from pedspec.spec.diagnostics import listing
+from pedspec.spec.lens import MOST_COEFFICIENTS, Lens, trimmed
 from pedspec.spec.model import Camera, Mount
 from pedspec.spec.tree import Node
 
-Lens = Literal["pinhole", "fisheye"]
-
-MATRIX_KEYS = ("camera_matrix", "K")
-MOST_COEFFICIENTS = {"pinhole": 8, "fisheye": 4}
 _MODELS: dict[str, Lens] = {
     "plumb_bob": "pinhole",
     "rational_polynomial": "pinhole",
@@ -32,7 +27,9 @@ def read_camera(file: CalibrationFile, lens: Lens | None = None) -> Camera:
             "four coefficients could describe a fisheye or an ordinary lens, and the file does not say which",
             "Add `distortion_model: equidistant` or `plumb_bob` to it, or `lens: fisheye` or `pinhole` to the camera.",
         )
-    return camera_from("front", Mount((0, 0, 1.65)), size, needed(root, *MATRIX_KEYS), lens or "pinhole", coefficients)
+    return camera_from(
+        "front", Mount((0, 0, 1.65)), size, needed(root, "camera_matrix", "K"), lens or "pinhole", coefficients
+    )
 
 
 def camera_from(
@@ -61,15 +58,10 @@ def camera_from(
     )
 
 
-def trimmed(distortion: list[float]) -> tuple[float, ...]:
-    """Without its last zeros, so that one lens has one spelling."""
-    return tuple(distortion[: max((place for place, value in enumerate(distortion, 1) if value), default=0)])
-
-
 def _stated_lens(root: Node) -> Lens | None:
     if flag := root.get("fisheye_model"):  # OpenCV's calibration tutorial writes it
         return "fisheye" if number(flag) else "pinhole"
-    if (model := first(root, "distortion_model")) is None:
+    if (model := root.get("distortion_model")) is None:
         return None
     if (name := str(model.value).lower()) not in _MODELS:
         raise wrong(model.where, f"pedspec has no distortion model {name!r}", f"It has {listing(_MODELS, 'and')}.")

@@ -1,7 +1,7 @@
 """KITTI's calib files, of the object and the tracking benchmarks: the left colour camera and the Velodyne.
 
-The vehicle takes the rectified frame's axes, in which KITTI's boxes are upright. Its origin is on the road under the
-Velodyne.
+The vehicle takes the rectified frame's axes, in which KITTI's boxes are upright. Its origin is on the road under that
+frame's origin.
 """
 
 import math
@@ -10,22 +10,17 @@ from dataclasses import dataclass
 
 from pedspec.spec.calibration.axes import Vector, blend, cross, dot, mount_along, tidy, unit
 from pedspec.spec.calibration.file import CalibrationFile, number, wrong
-from pedspec.spec.calibration.lidars import ROOF, model_lidar
+from pedspec.spec.calibration.lidars import model_lidar
 from pedspec.spec.diagnostics import Location
 from pedspec.spec.model import Camera, Rig, Vec3
 from pedspec.spec.tree import Node
 
 USUAL_SIZE_PX = (1242, 375)
+RECT_ORIGIN_M = (0.0, 0.0, 1.65)  # in the vehicle's frame. A label at (x, y, z) is at (z, -x, -y) from here
 _SPELLINGS = {"R_rect": "R0_rect", "Tr_velo_cam": "Tr_velo_to_cam"}
 _COLUMNS = {"P2": 4, "R0_rect": 3, "Tr_velo_to_cam": 4}
 _KEY = re.compile(r"\s*(\w+)\s*:?")
 _WORD = re.compile(r"\S+")
-
-
-@dataclass(frozen=True)
-class KittiCalibration:
-    rig: Rig
-    rect_origin_m: Vec3  # a label at (x, y, z) is at (z, -x, -y) from here, in the vehicle's frame
 
 
 @dataclass(frozen=True)
@@ -34,27 +29,26 @@ class _Matrix:
     where: Location
 
 
-def read_kitti(file: CalibrationFile, size_px: tuple[int, int] = USUAL_SIZE_PX) -> KittiCalibration:
+def read_kitti(file: CalibrationFile, size_px: tuple[int, int] = USUAL_SIZE_PX) -> Rig:
     """The file does not hold the picture's size."""
     matrices = _matrices(file)
     rectify, velodyne = _rigid(matrices["R0_rect"]), _rigid(matrices["Tr_velo_to_cam"])
     forward, left, _, offset_m = (
         _along_vehicle([dot(row, column) for row in rectify]) for column in zip(*velodyne, strict=True)
     )
-    x, y, z = map(tidy, blend((1, -1), (ROOF.position_m, offset_m)))
     try:
-        camera = _camera(matrices["P2"], (x, y, z), size_px)
+        camera = _camera(matrices["P2"], size_px)
     except ZeroDivisionError:
         raise wrong(matrices["P2"].where, "P2 is not a camera's projection") from None
-    lidar = model_lidar("top", mount_along(ROOF.position_m, forward, left), "hdl64e")
-    return KittiCalibration(Rig((camera,), (lidar,)), (x, y, z))
+    lidar = model_lidar("top", mount_along(blend((1, 1), (RECT_ORIGIN_M, offset_m)), forward, left), "hdl64e")
+    return Rig((camera,), (lidar,))
 
 
 def _along_vehicle(rect: Vector) -> Vec3:
     return rect[2], -rect[0], -rect[1]
 
 
-def _camera(projection: _Matrix, rect_origin_m: Vec3, size_px: tuple[int, int]) -> Camera:
+def _camera(projection: _Matrix, size_px: tuple[int, int]) -> Camera:
     """Split P2 into a camera matrix, a turn and a shift. KITTI's own has no turn; one that pedspec wrote may."""
     scale = 1 / math.hypot(*projection.rows[2][:3])
     across, downward, ahead = ([scale * value for value in row] for row in projection.rows)
@@ -65,7 +59,7 @@ def _camera(projection: _Matrix, rect_origin_m: Vec3, size_px: tuple[int, int]) 
     if focal_x <= 0 or abs(dot(across, down)) > 1e-4 * focal_x:
         raise wrong(projection.where, "P2 mirrors or shears the picture, which pedspec cannot draw")
     shift_m = ((across[3] - center_x * ahead[3]) / focal_x, (downward[3] - center_y * ahead[3]) / focal_y, ahead[3])
-    position_m = blend((1, -1), (rect_origin_m, _along_vehicle(blend(shift_m, (right, down, ahead)))))
+    position_m = blend((1, -1), (RECT_ORIGIN_M, _along_vehicle(blend(shift_m, (right, down, ahead)))))
     mount = mount_along(position_m, _along_vehicle(ahead), _along_vehicle(blend([-1], [right])))
     return Camera("front", mount, size_px, (tidy(focal_x), tidy(focal_y)), (tidy(center_x), tidy(center_y)))
 

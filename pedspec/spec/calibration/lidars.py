@@ -14,7 +14,7 @@ from pedspec.spec.calibration.file import CalibrationFile, first, needed, number
 from pedspec.spec.model import Lidar, Mount
 from pedspec.spec.tree import LOADER, Node
 
-ROOF = Mount((0, 0, 1.73))  # of KITTI's car
+ROOF = Mount((0, 0, 1.73))  # a table of beams does not say where the sensor sits
 _OUSTER_RANGES_M = {"OS0": (0.3, 50.0), "OS1": (0.3, 120.0), "OS2": (1.0, 240.0)}
 
 

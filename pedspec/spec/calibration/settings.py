@@ -1,0 +1,105 @@
+"""A calibration file as the keys that a user could have typed, so that a resolved spec needs no other file."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pedspec.spec.calibration.a2d2 import read_a2d2
+from pedspec.spec.calibration.cameras import read_camera
+from pedspec.spec.calibration.file import CalibrationFile, CalibrationSource, wrong
+from pedspec.spec.calibration.kitti import read_kitti
+from pedspec.spec.calibration.lidars import model_lidar, nearest_model, read_ouster, read_velodyne
+from pedspec.spec.diagnostics import Location, listing
+from pedspec.spec.lens import MOST_COEFFICIENTS
+from pedspec.spec.model import Camera, Lidar, Mount, Rig
+from pedspec.spec.tree import Node, fold, from_plain
+
+
+@dataclass(frozen=True)
+class _Calibration:
+    rig: Rig
+    where: Location
+    states_size: bool = True
+
+
+def rig_settings(path: Path, named_at: Location) -> Node | None:
+    """The value of `rig` that a file stands for; None if it is no calibration."""
+    if (found := _read(path, named_at, None)) is None:
+        return None
+    cameras = {each.name: _camera(each, found.states_size) | _mount(each.mount) for each in found.rig.cameras}
+    lidars = {each.name: _lidar(each) | _mount(each.mount) for each in found.rig.lidars}
+    return from_plain({"cameras": cameras, "lidars": lidars}, found.where)
+
+
+def sensor_settings(path: Path, named_at: Location, kind: str, sensor: Node) -> Node:
+    """What a file says of the lens or the beams of one of the rig's `cameras` or `lidars`, but not of its place."""
+    if (found := _read(path, named_at, sensor.get("lens"))) is None:
+        hint = "pedspec reads KITTI's calib, A2D2's cams_lidars.json, and ROS, OpenCV, Velodyne and Ouster files."
+        raise wrong(named_at, f"{path.name} is not a calibration", hint)
+    if kind == "cameras":
+        offered = {camera.name: _camera(camera, found.states_size) for camera in found.rig.cameras}
+    else:
+        offered = {lidar.name: _lidar(lidar) for lidar in found.rig.lidars}
+    if not offered:
+        raise wrong(named_at, f"{path.name} describes no {'camera' if kind == 'cameras' else 'LiDAR'}")
+    for name, settings in offered.items():
+        if len(offered) == 1 or fold(name) == fold(sensor.key):
+            return from_plain(settings, found.where)
+    raise wrong(named_at, f"{path.name} has no sensor {sensor.key}", f"Call this one {listing(offered)}.")
+
+
+def sources_of(node: Node) -> list[CalibrationSource]:
+    """The calibration files from which anything under `node` comes."""
+    own = [node.where.source] if isinstance(node.where.source, CalibrationSource) else []
+    return list(dict.fromkeys([*own, *(source for child in node.entries.values() for source in sources_of(child))]))
+
+
+def _read(path: Path, named_at: Location, lens: Node | None) -> _Calibration | None:
+    file = CalibrationFile.open(path, named_at)
+
+    def at(pattern: str) -> Location | None:
+        """The first line, comments aside, that gives the format away."""
+        lines = (n for n, line in enumerate(file.source.lines, 1) if re.search(pattern, line.partition("#")[0]))
+        return next((Location(file.source, line) for line in lines), None)
+
+    if where := at(r"^\s*(P[0-3]|P_rect_02|R0?_rect|Tr_velo\w+)\b"):
+        return _Calibration(read_kitti(file), where, states_size=False)
+    if where := at(r'"(CamMatrix|ego-dimensions|x-axis)"'):
+        return _Calibration(read_a2d2(file), where)
+    if where := at(r"\b(vert_correction|num_lasers|lasers)\W?:"):
+        return _Calibration(Rig((), (read_velodyne(file),)), where)
+    if where := at(r"\bbeam_(altitude_angles|intrinsics)\b"):
+        return _Calibration(Rig((), (read_ouster(file),)), where)
+    if where := at(r"(?i)\b(camera_?matrix|distortion_model|image_width|opencv_storage)\b|opencv-matrix"):
+        typed = next((name for name in MOST_COEFFICIENTS if lens and fold(str(lens.value)) == name), None)
+        return _Calibration(Rig((read_camera(file, typed),), ()), where)
+    return None
+
+
+def _mount(mount: Mount) -> dict[str, Any]:
+    rotation = {"yaw": mount.yaw_deg, "pitch": mount.pitch_deg, "roll": mount.roll_deg}
+    return {"position": mount.position_m, "rotation": rotation}
+
+
+def _camera(camera: Camera, states_size: bool) -> dict[str, Any]:
+    sizes = dict.fromkeys(("size", "calibrated_size") if states_size else ("size",), camera.size_px)
+    lens = {"lens": camera.lens, "focal": camera.focal_px, "center": camera.center_px, "distortion": camera.distortion}
+    return sizes | lens
+
+
+def _lidar(lidar: Lidar) -> dict[str, Any]:
+    """The nearest model, and whatever differs from it."""
+
+    def keys(of: Lidar) -> dict[str, Any]:
+        return {
+            "elevations": of.elevations_deg,
+            "azimuths": of.azimuths_deg,
+            "columns": of.columns,
+            "range": of.range_m,
+        }
+
+    model = nearest_model(len(lidar.elevations_deg))
+    usual = keys(model_lidar(lidar.name, lidar.mount, model))
+    own = {key: value for key, value in keys(lidar).items() if value != usual[key]}
+    return {"model": model, **({"elevations": lidar.elevations_deg} if "azimuths" in own else {}), **own}
