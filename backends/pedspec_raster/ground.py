@@ -4,6 +4,7 @@ Its channels are contact shade (under people and cars), the share of the sky tha
 a texture's repeats, and the pools under street lamps.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import cv2
@@ -42,10 +43,10 @@ class GroundMap:
         self._stains = fractal_noise("stains", 256, largest=16, roughness=0.85)
         self._context = context
 
-    def draw(self, geometry: Geometry, world: World, lighting: Lighting, camera: Camera) -> dict[str, Any]:
-        """Fill the map for one camera, and return the uniforms that read it."""
+    def draw(self, geometry: Geometry, world: World, lighting: Lighting, views: Sequence[Camera]) -> dict[str, Any]:
+        """Fill the map for one camera's views, and return the uniforms that read it."""
         side_m = _SIZE * _TEXEL_M
-        seen = frustum_corners(camera, 0.95 * side_m)[:, :2]
+        seen = frustum_corners(views, 0.95 * side_m)[:, :2]
         eye = seen[0]
         center = ((seen.min(axis=0) + seen.max(axis=0)) / 2).clip(eye - 0.45 * side_m, eye + 0.45 * side_m)
         # In whole metres, so that the cameras of a rig see the same stains.

@@ -1,5 +1,6 @@
 """The passes of one picture."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -10,7 +11,7 @@ from pedspec.arrays import Image
 from pedspec.backend.protocols import Setup
 from pedspec.scene.lighting import Lighting
 from pedspec.scene.world import World
-from pedspec.sensors.imaging import base_exposure, develop
+from pedspec.sensors.imaging import base_exposure
 from pedspec.spec.model import Camera
 from pedspec_raster import BACKEND
 from pedspec_raster.context import open_context
@@ -43,32 +44,36 @@ class Renderer:
         self._programs: dict[tuple[str, ...], moderngl.Program] = {}
         self._targets: dict[tuple[int, int], Target] = {}
 
-    def render(self, world: World, lighting: Lighting, camera: Camera, rng: np.random.Generator) -> Image:
+    def expose(self, world: World, lighting: Lighting, views: Sequence[Camera]) -> list[Image]:
         # Entering makes this context the current one, so that a process may hold several renderers.
         with self._context:
-            coded = self._draw(world, lighting, camera)
-        return develop(coded, lighting, camera.noise, rng)
+            uniforms, defines = self._light(world, lighting, views)
+            return [self._draw(world, view, uniforms, defines) for view in views]
 
-    def _draw(self, world: World, lighting: Lighting, camera: Camera) -> Image:
-        uniforms = asdict(lighting) | {
-            "clip_from_vehicle": clip_from_vehicle(camera),
-            "direction_from_clip": direction_from_clip(camera),
-            "eye": camera.mount.position_m,
-            "exposure": base_exposure(lighting),
-        }
+    def _light(
+        self, world: World, lighting: Lighting, views: Sequence[Camera]
+    ) -> tuple[dict[str, Any], tuple[str, ...]]:
+        """Fill the maps that the views share, and return the shaders' uniforms and defines."""
+        uniforms = asdict(lighting) | {"eye": views[0].mount.position_m, "exposure": base_exposure(lighting)}
         self._geometry.load(world)
         # Under full cloud the sun is a bright patch, which casts no shadow with an edge.
         sunny = self._options["shadows"] and lighting.cloud_cover < 0.8 and len(self._geometry.boxes) > 0
         if sunny:
-            uniforms |= self._shadows.draw(self._geometry, camera, lighting.sun_direction)
-        uniforms |= self._ground.draw(self._geometry, world, lighting, camera)
+            uniforms |= self._shadows.draw(self._geometry, views, lighting.sun_direction)
+        uniforms |= self._ground.draw(self._geometry, world, lighting, views)
         self._sky.draw_surroundings(uniforms)
+        return uniforms, ("SUNNY",) * sunny + ("LAMPS",) * (lighting.lamp_level > 0)
 
+    def _draw(self, world: World, camera: Camera, shared: dict[str, Any], defines: tuple[str, ...]) -> Image:
+        uniforms = shared | {
+            "clip_from_vehicle": clip_from_vehicle(camera),
+            "direction_from_clip": direction_from_clip(camera),
+        }
         if camera.size_px not in self._targets:
             self._targets[camera.size_px] = Target(self._context, camera.size_px, self._options["supersampling"])
         target = self._targets[camera.size_px]
         target.begin()
-        self._draw_surfaces(world, uniforms, ("SUNNY",) * sunny + ("LAMPS",) * (lighting.lamp_level > 0))
+        self._draw_surfaces(world, uniforms, defines)
         self._sky.draw_backdrop(uniforms)
         return target.read()
 

@@ -1,5 +1,6 @@
 """The sun's shadow map: a sharp cascade near the camera and a coarse one for the rest, side by side in one texture."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import moderngl
@@ -26,15 +27,15 @@ class ShadowMap:
         self._texture.repeat_x = self._texture.repeat_y = False
         self._target = context.framebuffer(depth_attachment=self._texture)
 
-    def draw(self, geometry: Geometry, camera: Camera, sun_direction: Vec3) -> dict[str, Any]:
-        """Fill the map for one camera, and return the uniforms that read it."""
+    def draw(self, geometry: Geometry, views: Sequence[Camera], sun_direction: Vec3) -> dict[str, Any]:
+        """Fill the map for one camera's views, and return the uniforms that read it."""
         sun_from_vehicle = _sun_from_vehicle(sun_direction)
         world = transform(sun_from_vehicle, box_corners(geometry.boxes).reshape(-1, 3))
         self._target.use()
         self._target.clear()
         uniforms: dict[str, Any] = {"shadow_texels_m": np.empty(2)}
         for cascade, name in enumerate(("near", "far")):
-            corners = frustum_corners(camera, _REACH_M[cascade])
+            corners = frustum_corners(views, _REACH_M[cascade])
             corners[:, 2] = corners[:, 2].clip(0, _TALLEST_M[cascade])
             # No wider than the world, so that a close-up of one figure has the whole cascade to itself.
             corners = transform(sun_from_vehicle, corners).clip(world.min(axis=0), world.max(axis=0))

@@ -1,11 +1,12 @@
 """The matrices that take the vehicle's frame to OpenGL's clip space."""
 
 import itertools
+from collections.abc import Sequence
 
 import numpy as np
 
 from pedspec.arrays import Bools, Floats
-from pedspec.sensors.geometry import optical_from_vehicle, pixel_directions
+from pedspec.sensors.geometry import optical_from_vehicle, pixel_rays
 from pedspec.spec.model import Camera
 
 # A 24-bit depth buffer then tells surfaces 6 mm apart along a ray at 100 m. Seen from a car, paint 2 mm above the
@@ -30,10 +31,11 @@ def direction_from_clip(camera: Camera) -> Floats:
     return np.linalg.inv(clip_from_vehicle(camera)[[0, 1, 3], :3])
 
 
-def frustum_corners(camera: Camera, reach_m: float) -> Floats:
-    """(N, 3) points whose hull holds nearly all that the camera sees within `reach_m`."""
-    grid = np.stack(np.meshgrid(*(np.linspace(0, side, 5) for side in camera.size_px)), axis=-1).reshape(-1, 2)
-    return np.vstack([np.zeros(3), reach_m * pixel_directions(camera, grid)]) + camera.mount.position_m
+def frustum_corners(views: Sequence[Camera], reach_m: float) -> Floats:
+    """(N, 3) points, the eye first, whose hull holds nearly all that the views see within `reach_m`."""
+    grid = np.stack(np.meshgrid(*[np.linspace(0, 1, 5)] * 2), axis=-1).reshape(-1, 2)
+    rays = [pixel_rays(view, grid * view.size_px)[0] for view in views]
+    return reach_m * np.vstack([np.zeros(3), *rays]) + views[0].mount.position_m
 
 
 def box_corners(boxes: Floats) -> Floats:

@@ -8,8 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
-    from numpy.random import Generator
-
     from pedspec.arrays import Floats, Image, Ints
     from pedspec.people.figure import Figure
     from pedspec.people.identity import Identity
@@ -29,7 +27,7 @@ class Setup:
 
 @dataclass(frozen=True)
 class Reject:
-    """A draw that a texture backend threw away, for the report."""
+    """A draw that a texture backend or the head check threw away, for the report."""
 
     reasons: tuple[str, ...]
     thumbnail: bytes  # a small JPEG
@@ -59,8 +57,11 @@ class AssetBackend(Protocol):
 class CameraBackend(Protocol):
     device: str
 
-    def render(self, world: World, lighting: Lighting, camera: Camera, rng: Generator) -> Image:
-        """The finished picture, with the camera's noise drawn from `rng`."""
+    def expose(self, world: World, lighting: Lighting, views: Sequence[Camera]) -> list[Image]:
+        """The light that reaches each view, coded as `sensors.imaging` asks. The lens and the sensor are added later.
+
+        The views are pinhole cameras at one point, and are joined into one picture, so they must be lit alike.
+        """
 
 
 class RayTarget(Protocol):

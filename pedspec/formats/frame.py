@@ -1,7 +1,7 @@
 """A finished frame: what the run produces and every format consumes."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pedspec.sensors.labels import FrameLabels
 from pedspec.spec.model import Rig
@@ -31,6 +31,7 @@ class Frame:
     drive: str = ""  # the drive or video that it was taken from, where its source tells
     kitti_calibration: str | None = None  # a KITTI frame's own file, which says more than `rig` can hold
     cloud_height_m: float | None = None  # in a mix, exports put every cloud's origin this far above the ground
+    dense: Mapping[str, Mapping[str, Blob]] = field(default_factory=dict)  # by camera: "depth" and "semantic" PNGs
 
     @property
     def id(self) -> str:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from pedspec.planner.plan import Plan, SplitPlan
-from pedspec.spec.model import Rig
+from pedspec.spec.model import Spec
 
-Stage = Literal["texture", "asset", "scene", "camera", "lidar", "labels", "export"]
-STAGES: tuple[Stage, ...] = ("texture", "asset", "scene", "camera", "lidar", "labels", "export")
+Stage = Literal["texture", "asset", "scene", "camera", "lidar", "labels", "dense", "export"]
+STAGES: tuple[Stage, ...] = ("texture", "asset", "scene", "camera", "lidar", "labels", "dense", "export")
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,11 @@ class Node:
 class Graph:
     nodes: tuple[Node, ...]  # each after those that it needs
 
+    @property
+    def stages(self) -> tuple[Stage, ...]:
+        """Those to report: `dense` only where depth or semantic images are exported."""
+        return tuple(stage for stage in STAGES if stage != "dense" or self.tasks(stage))
+
     def tasks(self, stage: Stage) -> int:
         return sum(len(node.tasks) for node in self.nodes if node.stage == stage)
 
@@ -51,10 +56,10 @@ class Graph:
 
 
 def task_graph(plan: Plan) -> Graph:
-    return Graph(tuple(node for split in plan.splits for node in _nodes(split, plan.spec.rig)))
+    return Graph(tuple(node for split in plan.splits for node in _nodes(split, plan.spec)))
 
 
-def _nodes(split: SplitPlan, rig: Rig) -> Iterator[Node]:
+def _nodes(split: SplitPlan, spec: Spec) -> Iterator[Node]:
     def node(stage: Stage, *needs: Node, sensor: str | None = None) -> Node:
         ids = tuple(need.id for need in needs)
         if stage in ("texture", "asset"):
@@ -64,7 +69,9 @@ def _nodes(split: SplitPlan, rig: Rig) -> Iterator[Node]:
     texture = node("texture")
     asset = node("asset", texture)
     scene = node("scene", asset)
-    cameras = [node("camera", scene, sensor=camera.name) for camera in rig.cameras]
-    lidars = [node("lidar", scene, sensor=lidar.name) for lidar in rig.lidars]
+    cameras = [node("camera", scene, sensor=camera.name) for camera in spec.rig.cameras]
+    lidars = [node("lidar", scene, sensor=lidar.name) for lidar in spec.rig.lidars]
     labels = node("labels", scene, *lidars)  # they count the points on each person, and read no picture
-    yield from (texture, asset, scene, *cameras, *lidars, labels, node("export", labels, *cameras, *lidars))
+    dense = [node("dense", scene, sensor=camera.name) for camera in spec.dense_cameras]
+    export = node("export", labels, *cameras, *lidars, *dense)
+    yield from (texture, asset, scene, *cameras, *lidars, labels, *dense, export)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pedspec.dataset.output import Output, open_output
-from pedspec.planner.graph import STAGES, task_graph
+from pedspec.planner.graph import task_graph
 from pedspec.planner.plan import Plan, make_plan
 from pedspec.run.inventory import StageCount, take_inventory
 from pedspec.run.pipeline import Pipeline, Progress, open_pipeline
@@ -51,7 +51,8 @@ def compile(
         frames=sum(split.frames for split in plan.splits),
         pedestrians=sum(split.pedestrians for split in plan.splits),
         stages={
-            stage: StageCount(ran.get(stage, 0), max(graph.tasks(stage) - ran.get(stage, 0), 0)) for stage in STAGES
+            stage: StageCount(ran.get(stage, 0), max(graph.tasks(stage) - ran.get(stage, 0), 0))
+            for stage in graph.stages
         },
         devices=dict(pipeline.recipe.devices),
         seconds=round(time.perf_counter() - start, 2),

@@ -25,6 +25,7 @@ _USUAL_RATES = {
     "camera": (0.3, 1.7e6),
     "lidar": (0.3, 15e6),
     "labels": (0.001, 1e3),
+    "dense": (0.2, 0.4e6),
 }
 _ENOUGH_TO_LEARN = 20  # tasks; fewer would mostly measure start-up
 
@@ -98,7 +99,7 @@ class Machine:
 
 def _units(spec: Spec, stage: str) -> float:
     """The size of a usual task: millions of pixels or rays, or people, with the street counted as four."""
-    if stage == "camera" and spec.rig.cameras:
+    if stage in ("camera", "dense") and spec.rig.cameras:
         return fmean(camera.size_px[0] * camera.size_px[1] for camera in spec.rig.cameras) / 1e6
     if stage == "lidar" and spec.rig.lidars:
         return fmean(len(lidar.elevations_deg) * lidar.columns for lidar in spec.rig.lidars) / 1e6

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pedspec.planner.graph import STAGES, Graph, task_graph
+from pedspec.planner.graph import Graph, task_graph
 from pedspec.planner.plan import Plan, make_plan
 from pedspec.run.costs import Machine
 from pedspec.run.inventory import StageCount, take_inventory
@@ -31,7 +31,7 @@ def plan(spec: str | os.PathLike[str], *, overrides: Sequence[str] = (), jobs: i
     graph = task_graph(planned)
     recipe = recipe_for(planned.spec)
     cached = take_inventory(recipe, planned).cached
-    tasks: dict[str, int] = {stage: graph.tasks(stage) for stage in STAGES}
+    tasks: dict[str, int] = {stage: graph.tasks(stage) for stage in graph.stages}
     missing = {stage: count - cached[stage] for stage, count in tasks.items()}
     machine = Machine(recipe.store.root, planned.spec)
     to_make, whole = machine.estimate(missing), machine.estimate(tasks)
@@ -39,9 +39,9 @@ def plan(spec: str | os.PathLike[str], *, overrides: Sequence[str] = (), jobs: i
     return Forecast(
         plan=planned,
         graph=graph,
-        stages={stage: StageCount(missing[stage], cached[stage]) for stage in STAGES},
+        stages={stage: StageCount(missing[stage], cached[stage]) for stage in graph.stages},
         jobs=jobs,
         seconds=round(_START_UP_SECONDS + sum(seconds for seconds, _ in to_make.values()) / jobs),
         cache_bytes=round(sum(size for _, size in to_make.values())),
-        dataset_bytes=round(sum(whole[stage][1] for stage in ("camera", "lidar", "labels"))),
+        dataset_bytes=round(sum(whole[stage][1] for stage in ("camera", "lidar", "labels", "dense"))),
     )

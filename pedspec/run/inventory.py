@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pedspec.planner.plan import Plan
 from pedspec.run.recipe import SHELF_FRAMES, Recipe
 
-FRAME_STAGES = ("scene", "camera", "lidar", "labels")
+FRAME_STAGES = ("scene", "camera", "lidar", "labels", "dense")
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from pedspec.planner.model import FramePlan
 from pedspec.run.recipe import FrameAddresses
 from pedspec.run.store import Address
 from pedspec.sensors.labels import FrameLabels
-from pedspec.spec.model import Spec
+from pedspec.spec.model import DENSE_EXPORTS, Spec
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,9 @@ def finished_frame(spec: Spec, plan: FramePlan, addresses: FrameAddresses, read:
     def points(address: Address) -> bytes:
         return safetensors.load(read(address))["points"].tobytes()
 
+    def dense(address: Address, name: str) -> Blob:
+        return Blob(f"{address.key}-{name}", ".png", lambda: msgspec.msgpack.decode(read(address))[name])
+
     suffix = {"png": ".png", "jpeg": ".jpg"}[spec.image_format]
     return Frame(
         number=plan.number,
@@ -37,4 +40,5 @@ def finished_frame(spec: Spec, plan: FramePlan, addresses: FrameAddresses, read:
         images={name: Blob(at.key, suffix, partial(read, at)) for name, at in addresses.cameras.items()},
         scans={name: Blob(at.key, ".bin", partial(points, at)) for name, at in addresses.lidars.items()},
         labels=msgspec.msgpack.decode(read(addresses.labels), type=FrameLabels),
+        dense={camera: {name: dense(at, name) for name in DENSE_EXPORTS} for camera, at in addresses.dense.items()},
     )

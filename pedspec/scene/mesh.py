@@ -15,3 +15,4 @@ class Mesh:
     colors: Floats  # (V, 3) float32, linear; multiplies the texture
     materials: Ints  # (V,) uint8, rows of `materials.MATERIALS`; the same at a triangle's three corners
     triangles: Ints  # (T, 3) uint32
+    parts: tuple[tuple[str, int], ...] = ()  # of a street: each prop's kind and its number of vertices, in order

@@ -75,7 +75,8 @@ def _stamp(street: Street, copies: list[tuple[Prop, Shape]]) -> Mesh:
         triangles.append(shape.triangles + np.uint32(start))
         start = rows.stop
     uvs = np.concatenate([shape.uvs for _, shape in copies])
-    return Mesh(positions, normals, uvs, np.minimum(colors, 1, out=colors), materials, np.concatenate(triangles))
+    parts = tuple((prop.kind, len(shape.positions)) for prop, shape in copies)
+    return Mesh(positions, normals, uvs, np.minimum(colors, 1, out=colors), materials, np.concatenate(triangles), parts)
 
 
 def _swaps(driving: bool, dark: bool) -> Ints:

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from pedspec.arrays import Floats
+from pedspec.arrays import Bools, Floats
 from pedspec.sensors.labels import Box3D
+from pedspec.sensors.lens import back_through_lens, through_lens
 from pedspec.spec.model import Camera, Mount
 
 # A sensor's axes are x forward, y left, z up. OpenCV's, the optical ones, are x right, y down, z forward.
@@ -39,18 +40,27 @@ def transform(matrix: Floats, points: Floats) -> Floats:
 
 
 def project(camera: Camera, points: Floats) -> tuple[Floats, Floats]:
-    """(N, 3) points in the vehicle's frame to (N, 2) label coordinates and (N,) depths, negative behind the camera."""
+    """(N, 3) points in the vehicle's frame to (N, 2) label coordinates and (N,) depths, negative behind the camera.
+
+    A distorted camera gives ranges for depths, negative where its lens does not reach.
+    """
     optical = transform(optical_from_vehicle(camera), points)
+    if camera.distorted:
+        pixels, reached = through_lens(camera, optical)
+        return pixels, np.sqrt(np.einsum("ij,ij->i", optical, optical)) * np.where(reached, 1, -1)
     depth = optical[:, 2]
     return optical[:, :2] / np.maximum(depth, 1e-6)[:, None] * camera.focal_px + camera.center_px + 0.5, depth
 
 
-def pixel_directions(camera: Camera, pixels: Floats) -> Floats:
-    """(N, 2) label coordinates to (N, 3) unit vectors in the vehicle's frame."""
+def pixel_rays(camera: Camera, pixels: Floats) -> tuple[Floats, Bools]:
+    """(N, 2) label coordinates to (N, 3) unit vectors in the vehicle's frame, and whether the lens lights each."""
+    if camera.distorted:
+        optical, lit = back_through_lens(camera, pixels)
+        return optical @ optical_from_vehicle(camera)[:3, :3], lit
     optical = np.ones((len(pixels), 3))
     optical[:, :2] = (pixels - 0.5 - camera.center_px) / camera.focal_px
     optical /= np.sqrt(np.einsum("ij,ij->i", optical, optical))[:, None]
-    return optical @ optical_from_vehicle(camera)[:3, :3]
+    return optical @ optical_from_vehicle(camera)[:3, :3], np.ones(len(pixels), bool)
 
 
 def box_corners(box: Box3D) -> Floats:

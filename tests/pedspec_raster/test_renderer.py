@@ -19,6 +19,7 @@ from pedspec.scene.materials import INDEX
 from pedspec.scene.mesh import Mesh
 from pedspec.scene.world import Pedestrian, World
 from pedspec.sensors.geometry import project
+from pedspec.sensors.picture import take_picture
 from pedspec.spec.model import Camera, Mount
 from pedspec.streams import stream
 from pedspec_raster import BACKEND, textures
@@ -79,7 +80,7 @@ GROUND = quad((-200, -200, 0), (400, 0, 0), (0, 400, 0))
 
 
 def shoot(renderer, street, people=(), lighting=SUNNY, camera=CAMERA):
-    return renderer.render(World(tuple(street), tuple(people)), lighting, camera, stream(0))
+    return take_picture(renderer, World(tuple(street), tuple(people)), lighting, camera, stream(0))
 
 
 def color_at(picture, point, camera=CAMERA):

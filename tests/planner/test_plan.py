@@ -1,7 +1,7 @@
 from collections import Counter
 from fractions import Fraction
 
-from pedspec.planner.graph import STAGES, task_graph
+from pedspec.planner.graph import task_graph
 from pedspec.spec.model import AGE_YEARS
 
 ODD = ("population.quotas.age={very_young: 37%, old: 13%}", "population.quotas.beard=13%")
@@ -120,7 +120,7 @@ def test_frame_numbers_do_not_depend_on_the_size_of_any_split(plan):
 def test_graph_has_a_task_for_each_frame_and_sensor_and_labels_need_no_picture(plan):
     made = plan("rig.cameras.side={}")
     graph, pool = task_graph(made), sum(len(split.identities) for split in made.splits)
-    assert [graph.tasks(stage) for stage in STAGES] == [pool, pool, 303, 606, 303, 303, 303]
+    assert [graph.tasks(stage) for stage in graph.stages] == [pool, pool, 303, 606, 303, 303, 303]
     ids = [node.id for node in graph.nodes]
     assert all(ids.index(need) < ids.index(node.id) for node in graph.nodes for need in node.needs)
     assert graph.nodes[ids.index("val/labels")].needs == ("val/scene", "val/lidar/top")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pycocotools import mask as coco_mask
 from scipy.spatial.transform import Rotation
 
-from pedspec.sensors.geometry import pixel_directions, project
+from pedspec.sensors.geometry import pixel_rays, project
 from pedspec.sensors.labelling import box_around, sightings
 from pedspec.spec.model import Camera, LabelRules, Mount
 from tests.blocks import block_person, cuboid, tracer
@@ -103,4 +103,4 @@ def test_projection_agrees_with_opencv_for_any_mount(yaw, pitch, roll):
     assert pixels == pytest.approx(expected, abs=1e-6)
     assert depth == pytest.approx(ahead[:, 0])
     unit = turn.apply(ahead / np.linalg.norm(ahead, axis=1, keepdims=True))
-    assert pixel_directions(camera, pixels) == pytest.approx(unit, abs=1e-9)
+    assert pixel_rays(camera, pixels)[0] == pytest.approx(unit, abs=1e-9)

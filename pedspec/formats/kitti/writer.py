@@ -1,4 +1,4 @@
-"""KITTI's object format: the first camera and the first LiDAR.
+"""KITTI's object format: the first camera, and all the LiDARs as one cloud at the first.
 
 Its boxes turn only about the rectified frame's y axis, and its toolkits take the LiDAR to face the way the camera
 does. So the rectified frame and the scan are both level and share the camera's heading, and a camera's tilt is in P2.
@@ -13,7 +13,8 @@ import numpy as np
 
 from pedspec.arrays import Floats
 from pedspec.digest import digest
-from pedspec.formats.codecs import decode_image, decode_scan, encode_image
+from pedspec.formats.clouds import merged_scan
+from pedspec.formats.codecs import decode_image, encode_image
 from pedspec.formats.frame import Blob, Frame
 from pedspec.formats.writer import FrameFile, IndexFile, Spool
 from pedspec.sensors.geometry import (
@@ -59,8 +60,7 @@ class KittiWriter:
         if rig.cameras:
             yield f"kitti/training/image_2/{frame.id}.png", _png(frame.images[camera.name])
         if rig.lidars:
-            lidar = rig.lidars[0]
-            yield f"kitti/training/velodyne/{frame.id}.bin", _turned(frame.scans[lidar.name], lidar.mount, velodyne)
+            yield f"kitti/training/velodyne/{frame.id}.bin", merged_scan(frame, velodyne)
         # Toolkits count the rows that are not DontCare and take that many from the top.
         rows = sorted(_rows(frame, camera, rect_from_vehicle), key=lambda row: row.startswith("DontCare"))
         yield f"kitti/training/label_2/{frame.id}.txt", "".join(rows).encode()
@@ -79,21 +79,6 @@ def _png(image: Blob) -> Blob:
     if image.suffix == ".png":
         return image
     return Blob(digest(image.key, "png"), ".png", lambda: encode_image(decode_image(image), ".png"))
-
-
-def _turned(scan: Blob, mount: Mount, wanted: Mount) -> Blob:
-    """The scan as a LiDAR with the `wanted` axes would give it."""
-    if mount == wanted:
-        return scan
-
-    def convert() -> bytes:
-        points = decode_scan(scan).copy()
-        points[:, :3] = transform(
-            np.linalg.inv(vehicle_from_sensor(wanted)) @ vehicle_from_sensor(mount), points[:, :3]
-        )
-        return points.tobytes()
-
-    return Blob(digest(scan.key, mount, wanted), ".bin", convert)
 
 
 def _calibration(camera: Camera, velodyne: Mount, rect_from_vehicle: Floats) -> str:

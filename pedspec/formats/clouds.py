@@ -1,0 +1,26 @@
+"""One point cloud for a frame, for the formats that hold no more."""
+
+import numpy as np
+
+from pedspec.digest import digest
+from pedspec.formats.codecs import decode_scan
+from pedspec.formats.frame import Blob, Frame
+from pedspec.sensors.geometry import transform, vehicle_from_sensor
+from pedspec.spec.model import Mount
+
+
+def merged_scan(frame: Frame, wanted: Mount) -> Blob:
+    """Every LiDAR's points, in the rig's order, as one with the `wanted` mount would give them."""
+    parts = [(frame.scans[lidar.name], lidar.mount) for lidar in frame.rig.lidars]
+    if [mount for _, mount in parts] == [wanted]:
+        return parts[0][0]
+
+    def convert() -> bytes:
+        wanted_from_vehicle, clouds = np.linalg.inv(vehicle_from_sensor(wanted)), []
+        for scan, mount in parts:
+            points = decode_scan(scan).copy()
+            points[:, :3] = transform(wanted_from_vehicle @ vehicle_from_sensor(mount), points[:, :3])
+            clouds.append(points.tobytes())
+        return b"".join(clouds)
+
+    return Blob(digest([(scan.key, mount) for scan, mount in parts], wanted), ".bin", convert)

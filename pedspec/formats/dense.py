@@ -1,0 +1,42 @@
+"""Depth and semantic images: a PNG for each camera of a synthetic frame, and a file that says how to read them."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, ClassVar
+
+from pedspec.formats.frame import Frame
+from pedspec.formats.native import FOLDER, sensor_path
+from pedspec.formats.writer import FrameFile, IndexFile
+from pedspec.sensors.dense import CLASSES, DEPTH_STEPS_A_METRE
+
+
+class _DenseWriter:
+    export: ClassVar[str]
+    legend: ClassVar[dict[str, Any]]
+
+    def __init__(self, name: str, scratch: Path) -> None:
+        pass
+
+    def add(self, frame: Frame) -> Iterator[FrameFile]:
+        """Each has its picture's path, in a folder of its own."""
+        for camera, images in sorted(frame.dense.items()):
+            image = images[self.export]
+            yield self.export + sensor_path(frame, camera, image).removeprefix(FOLDER), image
+
+    def finish(self) -> Iterable[IndexFile]:
+        return [(f"{self.export}/legend.json", [json.dumps(self.legend, indent=2).encode(), b"\n"])]
+
+
+class DepthWriter(_DenseWriter):
+    export = "depth"
+    legend: ClassVar = {
+        "steps_per_metre": DEPTH_STEPS_A_METRE,
+        "no_depth": 0,
+        "measured": {"pinhole": "along the optical axis", "fisheye": "along the ray"},
+    }
+
+
+class SemanticWriter(_DenseWriter):
+    export = "semantic"
+    legend: ClassVar = {"classes": {name: value for value, name in enumerate(CLASSES)}}

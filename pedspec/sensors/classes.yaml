@@ -1,0 +1,17 @@
+# The classes of semantic images. A pixel's value is its class's place in this list, so add new ones at the end.
+classes: [
+  void, sky, road, marking, pavement, terrain, vegetation, building, vehicle, pole, sign, furniture, pedestrian,
+]
+
+# For each group of the street's parts: the class of its surfaces, and of the materials that are something else.
+groups:
+  ground:
+    class: road
+    materials: {marking: marking, slabs: pavement, pavers: pavement, grass: terrain}
+  plots:
+    class: building
+    materials: {foliage: vegetation, bark: vegetation, grass: terrain, slabs: pavement, pavers: pavement, asphalt: pavement}
+  vehicles: {class: vehicle}
+  plants: {class: vegetation, kinds: [tree, conifer, treeline]}
+  poles: {class: pole, kinds: [lamp, sign, signal, bollard], materials: {sign: sign}}
+  others: {class: furniture, materials: {foliage: vegetation}}
