@@ -6,13 +6,12 @@ import pkgutil
 from functools import cache
 from importlib.metadata import entry_points
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
 from pedspec.backend.declaration import Backend, Kind
+from pedspec.backend.protocols import Setup
 from pedspec.errors import PedspecError
-
-if TYPE_CHECKING:
-    from pedspec.backend.protocols import Setup
 
 GROUP = "pedspec.backends"
 
@@ -70,3 +69,9 @@ def create(backend: Backend, setup: Setup) -> Any:
     if absent := missing(backend):
         raise PedspecError(f"the {backend.name} backend needs {', '.join(absent)}. Run: {install_command(backend)}")
     return pkgutil.resolve_name(backend.factory)(setup)
+
+
+def create_default(backend: Backend, cache: Path) -> Any:
+    """The running backend with its default options, outside a compile."""
+    defaults = {name: schema.get("default") for name, schema in backend.options.items()}
+    return create(backend, Setup(defaults, cache / "backends" / backend.name))

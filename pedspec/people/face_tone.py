@@ -32,10 +32,10 @@ def lab_from_srgb(color: Floats) -> Floats:
 
 def typology_angle(texture: Image) -> float:
     """The angle of a face's skin in degrees, from -90 (darkest) to 90."""
-    return _angle(skin_color(texture))
+    return angle_of_color(skin_color(texture))
 
 
-def _angle(color: Floats) -> float:
+def angle_of_color(color: Floats) -> float:
     lightness, _, yellowness = lab_from_srgb(color)
     return math.degrees(math.atan2(lightness - 50, max(yellowness, 1e-6)))
 
@@ -45,7 +45,7 @@ def tone_of_angle(angle_deg: float) -> str:
 
 
 def tone_of_color(color: Floats) -> str:
-    return tone_of_angle(_angle(color))
+    return tone_of_angle(angle_of_color(color))
 
 
 def skin_tone(texture: Image) -> str:
