@@ -9,7 +9,7 @@ from pedspec.formats.codecs import decode_scan
 from pedspec.formats.frame import Frame
 from pedspec.scoring.overlap import box_rows
 from pedspec.sensors.geometry import project, transform, vehicle_from_sensor
-from pedspec.sensors.labels import Box2D, Box3D
+from pedspec.sensors.labels import Box2D, FrameLabels
 from pedspec.spec.model import Camera
 
 
@@ -36,7 +36,7 @@ def read_points(frame: Frame) -> Floats:
     if not frame.rig.cameras:
         return points
     camera = frame.rig.cameras[0]
-    return points[_seen_in(camera, (0, 0, *camera.size_px), points)]
+    return points.compress(_seen_in(camera, [(0, 0, *camera.size_px)], points), axis=0)
 
 
 def read_cloud(frame: Frame) -> Cloud:
@@ -44,11 +44,11 @@ def read_cloud(frame: Frame) -> Cloud:
     boxes = box_rows(person.box3d for person in frame.labels.people if person.box3d)
     # Someone whom no beam met cannot be learnt, and is no proof of an empty place either.
     met = inside(boxes, points).any(axis=1)
-    solids, patches = _unsure_regions(frame)
-    regions = np.concatenate([box_rows(solids), boxes[~met]])
+    regions = np.concatenate([box_rows(region.box3d for region in frame.labels.ignored if region.box3d), boxes[~met]])
     doubted = inside(regions, points).any(axis=0)
-    for patch in patches:
-        doubted |= _seen_in(frame.rig.cameras[0], patch, points)
+    for camera in frame.rig.cameras:
+        if patches := _unsure_patches(frame.labels, camera.name):
+            doubted |= _seen_in(camera, patches, points)
     return Cloud(points, boxes[met], np.concatenate([points[doubted, :3], regions[:, :3]]))
 
 
@@ -66,19 +66,15 @@ def inside(boxes: Floats, points: Floats, *, any_height: bool = False) -> Bools:
     return held
 
 
-def _unsure_regions(frame: Frame) -> tuple[list[Box3D], list[Box2D]]:
-    """What the labels leave open: as a 3D box where there is one, and else as a patch of the first camera's image."""
-    ignored = getattr(frame.labels, "ignored", ())
-    solids = [region.box3d for region in ignored if region.box3d]
-    if not frame.rig.cameras:
-        return solids, []
-    camera = frame.rig.cameras[0].name
-    flat = [person for person in frame.labels.people if not person.box3d and camera in person.sightings]
-    patches = [region.box for region in ignored if not region.box3d]
-    return solids, patches + [person.sightings[camera].box for person in flat]
+def _unsure_patches(labels: FrameLabels, camera: str) -> list[Box2D]:
+    """What is marked in the image and has no 3D box, so may be at any depth."""
+    return [
+        *(region.box for region in labels.ignored if region.box and region.camera == camera and not region.box3d),
+        *(person.sightings[camera].box for person in labels.people if camera in person.sightings and not person.box3d),
+    ]
 
 
-def _seen_in(camera: Camera, patch: Box2D, points: Floats) -> Bools:
+def _seen_in(camera: Camera, patches: list[Box2D], points: Floats) -> Bools:
     pixels, depth = project(camera, points[:, :3])
-    (u, v), (left, top, right, bottom) = pixels.T, patch
-    return (depth > 0) & (u >= left) & (u <= right) & (v >= top) & (v <= bottom)
+    (u, v), (left, top, right, bottom) = pixels.T, np.array(patches).T[:, :, None]
+    return (depth > 0) & ((u >= left) & (u <= right) & (v >= top) & (v <= bottom)).any(axis=0)

@@ -78,6 +78,8 @@ def train(training: Training, frames: Sequence[Frame], options: Options, device:
         examples = _Examples(frames, schedule, bank, Anchors(grid, shapes))
         for epoch in range(card.epochs_done, schedule.epochs):
             loss = _epoch(network, optimiser, examples, epoch, pool)
+            if not (math.isfinite(loss) and all(tensor.isfinite().all() for tensor in network.state_dict().values())):
+                raise Diverged(f"training stopped being finite in epoch {epoch + 1}. Try an `lr` below {options.lr}.")
             card = replace(card, epochs_done=epoch + 1)
             files.write(checkpoint, card, network, optimiser)
             training.on_epoch(epoch + 1, schedule.epochs, loss)
@@ -102,7 +104,7 @@ def _optimiser(network: Network, options: Options) -> torch.optim.Optimizer:
 def _epoch(
     network: Network, optimiser: torch.optim.Optimizer, examples: _Examples, epoch: int, pool: Executor
 ) -> float:
-    """The mean loss."""
+    """The mean loss, or the first that is not finite."""
     schedule, options = examples.schedule, examples.schedule.options
     bfloat16 = options.precision == "auto" and _has_bfloat16(network.head.weight.device)
     losses = []
@@ -119,9 +121,9 @@ def _epoch(
             share = summed_loss(network(voxels, bfloat16), targets) / len(batch)
             share.backward()
             loss += share.item()
-        length = torch.nn.utils.clip_grad_norm_(network.parameters(), _LONGEST_GRADIENT)
-        if not math.isfinite(loss + length.item()):
-            raise Diverged(f"the loss stopped being finite in epoch {epoch + 1}. Try an `lr` below {options.lr}.")
+        if not math.isfinite(loss):
+            return loss
+        torch.nn.utils.clip_grad_norm_(network.parameters(), _LONGEST_GRADIENT)
         lr, betas = schedule.rates(epoch, step)
         optimiser.param_groups[0].update(lr=lr, betas=betas, momentum=betas[0])
         optimiser.step()

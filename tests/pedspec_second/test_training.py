@@ -1,0 +1,161 @@
+import pickle
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from pedspec.backend import registry
+from pedspec.backend.detectors import Diverged, Training
+from pedspec.backend.protocols import Setup
+from pedspec.errors import InputError
+from pedspec.scoring.overlap import box_rows, iou_3d
+from pedspec_second import files
+from pedspec_second.options import read_options
+from pedspec_second.schedule import Schedule
+from tests import known_frames as known
+
+TINY = {"width": 0.06, "range": [8, -3.2, -0.4, 14.4, 3.2, 2.0], "epochs": 2, "batch": 2, "precision": "float32"}
+CAMERA_ONLY = replace(known.RIG, lidars=())
+
+
+class Interrupted(Exception):
+    pass
+
+
+@pytest.fixture(scope="module")
+def dataset(tmp_path_factory):
+    return known.write(tmp_path_factory.mktemp("second") / "dataset", exports=())
+
+
+@pytest.fixture(scope="module")
+def weights(dataset, tmp_path_factory):
+    return train(dataset, tmp_path_factory.mktemp("run"))
+
+
+def second(**options):
+    return registry.create(registry.find("detector", "second"), Setup(TINY | {"device": "cpu"} | options, None))
+
+
+def train(dataset, folder, start=None, on_epoch=lambda *_: None, **options):
+    return second(**options).train(Training(dataset, 3, folder, start, on_epoch))
+
+
+def test_it_learns_a_frame_by_heart(tmp_path):
+    frame = known.frame(0)
+    dataset = known.write(tmp_path / "dataset", [frame], splits=("train",), exports=())
+    weights = train(dataset, tmp_path / "run", steps=100, lr=0.02, augment=False)
+    best = sorted(list(second().predict(weights, dataset, "train"))[:2], key=lambda found: found.box3d.size_m[2])
+    people = frame.labels.people
+    assert iou_3d(box_rows(found.box3d for found in best), box_rows(person.box3d for person in people)).min() > 0.7
+    for found, person in zip(best, people, strict=True):
+        assert (found.frame, found.box) == (frame.id, pytest.approx(person.sightings["front"].box, abs=3))
+
+
+@pytest.mark.parametrize("optimizer", ["adamw", "sgd"])
+def test_an_interrupted_run_ends_with_the_same_bytes(dataset, tmp_path, optimizer):
+    def interrupt(*_):
+        raise Interrupted
+
+    with pytest.raises(Interrupted):
+        train(dataset, tmp_path / "cut", on_epoch=interrupt, optimizer=optimizer)
+    epochs = []
+    resumed = train(dataset, tmp_path / "cut", on_epoch=lambda *report: epochs.append(report[:2]), optimizer=optimizer)
+    assert epochs == [(2, 2)]
+    assert resumed.read_bytes() == train(dataset, tmp_path / "whole", optimizer=optimizer).read_bytes()
+
+
+def test_training_opens_only_the_train_split_and_changes_nothing(dataset, weights, tmp_path):
+    copy = shutil.copytree(dataset, tmp_path / "dataset")
+    shutil.rmtree(copy / "frames" / "val")
+    before, generator = known.contents(copy), torch.get_rng_state()
+    assert train(copy, tmp_path / "run").read_bytes() == weights.read_bytes()
+    assert known.contents(copy) == before
+    assert torch.equal(torch.get_rng_state(), generator)
+
+
+def test_a_batch_in_parts_takes_the_same_step(tmp_path):
+    # Batch norm sees one part at a time, so the frames are twins.
+    twins = [replace(known.frame(0), number=number) for number in range(2)]
+    dataset = known.write(tmp_path / "dataset", twins, splits=("train",), exports=())
+    options = {"steps": 1, "augment": False, "optimizer": "sgd", "lr": 1}
+    losses = []
+    whole, parts = (
+        files.read(train(dataset, tmp_path / f"{n}", None, lambda *r: losses.append(r[2]), frames_at_once=n, **options))
+        for n in (2, 1)
+    )
+    assert losses[0] == pytest.approx(losses[1], rel=1e-4)
+    torch.testing.assert_close(whole.tensors["head.weight"], parts.tensors["head.weight"], atol=1e-4, rtol=0)
+
+
+def test_a_checkpoint_of_another_run_is_refused(dataset, weights):
+    with pytest.raises(InputError, match="other options"):
+        train(dataset, weights.parent, lr=0.5)
+
+
+def test_fine_tuning_starts_from_the_given_weights_and_their_anchors(weights, tmp_path):
+    adults = known.write(tmp_path / "dataset", known.frames(ages=("adult",)), exports=())
+    before, after = files.read(weights), files.read(train(adults, tmp_path / "run", weights, lr=1e-9))
+    assert after.card.shapes == before.card.shapes
+    torch.testing.assert_close(after.tensors["head.weight"], before.tensors["head.weight"])
+    with pytest.raises(InputError, match=r"`width` 0\.06"):
+        train(adults, tmp_path / "wider", weights, width=0.25)
+
+
+def test_a_run_that_blows_up_says_so_and_leaves_no_weights(dataset, tmp_path):
+    with pytest.raises(Diverged):
+        train(dataset, tmp_path, lr=1e20)
+    assert not (tmp_path / "weights.safetensors").exists()
+
+
+def test_a_pickle_is_not_taken_for_weights(dataset, tmp_path):
+    (tmp_path / "model.pt").write_bytes(pickle.dumps({"head.weight": 1}))
+    with pytest.raises(InputError, match="not a file that the second backend wrote"):
+        list(second().predict(tmp_path / "model.pt", dataset, "val"))
+
+
+def test_empty_scans_and_frames_without_one_do_no_harm(tmp_path):
+    frames = known.frames()
+    frames[1] = known.frame(1, rig=CAMERA_ONLY)
+    frames[2], frames[3] = (replace(frame, scans={"top": known.blob(b"", ".bin")}) for frame in frames[2:])
+    dataset = known.write(tmp_path / "dataset", frames, exports=())
+    assert list(second(min_score=0.5).predict(train(dataset, tmp_path / "run", batch=1), dataset, "val")) == []
+
+
+def test_a_dataset_with_nothing_to_learn_is_refused(dataset, tmp_path):
+    with pytest.raises(InputError, match="nothing to learn"):
+        train(dataset, tmp_path / "run", range=[20, 0, -1, 22, 2, 3])
+    blind = known.write(tmp_path / "blind", known.frames(rig=CAMERA_ONLY), exports=())
+    with pytest.raises(InputError, match="LiDAR scan"):
+        train(blind, tmp_path / "run")
+
+
+def test_the_papers_schedule_is_torchs_steplr():
+    schedule = Schedule(read_options({"schedule": "step", "lr": 0.001, "epochs": 50, "batch": 64}), 6000, 0)
+    optimiser = torch.optim.AdamW([torch.zeros(1)], 0.001)
+    reference, group = torch.optim.lr_scheduler.StepLR(optimiser, 2, 0.85), optimiser.param_groups[0]
+    for epoch in range(schedule.epochs):
+        assert schedule.rates(epoch, schedule.steps_of(epoch)[-1]) == (pytest.approx(group["lr"]), group["betas"])
+        optimiser.step()
+        reference.step()
+    assert (schedule.steps, schedule.norm_momentum) == (50 * 94, 0.01)
+
+
+def test_one_cycle_follows_torchs():
+    schedule = Schedule(read_options({"steps": 1000}), 10, 0)
+    optimiser = torch.optim.AdamW([torch.zeros(1)])
+    reference = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.003, 1000, pct_start=0.4, div_factor=10)
+    for step in range(999):
+        lr, betas = schedule.rates(0, step)
+        assert lr == pytest.approx(optimiser.param_groups[0]["lr"], abs=1e-5)
+        assert betas[0] == pytest.approx(optimiser.param_groups[0]["betas"][0], abs=1e-3)
+        optimiser.step()
+        reference.step()
+
+
+def test_each_epoch_takes_every_frame_once_in_a_new_order():
+    schedule = Schedule(read_options({"epochs": 2}), 11, 0)
+    first, second = (np.concatenate([schedule.frames_of(step) for step in schedule.steps_of(n)]) for n in (0, 1))
+    assert sorted(first) == sorted(second) == list(range(11))
+    assert first.tolist() != second.tolist()
