@@ -8,7 +8,7 @@ demo: setup
 	$(BIN)/pedspec verify out/school_zone
 
 test: setup
-	$(BIN)/pip install --quiet --group dev
+	$(BIN)/pip install --quiet --group dev --editable ".[bench]"
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

@@ -1,0 +1,111 @@
+"""The camera detectors, as pedspec calls them."""
+
+import hashlib
+import math
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import torch
+
+from pedspec.backend.detectors import Detection, Training
+from pedspec.backend.protocols import Setup
+from pedspec.dataset.read import open_dataset
+from pedspec.digest import digest
+from pedspec.errors import InputError, PedspecError
+from pedspec.streams import stream
+from pedspec_yolo import catalogue, files
+from pedspec_yolo.data import Images, training_examples
+from pedspec_yolo.learner import Learner, frames_that_fit
+from pedspec_yolo.library import contained
+from pedspec_yolo.model import Model
+from pedspec_yolo.options import Options
+from pedspec_yolo.prediction import detect
+from pedspec_yolo.schedule import Schedule
+from pedspec_yolo.trainer import Trainer
+
+WEIGHTS = "weights.safetensors"
+
+
+class Yolo:
+    def __init__(self, setup: Setup) -> None:
+        self.options, self.threads = Options.read(setup.options), setup.threads
+        self._gpu = self.options.device != "cpu" and torch.cuda.is_available()
+        if self.options.device == "cuda" and not self._gpu:
+            raise PedspecError("the yolo backend has `device: cuda`, but torch finds no CUDA GPU. Use `auto`.")
+        self.device = torch.cuda.get_device_name() if self._gpu else "CPU"
+        with contained(self.threads):
+            self._model(0, self.options.weights)  # refuses a wrong name or file before any work is done
+
+    def train(self, training: Training) -> Path:
+        options, examples = self.options, training_examples(training.dataset)
+        start = training.start or options.weights
+        training.folder.mkdir(parents=True, exist_ok=True)
+        with contained(self.threads), _generators_kept(), TemporaryDirectory() as scratch:
+            model = self._model(int(stream(training.seed, "yolo", "weights").integers(2**63)), start)
+            stride = max(32, int(model.stride.max()))
+            size = max(2, math.ceil(options.size / stride)) * stride
+            first = start and hashlib.sha256(Path(start).read_bytes()).hexdigest()
+            run = digest(replace(options, weights=first, min_score=0, device=""), training.seed, examples.key)
+            trainer = Trainer(
+                training,
+                self._learner(model, size),
+                Images(examples, options.augmentation, size, options.batch),
+                Schedule(options, len(examples.images), training.seed),
+                files.Card(options.model, options.width, size, run),
+                scratch,
+            )
+            trainer.train()
+        files.save(training.folder / WEIGHTS, replace(trainer.card, recent=()), trainer.weights())
+        return training.folder / WEIGHTS
+
+    def predict(self, weights: Path, dataset: Path, split: str) -> Iterator[Detection]:
+        """The model and the image size are those that the weights were trained with."""
+        card, _ = files.load(weights)
+        with contained(self.threads):
+            model = catalogue.build(card.model, card.width)
+            files.start_from(weights, model, card.model)
+            model.eval().fuse()
+            self._place(model)
+        seen = False
+        for frame in open_dataset(dataset).frames(split):
+            if frame.images:
+                seen = True
+                with contained(self.threads):
+                    found = detect(model, frame, card.size, self.options.min_score)
+                yield from found
+        if not seen:
+            raise InputError(f"no frame in the {split} split of {dataset} has an image.")
+
+    def _model(self, seed: int, start: str | Path | None) -> Model:
+        model = catalogue.build(self.options.model, self.options.width, seed)
+        if start:
+            files.start_from(Path(start), model, f"{self.options.model} at width {self.options.width:g}")
+        return model
+
+    def _learner(self, model: Model, size: int) -> Learner:
+        native = torch.cuda.is_bf16_supported(False) if self._gpu else torch.cpu._is_avx512_bf16_supported()
+        bfloat16 = native and self.options.precision == "auto"
+        at_once = self.options.frames_at_once or (
+            self.options.batch if self._gpu else frames_that_fit(model, size, bfloat16)
+        )
+        return Learner(self._place(model), bfloat16, at_once)
+
+    def _place(self, model: Model) -> Model:
+        return model.to("cuda" if self._gpu else "cpu", memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+
+@contextmanager
+def _generators_kept() -> Iterator[None]:
+    """Ultralytics draws from the global generators, and the caller's program may too."""
+    python, numpy = random.getstate(), np.random.get_state()  # noqa: NPY002
+    try:
+        with torch.random.fork_rng(devices=[]):
+            yield
+    finally:
+        random.setstate(python)
+        np.random.set_state(numpy)  # noqa: NPY002

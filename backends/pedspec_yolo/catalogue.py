@@ -1,0 +1,35 @@
+"""Models by name."""
+
+from difflib import get_close_matches
+
+import torch
+
+from pedspec.errors import InputError
+from pedspec_yolo import stock
+from pedspec_yolo.model import Model
+from pedspec_yolo.v7.detector import VARIANTS, Yolov7
+
+
+def build(name: str, width: float, seed: int = 0) -> Model:
+    """With random weights. torch's layers draw them from its global generator, which is left as it was."""
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        if name in VARIANTS:
+            return Yolov7(name, width)
+        if name not in stock.architectures():
+            raise InputError(_unknown(name))
+        try:
+            return stock.build(name, width)
+        except (RuntimeError, ZeroDivisionError, AssertionError, ValueError):
+            if width == 1:
+                raise
+            raise InputError(
+                f"the layers of {name} do not fit together at `width` {width}. Try one nearer 1."
+            ) from None
+
+
+def _unknown(name: str) -> str:
+    known = [*VARIANTS, *stock.architectures()]
+    nearest = get_close_matches(name.removesuffix(".pt"), known, 3) or ["yolo11n", *VARIANTS]
+    advice = " Give a file of weights as `weights`: none is ever downloaded." if name.endswith(".pt") else ""
+    return f"`model` is {name!r}, which is not the name of a box detector. Try {', '.join(nearest)}.{advice}"

@@ -1,0 +1,77 @@
+"""Weights and checkpoints as safetensors, and Ultralytics' own `.pt` files. Opening either runs no code."""
+
+import os
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import msgspec
+import safetensors.torch
+from torch import Tensor
+
+from pedspec.errors import InputError
+from pedspec_yolo.library import tasks
+from pedspec_yolo.model import Model
+
+_CARD = "pedspec_yolo"
+
+
+@dataclass(frozen=True)
+class Card:
+    model: str
+    width: float
+    size: int
+    run: str  # a digest of the options, the seed, the examples and the first weights
+    epochs_done: int = 0
+    steps_done: int = 0
+    recent: tuple[int, ...] = ()  # the images that the next mosaics are filled from
+
+
+def save(path: Path, card: Card, tensors: Mapping[str, Tensor]) -> None:
+    """The file is whole or not there, whenever the process or the machine stops."""
+    draft = path.with_suffix(".partial")
+    packed = {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}
+    safetensors.torch.save_file(packed, draft, {_CARD: msgspec.json.encode(card).decode()})
+    with draft.open("rb+") as file:
+        os.fsync(file)
+    draft.replace(path)
+
+
+def load(path: Path) -> tuple[Card, dict[str, Tensor]]:
+    _require(path)
+    try:
+        with safetensors.safe_open(path, "pt") as file:
+            card = msgspec.json.decode((file.metadata() or {}).get(_CARD, ""), type=Card)
+        return card, safetensors.torch.load(path.read_bytes())
+    except (OSError, safetensors.SafetensorError, msgspec.DecodeError):
+        raise InputError(f"{path} is damaged, or the yolo backend did not write it.") from None
+
+
+def start_from(path: Path, model: Model, described: str) -> None:
+    """Only the head may differ, as it does in weights for other classes. What differs there stays random."""
+    given = _pickled(path) if path.suffix.lower() == ".pt" else load(path)[1]
+    own = model.state_dict()
+    fitting = {name: tensor for name, tensor in given.items() if name in own and tensor.shape == own[name].shape}
+    if any(name not in fitting and not name.startswith(model.head) for name in own):
+        raise InputError(f"{path} does not hold weights for {described}. Give its own `model` and `width`.")
+    model.load_state_dict(fitting, strict=False)
+
+
+def _pickled(path: Path) -> dict[str, Tensor]:
+    _require(path)
+    with TemporaryDirectory() as folder:
+        # Ultralytics tidies a path that it is given, and downloads a file of the same name if that loses it.
+        copy = shutil.copyfile(path, Path(folder, "given.pt"))
+        try:
+            saved, _ = tasks.torch_safe_load(copy, safe_only=True)
+            tensors = (saved.get("ema") or saved["model"]).state_dict()
+        except Exception:  # unpickling can raise anything
+            raise InputError(f"{path} is damaged, or is not a checkpoint of one of Ultralytics' own models.") from None
+    return {f"network.{name}": tensor for name, tensor in tensors.items()}
+
+
+def _require(path: Path) -> None:
+    if not path.is_file():
+        raise InputError(f"{path} is not a file. Weights are never downloaded.")

@@ -1,0 +1,56 @@
+"""Body, head and loss together."""
+
+import tomllib
+from importlib.resources import files
+
+import torch
+from torch import Tensor, nn
+
+from pedspec_yolo.model import Batch, Model, lowered
+from pedspec_yolo.v7.blocks import Conv
+from pedspec_yolo.v7.body import Body
+from pedspec_yolo.v7.head import STRIDES, Level, Slots, flatten
+from pedspec_yolo.v7.loss import Truth, ota_loss
+
+VARIANTS = tomllib.loads(files(__package__).joinpath("variants.toml").read_text("utf-8"))
+
+
+class Yolov7(Model):
+    nms_iou = 0.65
+    clips_gradients = False
+    head = "levels."
+    anchors_px: Tensor
+
+    def __init__(self, name: str, width: float = 1, classes: int = 1) -> None:
+        super().__init__()
+        variant = VARIANTS[name]
+        self.gains = variant["gains"]
+        self.stride = torch.tensor(STRIDES)
+        self.register_buffer("anchors_px", torch.tensor(variant["anchors"]).float(), persistent=False)
+        self.body = Body(variant["tiny"], width)
+        sizes = zip(self.body.channels, STRIDES, strict=True)
+        self.levels = nn.ModuleList(Level(channels, classes, stride) for channels, stride in sizes)
+
+    def forward(self, images: Tensor, bfloat16: bool = False) -> list[Tensor]:
+        with lowered(images, bfloat16):
+            features = self.body(images)
+        return [level(x) for level, x in zip(self.levels, features, strict=True)]
+
+    def loss(self, batch: Batch, bfloat16: bool) -> Tensor:
+        height, width = batch["img"].shape[2:]
+        boxes_px = batch["bboxes"] * batch["bboxes"].new_tensor([width, height, width, height])
+        truth = Truth(batch["batch_idx"].long(), batch["cls"].flatten().long(), boxes_px)
+        return ota_loss(self(batch["img"], bfloat16), self.anchors_px, truth, self.gains)
+
+    def candidates(self, images: Tensor) -> Tensor:
+        """With one class its output is never trained, so objectness alone is the score."""
+        logits = self(images)
+        flat = flatten(logits)
+        return torch.cat([Slots.of(logits, self.anchors_px).boxes_px(flat), flat[..., 4:5].sigmoid()], 2)
+
+    def fuse(self) -> None:
+        for conv in [module for module in self.modules() if isinstance(module, Conv)]:
+            conv.fuse()
+
+    def undecayed(self) -> list[nn.Parameter]:
+        return [implicit for level in self.levels for implicit in level.parameters(recurse=False)]
