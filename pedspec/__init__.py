@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 # The API, and the module of each name. A module is imported on first use, so that `validate` loads nothing heavy.
 _API = {
     "compile": "pedspec.run.compiler",
+    "diff": "pedspec.compare.api",
     "doctor": "pedspec.run.doctor",
     "plan": "pedspec.run.forecast",
     "preview": "pedspec.run.preview",
@@ -20,6 +21,7 @@ _API = {
 }
 
 if TYPE_CHECKING:
+    from pedspec.compare.api import diff as diff
     from pedspec.dataset.read import open_dataset as open_dataset
     from pedspec.dataset.verify import verify as verify
     from pedspec.run.compiler import compile as compile

@@ -19,6 +19,8 @@ COMMANDS = (
     "preview",
     "compile",
     "verify",
+    "diff",
+    "ci",
     "doctor",
     "schema",
 )

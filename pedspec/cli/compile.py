@@ -13,16 +13,29 @@ from pedspec.run.compiler import compile
 @set_option
 @jobs_option
 @click.option("--executor", type=click.Choice(["local"]), default="local", expose_value=False, help="Where tasks run.")
+@click.option(
+    "--locked",
+    metavar="[LOCKFILE]",
+    is_flag=False,
+    flag_value="",
+    help="Stop before any work if an input differs from this lock file. Default: the output's own.",
+)
 @json_option
-def command(spec: str, output: str, overrides: tuple[str, ...], jobs: int | None, as_json: bool) -> None:
+def command(
+    spec: str, output: str, overrides: tuple[str, ...], jobs: int | None, locked: str | None, as_json: bool
+) -> None:
     """Make the dataset that a spec describes. Only what the cache lacks is run."""
     with show_progress() as progress:
-        result = compile(spec, output, overrides=overrides, jobs=jobs, progress=progress)
+        result = compile(
+            spec, output, overrides=overrides, jobs=jobs, locked=locked or locked is not None, progress=progress
+        )
     if as_json:
         echo_json(result)
         return
     for stage, count in result.stages.items():
         device = f"  on {result.devices[stage]}" if stage in result.devices else ""
         click.echo(f"{stage:<8}{count.run:>9,} run{count.cached:>9,} cached{device}")
+    for note in result.notes:
+        click.echo(note)
     click.echo(f"{result.frames:,} frames with {result.pedestrians:,} pedestrians in {result.seconds:,.1f} s.")
     click.echo(f"Open {click.format_filename(result.output / 'report.html')}")

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,6 +28,7 @@ class BackendRecord:
     version: str
     licence: str  # of what it puts into a dataset
     device: str | None = None
+    libraries: dict[str, str] = field(default_factory=dict)  # the versions of those that it ran on
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Provenance:
     backends: Sequence[BackendRecord] = ()
     inputs: Sequence[InputRecord] = ()
     rejects: Iterable[tuple[str, Reject]] = ()  # by identity id, in a fixed order
+    code: Mapping[str, str] = field(default_factory=dict)  # by stage: a hash of its code and data, and its backend's
 
 
 class Lock(msgspec.Struct, frozen=True, kw_only=True):
@@ -53,6 +55,7 @@ class Lock(msgspec.Struct, frozen=True, kw_only=True):
     content_key: str  # equal keys mean equal datasets
     spec: dict[str, Any]  # resolved
     backends: list[BackendRecord]
+    code: dict[str, str]
     inputs: list[InputRecord]
     frames: dict[str, int]  # by split
     quotas: list[QuotaGroup]
@@ -70,11 +73,11 @@ class _Versioned(msgspec.Struct):
     format_version: int
 
 
-def read_lock(root: Path) -> tuple[Lock | None, bool]:
+def read_lock(root: Path, name: str = LOCK) -> tuple[Lock | None, bool]:
     """The lock, or None if none can be read, and whether it is exactly as pedspec wrote it."""
-    if not (root / LOCK).is_file():
+    if not (root / name).is_file():
         return None, False
-    data = (root / LOCK).read_bytes()
+    data = (root / name).read_bytes()
     try:
         version = msgspec.json.decode(data, type=_Versioned).format_version
         if version > FORMAT_VERSION:

@@ -84,6 +84,7 @@ class Output:
                     content_key=content_key,
                     spec=dict(spec.resolved),
                     backends=list(provenance.backends),
+                    code=dict(provenance.code),
                     inputs=list(provenance.inputs),
                     frames={name: split.frames for name, split in survey.splits.items()},
                     quotas=groups,

@@ -8,16 +8,13 @@ import numpy as np
 
 from pedspec.arrays import Ints
 from pedspec.people.identity import Identity
-from pedspec.planner import pool, tables
+from pedspec.planner import numbering, pool, tables
 from pedspec.planner.dealing import deal
 from pedspec.planner.kinds import KINDS, deal_kinds
 from pedspec.planner.model import FramePlan
 from pedspec.planner.tables import CrossRow, Group, QuotaRow
-from pedspec.spec.limits import STANDARD_SPLITS
 from pedspec.spec.model import Scenario, Shares, Spec, Split
 from pedspec.streams import stream
-
-_RUN = 100_000  # frames of one split that have consecutive numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +33,7 @@ class SplitPlan:
     identities: tuple[Identity, ...]  # those who appear, in the order of their ids
     grown: int  # how many of them were added to the pool because a frame needed them
     slot: int  # the split's digit in a frame's number
+    mixed: bool  # whether it shares its numbers with real frames
     scenarios: tuple[Scenario, ...]
     _frames: _Frames = field(repr=False)
     _people: Ints = field(repr=False)  # (pedestrians,) indices into `identities`
@@ -49,12 +47,29 @@ class SplitPlan:
             yield FramePlan(
                 split=self.name,
                 index=index,
-                number=index // _RUN * _RUN * 10 + self.slot * _RUN + index % _RUN,
+                number=numbering.synthetic_number(self.slot, index, self.mixed),
                 scenario=scenario,
                 people=tuple(self.identities[member] for member in members),
                 time=list(scenario.time)[dealt.time[index]],
                 weather=list(scenario.weather)[dealt.weather[index]],
             )
+
+    def likeness(self, other: "SplitPlan") -> Ints:
+        """A number for each frame that both plans have. Frames with equal numbers differ between them in one way."""
+        shared = min(self.frames, other.frames)
+        own, theirs = self._frames.offsets[: shared + 1], other._frames.offsets[: shared + 1]
+        heads = np.diff(own)
+        same = heads == np.diff(theirs)
+        places = {identity: place for place, identity in enumerate(other.identities)}
+        there = np.array([places.get(identity, -1) for identity in self.identities], np.int32)
+        for seat in range(heads.max(initial=0)):
+            taken = np.flatnonzero(same & (heads > seat))
+            same[taken] = there[self._people[own[taken] + seat]] == other._people[theirs[taken] + seat]
+        numbers = same * 2 + (heads > 0)
+        for dealt in (self._frames, other._frames):
+            for column in (dealt.scenario, dealt.time, dealt.weather):
+                numbers = numbers << 8 | column[:shared]
+        return numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,14 +84,13 @@ class Plan:
 
 
 def make_plan(spec: Spec) -> Plan:
-    others = sorted(split.name for split in spec.splits if split.name not in STANDARD_SPLITS)
-    slots = [*STANDARD_SPLITS, *others]
+    """The synthetic frames. It needs no source's data: `mix.draw_real` chooses the real ones."""
     splits, cross = [], list[CrossRow]()
     quotas, blend, conditions = list[QuotaRow](), list[QuotaRow](), list[QuotaRow]()
     for split in spec.splits:
         frames = _deal_frames(spec.seed, split, conditions)
         kinds, groups = _deal_people(spec.seed, split, frames)
-        splits.append(_cast(spec, split, slots.index(split.name), frames, kinds))
+        splits.append(_cast(spec, split, numbering.slot(spec, split), frames, kinds))
         quotas += [row for group in groups for row in tables.quota_rows(split.name, group)]
         blend += tables.quota_rows(split.name, tables.blend(split, groups))
         cross += tables.cross_rows(split.name, groups)
@@ -129,8 +143,9 @@ def _cast(spec: Spec, split: Split, slot: int, frames: _Frames, kinds: Ints) -> 
         ranks[kind] += 1
     people = (np.cumsum(used) - 1).astype(people.dtype)[people]
     grown = len(members) - spec.identities
+    mixed = bool(split.real)
     return SplitPlan(
-        split.name, split.frames, len(people), tuple(identities), grown, slot, split.scenarios, frames, people
+        split.name, split.frames, len(people), tuple(identities), grown, slot, mixed, split.scenarios, frames, people
     )
 
 

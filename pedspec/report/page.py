@@ -24,7 +24,7 @@ MOST_REJECTS = 24
 MOST_REASONS = 12
 MOST_INPUTS = 100
 # Colour is kept at full resolution, or thin boxes would lose theirs.
-_JPEG = (cv2.IMWRITE_JPEG_QUALITY, 80, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
+JPEG = (cv2.IMWRITE_JPEG_QUALITY, 80, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
 _CROSSED = (("age", "sex"), ("age", "beard"), ("skin_tone", "sex"), ("skin_tone", "age"))
 
 
@@ -51,7 +51,7 @@ def render_report(spec: Spec, provenance: Provenance, survey: Survey, read: Call
         "jpeg_uri": lambda data: "data:image/jpeg;base64," + base64.b64encode(data).decode(),
     }
     drawn = (tile for frame in survey.samples(read) for tile in tiles(frame, TILE_WIDTH_PX))
-    pictures = [(tile, encode_image(tile.picture, ".jpg", *_JPEG)) for tile in itertools.islice(drawn, SAMPLES)]
+    pictures = [(tile, encode_image(tile.picture, ".jpg", *JPEG)) for tile in itertools.islice(drawn, SAMPLES)]
     counts = list(survey.quotas.counts())
     return environment.get_template("report.html").render(
         spec=spec,

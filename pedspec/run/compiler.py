@@ -6,12 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from pedspec.compare.locked import require_locked
+from pedspec.dataset.lock import LOCK
 from pedspec.dataset.output import Output, open_output
 from pedspec.planner.graph import task_graph
+from pedspec.planner.mix import draw_real, notes
 from pedspec.planner.plan import Plan, make_plan
 from pedspec.run.inventory import StageCount, take_inventory
 from pedspec.run.pipeline import Pipeline, Progress, open_pipeline
 from pedspec.run.provenance import provenance
+from pedspec.run.real import RealFrames, check_real, refuse_overlap
+from pedspec.run.recipe import recipe_for
 from pedspec.spec.load import load_spec
 
 
@@ -23,6 +28,7 @@ class Compiled:
     stages: dict[str, StageCount]
     devices: dict[str, str]  # that made the faces ("texture") and the pictures ("camera")
     seconds: float
+    notes: tuple[str, ...] = ()  # about its sources
 
 
 def compile(
@@ -31,35 +37,44 @@ def compile(
     *,
     overrides: Sequence[str] = (),
     jobs: int | None = None,
+    locked: str | os.PathLike[str] | bool = False,
     progress: Progress | None = None,
 ) -> Compiled:
     """Make the dataset that a spec describes, running only what the cache lacks.
 
     `overrides` are "key.path=value", as `--set` takes them. `jobs` is the number of worker processes, by default one
-    a core; it does not change a byte of the output.
+    a core; it does not change a byte of the output. `locked` is a lock file, or True for the output's own: if any input
+    differs from it, nothing is done.
     """
     start = time.perf_counter()
     plan = make_plan(load_spec(spec, overrides))
-    graph = task_graph(plan)
+    draws = draw_real(plan.spec)
+    refuse_overlap(output, draws)
+    real = check_real(plan.spec, draws, progress)
+    if locked:
+        lock = Path(output, LOCK) if locked is True else Path(locked)
+        require_locked(lock, plan.spec.resolved, provenance(recipe_for(plan.spec), (), real.inputs))
+    graph = task_graph(plan, draws)
     with open_output(output) as directory, open_pipeline(plan.spec, jobs, progress) as pipeline:
-        written = not directory.is_current(pipeline.recipe.dataset_key())
+        written = not directory.is_current(real.keyed(pipeline.recipe.dataset_key()))
         if written:
-            _write(plan, pipeline, directory)
+            _write(plan, real, pipeline, directory)
     ran = {**pipeline.ledger.tasks, "export": graph.tasks("export") * written}
     return Compiled(
         output=Path(output),
-        frames=sum(split.frames for split in plan.splits),
-        pedestrians=sum(split.pedestrians for split in plan.splits),
+        frames=graph.tasks("export"),
+        pedestrians=sum(split.pedestrians for split in plan.splits) + sum(draw.pedestrians for draw in draws),
         stages={
             stage: StageCount(ran.get(stage, 0), max(graph.tasks(stage) - ran.get(stage, 0), 0))
             for stage in graph.stages
         },
         devices=dict(pipeline.recipe.devices),
         seconds=round(time.perf_counter() - start, 2),
+        notes=notes(draws),
     )
 
 
-def _write(plan: Plan, pipeline: Pipeline, directory: Output) -> None:
+def _write(plan: Plan, real: RealFrames, pipeline: Pipeline, directory: Output) -> None:
     identities = [identity for split in plan.splits for identity in split.identities]
     pipeline.make_people(identities)
     graph = task_graph(plan)
@@ -70,6 +85,6 @@ def _write(plan: Plan, pipeline: Pipeline, directory: Output) -> None:
         (frame for split in plan.splits for frame in split.frames_in()),
         unfinished=graph.tasks("scene") - inventory.finished_frames,
     )
-    made_from = provenance(pipeline.recipe, pipeline.rejects(identities))
-    directory.write(plan.spec, made_from, frames, pipeline.recipe.dataset_key())
+    made_from = provenance(pipeline.recipe, pipeline.rejects(identities), real.inputs)
+    directory.write(plan.spec, made_from, real.among(frames, plan.spec), real.keyed(pipeline.recipe.dataset_key()))
     pipeline.machine.note_rates(pipeline.ledger)

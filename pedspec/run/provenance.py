@@ -10,7 +10,7 @@ from pedspec.backend import registry
 from pedspec.backend.protocols import Reject
 from pedspec.dataset.lock import BackendRecord, InputRecord, Provenance
 from pedspec.run.recipe import Recipe
-from pedspec.run.versions import choices, hash_tree, option_paths
+from pedspec.run.versions import choices, code_versions, hash_tree, libraries, option_paths
 
 
 @dataclass(frozen=True)
@@ -21,18 +21,22 @@ class _Terms:
     commercial_use: bool = False
 
 
-def provenance(recipe: Recipe, rejects: Iterable[tuple[str, Reject]]) -> Provenance:
+def provenance(
+    recipe: Recipe, rejects: Iterable[tuple[str, Reject]], sources: Iterable[InputRecord] = ()
+) -> Provenance:
     backends, inputs = [], []
-    for kind, choice in choices(recipe.spec).items():
+    synthetic = any(split.frames for split in recipe.spec.splits)
+    for kind, choice in choices(recipe.spec).items() if synthetic else ():
         backend = registry.find(kind, choice.backend)
-        backends.append(BackendRecord(backend.name, kind, backend.version, backend.licence, recipe.devices.get(kind)))
+        ran_on = (recipe.devices.get(kind), libraries(backend.requires))
+        backends.append(BackendRecord(backend.name, kind, backend.version, backend.licence, *ran_on))
         for option, path in option_paths(backend, choice).items():
             terms = _terms(path / "model.json")
             name = f"{backend.name} {option} {path.name}"
             inputs.append(InputRecord(name, hash_tree(path), terms.licence, terms.commercial_use))
     # A calibration is a table of measurements, which puts nothing of anyone's work into a dataset.
     inputs += [InputRecord(f"calibration {name}", sha256, "none", True) for name, sha256 in recipe.spec.calibrations]
-    return Provenance(backends, inputs, rejects)
+    return Provenance(backends, [*inputs, *sources], rejects, code_versions(recipe.spec))
 
 
 def _terms(path: Path) -> _Terms:

@@ -16,14 +16,15 @@ _EVERY_STAGE = ("digest.py", "streams.py", "run/tasks.py")
 # A stage's key also holds the keys of the stages before it, so their sources need no second mention.
 _SOURCES = {
     "texture": ("people/face_*",),
-    "body": ("people/**/*", "scene/materials.*", "scene/mesh.py"),
-    "scene": ("layout/*", "scene/**/*", "sensors/geometry.py", "sensors/views.py", "sensors/t*.py"),
-    "camera": ("sensors/imaging.py",),
+    "body": ("people/**/*", "scene/materials.*", "scene/mesh.py", "run/heads.py"),
+    "scene": ("layout/*", "scene/**/*", "sensors/geometry.py", "sensors/views.py", "sensors/t*.py", "*/lens.py"),
+    "camera": ("sensors/imaging.py", "sensors/picture.py", "spec/calibration/axes.py"),
     "lidar": ("sensors/lidar.py",),
     "labels": ("sensors/label*.py",),
-    "export": ("dataset/**/*", "formats/**/*", "planner/**/*", "report/**/*", "run/*", "__init__.py"),
+    "dense": ("sensors/dense.py", "sensors/classes.yaml"),
+    "export": ("dataset/**/*", "formats/**/*", "planner/**/*", "report/**/*", "run/*", "sources/*", "__init__.py"),
 }
-_KIND_OF_STAGE: dict[str, Kind] = {"texture": "texture", "body": "asset", "scene": "rays", "camera": "camera"}
+KIND_OF_STAGE: dict[str, Kind] = {"texture": "texture", "body": "asset", "scene": "rays", "camera": "camera"}
 
 
 def choices(spec: Spec) -> dict[Kind, BackendChoice]:
@@ -38,16 +39,30 @@ def choices(spec: Spec) -> dict[Kind, BackendChoice]:
     return chosen
 
 
+def code_versions(spec: Spec) -> dict[str, str]:
+    """By stage. They are the same on every machine that has the same pedspec and backends."""
+    chosen = choices(spec)
+    backends = {
+        stage: _backend_version(kind, chosen[kind].backend) for stage, kind in KIND_OF_STAGE.items() if kind in chosen
+    }
+    return {stage: digest(_core_version(stage), backends.get(stage)) for stage in _SOURCES}
+
+
 def stage_versions(spec: Spec) -> dict[str, str]:
     chosen = choices(spec)
-    versions = {stage: _core_version(stage) for stage in _SOURCES}
-    for stage, kind in _KIND_OF_STAGE.items():
+    versions = code_versions(spec)
+    for stage, kind in KIND_OF_STAGE.items():
         if choice := chosen.get(kind):
             backend = registry.find(kind, choice.backend)
             files = {name: hash_tree(path) for name, path in option_paths(backend, choice).items()}
             options = {**choice.options, **files}
-            versions[stage] = digest(versions[stage], _backend_version(kind, backend.name), options)
+            versions[stage] = digest(versions[stage], libraries(backend.requires), options)
     return versions
+
+
+@cache
+def libraries(modules: tuple[str, ...]) -> dict[str, str]:
+    return {module: found.version for module in modules for found in metadata.distributions(name=module)}
 
 
 def option_paths(backend: Backend, choice: BackendChoice) -> Mapping[str, Path]:
@@ -74,8 +89,7 @@ def _backend_version(kind: Kind, name: str) -> str:
     module = util.find_spec(backend.factory.partition(":")[0].partition(".")[0])
     assert module and module.origin, "its declaration was loaded from this package"
     code = Path(module.origin).parent if module.submodule_search_locations else Path(module.origin)
-    libraries = [found.version for module in backend.requires for found in metadata.distributions(name=module)]
-    return digest(backend.version, hash_tree(code), libraries)
+    return digest(backend.version, hash_tree(code))
 
 
 def _hash_files(root: Path, paths: Iterable[Path]) -> str:

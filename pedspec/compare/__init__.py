@@ -1,0 +1,1 @@
+"""`pedspec diff`: what differs between two specs or two datasets, and why."""

@@ -1,0 +1,31 @@
+# What a change can do to a frame. `members` is whether, and in which split, the frame is in the dataset.
+# A layout decides where everyone stands, so whatever changes it can change all that the sensors make of it.
+
+# By the stage whose code, backend, files or device changed.
+stages:
+  texture: [picture]
+  body: &layout [picture, scan, labels]
+  scene: *layout
+  camera: [picture]
+  lidar: [scan, labels]
+  labels: [labels]
+
+# By dotted key; the first pattern that matches its start counts. `only` narrows it to frames that are synthetic, real,
+# or of the key's own scenario. A key under `splits.NAME` or `sources.NAME` concerns only those frames, and is matched
+# from the start or from after that name. PRIMARY is the sensor that the quotas count.
+keys:
+  - {pattern: 'name|exports|pedspec', does: []}
+  - {pattern: 'seed', does: [members, picture, scan, labels], only: synthetic}
+  - {pattern: 'seed', does: [members], only: real}
+  - {pattern: 'splits\.[^.]+(\.(frames|mix)|$)', does: [members]}
+  - {pattern: 'sources', does: [members, scan, labels], only: real}
+  - {pattern: 'population\.textures|render', does: [picture], only: synthetic}
+  - {pattern: 'scenarios\.\d+\.(time|weather)', does: [picture], only: scenario}
+  - {pattern: 'scenarios\.\d+\.(street|zones|activities|distance)', does: *layout, only: scenario}
+  - {pattern: 'rig\.cameras\.[^.]+\.noise', does: [picture], only: synthetic}
+  - {pattern: 'rig\.lidars\.[^.]+\.(noise|dropout)', does: [scan, labels], only: synthetic}
+  - {pattern: 'rig\.(cameras|lidars)\.PRIMARY', does: *layout, only: synthetic}
+  - {pattern: 'rig\.cameras\.[^.]+', does: [picture, labels], only: synthetic}
+  - {pattern: 'rig\.lidars\.[^.]+', does: [scan, labels], only: synthetic}
+  - {pattern: 'labels\.box', does: [labels], only: synthetic}
+  - {pattern: '[^.]+', does: *layout, only: synthetic}

@@ -1,0 +1,139 @@
+"""The keys in which two resolved specs differ: those that someone changed, apart from those that followed."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from pedspec.compare.model import KeyChange
+from pedspec.spec.layers import PRESETS
+from pedspec.spec.shares import WrongValue, parse_share
+from pedspec.spec.tree import Node
+
+Keys = tuple[str, ...]
+_ORDERED = (("rig", "cameras"), ("rig", "lidars"))  # the first sensor is the primary one, and the one in KITTI
+
+
+@dataclass(frozen=True)
+class _Found:
+    before_at: Keys  # a scenario may have moved in its list
+    at: Keys
+    before: Any
+    after: Any
+    scenario: str | None = None
+
+    def public(self) -> KeyChange:
+        return KeyChange(".".join(self.at), self.before, self.after, self.scenario)
+
+
+def changed_keys(
+    before: Mapping[str, Any], after: Mapping[str, Any], typed: tuple[Node, Node] | None = None
+) -> tuple[list[KeyChange], list[KeyChange]]:
+    """The changes, and the derived ones. `typed` holds the specs as they were written, which a lock does not keep."""
+    found = list(_walk(_Found((), (), before, after)))
+    if typed:
+        presets = [_preset(tree.get("rig")) for tree in typed]
+        if all(presets) and presets[0] != presets[1] and any(change.at[0] == "rig" for change in found):
+            found.insert(0, _Found(("rig",), ("rig",), *presets))
+        written = [
+            change.at for change in found if _written(typed[0], change.before_at) or _written(typed[1], change.at)
+        ]
+        derived = {change.at for change in found if change.at not in written and _follows(change.at, written)}
+    else:
+        derived = set(_remainders(found))
+    return (
+        [change.public() for change in found if change.at not in derived],
+        [change.public() for change in found if change.at in derived],
+    )
+
+
+def _walk(pair: _Found) -> Iterator[_Found]:
+    before, after = pair.before, pair.after
+    if pair.at[-1:] == ("quotas",):  # an attribute's name says more than "quotas were added"
+        before, after = before or {}, after or {}
+    if isinstance(before, Mapping) and isinstance(after, Mapping):
+        if pair.at in _ORDERED:
+            yield from _reordered(pair, list(before), list(after))
+        for key in {**after, **before}:
+            child = _Found((*pair.before_at, key), (*pair.at, key), before.get(key), after.get(key), pair.scenario)
+            yield from _walk(child)
+    elif pair.at[-1:] == ("scenarios",) and before and after:
+        yield from _scenarios(pair)
+    elif before != after:
+        yield pair
+
+
+def _reordered(pair: _Found, before: list[str], after: list[str]) -> Iterator[_Found]:
+    if [name for name in before if name in after] != [name for name in after if name in before]:
+        yield _Found(pair.before_at, pair.at, before, after)
+
+
+def _scenarios(pair: _Found) -> Iterator[_Found]:
+    """They are paired by name, so that one added at the top does not change all the others."""
+    before, after = ([scenario["name"] for scenario in side] for side in (pair.before, pair.after))
+    yield from _reordered(pair, before, after)
+
+    def found(old: int, new: int, *values: Any, scenario: str | None = None) -> _Found:
+        return _Found((*pair.before_at, str(old)), (*pair.at, str(new)), values[0], values[1], scenario)
+
+    gone = {index: name for index, name in enumerate(before) if name not in after}
+    for new, name in enumerate(after):
+        if name in before:
+            old = before.index(name)
+            yield from _walk(found(old, new, pair.before[old], pair.after[new], scenario=name))
+        else:
+            yield found(new, new, gone.pop(new, None), name)
+    yield from (found(old, old, name, None) for old, name in gone.items())
+
+
+def _is_preset(node: Node) -> bool:
+    return Path(node.where.source.name).is_relative_to(PRESETS)
+
+
+def _preset(node: Node | None) -> str | None:
+    """The name of the preset that a part of a spec is built on."""
+    if node is None or _is_preset(node):
+        return node and Path(node.where.source.name).stem
+    return next(filter(None, map(_preset, node.entries.values())), None)
+
+
+def _written(node: Node, keys: Keys) -> bool:
+    """Whether the user's own files hold this key. `uniform` holds every share below it."""
+    for key in keys:
+        if isinstance(node.value, str):
+            break
+        if isinstance(node.value, list):
+            child = node.value[int(key)] if key.isdigit() and int(key) < len(node.value) else None
+            if not key.isdigit():
+                break
+        else:
+            child = node.get(key)
+        if child is None:
+            return False
+        node = child
+    return not _is_preset(node)
+
+
+def _follows(keys: Keys, written: list[Keys]) -> bool:
+    """A default changes with a neighbour: a share with its like, a range with its model, a sensor with its preset."""
+    parent = keys[:-2] if keys[-1] == "share" else keys[:-1]
+    return any(other[: len(parent)] == parent or keys[: len(other)] == other for other in written)
+
+
+def _remainders(found: list[_Found]) -> Iterator[Keys]:
+    """Shares that nobody named take what is left, so they all grow or shrink by one factor."""
+    for _, siblings in itertools.groupby(found, lambda change: change.at[:-1]):
+        by_factor: dict[Fraction | None, list[Keys]] = defaultdict(list)
+        for change in siblings:
+            with suppress(WrongValue):
+                if isinstance(change.before, str) and isinstance(change.after, str):
+                    before, after = parse_share(change.before), parse_share(change.after)
+                    by_factor[after / before if before else None].append(change.at)
+        by_factor.pop(Fraction(0), None)
+        sizes = sorted(map(len, by_factor.values()))
+        if len(sizes) > 1 and sizes[-1] > sizes[-2]:
+            yield from max(by_factor.values(), key=len)
