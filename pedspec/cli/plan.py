@@ -9,6 +9,8 @@ import click
 from rich.filesize import decimal
 
 from pedspec.cli.options import echo_json, jobs_option, json_option, set_option, spec_argument
+from pedspec.planner.mix import Draw, notes
+from pedspec.planner.plan import SplitPlan
 from pedspec.planner.tables import QuotaRow
 from pedspec.run.forecast import Forecast, plan
 
@@ -45,6 +47,15 @@ def _fields(forecast: Forecast) -> dict[str, Any]:
             }
             for split in planned.splits
         },
+        "real": [
+            {key: getattr(draw, key) for key in ("split", "source", "part", "offered", "pedestrians")}
+            | {"frames": len(draw.records)}
+            for draw in forecast.draws
+        ],
+        "sources": {
+            index.source.name: {"parts": index.parts, "classes": index.classes(), "notes": index.reader.notes}
+            for index in (draw.index for draw in forecast.draws)
+        },
         **{table: getattr(planned, table) for table in ("quotas", "blend", "cross", "conditions")},
         "stages": forecast.stages,
         "graph": [{"id": node.id, "tasks": len(node.tasks), "needs": node.needs} for node in forecast.graph.nodes],
@@ -55,8 +66,13 @@ def _fields(forecast: Forecast) -> dict[str, Any]:
 def _lines(forecast: Forecast) -> Iterator[str]:
     planned = forecast.plan
     for split in planned.splits:
+        draws = [draw for draw in forecast.draws if draw.split == split.name]
+        if draws:
+            yield from _mix(split, draws)
+        if not split.frames:
+            continue
         grown = f" ({split.grown:,} added to the pool, for frames that needed their kind)" if split.grown else ""
-        yield click.style(f"{split.name}: {split.frames:,} frames", bold=True) + (
+        yield click.style(f"{split.name}: {split.frames:,} {'synthetic ' * bool(draws)}frames", bold=True) + (
             f", {split.pedestrians:,} pedestrians, {len(split.identities):,} identities{grown}"
         )
         quotas = [row for row in planned.quotas if row.split == split.name]
@@ -65,6 +81,8 @@ def _lines(forecast: Forecast) -> Iterator[str]:
             yield from _table("all pedestrians, blended", (row for row in planned.blend if row.split == split.name))
         yield from _table("frames", (row for row in planned.conditions if row.split == split.name))
         yield ""
+    if forecast.draws:
+        yield from (*notes(forecast.draws), "")
     yield f"{'stage':<8}{'to run':>11}{'cached':>11}  after"
     nodes = {node.id: node for node in forecast.graph.nodes}
     for stage, count in forecast.stages.items():
@@ -77,6 +95,14 @@ def _lines(forecast: Forecast) -> Iterator[str]:
         f"About {timedelta(seconds=forecast.seconds)} with {forecast.jobs} jobs. "
         f"The dataset takes {decimal(forecast.dataset_bytes)}, and the cache {decimal(forecast.cache_bytes)} more."
     )
+
+
+def _mix(split: SplitPlan, draws: Sequence[Draw]) -> Iterator[str]:
+    yield click.style(f"{split.name}: {sum(len(draw.records) for draw in draws):,} real frames", bold=True)
+    for draw in draws:
+        part = f" in its {draw.part} split" if draw.part else ""
+        yield f"  {draw.source}: {len(draw.records):,} of {draw.offered:,}{part}, {draw.pedestrians:,} pedestrians"
+    yield ""
 
 
 def _table(title: str, rows: Iterable[QuotaRow]) -> Iterator[str]:

@@ -1,9 +1,10 @@
 """The task graph. A node stands for a range of tasks, so its size does not depend on the number of frames."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from pedspec.planner.mix import Draw
 from pedspec.planner.plan import Plan, SplitPlan
 from pedspec.spec.model import Spec
 
@@ -55,16 +56,18 @@ class Graph:
         return "\n".join([*lines, "}", ""])
 
 
-def task_graph(plan: Plan) -> Graph:
-    return Graph(tuple(node for split in plan.splits for node in _nodes(split, plan.spec)))
+def task_graph(plan: Plan, draws: Sequence[Draw] = ()) -> Graph:
+    """A real frame's only task is its export."""
+    real = {split.name: sum(len(draw.records) for draw in draws if draw.split == split.name) for split in plan.splits}
+    return Graph(tuple(node for split in plan.splits for node in _nodes(split, plan.spec, real[split.name])))
 
 
-def _nodes(split: SplitPlan, spec: Spec) -> Iterator[Node]:
+def _nodes(split: SplitPlan, spec: Spec, real: int) -> Iterator[Node]:
     def node(stage: Stage, *needs: Node, sensor: str | None = None) -> Node:
         ids = tuple(need.id for need in needs)
         if stage in ("texture", "asset"):
             return Node(stage, split.name, sensor, "identity", range(len(split.identities)), ids)
-        return Node(stage, split.name, sensor, "frame", range(split.frames), ids)
+        return Node(stage, split.name, sensor, "frame", range(split.frames + real * (stage == "export")), ids)
 
     texture = node("texture")
     asset = node("asset", texture)

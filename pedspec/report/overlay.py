@@ -14,7 +14,7 @@ from pedspec.arrays import Bools, Floats, Image
 from pedspec.formats.codecs import decode_image, decode_scan
 from pedspec.formats.frame import Frame
 from pedspec.formats.keypoints import SKELETON
-from pedspec.sensors.geometry import box_corners, project, transform, vehicle_from_sensor, yaw_rotation
+from pedspec.sensors.geometry import box_corners, inside_box, project, transform, vehicle_from_sensor, yaw_rotation
 from pedspec.sensors.labels import PersonLabel, Sighting
 from pedspec.spec.model import Camera
 
@@ -108,9 +108,7 @@ def _resized(pixels: Image, size_px: tuple[int, int]) -> Image:
 def _in_boxes(points: Floats, people: Sequence[PersonLabel]) -> Bools:
     inside = np.zeros(len(points), bool)
     for box in filter(None, (person.box3d for person in people)):
-        near = np.flatnonzero(np.abs(points[:, 0] - box.center_m[0]) < max(box.size_m))
-        offsets = (points[near] - box.center_m) @ yaw_rotation(box.yaw_rad)
-        inside[near] |= (np.abs(offsets) <= np.divide(box.size_m, 2)).all(axis=1)
+        inside |= inside_box(box, points)
     return inside
 
 

@@ -1,13 +1,16 @@
 """`pedspec.preview`: a few of a spec's frames, as a compile would make them."""
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 
 from pedspec.arrays import Image
 from pedspec.errors import InputError
+from pedspec.planner.mix import draw_real
 from pedspec.planner.plan import make_plan
 from pedspec.report.sheet import contact_sheet
 from pedspec.run.pipeline import Progress, open_pipeline
+from pedspec.run.real import check_real
 from pedspec.spec.load import load_spec
 
 MAX_FRAMES = 48
@@ -25,16 +28,21 @@ def preview(
 ) -> Image:
     """A contact sheet of a split's first frames, with labels and LiDAR points drawn. A later compile reuses them."""
     plan = make_plan(load_spec(spec, overrides))
-    splits = {each.name: each for each in plan.splits if each.frames}
-    chosen = splits.get(split or next(iter(splits), ""))
+    splits = {each.name: each for each in plan.splits}
+    chosen = splits.get(split or next(iter(splits)))
     if chosen is None:
-        raise InputError(
-            f"there are no synthetic frames in {split or 'any split'}. Splits: {', '.join(splits) or 'none'}"
-        )
-    shown = list(chosen.frames_in(0, min(frames, MAX_FRAMES)))
+        raise InputError(f"there is no split {split}. Splits: {', '.join(splits)}")
+    mixed = any(each.real for each in plan.spec.splits if each.name == chosen.name)
+    draws = [draw for draw in draw_real(plan.spec) if draw.split == chosen.name] if mixed else []
+    # Sources take turns, so that each is seen however small its share.
+    sizes = [chosen.frames, *(len(draw.records) for draw in draws)]
+    turns = [which for turn in range(MAX_FRAMES) for which, size in enumerate(sizes) if turn < size]
+    taken = Counter(turns[: min(frames, MAX_FRAMES)])
+    real = check_real(plan.spec, [draw.first(taken[which]) for which, draw in enumerate(draws, 1)], progress)
+    shown = list(chosen.frames_in(0, taken[0]))
     with open_pipeline(plan.spec, jobs, progress) as pipeline:
         pipeline.make_people(list(dict.fromkeys(identity for frame in shown for identity in frame.people)))
-        if plan.spec.rig.cameras:
+        if shown and plan.spec.rig.cameras:
             pipeline.confirm_device("camera")
         unfinished = sum(not pipeline.is_finished(pipeline.recipe.frame(frame)) for frame in shown)
-        return contact_sheet(pipeline.frames(shown, unfinished), points=points)
+        return contact_sheet(real.among(pipeline.frames(shown, unfinished), plan.spec), points=points)

@@ -63,6 +63,14 @@ def pixel_rays(camera: Camera, pixels: Floats) -> tuple[Floats, Bools]:
     return optical @ optical_from_vehicle(camera)[:3, :3], np.ones(len(pixels), bool)
 
 
+def inside_box(box: Box3D, points: Floats) -> Bools:
+    """(N,) for (N, 3) points in the vehicle's frame."""
+    inside = np.abs(points[:, 0] - box.center_m[0]) < max(box.size_m)
+    offsets = (points[inside] - box.center_m) @ yaw_rotation(box.yaw_rad)
+    inside[inside.copy()] = (np.abs(offsets) <= np.divide(box.size_m, 2)).all(axis=1)
+    return inside
+
+
 def box_corners(box: Box3D) -> Floats:
     """(8, 3) in the vehicle's frame: the bottom face, then the top, each from front left and turning left."""
     signs = np.array([(x, y, z) for z in (-1, 1) for x, y in ((1, 1), (-1, 1), (-1, -1), (1, -1))])

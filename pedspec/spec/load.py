@@ -16,9 +16,10 @@ from pedspec.spec.conform import AlreadyReported, Conformer, Settings, TypedPath
 from pedspec.spec.diagnostics import Diagnostic, Location, Problems, Source, SpecError, listing
 from pedspec.spec.fit import check_fit
 from pedspec.spec.layers import Layers
-from pedspec.spec.model import BackendChoice, LabelRules, Rig, Spec
+from pedspec.spec.model import DENSE_EXPORTS, BackendChoice, LabelRules, Rig, Spec
 from pedspec.spec.rig import build_rig
 from pedspec.spec.shares import format_share
+from pedspec.spec.sources import build_sources, default_box
 from pedspec.spec.splits import build_splits, frozen
 from pedspec.spec.tree import Node, from_plain
 
@@ -51,18 +52,22 @@ def _build(tree: Node, folder: Path, problems: Problems) -> Spec:
     if root.given("extends"):
         problems.add(root.where("extends"), "extends can only be written in a file")
 
-    rig, splits = None, None
+    rig, splits, sources = None, None, None
     with suppress(AlreadyReported):
         rig = build_rig(root["rig"], problems)
     with suppress(AlreadyReported):
         splits = build_splits(root, problems)
     with suppress(AlreadyReported):
-        _check_exports(root, problems)
+        sources = build_sources(root, problems)
+    with suppress(AlreadyReported):
+        _check_exports(root, rig, problems)
     _check_scenarios(root, rig, backends["camera"], problems)
-    if problems or rig is None or splits is None:
+    if problems or rig is None or splits is None or sources is None:
         raise SpecError(problems)
 
     labels = root["labels"]
+    if labels.node.get("box") is None:
+        labels["box"] = default_box(sources, splits)
     return Spec(
         name=root["name"],
         seed=root["seed"],
@@ -75,6 +80,7 @@ def _build(tree: Node, folder: Path, problems: Problems) -> Spec:
         labels=LabelRules(**frozen(labels)),
         exports=tuple(root["exports"]),
         resolved=_plain(root, folder),
+        sources=sources,
         calibrations=tuple((Path(source.name).name, source.sha256) for source in sources_of(root["rig"].node)),
     )
 
@@ -109,7 +115,7 @@ def _choice(settings: Settings) -> BackendChoice:
     return BackendChoice(settings["backend"], frozen(options))
 
 
-def _check_exports(root: Settings, problems: Problems) -> None:
+def _check_exports(root: Settings, rig: Rig | None, problems: Problems) -> None:
     """Also puts the exports in a fixed order, and fills in the default."""
     cameras, lidars = root["rig"]["cameras"], root["rig"]["lidars"]
     has_camera = bool(cameras or cameras.wrong)
@@ -119,7 +125,13 @@ def _check_exports(root: Settings, problems: Problems) -> None:
     if pictured and lidars and not has_camera:
         message = f"{listing(pictured, 'and')} cannot be written without a camera"
         problems.add(root.where("exports"), message, "Add a camera to the rig, or leave `exports` out.")
-    root["exports"] = [name for name in formats if name in wanted]
+    if "kitti" in wanted and rig and rig.cameras and rig.cameras[0].distorted:
+        if root.given("exports"):
+            message = f"kitti holds a pinhole camera, and {rig.cameras[0].name} bends straight lines"
+            hint = "Leave kitti out, put a pinhole camera first, or give this one `lens: pinhole, distortion: []`."
+            problems.add(root.where("exports"), message, hint)
+        formats.remove("kitti")
+    root["exports"] = [name for name in (*formats, *DENSE_EXPORTS) if name in wanted]
 
 
 def _check_scenarios(root: Settings, rig: Rig | None, renderer: Backend | None, problems: Problems) -> None:

@@ -18,6 +18,7 @@ ATTRIBUTES = {
     "skin_tone": ("very_light", "light", "intermediate", "tan", "brown", "dark"),
     "beard": ("no", "yes"),
 }
+DENSE_EXPORTS = ("depth", "semantic")
 
 
 @dataclass(frozen=True)
@@ -115,6 +116,29 @@ class Split:
     frames: int  # synthetic ones
     quotas: Quotas
     scenarios: tuple[Scenario, ...]
+    real: Mapping[str, int | None] = field(default_factory=dict)  # frames by source; None takes all that there are
+    part: str | None = None  # of the sources' own splits, the one to draw from, where this split's name does not say
+
+
+@dataclass(frozen=True)
+class RealSource:
+    """A dataset that `mix` can draw from."""
+
+    name: str
+    format: str
+    path: str | None  # absolute
+    unset: str  # why there is no path
+    classes: Mapping[str, str]  # to "pedestrian", "ignore" or "drop", over the defaults
+    pedestrians: bool | None  # keep only the frames with, or without, any
+    conditions: Mapping[str, tuple[str, ...]]  # keep only the frames with one of these, by "time" and "weather"
+    sensors: tuple[str, ...]  # the kinds to take: "camera", "lidar"
+    official: bool  # whether its own split holds
+    shares: Shares  # of a new split by drive; empty where the counts decide
+    seed: int
+    box: str | None  # what its 2D boxes cover; None if it has both kinds
+    licence: str
+    commercial: bool
+    origin: str = field(compare=False)  # as in `Scenario`
 
 
 @dataclass(frozen=True)
@@ -130,4 +154,10 @@ class Spec:
     labels: LabelRules
     exports: tuple[str, ...]
     resolved: Mapping[str, Any]  # the same as plain YAML values, needing no other file; it loads to an equal Spec
+    sources: tuple[RealSource, ...] = ()
     calibrations: tuple[tuple[str, str], ...] = field(default=(), compare=False)  # each file's name and SHA-256
+
+    @property
+    def dense_cameras(self) -> tuple[Camera, ...]:
+        """Those for which depth and semantic images are made."""
+        return self.rig.cameras if set(DENSE_EXPORTS) & set(self.exports) else ()

@@ -8,8 +8,9 @@ from typing import Any
 from pedspec.spec import limits
 from pedspec.spec.conform import AlreadyReported, Settings, TypedPath
 from pedspec.spec.diagnostics import Problems, listing
+from pedspec.spec.mix import count_frames
 from pedspec.spec.model import Quotas, Scenario, Split
-from pedspec.spec.shares import WrongValue, complete, parse_share, percent
+from pedspec.spec.shares import WrongValue, complete, percent
 
 DEFAULT_BEARDS = Fraction(1, 4)  # of those who can have one
 
@@ -80,8 +81,9 @@ def _name_and_share(parent: Settings, problems: Problems) -> None:
 
 
 def _split(name: str, entry: Settings, root: Settings, problems: Problems) -> Split:
+    counts = None
     with suppress(AlreadyReported):
-        _count_frames(name, entry, problems)
+        counts = count_frames(name, entry, root, problems)
     layers = [root["population"]["quotas"], *([entry["quotas"]] if entry.given("quotas") else [])]
     wanted = (entry if entry.given("scenarios") else root)["scenarios"]
     scenarios = []
@@ -89,29 +91,9 @@ def _split(name: str, entry: Settings, root: Settings, problems: Problems) -> Sp
         with suppress(AlreadyReported):
             scenarios.append(_scenario(scenario, layers, problems))
     quotas = _quotas(layers, problems)
-    if len(scenarios) < len(wanted) or "frames" not in entry:
+    if len(scenarios) < len(wanted) or counts is None:
         raise AlreadyReported
-    return Split(name, entry["frames"], quotas, tuple(scenarios))
-
-
-def _count_frames(name: str, entry: Settings, problems: Problems) -> None:
-    """Fold `mix` into `frames`."""
-    mix = entry["mix"] if entry.given("mix") else None
-    entry.pop("mix", None)
-    if mix is not None and len(mix.node.entries) > len(mix):
-        raise AlreadyReported
-    synthetic = mix["synthetic"] if mix else "100%"
-    where = mix.where("synthetic") if mix else entry.node.key_where or entry.node.where
-    if isinstance(synthetic, int):
-        if entry.setdefault("frames", synthetic) != synthetic and synthetic != 1:  # beside `frames`, 1 is 100%
-            problems.add(where, f"mix has {synthetic} frames, but `frames` is {entry['frames']}", "Keep one of them.")
-        return
-    try:
-        complete({"synthetic": parse_share(str(synthetic))}, {"synthetic": Fraction(1)})
-    except WrongValue as error:
-        problems.add(where, f"mix {error}", "Give synthetic 100%, or a count of frames.")
-    if not entry.given("frames"):
-        problems.add(where, f"{name} needs `frames`", f"As in {name}: {{frames: 100}}.")
+    return Split(name, counts[0], quotas, tuple(scenarios), counts[1], entry.get("from"))
 
 
 def _quotas(layers: Sequence[Settings], problems: Problems) -> Quotas:

@@ -16,6 +16,8 @@ from pedspec.digest import digest
 from pedspec.formats.clouds import merged_scan
 from pedspec.formats.codecs import decode_image, encode_image
 from pedspec.formats.frame import Blob, Frame
+from pedspec.formats.kitti.reader import KittiReader
+from pedspec.formats.reader import CAMERA
 from pedspec.formats.writer import FrameFile, IndexFile, Spool
 from pedspec.sensors.geometry import (
     OPTICAL_FROM_SENSOR,
@@ -26,14 +28,13 @@ from pedspec.sensors.geometry import (
     vehicle_from_sensor,
 )
 from pedspec.sensors.labels import Box2D, Box3D, Sighting
+from pedspec.spec.calibration.kitti import RECT_ORIGIN_M
 from pedspec.spec.model import Camera, Mount, Rig
 
 OCCLUDED_BELOW = (0.9, 0.5)  # the visibility under which a person is partly, then largely, occluded
 OCCLUSION_UNKNOWN = 3
-CLASSES = ("Car", "Van", "Truck", "Pedestrian", "Person_sitting", "Cyclist", "Tram", "Misc", "DontCare")
-CAMERA = "front"  # the name of camera 2 in a frame that was read from KITTI
-# In such a frame, the vehicle has the rectified frame's axes, and its origin is on the road 1.65 m below.
-RECT_FROM_VEHICLE = OPTICAL_FROM_SENSOR @ np.linalg.inv(vehicle_from_sensor(Mount((0, 0, 1.65))))
+# In a frame that was read from KITTI, the vehicle has the rectified frame's axes.
+RECT_FROM_VEHICLE = OPTICAL_FROM_SENSOR @ np.linalg.inv(vehicle_from_sensor(Mount(RECT_ORIGIN_M)))
 _IGNORED_AS = {"rider": "Cyclist", "sitting": "Person_sitting", "region": "DontCare"}
 _NO_SOLID = "-1 -1 -1 -1000 -1000 -1000 -10"
 _TRUNCATED = 0.3  # for a source that says only "truncated": no longer easy, but still scored
@@ -117,7 +118,7 @@ def _rows(frame: Frame, camera: Camera, rect_from_vehicle: Floats) -> Iterator[s
             seen = _outline(region.box3d, camera)
         else:
             continue
-        kind = region.name if own and region.name in CLASSES else _IGNORED_AS[region.kind]
+        kind = region.name if own and region.name in KittiReader.CLASSES else _IGNORED_AS[region.kind]
         yield _row(kind, seen, size_px, region.box3d, rect_from_vehicle)
 
 

@@ -1,0 +1,1 @@
+"""BDD100K's JSON format."""

@@ -1,0 +1,119 @@
+"""BDD100K's boxes: a file an image (before 2018), a file a split (2018 and 2020), or a file a video (tracking)."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from pedspec.formats import json_stream
+from pedspec.formats.faults import BadFile
+from pedspec.formats.frame import Frame
+from pedspec.formats.inspection import only_image, open_picture
+from pedspec.formats.listing import entries, stem, walk
+from pedspec.formats.reader import Files, LabelList, Reader, Record, checked_box, part_named, photograph, video_named
+from pedspec.sensors.labels import Sighting
+
+# A whole download labels the same images several times, and for other tasks too. The first kind found is read.
+_STYLES = (r"(^|/)det_[^/]*$", r"bdd100k_labels_images_[^/]*$", r"(^|/)100k/", r"(^|/)box_track", r"(^|/)labels/", "")
+_TIMES = {"daytime": "day", "dawn/dusk": "dusk"}
+_WEATHERS = {"rainy": "rain", "snowy": "snow", "foggy": "fog", "partly cloudy": "partly_cloudy"}
+
+
+class _Box(msgspec.Struct):
+    x1: float
+    y1: float
+    x2: float
+    y2: float
+
+
+class _Label(msgspec.Struct):
+    category: str
+    box2d: _Box | None = None
+    attributes: dict[str, Any] | None = None
+
+
+class _Frame(msgspec.Struct, rename={"video": "videoName"}):
+    name: str
+    video: str | None = None
+    attributes: dict[str, Any] | None = None
+    labels: list[_Label] | None = None
+
+
+class Bdd100kReader(Reader):
+    CLASSES = (
+        *("pedestrian", "person", "rider", "other person", "car", "truck", "bus", "train", "trailer", "other vehicle"),
+        *("motorcycle", "motor", "bicycle", "bike", "traffic light", "traffic sign"),
+    )
+    FOLDERS = "images|labels|100k|bdd100k.*"
+    INNER = "images|labels"
+    LAYOUT = "labels/ with JSON files, beside images/"
+    ONE_FILE = True
+
+    @staticmethod
+    def holds_labels(folder: Path) -> bool:
+        names = {entry.name for entry in entries(folder)}
+        if any(name.startswith(("bdd100k_labels", "bdd100k_det_20")) for name in names):
+            return True
+        return any(next(walk(folder, ".json", under=name), None) for name in names & {"labels", "100k"})
+
+    def records(self) -> Iterator[Record]:
+        paths = [self.only] if self.only else list(walk(self.root, ".json"))
+        chosen = next(filter(None, ([path for path in paths if re.search(style, path)] for style in _STYLES)), [])
+        if len(chosen) < len(paths):
+            self.notes.append(f"{len(paths) - len(chosen):,} JSON files of other kinds than {chosen[0]} are not read")
+        for path in chosen:
+            with self.faults.caught():
+                for item, line in self._items(path):
+                    try:
+                        yield self._record(msgspec.convert(item, _Frame, strict=False), path)
+                    except ValueError as error:
+                        self.faults.add(BadFile(path, f"the frame that starts here is wrong: {error}", line))
+
+    def frame(self, record: Record, files: Files) -> Frame:
+        path = only_image(*record.detail, record.label_file)
+        return photograph(record, *open_picture(files, path), record.labels)
+
+    def _items(self, path: str) -> Iterator[tuple[Any, int]]:
+        """A file's frames, each as the later styles write one."""
+        single: dict[str, Any] = {}
+        for key, item, line in json_stream.items(self.root, path):
+            if key == "frames" and isinstance(item, dict) and "name" not in item:
+                single["labels"] = item.get("objects")
+            elif key in ("", "frames"):
+                yield item, line
+            elif key == "labels" and item is not None:
+                single.setdefault(key, []).append(item)
+            elif key in ("name", "videoName", "attributes"):
+                single[key] = item
+        if single:
+            yield {"name": stem(path)} | single, 1
+
+    def _record(self, frame: _Frame, path: str) -> Record:
+        labels = LabelList()
+        for label in frame.labels or ():
+            if label.box2d is None and self.classes.declare(label.category) != "drop":
+                raise ValueError(f"a {label.category} has no box2d")
+            box, flags = label.box2d, label.attributes or {}
+            category = self.classes.unless_crowd(label.category, bool(flags.get("crowd")))
+            if box and (role := self.classes.role(category)) != "drop":
+                seen = Sighting(
+                    checked_box(box.x1, box.y1, box.x2 + 1, box.y2 + 1),  # its corners are inclusive
+                    occlusion=int(bool(flags["occluded"])) if "occluded" in flags else None,
+                    truncated=bool(flags["truncated"]) if "truncated" in flags else None,
+                )
+                labels.add(role, category, seen)
+        attributes = frame.attributes or {}
+        conditions = {
+            key: words.get(value, value)
+            for key, own, words in (("time", "timeofday", _TIMES), ("weather", "weather", _WEATHERS))
+            if (value := str(attributes.get(own) or "undefined")) != "undefined"
+        }
+        part = part_named(path)
+        found = self.images.find(frame.name, frame.video or "", "100k", part)
+        image = found[0] if found else frame.name
+        name = stem(image) or image
+        drive = frame.video or video_named(name)
+        part = part or part_named(image.rpartition("/")[0])
+        return Record(name, labels.labels(), path, image, None, part, drive, conditions, (frame.name, found))

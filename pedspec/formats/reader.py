@@ -1,0 +1,166 @@
+"""What a format implements to be a source. Its index needs only labels; other files wait until a frame is used."""
+
+import json
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar, Protocol
+
+from pedspec.formats.classes import ClassMap
+from pedspec.formats.faults import BadFile, Faults
+from pedspec.formats.frame import Blob, Frame
+from pedspec.formats.listing import Images
+from pedspec.sensors.labels import Box2D, Box3D, FrameLabels, IgnoreRegion, PersonLabel, Sighting
+from pedspec.spec.model import Camera, Mount, Rig
+
+CAMERA = "front"
+_PARTS = re.compile(r"(?<![a-z])(?:(train)(?:ing)?|(val)(?:id(?:ation)?)?|(dev)|(test)(?:ing)?)(?![a-z])")
+_BDD100K_VIDEO = re.compile(r"[0-9a-f]{8}-[0-9a-f]{8}")
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """A frame as an index knows it. Paths are relative to the source's root."""
+
+    name: str
+    labels: FrameLabels
+    label_file: str | None
+    image: str | None = None
+    scan: str | None = None
+    part: str = ""  # its place in the source's own split
+    drive: str = ""
+    conditions: Mapping[str, str] = field(default_factory=dict)
+    detail: Any = None  # whatever else its reader needs to make the frame
+
+    @property
+    def short_name(self) -> str:
+        """Without its folders, which differ from mirror to mirror."""
+        return self.name.rpartition("/")[2].encode(errors="replace").decode()
+
+    @property
+    def group(self) -> str:
+        """Frames with the same one stay in the same split."""
+        return self.drive or self.short_name
+
+
+class Files(Protocol):
+    def open(self, path: str, inspect: Callable[[bytes], Any] | None = None) -> tuple[Blob, Any]:
+        """A file that the dataset is made from, and the plain values that `inspect` found in it.
+
+        `inspect` raises ValueError if the file is bad. It is not called again while the file stays the same.
+        """
+
+
+class Reader(ABC):
+    CLASSES: ClassVar[tuple[str, ...]] = ()  # the format's own, which a few frames need not all show
+    FOLDERS: ClassVar[str] = ""  # a pattern for the folders in its root, from inside which the root is found
+    INNER: ClassVar[str] = "$^"  # and for those of them that hold labels, yet are a root only if nothing else is
+    LAYOUT: ClassVar[str]  # what its root holds, for a message
+    ONE_FILE: ClassVar[bool] = False  # whether a path may name one label file
+    VIDEO_FRAMES: ClassVar[str] = ""  # where its frames are shuffled from videos, the files that say from which
+
+    def __init__(self, root: Path, only: str | None, classes: ClassMap, faults: Faults) -> None:
+        self.root, self.only, self.classes, self.faults = root, only, classes, faults
+        self.notes: list[str] = []  # what the user should know, and is no fault
+
+    @classmethod
+    def is_root(cls, folder: Path) -> bool:
+        return cls.holds_labels(folder) and not re.fullmatch(cls.INNER, folder.name)
+
+    @staticmethod
+    @abstractmethod
+    def holds_labels(folder: Path) -> bool:
+        """Whether it can be read from there, even if that is only a part of it."""
+
+    @abstractmethod
+    def records(self) -> Iterator[Record]:
+        """Every frame. A label file that cannot be read goes to `faults`."""
+
+    @abstractmethod
+    def frame(self, record: Record, files: Files) -> Frame:
+        """With no place in a dataset yet. It raises `BadFile`."""
+
+    @cached_property
+    def images(self) -> Images:
+        return Images(self.root)
+
+    def text(self, path: str) -> str:
+        try:
+            data = self.root.joinpath(path).read_bytes()
+            return data.decode(json.detect_encoding(data))
+        except (OSError, UnicodeError) as error:
+            raise BadFile.unreadable(path, error) from None
+
+
+class LabelList:
+    """One frame's labels, gathered by what the class map makes of each."""
+
+    def __init__(self) -> None:
+        self._people: list[PersonLabel] = []
+        self._ignored: list[IgnoreRegion] = []
+
+    def add(self, role: str, name: str, seen: Sighting, box3d: Box3D | None = None) -> None:
+        if role == "pedestrian":
+            self._people.append(PersonLabel(None, None, None, None, box3d, {}, {CAMERA: seen}))
+        else:
+            grades = (seen.truncation, seen.occlusion, seen.alpha_rad)
+            self._ignored.append(IgnoreRegion(name, CAMERA, seen.box, box3d, *grades))
+
+    def labels(self) -> FrameLabels:
+        return FrameLabels(tuple(self._people), tuple(self._ignored))
+
+
+def checked_box(left: float, top: float, right: float, bottom: float) -> Box2D:
+    if not (-1e6 < left <= right < 1e6 and -1e6 < top <= bottom < 1e6):
+        raise ValueError(f"a box runs from ({left:g}, {top:g}) to ({right:g}, {bottom:g})")
+    return left, top, right, bottom
+
+
+def part_named(text: str) -> str:
+    """`train`, `val` or `test`, by the last such word in a name or path: `images/val2017`, `det_train.json`."""
+    found = _PARTS.findall(text.lower())
+    return "".join(found[-1]).replace("dev", "val") if found else ""
+
+
+def video_named(name: str) -> str:
+    """BDD100K's frames are named after their video, and keep their names in other people's conversions."""
+    return found[0] if (found := _BDD100K_VIDEO.match(name.rpartition("/")[2])) else ""
+
+
+def loose_frame(record: Record, rig: Rig, image: Blob | None, scan: Blob | None, labels: FrameLabels) -> Frame:
+    images = {rig.cameras[0].name: image} if image else {}
+    scans = {rig.lidars[0].name: scan} if scan else {}
+    rig = Rig(rig.cameras if image else (), rig.lidars if scan else ())
+    return Frame(0, "", "", "", record.conditions, rig, images, scans, labels, record.name, record.drive)
+
+
+def photograph(record: Record, image: Blob, size_px: tuple[int, int], labels: FrameLabels) -> Frame:
+    """A frame without a calibration. Its camera is a nominal one, and only its size means anything."""
+    width, height = size_px
+    camera = Camera(CAMERA, Mount((0, 0, 1.65)), size_px, (width, width), ((width - 1) / 2, (height - 1) / 2), 0)
+    return loose_frame(record, Rig((camera,), ()), image, None, cut_to_image(record, labels, size_px))
+
+
+def cut_to_image(record: Record, labels: FrameLabels, size_px: tuple[int, int]) -> FrameLabels:
+    """Trainers refuse a box that has no area, so such a person becomes an ignore region."""
+
+    def cut(box: Box2D) -> Box2D:
+        left, top, right, bottom = (min(max(edge, 0.0), size) for edge, size in zip(box, size_px * 2, strict=True))
+        if not record.scan and (box[0] > size_px[0] + 1 or box[1] > size_px[1] + 1):
+            message = f"is {size_px[0]} by {size_px[1]} pixels, but has a box at ({box[0]:g}, {box[1]:g})"
+            raise BadFile(record.image or record.name, f"{message}. Was it resized after it was labelled?")
+        return left, top, right, bottom
+
+    people = []
+    ignored = [replace(region, box=region.box and cut(region.box)) for region in labels.ignored]
+    for person in labels.people:
+        seen = person.sightings[CAMERA]
+        box = cut(seen.box)
+        if box[0] < box[2] and box[1] < box[3]:
+            people.append(replace(person, sightings={CAMERA: replace(seen, box=box)}))
+        else:
+            ignored.append(IgnoreRegion("empty box", CAMERA, box, person.box3d))
+    return FrameLabels(tuple(people), tuple(ignored))

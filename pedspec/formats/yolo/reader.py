@@ -1,0 +1,158 @@
+"""YOLO: a text file of boxes for each image, in a parallel `labels` folder or beside it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from pedspec.formats.faults import BadFile
+from pedspec.formats.frame import Frame
+from pedspec.formats.inspection import only_image, open_picture
+from pedspec.formats.listing import entries, stem, walk
+from pedspec.formats.reader import (
+    CAMERA,
+    Files,
+    LabelList,
+    Reader,
+    Record,
+    checked_box,
+    part_named,
+    photograph,
+    video_named,
+)
+from pedspec.sensors.labels import Box2D, FrameLabels, Sighting
+
+_NAME_LISTS = ("classes.txt", "obj.names", "classes.names")
+_SLACK = 0.1  # of the image: how far past its edge a box may reach before it is taken to be in other units
+
+
+class YoloReader(Reader):
+    FOLDERS = "images|labels|train|val|valid|test|obj_.*_data"
+    LAYOUT = "images/ and labels/, or data.yaml"
+    INNER = "images|labels|train|val|valid|test"
+
+    @staticmethod
+    def holds_labels(folder: Path) -> bool:
+        names = {entry.name for entry in entries(folder)}
+        if names & {"data.yaml", "dataset.yaml", *_NAME_LISTS} or {"images", "labels"} <= names:
+            return True
+        return any((folder / part / "labels").is_dir() for part in names & {"train", "val", "valid", "test"})
+
+    def records(self) -> Iterator[Record]:
+        texts = list(walk(self.root, ".txt", ".names"))
+        settings = self._settings()
+        names = self._names(settings, texts)
+        for number, name in names.items():
+            self.classes.declare(name, number)
+        lists = [path for path in texts if "/" not in path and stem(path) in ("train", "val", "valid", "test")]
+        listed = {
+            stem(line.replace("\\", "/")): part_named(path) for path in lists for line in self.text(path).splitlines()
+        }
+        unclaimed = {path.rpartition(".")[0].casefold(): path for path in texts if not _is_name_list(path)}
+
+        def record(name: str, label_file: str | None, found: list[str]) -> Record:
+            labels = self._labels(label_file, names, "kpt_shape" in settings) if label_file else FrameLabels(())
+            part = listed.get(name.rpartition("/")[2]) or part_named(name.rpartition("/")[0])
+            return Record(name, labels, label_file, (found or [name])[0], None, part, video_named(name), {}, found)
+
+        images: dict[str, list[str]] = {}
+        # Where there is an `images` folder, pictures elsewhere are plots and the like.
+        for path in [path for path in self.images.paths if "/images/" in f"/{path}"] or self.images.paths:
+            images.setdefault(path.rpartition(".")[0], []).append(path)
+        unlabelled = 0
+        for name, found in images.items():
+            label_file = unclaimed.pop(_swapped(name, "images", "labels").casefold(), None)
+            label_file = label_file or unclaimed.pop(name.casefold(), None)
+            unlabelled += label_file is None
+            with self.faults.caught():
+                yield record(name, label_file, found)
+        folders = {name.rpartition("/")[0] for name in images} - {""}
+        for path in unclaimed.values():
+            if "/labels/" in f"/{path}" or path.rpartition("/")[0] in folders:
+                with self.faults.caught():
+                    yield record(_swapped(path.rpartition(".")[0], "labels", "images"), path, [])
+        if unlabelled and unlabelled == len(images):
+            self.faults.add(BadFile(next(iter(images)), "has no label file, nor has any other image"))
+        elif unlabelled:
+            self.notes.append(f"{unlabelled:,} images have no label file, which in YOLO means that nobody is in them")
+
+    def frame(self, record: Record, files: Files) -> Frame:
+        image, size_px = open_picture(files, only_image(record.name, record.detail, record.label_file))
+
+        def scaled(box: Box2D) -> Box2D:
+            return box[0] * size_px[0], box[1] * size_px[1], box[2] * size_px[0], box[3] * size_px[1]
+
+        labels = FrameLabels(
+            tuple(
+                replace(person, sightings={CAMERA: Sighting(scaled(person.sightings[CAMERA].box))})
+                for person in record.labels.people
+            ),
+            tuple(replace(region, box=region.box and scaled(region.box)) for region in record.labels.ignored),
+        )
+        return photograph(record, image, size_px, labels)
+
+    def _settings(self) -> dict[str, Any]:
+        """Of `data.yaml`, by whatever name. Its paths are not followed: they are seldom true after a download."""
+        paths = [entry.name for entry in entries(self.root) if entry.name.lower().endswith((".yaml", ".yml"))]
+        for path in sorted(paths, key=lambda path: path != "data.yaml"):
+            try:
+                settings = yaml.load(self.text(path), yaml.BaseLoader)
+            except yaml.YAMLError as error:
+                raise BadFile(path, f"is not YAML: {' '.join(str(error).split())}") from None
+            if isinstance(settings, dict) and "names" in settings:
+                return settings | {"file": path}
+        return {}
+
+    def _names(self, settings: dict[str, Any], texts: list[str]) -> dict[int, str]:
+        names = settings.get("names")
+        if names is None:
+            path = min(filter(_is_name_list, texts), key=len, default=None)
+            names = [line.strip() for line in self.text(path).splitlines() if line.strip()] if path else []
+        if isinstance(names, list):
+            return dict(enumerate(map(str, names)))
+        if isinstance(names, dict) and all(number.isdecimal() for number in names):
+            return {int(number): str(name) for number, name in names.items()}
+        raise BadFile(settings["file"], "`names` must list the classes, or map their numbers to them")
+
+    def _labels(self, path: str, names: dict[int, str], keypoints: bool) -> FrameLabels:
+        """With boxes as shares of the image, whose size is not known yet."""
+        labels = LabelList()
+        for line, text in enumerate(self.text(path).splitlines(), 1):
+            if not (fields := text.split()):
+                continue
+            try:
+                number, *values = map(float, fields)
+                if not number.is_integer() or number < 0 or (names and int(number) not in names):
+                    raise ValueError(f"class {fields[0]} is not in the list of classes")
+                name, box = names.get(int(number), str(int(number))), _box(values[:4] if keypoints else values)
+            except ValueError as error:
+                raise BadFile(path, str(error), line) from None
+            if (role := self.classes.role(name)) != "drop":
+                labels.add(role, name, Sighting(box))
+        return labels.labels()
+
+
+def _is_name_list(path: str) -> bool:
+    return path.rpartition("/")[2].lower() in _NAME_LISTS or path.endswith(".names")
+
+
+def _swapped(path: str, folder: str, other: str) -> str:
+    return f"/{other}/".join(f"/{path}".rsplit(f"/{folder}/", 1))[1:]
+
+
+def _box(values: list[float]) -> Box2D:
+    """A centre and a size, or an outline's corners. A last value on its own is a score."""
+    if len(values) < 4:
+        raise ValueError(f"has {len(values) + 1} fields, where YOLO has a class and four numbers")
+    if len(values) < 6:
+        x, y, width, height = values[:4]
+        box = (x - width / 2, y - height / 2, x + width / 2, y + height / 2)
+        used = values[:4]
+    else:
+        used = values[: len(values) // 2 * 2]
+        box = (min(used[::2]), min(used[1::2]), max(used[::2]), max(used[1::2]))
+    if not all(-_SLACK <= value <= 1 + _SLACK for value in used):
+        raise ValueError("has a value outside 0 to 1. YOLO's boxes are shares of the image's size, not pixels")
+    return checked_box(*box)

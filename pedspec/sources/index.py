@@ -1,0 +1,117 @@
+"""What a source holds, from its label files alone."""
+
+import pkgutil
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pedspec.digest import digest
+from pedspec.errors import InputError
+from pedspec.formats.classes import ClassMap
+from pedspec.formats.faults import Faults
+from pedspec.formats.reader import Reader, Record
+from pedspec.sources.root import find_root
+from pedspec.spec.diagnostics import listing
+from pedspec.spec.model import RealSource, Shares
+
+READERS = {
+    "kitti": "pedspec.formats.kitti.reader:KittiReader",
+    "bdd100k": "pedspec.formats.bdd100k.reader:Bdd100kReader",
+    "a2d2": "pedspec.formats.a2d2:A2d2Reader",
+    "coco": "pedspec.formats.coco.reader:CocoReader",
+    "yolo": "pedspec.formats.yolo.reader:YoloReader",
+    "pedspec": "pedspec.sources.compiled:CompiledReader",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    source: RealSource
+    reader: Reader
+    records: tuple[Record, ...]  # those that pass its filter, each in the part that the spec wants
+    parts: Counter[str]  # frames before the filter; empty where it has no split
+
+    @property
+    def root(self) -> Path:
+        return self.reader.root
+
+    def classes(self) -> dict[str, dict[str, int]]:
+        """Labels before the filter, by what they become and then by class."""
+        classes = self.reader.classes
+        return {
+            role: {name: count for name, count in sorted(classes.counts.items()) if classes.roles[name] == role}
+            for role in ("pedestrian", "ignore", "drop")
+        }
+
+    def notes(self) -> Iterator[str]:
+        for counts, fate in zip(self.classes().values(), ("pedestrians", "ignore regions", "left out"), strict=True):
+            if counts:
+                yield f"{fate}: {', '.join(f'{name} {count:,}' for name, count in counts.items())}"
+        yield from self.reader.notes
+
+
+def read_index(source: RealSource) -> Index:
+    """It raises `InputError`, with every label file that is bad."""
+    try:
+        if source.path is None:
+            raise InputError(source.unset)
+        kind: type[Reader] = pkgutil.resolve_name(READERS[source.format])
+        root, only = find_root(Path(source.path), kind)
+        reader = kind(root, only, ClassMap(source.classes), Faults(source.name, root))
+        records = _records(reader)
+        if not reader.faults:
+            return _index(source, reader, records)
+    except (InputError, OSError) as error:
+        raise InputError(f"{source.origin}: source {source.name}: {error}") from None
+    raise reader.faults.error()
+
+
+def _records(reader: Reader) -> list[Record]:
+    records: list[Record] = []
+    with reader.faults.caught():
+        records += reader.records()
+    for misfit in reader.classes.misfits(reader.CLASSES):
+        reader.faults.add(misfit)
+    return records
+
+
+def _index(source: RealSource, reader: Reader, records: list[Record]) -> Index:
+    if not records:
+        raise InputError(f"{reader.root} has no labelled frame. It should hold {reader.LAYOUT}.")
+    if not source.official:
+        if reader.VIDEO_FRAMES and not any(record.drive for record in records):
+            raise InputError(f"a new split by drive needs {reader.VIDEO_FRAMES}, or near copies would be in two splits")
+        parts = _new_parts(records, source.shares, source.seed)
+        records = [replace(record, part=parts.get(record.group, "")) for record in records]
+    counts = Counter(record.part for record in records)
+    if (unlisted := counts.pop("", 0)) and counts:
+        reader.notes.append(f"{unlisted:,} frames are in none of its splits, so they are not drawn")
+    for key in source.conditions:
+        if not any(key in record.conditions for record in records):
+            raise InputError(f"it does not record the {key}, so `filter` cannot go by it")
+    for kind, role in (("lidar", "image"), ("camera", "scan")):
+        if source.sensors == (kind,):
+            records = [replace(record, **{role: None}) for record in records]  # type: ignore[arg-type]
+            if not any(record.image or record.scan for record in records):
+                raise InputError(f"it has no {listing(source.sensors)} data, which is all that `sensors` takes")
+    return Index(source, reader, tuple(record for record in records if _passes(record, source)), counts)
+
+
+def _passes(record: Record, source: RealSource) -> bool:
+    if source.pedestrians not in (None, bool(record.labels.people)):
+        return False
+    return all(record.conditions.get(key) in values for key, values in source.conditions.items())
+
+
+def _new_parts(records: list[Record], shares: Shares, seed: int) -> dict[str, str]:
+    """Whole drives, in a seeded order, each to the emptiest part that has room for it."""
+    sizes = Counter(record.group for record in records)
+    wanted = {part: float(share) * len(records) for part, share in shares.items() if share}
+    room, parts = dict(wanted), {}
+    for group in sorted(sizes, key=lambda group: digest(seed, "part", group)) if wanted else ():
+        fitting = [part for part in room if room[part] >= sizes[group]]
+        part = max(fitting, key=lambda part: room[part] / wanted[part]) if fitting else max(room, key=room.__getitem__)
+        room[part] -= sizes[group]
+        parts[group] = part
+    return parts

@@ -1,0 +1,116 @@
+"""The `sources` key. No dataset is opened here, so a spec can be checked where the data is not."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from fractions import Fraction
+
+from pedspec.spec.conform import AlreadyReported, Settings, TypedPath
+from pedspec.spec.diagnostics import Problems, SpecError, listing
+from pedspec.spec.layers import expand_path
+from pedspec.spec.model import RealSource, Split
+from pedspec.spec.shares import WrongValue, complete, parse_share
+from pedspec.spec.tree import Node, fold
+
+SYNTHETIC = "synthetic"
+# What a format's boxes cover, its usual licence, and whether that allows commercial use.
+# A compiled dataset has both kinds of box, and its lock says what it was made from.
+_CONVENTIONS = {
+    "kitti": ("amodal", "CC BY-NC-SA 3.0 (KITTI: Geiger, Lenz and Urtasun)", False),
+    "bdd100k": ("visible", "BDD100K licence: education, research and not-for-profit (UC Berkeley)", False),
+    "a2d2": ("amodal", "CC BY-ND 4.0 (A2D2: Audi); what is made from it may not be passed on", True),
+    "coco": ("visible", "not stated", False),
+    "yolo": ("visible", "not stated", False),
+    "pedspec": (None, "that of its own inputs", True),
+}
+
+
+def build_sources(root: Settings, problems: Problems) -> tuple[RealSource, ...]:
+    """By name. Also writes each source's defaults into `root`."""
+    if not root.given("sources"):
+        return ()
+    entries, sources = root["sources"], []
+    for name in sorted(entries):
+        entries[name] = entries.pop(name)
+        with suppress(AlreadyReported):
+            sources.append(_source(name, entries[name], root["seed"], problems))
+    if len(sources) < len(entries) or entries.wrong:
+        raise AlreadyReported
+    return tuple(sources)
+
+
+def default_box(sources: Sequence[RealSource], splits: Sequence[Split]) -> str:
+    """The convention of the sources in the first split that has any. No count changes it."""
+    boxes = {source.name: source.box for source in sources}
+    for split in splits:
+        if found := {boxes[name] for name in split.real} - {None}:
+            return "amodal" if found == {"amodal"} else "visible"
+    return "visible"
+
+
+def _source(name: str, entry: Settings, seed: int, problems: Problems) -> RealSource:
+    named_at = entry.node.key_where or entry.node.where
+    if fold(name) == SYNTHETIC:
+        problems.add(named_at, f"a source cannot be called {name}", "`mix` uses that name for rendered frames.")
+        raise AlreadyReported
+    if not entry.given("format") and entry.setdefault("format", fold(name)) not in _CONVENTIONS:
+        problems.add(named_at, f"{name} needs `format`", f"Use {listing(_CONVENTIONS)}.")
+        raise AlreadyReported
+    box, licence, commercial = _CONVENTIONS[entry["format"]]
+    path, unset = _path(entry)
+    wanted = entry["filter"] if entry.given("filter") else Settings(entry.node)
+    classes = entry["classes"] if entry.given("classes") else Settings(entry.node)
+    shares = _shares(entry, problems)
+    if entry.wrong or wanted.wrong or classes.wrong:
+        raise AlreadyReported
+    # One spelling for the lock, whatever order was typed.
+    conditions = {key: sorted(wanted[key]) for key in ("time", "weather") if key in wanted}
+    wanted |= conditions
+    entry["sensors"].sort()
+    if classes:
+        entry["classes"] = dict(sorted(classes.items()))
+    return RealSource(
+        name=name,
+        format=entry["format"],
+        path=None if unset else str(path.path),
+        unset=unset,
+        classes=dict(classes),
+        pedestrians=wanted.get("pedestrians"),
+        conditions={key: tuple(values) for key, values in conditions.items()},
+        sensors=tuple(entry["sensors"]),
+        official=entry["split"] == "official",
+        shares=shares,
+        seed=entry.get("seed", seed),
+        box=entry.get("box", box),
+        licence=entry.get("licence", licence),
+        commercial=entry.get("commercial", commercial),
+        origin=str(named_at),
+    )
+
+
+def _path(entry: Settings) -> tuple[TypedPath, str]:
+    """With the reason why it cannot be expanded, which matters only once the data is needed."""
+    text, where, unset = entry["path"], entry.where("path"), ""
+    try:
+        path = expand_path(text, where, Problems())
+    except SpecError as error:
+        path, unset = where.source.folder / text, error.diagnostics[0].message
+    entry["path"] = TypedPath(text, path.resolve())
+    return entry["path"], unset
+
+
+def _shares(entry: Settings, problems: Problems) -> dict[str, Fraction]:
+    """Of a new split, by part; none for `official` and `drive`."""
+    value, node = entry["split"], entry.node.get("split") or Node(None, entry.node.where)
+    if isinstance(value, str):
+        entry["split"] = fold(value)
+        if entry["split"] in ("official", "drive"):
+            return {}
+    try:
+        if not (isinstance(value, dict) and value):
+            raise WrongValue(f"cannot be {value!r}", "Use official, drive, or shares as in {train: 80%, val: 20%}.")
+        named = {child.key: parse_share(str(child.value)) for child in node.entries.values()}
+        entry["split"] = complete(named, dict.fromkeys(sorted(named), Fraction(1)))
+    except WrongValue as error:
+        problems.add(node.where, f"split {error}", error.hint)
+        raise AlreadyReported from None
+    return entry["split"]
