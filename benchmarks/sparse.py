@@ -3,7 +3,7 @@
     pip install --target /tmp/spconv spconv
     PYTHONPATH=/tmp/spconv python benchmarks/sparse.py KITTI
 
-KITTI is a folder with velodyne/ and calib/. Both sides go from voxels to the dense bird's-eye map in float32, finding
+KITTI is a folder in KITTI's layout. Both sides go from voxels to the dense bird's-eye map in float32, finding
 their neighbours on the way, on one thread. Exits with 1 if the maps differ or the lead is under two times.
 """
 
@@ -21,7 +21,8 @@ import torch
 from torch import nn
 
 from pedspec.streams import stream
-from pedspec_second.backbone import STAGES, Backbone, densify
+from pedspec_second.backbone import STAGES, Backbone, SparseLayer, densify
+from pedspec_second.network import Network
 from pedspec_second.options import read_options
 from pedspec_second.voxels import Grid, Voxels
 
@@ -50,6 +51,7 @@ def spconv_twin(ours: Backbone) -> Callable[[Voxels], Any]:
         kinds += [partial(spconv.SubMConv3d, kernel_size=3, indice_key=str(stage))] * repeats
     modules = []
     for kind, layer in zip(kinds, ours.layers, strict=True):
+        assert isinstance(layer, SparseLayer)
         _, inputs, outputs = layer.weight.shape
         convolution = kind(inputs, outputs, bias=False)
         z, y, x = convolution.kernel_size
@@ -77,17 +79,19 @@ def main() -> None:
     parser.add_argument("kitti", type=Path)
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
-    torch.set_num_threads(1)
     torch.manual_seed(0)
+    torch.set_num_threads(1)
     options = read_options({})
     grid = Grid.of(options)
     frames = [
         read_voxels(scan, grid, options.max_voxels[1]) for scan in sorted(arguments.kitti.rglob("velodyne/*.bin"))
     ]
+    if not frames:
+        parser.error(f"{arguments.kitti} holds no velodyne/*.bin")
 
-    ours = Backbone(grid, width=1)
-    for layer in ours.layers:
-        layer.norm.momentum = 1
+    network = Network(grid, width=1, anchors=2)
+    network.set_norm_momentum(1)
+    ours = network.backbone
     ours(frames[:1])  # real statistics, without which random weights fade every feature to nothing
     theirs = spconv_twin(ours.eval())
 

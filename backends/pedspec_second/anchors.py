@@ -21,7 +21,8 @@ def fit_shapes(boxes: Floats, count: int) -> tuple[Shape, ...]:
     """The mean boxes of up to `count` groups by height, shortest first."""
     heights = np.log(boxes[:, 5:6])
     # Starting from the extremes gives a few children among many adults a group of their own.
-    centres, _ = kmeans(heights, np.linspace(*np.percentile(heights, [1, 99]), count)[:, None])
+    shortest, tallest = np.percentile(heights, [1, 99])
+    centres, _ = kmeans(heights, np.linspace(shortest, tallest, count)[:, None])
     groups, _ = vq(heights, centres)
     return tuple(tuple(boxes[groups == group, 2:6].mean(axis=0).round(4).tolist()) for group in np.unique(groups))
 

@@ -19,7 +19,8 @@ class Bank:
     """The training frames' people, each with their points. The points stay in `file`, and out of memory."""
 
     def __init__(self, clouds: Iterable[Cloud], file: IO[bytes]) -> None:
-        boxes, counts = [np.empty((0, 7))], [0]
+        boxes: list[Floats] = [np.empty((0, 7))]
+        counts = [0]
         for cloud in clouds:
             boxes.append(cloud.boxes)
             for held in inside(cloud.boxes, cloud.points):

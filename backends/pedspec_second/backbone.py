@@ -61,7 +61,7 @@ class Backbone(nn.Module):
         self.layers = nn.ModuleList(layers)
         self.channels = channels * shape[2]
 
-    def forward(self, frames: Sequence[Voxels]) -> Tensor:
+    def forward(self, frames: Sequence[Voxels]) -> tuple[Tensor, Sites]:
         """The last layer's (N, channels) features, and where they are."""
         device = next(self.parameters()).device
         places = [np.insert(voxels.places[:, [1, 0, 2]], 0, index, axis=1) for index, voxels in enumerate(frames)]
