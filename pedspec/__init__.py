@@ -12,6 +12,7 @@ _API = {
     "doctor": "pedspec.run.doctor",
     "plan": "pedspec.run.forecast",
     "preview": "pedspec.run.preview",
+    "evaluate": "pedspec.scoring.evaluate",
     "init": "pedspec.spec.starter",
     "load_spec": "pedspec.spec.load",
     "open_dataset": "pedspec.dataset.read",
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from pedspec.run.doctor import doctor as doctor
     from pedspec.run.forecast import plan as plan
     from pedspec.run.preview import preview as preview
+    from pedspec.scoring.evaluate import evaluate as evaluate
     from pedspec.spec.load import load_spec as load_spec
     from pedspec.spec.load import validate as validate
     from pedspec.spec.schema import schema as schema

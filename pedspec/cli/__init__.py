@@ -21,6 +21,7 @@ COMMANDS = (
     "verify",
     "diff",
     "ci",
+    "evaluate",
     "doctor",
     "schema",
 )

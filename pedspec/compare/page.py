@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import jinja2
-
 from pedspec.compare.model import BoxChange, Difference, FrameChange
 from pedspec.compare.sections import headline, sections, summary
 from pedspec.compare.text import first_rows
+from pedspec.report.templating import template
 
 if TYPE_CHECKING:
     from pedspec.compare.pictures import Picture
@@ -28,14 +27,7 @@ class Pair:
 
 
 def as_html(difference: Difference) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.ChoiceLoader([jinja2.PackageLoader("pedspec.compare"), jinja2.PackageLoader("pedspec.report")]),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return environment.get_template("diff.html").render(
+    return template("diff.html", "pedspec.compare").render(
         difference=difference,
         headline=headline(difference),
         tables=[(section, *first_rows(section, MOST_ROWS)) for section in sections(difference)],

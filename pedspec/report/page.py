@@ -1,13 +1,11 @@
 """`report.html`: one page that needs no other file, and is as small for a million frames as for ten."""
 
-import base64
 import itertools
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import cv2
-import jinja2
 import yaml
 
 from pedspec import __version__
@@ -18,6 +16,7 @@ from pedspec.formats.codecs import encode_image
 from pedspec.report.overlay import palette
 from pedspec.report.sheet import TILE_WIDTH_PX, tiles
 from pedspec.report.survey import SAMPLES, Survey
+from pedspec.report.templating import template
 from pedspec.spec.model import ATTRIBUTES, Spec
 
 MOST_REJECTS = 24
@@ -37,23 +36,10 @@ class Rejects:
 
 def render_report(spec: Spec, provenance: Provenance, survey: Survey, read: Callable[[str], bytes]) -> str:
     """`read` gives the bytes at a path in the dataset."""
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("pedspec.report"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {
-        "number": lambda value: f"{value:,.10g}",
-        "percent": lambda share: f"{float(share):.1%}",
-        "words": lambda name: name.replace("_", " "),
-        "jpeg_uri": lambda data: "data:image/jpeg;base64," + base64.b64encode(data).decode(),
-    }
     drawn = (tile for frame in survey.samples(read) for tile in tiles(frame, TILE_WIDTH_PX))
     pictures = [(tile, encode_image(tile.picture, ".jpg", *JPEG)) for tile in itertools.islice(drawn, SAMPLES)]
     counts = list(survey.quotas.counts())
-    return environment.get_template("report.html").render(
+    return template("report.html").render(
         spec=spec,
         resolved=yaml.safe_dump(
             dict(spec.resolved), sort_keys=False, default_flow_style=None, allow_unicode=True, width=110

@@ -87,9 +87,11 @@ class KittiReader(Reader):
                 continue
             if len(fields) not in (15, 16):
                 raise BadFile(path, f"has {len(fields)} fields, where KITTI has 15, or 16 with a score", line)
+            if fields[0] == "DontCare" and set(fields[4:8]) == {"0.00"}:
+                continue  # what our own export writes for a frame with nobody
             if (role := self.classes.role(fields[0])) != "drop":
                 try:
-                    labels.add(role, fields[0], *_object(list(map(float, fields[1:15]))))
+                    labels.add(role, fields[0], *parse_object(list(map(float, fields[1:15]))))
                 except ValueError as error:
                     raise BadFile(path, str(error), line) from None
         return labels.labels()
@@ -126,7 +128,7 @@ class KittiReader(Reader):
         return {}
 
 
-def _object(values: list[float]) -> tuple[Sighting, Box3D | None]:
+def parse_object(values: list[float]) -> tuple[Sighting, Box3D | None]:
     truncated, occluded, alpha, left, top, right, bottom, height, width, length, x, y, z, rotation_y = values
     if not math.isfinite(sum(values)):
         raise ValueError("a value is not a finite number")

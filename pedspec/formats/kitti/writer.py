@@ -4,6 +4,7 @@ Its boxes turn only about the rectified frame's y axis, and its toolkits take th
 does. So the rectified frame and the scan are both level and share the camera's heading, and a camera's tilt is in P2.
 """
 
+import itertools
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -37,6 +38,8 @@ OCCLUSION_UNKNOWN = 3
 RECT_FROM_VEHICLE = OPTICAL_FROM_SENSOR @ np.linalg.inv(vehicle_from_sensor(Mount(RECT_ORIGIN_M)))
 _IGNORED_AS = {"rider": "Cyclist", "sitting": "Person_sitting", "region": "DontCare"}
 _NO_SOLID = "-1 -1 -1 -1000 -1000 -1000 -10"
+# OpenPCDet cannot prepare a frame whose label file is empty. A region of no size excuses no detection.
+_NOBODY = f"DontCare -1 -1 -10 0.00 0.00 0.00 0.00 {_NO_SOLID}\n"
 _TRUNCATED = 0.3  # for a source that says only "truncated": no longer easy, but still scored
 
 
@@ -58,17 +61,40 @@ class KittiWriter:
         else:
             rect_from_vehicle, calibration = RECT_FROM_VEHICLE, frame.kitti_calibration
             velodyne = (rig.lidars[0] if rig.lidars else camera).mount
-        if rig.cameras:
-            yield f"kitti/training/image_2/{frame.id}.png", _png(frame.images[camera.name])
+        # Toolkits read a test split from testing/, which has no labels. Its frames are in training/ too, to be scored.
+        for half in ("training", "testing") if frame.split == "test" else ("training",):
+            if rig.cameras:
+                yield f"kitti/{half}/image_2/{frame.id}.png", _png(frame.images[camera.name])
+            if rig.lidars:
+                yield f"kitti/{half}/velodyne/{frame.id}.bin", merged_scan(frame, velodyne)
+            yield f"kitti/{half}/calib/{frame.id}.txt", calibration.encode()
         if rig.lidars:
-            yield f"kitti/training/velodyne/{frame.id}.bin", merged_scan(frame, velodyne)
+            yield f"kitti/training/planes/{frame.id}.txt", _road_plane(rect_from_vehicle).encode()
         # Toolkits count the rows that are not DontCare and take that many from the top.
         rows = sorted(_rows(frame, camera, rect_from_vehicle), key=lambda row: row.startswith("DontCare"))
-        yield f"kitti/training/label_2/{frame.id}.txt", "".join(rows).encode()
-        yield f"kitti/training/calib/{frame.id}.txt", calibration.encode()
+        yield f"kitti/training/label_2/{frame.id}.txt", "".join(rows or [_NOBODY]).encode()
 
     def finish(self) -> Iterable[IndexFile]:
-        return [(f"kitti/ImageSets/{split}.txt", ids) for split, ids in self._ids.items()]
+        """Toolkits open these four lists, whichever splits there are."""
+        train, val = (self._ids.get(split, ()) for split in ("train", "val"))
+        lists = {"train": train, "val": val, "test": (), "trainval": itertools.chain(train, val), **self._ids}
+        return [(f"kitti/ImageSets/{split}.txt", ids) for split, ids in lists.items()]
+
+
+def _road_plane(rect_from_vehicle: Floats) -> str:
+    """a, b, c and d of ax + by + cz + d = 0 in the rectified frame. Toolkits stand pasted-in people on it."""
+    plane = np.linalg.inv(rect_from_vehicle)[2].round(10) + 0.0
+    return f"# Plane\nWidth 4\nHeight 1\n{' '.join(f'{value:.6e}' for value in plane.tolist())}\n"
+
+
+def in_vehicle_frame(box3d: Box3D, frame: Frame) -> Box3D:
+    """A box that `parse_object` read from a result for this frame, brought back from the export's rectified frame."""
+    if frame.kitti_calibration is not None:
+        return box3d
+    mount = (frame.rig.cameras[0] if frame.rig.cameras else _stand_in_camera(frame.rig)).mount
+    level = vehicle_from_sensor(Mount(mount.position_m, mount.yaw_deg))
+    x, y, z = transform(level, np.subtract(box3d.center_m, RECT_ORIGIN_M)).tolist()
+    return Box3D((x, y, z), box3d.size_m, box3d.yaw_rad + math.radians(mount.yaw_deg))
 
 
 def _stand_in_camera(rig: Rig) -> Camera:
@@ -108,21 +134,21 @@ def _rows(frame: Frame, camera: Camera, rect_from_vehicle: Floats) -> Iterator[s
         if seen := person.sightings.get(name):
             yield _row("DontCare" if seen.ignore else "Pedestrian", seen, size_px, person.box3d, rect_from_vehicle)
         elif person.box3d and not frame.rig.cameras:
-            yield _row("Pedestrian", _outline(person.box3d, camera), size_px, person.box3d, rect_from_vehicle)
+            yield _row("Pedestrian", outline(person.box3d, camera), size_px, person.box3d, rect_from_vehicle)
     for region in frame.labels.ignored:
         if region.box and region.camera == name:
             seen = Sighting(
                 region.box, truncation=region.truncation, occlusion=region.occlusion, alpha_rad=region.alpha_rad
             )
         elif region.box3d and not frame.rig.cameras:
-            seen = _outline(region.box3d, camera)
+            seen = outline(region.box3d, camera)
         else:
             continue
         kind = region.name if own and region.name in KittiReader.CLASSES else _IGNORED_AS[region.kind]
         yield _row(kind, seen, size_px, region.box3d, rect_from_vehicle)
 
 
-def _outline(box3d: Box3D, camera: Camera) -> Sighting:
+def outline(box3d: Box3D, camera: Camera) -> Sighting:
     """With no picture to measure, the 2D box is the 3D box's outline, and is empty outside the stand-in's view."""
     pixels, depths = project(camera, box_corners(box3d))
     whole = np.array([pixels.min(axis=0), pixels.max(axis=0)])

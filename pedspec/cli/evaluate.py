@@ -1,0 +1,89 @@
+"""`pedspec evaluate`."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from pedspec.cli.options import echo_json, json_option
+from pedspec.formats.faults import printable
+from pedspec.scoring.evaluate import Evaluation, evaluate
+from pedspec.scoring.exam import Dimensions
+from pedspec.scoring.scores import SliceScore
+
+
+@click.command("evaluate")
+@click.argument("directory", metavar="DIR", type=click.Path(path_type=Path))
+@click.option("--split", required=True, help="The split that was predicted.")
+@click.option(
+    "--predictions",
+    required=True,
+    type=click.Path(exists=True, path_type=Path),
+    help="COCO results JSON, or a folder of KITTI or YOLO text.",
+)
+@click.option("--class", "category", help="The predictions' class for pedestrians. Default: 1, Pedestrian or 0.")
+@click.option(
+    "--boxes", type=click.Choice(["2d", "3d"]), help="Which to score by slice. Default: 2d, if there are any."
+)
+@click.option("--min-score", type=float, default=-math.inf, help="Recall counts only predictions this sure.")
+@click.option("--require", multiple=True, help='Exit 1 unless it holds, as in "age=very_young:recall>=0.9".')
+@click.option(
+    "-o", "--report", type=click.Path(dir_okay=False, path_type=Path), help="Write a page with the worst misses."
+)
+@json_option
+def command(
+    directory: Path,
+    split: str,
+    predictions: Path,
+    category: str | None,
+    boxes: Dimensions | None,
+    min_score: float,
+    require: tuple[str, ...],
+    report: Path | None,
+    as_json: bool,
+) -> None:
+    """Score a detector's predictions on a dataset, overall and by slice."""
+    if report and report.suffix.lower() not in (".html", ".htm"):
+        raise click.BadParameter("give a file that ends in .html", param_hint="--report")
+    options = {"category": category, "boxes": boxes, "min_score": min_score, "require": require, "report": report}
+    result = evaluate(directory, split, predictions, **options)  # type: ignore[arg-type]
+    for note in result.notes:
+        click.echo(printable(note), err=True)
+    if as_json:
+        echo_json({"ok": result.ok, **vars(result)})
+    else:
+        click.echo("\n".join(map(printable, _lines(result))))
+        if result.misses and not report:
+            click.echo("Add -o FILE.html to see the worst misses as pictures.", err=True)
+    if not result.ok:
+        raise click.exceptions.Exit(1)
+
+
+def _lines(result: Evaluation) -> Iterator[str]:
+    yield f"{result.boxes.upper()} boxes: AP50 {result.ap50:.3f}, AP {result.ap:.3f}, {result.false_positives:,} false"
+    yield ""
+    yield f"{'':<26}{'people':>7}  {'recall':<21}{'AP50':<21}miss rate"
+    yield _row("all", result.overall)
+    for name, values in result.slices.items():
+        yield from (_row(f"{name}={value}", score) for value, score in values.items())
+    yield ""
+    for space, levels in result.kitti.items():
+        scores = (f"{level} {score.r40:.2f} ({score.r11:.2f})" for level, score in levels.items())
+        yield f"KITTI {space.upper():<4}40 points (11): {', '.join(scores)}"
+    for verdict in result.requirements:
+        found = (
+            "the slice holds nobody" if verdict.value is None else f"{verdict.value:.3f}, of {verdict.count:,} people"
+        )
+        yield f"{'met' if verdict.met else 'FAILED'}: {verdict.requirement} ({found})"
+
+
+def _row(name: str, score: SliceScore) -> str:
+    cells = (
+        (score.recall, score.recall_interval),
+        (score.ap50, score.ap50_interval),
+        (score.miss_rate, score.miss_rate_interval),
+    )
+    return f"{name:<26}{score.count:>7,}  " + "   ".join(
+        f"{at:.3f} ({low:.2f}-{high:.2f})" for at, (low, high) in cells
+    )

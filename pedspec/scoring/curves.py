@@ -1,0 +1,91 @@
+"""Average precision, recall and miss rate of a slice, on the test frames and on bootstrap resamples of them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from pedspec.arrays import Bools, Floats, Ints
+from pedspec.scoring.coco import FALSE, Matches
+from pedspec.streams import stream
+
+DRAWS = 400
+_DRAWS_AT_ONCE = 40
+_RECALLS = np.linspace(0, 1, 101)
+_FALSE_AN_IMAGE = np.logspace(-2, 0, 9)
+
+
+@dataclass(frozen=True, eq=False)
+class Slice:
+    images: Bools  # whose false positives count
+    truths: Bools  # the people in it, who are all in those images
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """Each is (1 + DRAWS,): the test set itself, then each resample. NaN where one has nobody of the slice.
+
+    Resamples depend on the test set alone, so two detectors' draws can be subtracted for a paired interval.
+    """
+
+    ap50: Floats
+    recall: Floats
+    miss_rate: Floats  # the log-average, from 0.01 to 1 false positives an image
+
+
+def interval(draws: Floats) -> tuple[float, float]:
+    """The middle 95% of resampled values."""
+    low, high = np.nanpercentile(draws, [2.5, 97.5]).tolist()
+    return low, high
+
+
+def measure(
+    matches: Matches, truth_image: Ints, people: Bools, image_frame: Ints, slices: Sequence[Slice], min_score: float
+) -> list[Curves]:
+    """`people` are the truths that count. Recall is of the detections that score `min_score` or more."""
+    tallies = [_Tally(matches, truth_image, people, each, min_score) for each in slices]
+    blocks = [[tally.weighted(weights[image_frame]) for tally in tallies] for weights in _weights(image_frame[-1] + 1)]
+    return [Curves(*np.concatenate(parts, axis=1)) for parts in zip(*blocks, strict=True)]
+
+
+def _weights(frames: int) -> Iterator[Floats]:
+    """(frames, draws) how often each frame is in each draw."""
+    yield np.ones((frames, 1))
+    rng = stream("bootstrap")
+    for _ in range(DRAWS // _DRAWS_AT_ONCE):
+        yield rng.multinomial(frames, np.full(frames, 1 / frames), _DRAWS_AT_ONCE).T.astype(float)
+
+
+class _Tally:
+    def __init__(self, matches: Matches, truth_image: Ints, people: Bools, part: Slice, min_score: float) -> None:
+        images = len(part.images)
+        true = (matches.truth != FALSE) & part.truths[matches.truth]
+        false = (matches.truth == FALSE) & part.images[matches.image]
+        self._true_image, self._sure = matches.image[true], matches.score[true] >= min_score
+        # Only the false positives between one true positive and the next matter, however many there are.
+        place = (np.cumsum(true)[false], matches.image[false])
+        self._false = sparse.csr_array((np.ones(false.sum()), place), shape=(true.sum() + 1, images))[:-1]
+        self._people = np.bincount(truth_image[part.truths], minlength=images)
+        self._everyone = np.bincount(truth_image[people], minlength=images) * part.images
+        self._images = part.images
+
+    def weighted(self, weights: Floats) -> Floats:
+        """(images, draws) to (3, draws), in the order of `Curves`."""
+        found = weights[self._true_image]
+        true, false = np.cumsum(found, axis=0), np.cumsum(self._false @ weights, axis=0)
+        people, everyone, images = (counts @ weights for counts in (self._people, self._everyone, self._images))
+        results = np.full((3, weights.shape[1]), np.nan)
+        for draw in np.flatnonzero(people):
+            # A false positive has no age or skin tone. A slice bears its share of them, or rare slices would look bad.
+            share = people[draw] / everyone[draw]
+            precision = true[:, draw] / np.maximum(true[:, draw] + share * false[:, draw], 1e-12)
+            envelope = np.r_[np.maximum.accumulate(precision[::-1])[::-1], 0]
+            recall = true[:, draw] / people[draw]
+            reached = np.r_[0, recall][np.searchsorted(false[:, draw] / images[draw], _FALSE_AN_IMAGE, "right")]
+            results[:, draw] = (
+                envelope[np.searchsorted(recall, _RECALLS)].mean(),
+                found[self._sure, draw].sum() / people[draw],
+                np.exp(np.log(np.maximum(1 - reached, 1e-10)).mean()),
+            )
+        return results

@@ -1,0 +1,83 @@
+"""`pedspec.evaluate`: a user's predictions, scored on a split of a dataset."""
+
+import math
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pedspec.dataset.read import open_dataset
+from pedspec.scoring.answers import answers
+from pedspec.scoring.exam import Dimensions, Exam
+from pedspec.scoring.misses import Miss, worst_misses
+from pedspec.scoring.page import render_evaluation
+from pedspec.scoring.predictions import Predictions, read_predictions
+from pedspec.scoring.requirements import Verdict, parse_requirement
+from pedspec.scoring.scores import Marking, Scores, kitti_tables
+
+
+@dataclass(frozen=True)
+class Evaluation(Scores):
+    requirements: tuple[Verdict, ...]
+    misses: tuple[Miss, ...]  # the worst first
+    notes: tuple[str, ...]
+
+    @property
+    def ok(self) -> bool:
+        return all(verdict.met for verdict in self.requirements)
+
+
+def evaluate(
+    dataset: str | os.PathLike[str],
+    split: str,
+    predictions: str | os.PathLike[str],
+    *,
+    category: str | None = None,
+    boxes: Dimensions | None = None,
+    min_score: float = -math.inf,
+    require: Sequence[str] = (),
+    report: str | os.PathLike[str] | None = None,
+) -> Evaluation:
+    """Score COCO results JSON, or a folder of KITTI or YOLO text, overall and by slice.
+
+    `category` is the predictions' class for pedestrians. `boxes` is "2d" by default wherever both sides have 2D boxes.
+    Recall counts predictions that score `min_score` or more. `report` is a page to write, with the worst misses.
+    """
+    requirements = [parse_requirement(text) for text in require]
+    opened = open_dataset(dataset)
+    frames = list(opened.frames(split))
+    given = read_predictions(Path(predictions))
+    solid = any(row.box3d for row in given.rows) and any(frame.rig.lidars for frame in frames)
+    flat = any(frame.rig.cameras for frame in frames) and (not solid or any(max(r.numbers) > 0 for r in given.rows))
+    exam = Exam(frames, boxes or ("2d" if flat else "3d"), every_camera=given.format != "kitti")
+    marking = Marking(exam, answers(exam, given, frames, category), min_score)
+    scores = marking.scores()
+    if solid and exam.dimensions == "2d":
+        scans = Exam(frames, "3d")
+        scores = replace(scores, kitti=scores.kitti | kitti_tables(scans, answers(scans, given, frames, category)))
+    result = Evaluation(
+        **vars(scores),
+        requirements=tuple(requirement.judge(marking) for requirement in requirements),
+        misses=worst_misses(marking),
+        notes=tuple(_notes(given, marking)),
+    )
+    if report is not None:
+        page = render_evaluation(f"{opened.lock.spec.get('name')}: {split}", result, marking)
+        Path(report).write_text(page, encoding="utf-8")
+    return result
+
+
+def _notes(given: Predictions, marking: Marking) -> Iterator[str]:
+    exam, detections = marking.exam, marking.detections
+    if not given.rows:
+        yield f"{given.path.name} holds no predictions."
+    elif given.rows[0].score is None:
+        yield "The predictions have no scores, so precision follows their order. Ultralytics needs save_conf=True."
+    if others := int((~detections.wanted).sum()):
+        yield f"{others:,} predictions of other classes were left out."
+    if unseen := len(given.rows) - len(detections):
+        yield f"{unseen:,} predictions were left out, where no sensor of this kind labels anyone."
+    if given.rows and (silent := len(exam.samples) - len(set(detections.image.tolist()))):
+        yield f"{silent:,} of {len(exam.samples):,} {'images' if exam.dimensions == '2d' else 'scans'} have no prediction."
+    if given.rows and not marking.matches.ap50:
+        yield "No prediction overlaps a pedestrian by half. Are they for these images, at their full size?"

@@ -1,0 +1,168 @@
+"""What a detector is scored against: a split's images or scans, their truths, and what each can be sliced by."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from pedspec.arrays import Bools, Floats, Ints
+from pedspec.backend.detectors import Detection
+from pedspec.errors import InputError
+from pedspec.formats.frame import Frame
+from pedspec.formats.kitti.writer import occlusion_level, outline
+from pedspec.scoring.boxes import Detections, Role, Truths
+from pedspec.scoring.curves import Slice
+from pedspec.sensors.labels import Box2D, Box3D, PersonLabel, Sighting
+from pedspec.spec.model import ATTRIBUTES, Camera
+
+Dimensions = Literal["2d", "3d"]
+
+# Each band runs from its edge up to the next one.
+_BANDS = {
+    "distance": {0: "0-10m", 10: "10-20m", 20: "20-30m", 30: "30-50m", 50: "over_50m"},
+    "visibility": {0: "under_35%", 0.35: "35-65%", 0.65: "65-90%", 0.9: "90-100%"},
+    "box_height": {0: "under_25px", 25: "25-50px", 50: "50-100px", 100: "over_100px"},
+}
+_OCCLUSION = ("none", "partly", "largely", "unknown")
+_KNOWN_ORDER = {
+    **ATTRIBUTES,
+    **{name: tuple(bands.values()) for name, bands in _BANDS.items()},
+    "occlusion": _OCCLUSION,
+}
+_OF_PEOPLE = (*_KNOWN_ORDER, "activity")
+_OF_IMAGES = ("scenario", "time", "weather", "source")
+_ROLES = {"sitting": Role.SITTING, "rider": Role.RIDER, "region": Role.REGION}
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One picture in 2D. In 3D, one frame's scans, with the camera that sets KITTI's levels."""
+
+    frame: Frame
+    camera: Camera | None
+
+
+@dataclass(frozen=True)
+class Found:
+    """A detection in a sample, before it is put into columns."""
+
+    sample: int
+    score: float
+    box: Box2D | None
+    box3d: Box3D | None = None
+    wanted: bool = True
+
+
+class Exam:
+    def __init__(self, frames: Iterable[Frame], dimensions: Dimensions, every_camera: bool = False) -> None:
+        self.dimensions: Dimensions = dimensions
+        self.samples = [sample for frame in frames for sample in _samples(frame, dimensions, every_camera)]
+        rows = [(index, *row) for index, sample in enumerate(self.samples) for row in _objects(sample, dimensions)]
+        if not any(role == Role.PERSON for _, role, *_ in rows):
+            sensor = "a camera" if dimensions == "2d" else "a LiDAR"
+            raise InputError(f"there is nothing to score: no frame of the split has {sensor} and a pedestrian")
+        images, roles, sightings, solids, self.people = zip(*rows, strict=True)
+        self.truths = Truths(
+            *_columns(images, [seen and seen.box for seen in sightings], solids),
+            role=np.array(roles),
+            occlusion=np.array([occlusion_level(seen) if seen else 0 for seen in sightings]),
+            truncation=np.array([(seen and seen.truncation) or 0.0 for seen in sightings]),
+        )
+        self.counted: Bools = self.truths.role == Role.PERSON
+        self.sample_frames: Ints = np.unique([sample.frame.number for sample in self.samples], return_inverse=True)[1]
+        self.traits = [_traits(*pair) for pair in zip(self.people, sightings, strict=True)]
+        settings = [_settings(sample.frame) for sample in self.samples]
+        self._values = {
+            **{name: np.array([traits.get(name, "") for traits in self.traits]) for name in _OF_PEOPLE},
+            **{name: np.array([setting.get(name, "") for setting in settings]) for name in _OF_IMAGES},
+        }
+
+    def slice(self, wanted: Mapping[str, str]) -> Slice:
+        """The people who have all of these values; everyone, for none."""
+        images, truths = np.ones(len(self.samples), bool), self.counted.copy()
+        for name, value in wanted.items():
+            chosen = images if name in _OF_IMAGES else truths
+            chosen &= self._values[name] == value
+        return Slice(images, truths & images[self.truths.image])
+
+    def slice_values(self) -> dict[str, list[str]]:
+        """The values that somebody has, by attribute."""
+        found = {
+            name: [value for value in self.possible_values(name) if self.slice({name: value}).truths.any()]
+            for name in self._values
+        }
+        return {name: values for name, values in found.items() if values}
+
+    def possible_values(self, name: str) -> Sequence[str]:
+        return _KNOWN_ORDER.get(name) or sorted(set(self._values[name].tolist()) - {""})
+
+    def detections(self, found: Iterable[Found]) -> Detections:
+        rows = sorted(filter(None, map(self._in_view, found)), key=lambda one: one.sample)
+        return Detections(
+            *_columns([one.sample for one in rows], [one.box for one in rows], [one.box3d for one in rows]),
+            score=np.array([one.score for one in rows], float),
+            wanted=np.array([one.wanted for one in rows], bool),
+        )
+
+    def from_backend(self, detections: Iterable[Detection]) -> Detections:
+        first = {sample.frame.id: index for index, sample in reversed(list(enumerate(self.samples)))}
+        return self.detections(Found(first[one.frame], one.score, one.box, one.box3d) for one in detections)
+
+    def _in_view(self, one: Found) -> Found | None:
+        """Only what the first camera sees is labelled, and KITTI's levels need a 3D box's height in its picture."""
+        camera = self.samples[one.sample].camera
+        if self.dimensions == "2d" or camera is None or one.box3d is None:
+            return one
+        left, top, right, bottom = outline(one.box3d, camera).box
+        if left == right:
+            return None
+        return one if one.box else Found(one.sample, one.score, (left, top, right, bottom), one.box3d, one.wanted)
+
+
+def _samples(frame: Frame, dimensions: Dimensions, every_camera: bool) -> list[Sample]:
+    if dimensions == "2d":
+        return [Sample(frame, camera) for camera in frame.rig.cameras[: None if every_camera else 1]]
+    return [Sample(frame, next(iter(frame.rig.cameras), None))] if frame.rig.lidars else []
+
+
+def _objects(
+    sample: Sample, dimensions: Dimensions
+) -> Iterator[tuple[Role, Sighting | None, Box3D | None, PersonLabel | None]]:
+    labels, camera = sample.frame.labels, sample.camera
+    for person in labels.people:
+        seen = person.sightings.get(camera.name) if camera else next(iter(person.sightings.values()), None)
+        if seen if dimensions == "2d" else person.box3d:
+            yield Role.REGION if seen and seen.ignore else Role.PERSON, seen, person.box3d, person
+    for region in labels.ignored:
+        box = region.box if not camera or region.camera == camera.name else None
+        yield _ROLES[region.kind], box and Sighting(box), region.box3d, None
+
+
+def _columns(
+    images: Sequence[int], boxes: Sequence[Box2D | None], solids: Sequence[Box3D | None]
+) -> tuple[Ints, Floats, Floats]:
+    pixels = [box or [math.nan] * 4 for box in boxes]
+    rows = [(*box.center_m, *box.size_m, box.yaw_rad) if box else [math.nan] * 7 for box in solids]
+    return np.array(images, int), np.array(pixels, float).reshape(-1, 4), np.array(rows, float).reshape(-1, 7)
+
+
+def _traits(person: PersonLabel | None, seen: Sighting | None) -> dict[str, str]:
+    if person is None:
+        return {}
+    traits = {"activity": person.activity or ""}
+    if who := person.identity:
+        traits |= {"age": who.age, "sex": who.sex, "skin_tone": who.skin_tone, "beard": "yes" if who.beard else "no"}
+    if seen and seen.occlusion is not None:
+        traits["occlusion"] = _OCCLUSION[min(seen.occlusion, 3)]
+    measures = (person.distance_m, seen and seen.visibility, seen and seen.box[3] - seen.box[1])
+    for (name, bands), value in zip(_BANDS.items(), measures, strict=True):
+        if value is not None:
+            traits[name] = list(bands.values())[bisect_right(list(bands), value) - 1]
+    return traits
+
+
+def _settings(frame: Frame) -> dict[str, str]:
+    return {"scenario": frame.scenario, "source": frame.source, **frame.conditions}

@@ -1,0 +1,19 @@
+"""An evaluation as one page that needs no other file."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pedspec.formats.codecs import encode_image
+from pedspec.report.page import JPEG
+from pedspec.report.templating import template
+from pedspec.scoring.misses import picture
+
+if TYPE_CHECKING:
+    from pedspec.scoring.evaluate import Evaluation
+    from pedspec.scoring.scores import Marking
+
+
+def render_evaluation(title: str, result: Evaluation, marking: Marking) -> str:
+    misses = [(miss, encode_image(picture(marking, miss), ".jpg", *JPEG)) for miss in result.misses]
+    return template("evaluation.html", "pedspec.scoring").render(title=title, result=result, misses=misses)
