@@ -30,7 +30,8 @@ ENOUGH_REFERENCES = 20  # in a skin-tone band, to tighten its limits
 _MEASURES = (*MEASURES, Measure("anomaly", -np.inf, 3.1), Measure("anomaly", -np.inf, np.inf))  # local, learned
 _DEFAULT_LIMITS = np.array([(measure.low, measure.high) for measure in _MEASURES])
 _KEPT_PER_BAND = 160
-_REACH = 3.0  # a limit lies this many times as far from the median as the 5th or 95th percentile does
+_REACH = 3.4  # a limit lies this many times as far from the median as the 5th or 95th percentile does
+_LEARNED_MARGIN = 1.25  # a rare kind of face, such as a grey beard on dark skin, is rebuilt less well
 
 _log = logging.getLogger(__name__)
 
@@ -73,6 +74,7 @@ class Gates:
         if anomaly != "local" and covered:
             learned, values[:, -1] = LearnedModel.fit(np.stack(list(map(describer(anomaly), textures))))
         limits = np.stack([_limits(values, np.equal(tones, tone)) for tone in BANDS])
+        limits[:, -1, 1] *= _LEARNED_MARGIN
         tint = TintModel.fit(np.stack([swatches(texture) for texture in small]), covered)
         return Gates(tint, limits, anomaly if learned else "local", learned)
 

@@ -49,7 +49,8 @@ class LearnedModel:
             held_out = np.arange(len(rows)) * _FOLDS // len(rows) == fold
             left_over[held_out] = _left_over(rows[held_out], _principal(rows[~held_out]))
         left_over = left_over.reshape(descriptions.shape)
-        spread = left_over.std(axis=0)
+        # The fourth moment leaves room where a few faces differ a lot, as bearded ones do.
+        spread = np.mean(np.square(np.square(left_over)), axis=0) ** 0.25
         spread += 0.3 * spread.mean() + 1e-6
         model = cls(mean, scale, _principal(rows).astype(np.float16), spread)
         return model, np.array([model._worst_spot(residual) for residual in left_over])

@@ -6,11 +6,11 @@ import numpy as np
 import torch
 
 from pedspec.arrays import Floats, Image
-from pedspec.errors import PedspecError
 from pedspec.people.face_layout import skin_color
 from pedspec.streams import stream
 from pedspec_stylegan2.folder import resized
 from pedspec_stylegan2.gates.view import SKIN_BOX, skin_mask
+from pedspec_stylegan2.pretrained import pretrained
 
 MODEL = "timm/resnet50.a1_in1k"
 
@@ -22,17 +22,8 @@ _IMAGENET_MEAN, _IMAGENET_STD = np.array([[123.7, 116.3, 103.5], [58.4, 57.1, 57
 
 @cache
 def _network() -> torch.nn.Module:
-    try:
-        import timm
-    except ImportError as error:
-        raise PedspecError("the ResNet-50 anomaly gate needs timm: pip install 'pedspec[faces]'") from error
-    try:
-        # The early stages see edges and texture and know where they are; the late ones see objects.
-        return timm.create_model(
-            MODEL.removeprefix("timm/"), pretrained=True, features_only=True, out_indices=(1, 2)
-        ).eval()
-    except (OSError, RuntimeError) as error:
-        raise PedspecError(f"cannot fetch {MODEL} from Hugging Face for the anomaly gate: {error}") from error
+    # The early stages see edges and texture and know where they are; the late ones see objects.
+    return pretrained(MODEL.removeprefix("timm/"), MODEL, "the anomaly gate", features_only=True, out_indices=(1, 2))
 
 
 @cache
