@@ -1,4 +1,4 @@
-"""The settings of `textures train` and `textures fit`. Each field is also a command-line option, with this help."""
+"""The settings of the `textures` subcommands. Each field is also a command-line option, with this help."""
 
 from dataclasses import dataclass, field, fields
 from typing import Any
@@ -55,3 +55,20 @@ class FitSettings(_Settings):
     commercial_use: bool = _option(False, "Whether those terms allow commercial use. FFHQ-UV's do not.")
     note: str = _option("", "Where the generator comes from, for model.json.")
     seed: int = _option(0, "Another seed gives another fit.")
+
+
+@dataclass(frozen=True)
+class MetricSettings(_Settings):
+    samples: int = _option(5000, "Textures from each source in a repeat, and at most from the reference.", 2)
+    repeats: int = _option(3, "How often each source is sampled, for the spread.", 1)
+    truncation: float = _option(1.0, "The share of a latent's distance from the mean that is kept.", 0)
+    heads: bool = _option(True, "Also render each texture on a head, for 3D-FID and 3D-KID.")
+    renderer: str = _option("raster", "The camera backend that renders the heads.")
+    seed: int = _option(0, "Another seed gives other samples and viewpoints.")
+
+
+@dataclass(frozen=True)
+class SampleSettings(_Settings):
+    truncation: float = _option(0.7, "The share of a latent's distance from the mean that edits and pedestrians keep.")
+    renderer: str = _option("raster", "The camera backend that renders the pedestrians.")
+    seed: int = _option(0, "Another seed gives other people.")

@@ -8,19 +8,20 @@ from numpy.typing import ArrayLike
 
 from pedspec.arrays import Floats, Image
 from pedspec.people.face_layout import region_color
-from pedspec.people.face_tone import BANDS, angle_of_color, lab_from_srgb
+from pedspec.people.face_tone import angle_of_color, lab_from_srgb, tone_of_angle, typology_angle
 from pedspec.people.head_view import SIZE_PX, HeadView
 from pedspec.people.identity import Identity
 
 # Lengths are pixels of the view, each 1% of the head's height.
-_MOST_OFFSET_PX = 2.5
+_MOST_OFFSET_PX = 2.0
+_LIPS_BELOW_MOUTH_PX = 0.6  # the lower lip is the fuller
 _SEARCH_PX = 10
 _LEAST_LIPS = 0.02
 _TONE_SLACK_DEG = 5.0  # the head is measured at other spots than the texture, as hair may cover its forehead
 # CIELAB distances.
 _MOST_SEAM = 7.0
 _MOST_BARE_JAW = 16.0  # which leaves room for stubble
-_MOST_CHIN_CHANGE = 10.0
+_MOST_CHIN_CHANGE = 7.0
 _SIDES = (("left", 1), ("right", -1))
 
 
@@ -38,12 +39,14 @@ class HeadMeasures:
 def head_faults(identity: Identity, face: Image, view: HeadView) -> tuple[str, ...]:
     """Why this head, which wears `face`, will not do for the identity: nothing if it passes."""
     found = measure_head(face, view)
-    low, high = BANDS[identity.skin_tone]
+    flat_deg = typology_angle(face)
+    drifted = abs(found.angle_deg - flat_deg) > _TONE_SLACK_DEG
+    tones = {tone_of_angle(flat_deg), tone_of_angle(found.angle_deg if drifted else flat_deg)}
     misplaced = max(abs(found.sideways_px), abs(found.downward_px)) > _MOST_OFFSET_PX or found.lips < _LEAST_LIPS
     faults = {
         "features out of place on the head": misplaced,
         "seam at the neck": found.seam > _MOST_SEAM or (found.jaw > _MOST_BARE_JAW and not identity.beard),
-        "skin tone changed on the head": not low - _TONE_SLACK_DEG < found.angle_deg <= high + _TONE_SLACK_DEG,
+        "wrong skin tone on the head": tones != {identity.skin_tone},
         "beard changed on the head": found.chin_change > _MOST_CHIN_CHANGE,
     }
     return tuple(reason for reason, present in faults.items() if present)
@@ -92,7 +95,7 @@ def _lips(logs: Floats, mouth: Floats) -> tuple[float, float]:
     redness = (logs[:, middle - 6 : middle + 6] @ np.array([1, -2, 1], np.float32)).mean(axis=1, keepdims=True)
     band = (cv2.GaussianBlur(redness, (1, 0), 0, sigmaY=2) - cv2.GaussianBlur(redness, (1, 0), 0, sigmaY=6))[:, 0]
     best = row - _SEARCH_PX + int(band[row - _SEARCH_PX : row + _SEARCH_PX + 1].argmax())
-    return float(best - mouth[1]), float(band[best])
+    return float(best - mouth[1] - _LIPS_BELOW_MOUTH_PX), float(band[best])
 
 
 def _midline(logs: Floats, top: float, bottom: float) -> float:

@@ -10,12 +10,14 @@ SUBCOMMANDS = (
     "train",
     "fit",
     "check",
+    "sample",
+    "metrics",
 )
 
 
 @click.group(commands=[import_module(f"{__name__}.{name}").command for name in SUBCOMMANDS])
 def textures() -> None:
-    """Train, fit and check the generator of face textures."""
+    """Train, fit, check, sample and score the generator of face textures."""
     show_messages()
 
 

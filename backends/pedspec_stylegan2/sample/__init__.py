@@ -1,0 +1,1 @@
+"""`textures sample`: sheets of faces and of pedestrians, and the pedestrians as glTF."""

@@ -1,0 +1,44 @@
+"""Captioned pictures in rows."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from pedspec.arrays import Image
+from pedspec.formats.codecs import encode_image
+from pedspec.report.overlay import palette
+from pedspec_stylegan2.folder import writing_to
+
+Tile = tuple[Image, str]
+
+_GAP_PX, _CAPTION_PX = 6, 22
+
+
+def sheet(rows: Sequence[Sequence[Tile]]) -> Image:
+    """The rows must be equally wide. One without captions takes no room for them."""
+    strips = [np.hstack([_framed(*tile, any(caption for _, caption in row)) for tile in row]) for row in rows]
+    return _padded(np.vstack(strips), _GAP_PX, 0, _GAP_PX, 0)
+
+
+def write_picture(path: Path, picture: Image) -> None:
+    write_new(path, encode_image(picture, path.suffix))
+
+
+def write_new(path: Path, content: bytes) -> None:
+    with writing_to(path.parent), path.open("xb") as file:
+        file.write(content)
+
+
+def _framed(picture: Image, caption: str, captioned: bool) -> Image:
+    tile = _padded(picture, 0, _GAP_PX + _CAPTION_PX * captioned, 0, _GAP_PX)
+    cv2.putText(
+        tile, caption, (1, len(picture) + 16), cv2.FONT_HERSHEY_SIMPLEX, 0.45, palette()["text"], 1, cv2.LINE_AA
+    )
+    return tile
+
+
+def _padded(picture: Image, top: int, bottom: int, left: int, right: int) -> Image:
+    padded = cv2.copyMakeBorder(picture, top, bottom, left, right, cv2.BORDER_CONSTANT, value=palette()["paper"])
+    return np.asarray(padded, np.uint8)
