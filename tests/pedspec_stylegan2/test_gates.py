@@ -97,7 +97,7 @@ def test_a_picture_without_a_face_fails(color):
 def test_calibrated_gates_pass_unseen_faces_and_catch_fainter_blotches(calibrated):
     for tone in BANDS:
         assert sum(bool(calibrated.failed(texture)) for texture in painted(tone, 40, 128)) <= 2
-    faint = [scaled(texture, 0.88, slice(26, 32), slice(48, 56)) for texture in painted("tan", 20, 128)]
+    faint = [scaled(texture, 0.9, slice(26, 32), slice(48, 56)) for texture in painted("tan", 20, 128)]
     assert sum("anomaly" in calibrated.failed(texture) for texture in faint) >= 18
     assert sum(bool(Gates.default().failed(texture)) for texture in faint) < 10
 
