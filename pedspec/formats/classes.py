@@ -1,6 +1,6 @@
 """What a source's classes become: pedestrians, ignore regions, or nothing."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 from pedspec.spec.diagnostics import listing, suggestion
@@ -19,7 +19,7 @@ class ClassMap:
         self._named = named
         self._own = {fold(name): role for name, role in named.items()}
         self.roles: dict[str, str] = {}  # of the classes that the source declares or uses
-        self.counts: Counter[str] = Counter()
+        self.counts: dict[str, int] = defaultdict(int)
         self._numbers: set[str] = set()
 
     def declare(self, name: str, number: int | None = None, otherwise: str = "drop") -> str:

@@ -58,7 +58,7 @@ def open_scan(files: Files, path: str) -> Blob:
 
 
 def _inspect_picture(data: bytes) -> tuple[str | None, int, int, int]:
-    from PIL import Image
+    from PIL import Image, UnidentifiedImageError
 
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data)) as picture:
@@ -67,10 +67,10 @@ def _inspect_picture(data: bytes) -> tuple[str | None, int, int, int]:
             if kind == "PNG":
                 picture.verify()
                 return kind, width, height, 1
-            orientation = picture.getexif().get(_ORIENTATION_TAG)
+            orientation = picture.getexif().get(_ORIENTATION_TAG, 1)
             picture.draft("L", (1, 1))
             picture.load()
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise ValueError("is not an image" if data else "is empty") from None
     except (OSError, SyntaxError, Image.DecompressionBombError) as error:
         raise ValueError(f"is a cut-off or damaged image: {error}") from None

@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import takewhile
-from operator import eq
+from operator import attrgetter, eq
 from pathlib import Path, PureWindowsPath
 
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff")
@@ -15,7 +15,7 @@ def entries(folder: Path) -> list[os.DirEntry[str]]:
     """In order, without what operating systems and archivers leave behind: `.DS_Store`, `._*`, `__MACOSX`."""
     try:
         with os.scandir(folder) as found:
-            return sorted((e for e in found if not e.name.startswith((".", "__MACOSX"))), key=lambda e: e.name)
+            return sorted((e for e in found if not e.name.startswith((".", "__MACOSX"))), key=attrgetter("name"))
     except (FileNotFoundError, NotADirectoryError):
         return []
 

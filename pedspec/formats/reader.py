@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from io import FileIO
 from pathlib import Path
 from typing import Any, ClassVar, Protocol
 
@@ -89,7 +90,8 @@ class Reader(ABC):
 
     def text(self, path: str) -> str:
         try:
-            data = self.root.joinpath(path).read_bytes()
+            with FileIO(f"{self.root}/{path}") as file:  # a Path and a buffer would cost as much as parsing the labels
+                data = file.read()
             return data.decode(json.detect_encoding(data))
         except (OSError, UnicodeError) as error:
             raise BadFile.unreadable(path, error) from None

@@ -11,10 +11,10 @@ import yaml
 from pycocotools import mask as rle
 
 from pedspec.arrays import Bools, Floats, Image
-from pedspec.formats.codecs import decode_image, decode_scan
+from pedspec.formats.codecs import decode_image
 from pedspec.formats.frame import Frame
 from pedspec.formats.keypoints import SKELETON
-from pedspec.sensors.geometry import box_corners, inside_box, project, transform, vehicle_from_sensor, yaw_rotation
+from pedspec.sensors.geometry import box_corners, inside_box, project, yaw_rotation
 from pedspec.sensors.labels import PersonLabel, Sighting
 from pedspec.spec.model import Camera
 
@@ -29,13 +29,9 @@ def palette() -> dict[str, Any]:
     return yaml.safe_load(files("pedspec.report").joinpath("palette.yaml").read_bytes())
 
 
-def cloud(frame: Frame) -> Floats:
-    """(N, 3) the returns of every LiDAR, in the vehicle's frame."""
-    scans = [
-        transform(vehicle_from_sensor(lidar.mount), decode_scan(frame.scans[lidar.name])[:, :3])
-        for lidar in frame.rig.lidars
-    ]
-    return np.concatenate([np.empty((0, 3)), *scans])
+def label_colours(real: bool) -> dict[str, Colour]:
+    """The key to the colours, which is longer where there are real frames."""
+    return palette()["age"] | ({"not known": palette()["real"], "ignore region": palette()["ignored"]} if real else {})
 
 
 def camera_view(frame: Frame, camera: Camera, points: Floats, size_px: tuple[int, int]) -> Image:

@@ -13,7 +13,7 @@ from pedspec.backend.protocols import Reject
 from pedspec.dataset.lock import Provenance
 from pedspec.dataset.quotas import QuotaCount
 from pedspec.formats.codecs import encode_image
-from pedspec.report.overlay import palette
+from pedspec.report.overlay import label_colours
 from pedspec.report.sheet import TILE_WIDTH_PX, tiles
 from pedspec.report.survey import SAMPLES, Survey
 from pedspec.report.templating import template
@@ -46,7 +46,7 @@ def render_report(spec: Spec, provenance: Provenance, survey: Survey, read: Call
         ),
         version=__version__,
         pictures=pictures,
-        age_colours=palette()["age"],
+        label_colours=label_colours(bool(spec.sources)),
         splits=survey.splits,
         identities=sum(len(split.identities) for split in survey.splits.values()),
         settings=_settings(survey),

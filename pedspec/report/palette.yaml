@@ -11,4 +11,4 @@ age:
   young: [74, 222, 128]
   adult: [56, 205, 255]
   old: [244, 114, 208]
-real: [255, 255, 255]  # a pedestrian whose age is not known
+real: [255, 87, 51]  # a pedestrian whose age is not known

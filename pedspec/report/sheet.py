@@ -8,8 +8,9 @@ import cv2
 import numpy as np
 
 from pedspec.arrays import Image
+from pedspec.formats.clouds import cloud
 from pedspec.formats.frame import Frame
-from pedspec.report.overlay import Colour, camera_view, cloud, overhead_view, palette
+from pedspec.report.overlay import Colour, camera_view, label_colours, overhead_view, palette
 
 TILE_WIDTH_PX = 1200
 _GAP_PX = 10
@@ -52,7 +53,9 @@ def contact_sheet(
     frames: Iterable[Frame], columns: int = 2, tile_width_px: int = TILE_WIDTH_PX, points: bool = True
 ) -> Image:
     """Captioned tiles in rows, over a key to the colours. Without `points`, pictures are left clear of the scans."""
+    frames = list(frames)
     drawn = [tile for frame in frames for tile in tiles(frame, tile_width_px, points)]
+    key = label_colours(any(frame.name for frame in frames))
     width_px = max((tile.picture.shape[1] for tile in drawn), default=tile_width_px)
     columns = max(min(columns, len(drawn)), 1)
     rows = [drawn[row * columns : (row + 1) * columns] for row in range(math.ceil(len(drawn) / columns))]
@@ -68,7 +71,7 @@ def contact_sheet(
             words = [(tile.title, palette()["text"]), (tile.caption, palette()["faint_text"])]
             _write(cell[len(tile.picture) :], words)
         top += height
-    _write(sheet[top:, _GAP_PX:], [(age.replace("_", " "), colour) for age, colour in palette()["age"].items()])
+    _write(sheet[top:, _GAP_PX:], [(age.replace("_", " "), colour) for age, colour in key.items()])
     return sheet
 
 

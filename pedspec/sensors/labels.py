@@ -15,7 +15,7 @@ from pedspec.spec.model import Vec3
 Box2D = tuple[float, float, float, float]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Box3D:
     """Upright, in the vehicle's frame."""
 
@@ -24,7 +24,7 @@ class Box3D:
     yaw_rad: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Sighting:
     """A person in one camera's image."""
 
@@ -42,7 +42,7 @@ class Sighting:
     truncated: bool | None = None  # from a source that says only whether, not how far, they leave the image
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class PersonLabel:
     identity: Identity | None
     activity: str | None
@@ -55,7 +55,7 @@ class PersonLabel:
     sightings: dict[str, Sighting]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class IgnoreRegion:
     """Where a detection is neither right nor wrong: a rider, a sitting person, a crowd, an unlabelled patch."""
 
@@ -76,7 +76,7 @@ class IgnoreRegion:
         return "sitting" if "sitting" in name else "region"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class FrameLabels:
     people: tuple[PersonLabel, ...]
     ignored: tuple[IgnoreRegion, ...] = ()

@@ -64,7 +64,7 @@ def _source(name: str, entry: Settings, seed: int, problems: Problems) -> RealSo
         raise AlreadyReported
     # One spelling for the lock, whatever order was typed.
     conditions = {key: sorted(wanted[key]) for key in ("time", "weather") if key in wanted}
-    wanted |= conditions
+    wanted.update(conditions)
     entry["sensors"].sort()
     if classes:
         entry["classes"] = dict(sorted(classes.items()))

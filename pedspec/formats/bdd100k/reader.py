@@ -17,8 +17,8 @@ from pedspec.sensors.labels import Sighting
 
 # A whole download labels the same images several times, and for other tasks too. The first kind found is read.
 _STYLES = (r"(^|/)det_[^/]*$", r"bdd100k_labels_images_[^/]*$", r"(^|/)100k/", r"(^|/)box_track", r"(^|/)labels/", "")
-_TIMES = {"daytime": "day", "dawn/dusk": "dusk"}
-_WEATHERS = {"rainy": "rain", "snowy": "snow", "foggy": "fog", "partly cloudy": "partly_cloudy"}
+TIMES = {"daytime": "day", "dawn/dusk": "dusk"}
+WEATHERS = {"rainy": "rain", "snowy": "snow", "foggy": "fog", "partly cloudy": "partly_cloudy"}
 
 
 class _Box(msgspec.Struct):
@@ -72,7 +72,8 @@ class Bdd100kReader(Reader):
                         self.faults.add(BadFile(path, f"the frame that starts here is wrong: {error}", line))
 
     def frame(self, record: Record, files: Files) -> Frame:
-        path = only_image(*record.detail, record.label_file)
+        name, found = record.detail
+        path = only_image(name, found, record.label_file)
         return photograph(record, *open_picture(files, path), record.labels)
 
     def _items(self, path: str) -> Iterator[tuple[Any, int]]:
@@ -107,7 +108,7 @@ class Bdd100kReader(Reader):
         attributes = frame.attributes or {}
         conditions = {
             key: words.get(value, value)
-            for key, own, words in (("time", "timeofday", _TIMES), ("weather", "weather", _WEATHERS))
+            for key, own, words in (("time", "timeofday", TIMES), ("weather", "weather", WEATHERS))
             if (value := str(attributes.get(own) or "undefined")) != "undefined"
         }
         part = part_named(path)

@@ -186,5 +186,5 @@ def _with_mask(seen: Sighting, outline: bytes, size_px: tuple[int, int]) -> Sigh
         mask = rle.merge(rle.frPyObjects(polygons, height, width))
     else:
         return seen
-    counts = mask["counts"]
+    counts: Any = mask["counts"]
     return replace(seen, mask=counts if isinstance(counts, str) else counts.decode(), area_px=int(rle.area(mask)))

@@ -99,7 +99,7 @@ class KittiReader(Reader):
     def _parts(self, names: set[str]) -> dict[str, str]:
         parts: dict[str, str] = {}
         folder = "ImageSets" if (self.root / "ImageSets").is_dir() else "object/ImageSets"
-        lists = {stem(path): path for path in walk(self.root, ".txt", under=folder)}
+        lists = {stem(path): path for path in walk(self.root, ".txt", under=folder) if "." not in stem(path)}
         for part in sorted(lists, key=lambda part: (part != "train", part != "val", part == "trainval", part)):
             with self.faults.caught():
                 listed = {word.zfill(6) if word not in names else word for word in self.text(lists[part]).split()}

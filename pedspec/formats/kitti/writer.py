@@ -48,8 +48,10 @@ class KittiWriter:
         self._ids: dict[str, Spool] = defaultdict(lambda: Spool(scratch))
 
     def add(self, frame: Frame) -> Iterator[FrameFile]:
-        self._ids[frame.split].append(f"{frame.id}\n".encode())
         rig = frame.rig
+        for ending, listed in (("", True), (".camera", rig.cameras), (".lidar", rig.lidars)):
+            if listed:
+                self._ids[frame.split + ending].append(f"{frame.id}\n".encode())
         camera = rig.cameras[0] if rig.cameras else _stand_in_camera(rig)
         heading_deg = camera.mount.yaw_deg
         if frame.kitti_calibration is None:
@@ -77,7 +79,11 @@ class KittiWriter:
     def finish(self) -> Iterable[IndexFile]:
         """Toolkits open these four lists, whichever splits there are."""
         train, val = (self._ids.get(split, ()) for split in ("train", "val"))
-        lists = {"train": train, "val": val, "test": (), "trainval": itertools.chain(train, val), **self._ids}
+        lists = {"train": train, "val": val, "test": (), "trainval": itertools.chain(train, val)}
+        # Where only some of a split's frames have a sensor, those are also listed apart.
+        for name, ids in self._ids.items():
+            if "." not in name or ids.count < self._ids[name.partition(".")[0]].count:
+                lists[name] = ids
         return [(f"kitti/ImageSets/{split}.txt", ids) for split, ids in lists.items()]
 
 
