@@ -78,6 +78,7 @@ def _notes(given: Predictions, marking: Marking) -> Iterator[str]:
     if unseen := len(given.rows) - len(detections):
         yield f"{unseen:,} predictions were left out, where no sensor of this kind labels anyone."
     if given.rows and (silent := len(exam.samples) - len(set(detections.image.tolist()))):
-        yield f"{silent:,} of {len(exam.samples):,} {'images' if exam.dimensions == '2d' else 'scans'} have no prediction."
+        unit = "images" if exam.dimensions == "2d" else "scans"
+        yield f"{silent:,} of {len(exam.samples):,} {unit} have no prediction."
     if given.rows and not marking.matches.ap50:
         yield "No prediction overlaps a pedestrian by half. Are they for these images, at their full size?"

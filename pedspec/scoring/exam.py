@@ -21,7 +21,7 @@ from pedspec.spec.model import ATTRIBUTES, Camera
 Dimensions = Literal["2d", "3d"]
 
 # Each band runs from its edge up to the next one.
-_BANDS = {
+_BANDS: dict[str, dict[float, str]] = {
     "distance": {0: "0-10m", 10: "10-20m", 20: "20-30m", 30: "30-50m", 50: "over_50m"},
     "visibility": {0: "under_35%", 0.35: "35-65%", 0.65: "65-90%", 0.9: "90-100%"},
     "box_height": {0: "under_25px", 25: "25-50px", 50: "50-100px", 100: "over_100px"},
@@ -157,7 +157,7 @@ def _traits(person: PersonLabel | None, seen: Sighting | None) -> dict[str, str]
         traits |= {"age": who.age, "sex": who.sex, "skin_tone": who.skin_tone, "beard": "yes" if who.beard else "no"}
     if seen and seen.occlusion is not None:
         traits["occlusion"] = _OCCLUSION[min(seen.occlusion, 3)]
-    measures = (person.distance_m, seen and seen.visibility, seen and seen.box[3] - seen.box[1])
+    measures = (person.distance_m, *((seen.visibility, seen.box[3] - seen.box[1]) if seen else (None, None)))
     for (name, bands), value in zip(_BANDS.items(), measures, strict=True):
         if value is not None:
             traits[name] = list(bands.values())[bisect_right(list(bands), value) - 1]

@@ -51,7 +51,9 @@ def _score(
     counted &= ~(truths.pixels[:, 3] - truths.pixels[:, 1] <= height_px)
     small = np.abs(detections.pixels[:, 3] - detections.pixels[:, 1]) < height_px  # whatever its class
     normal = detections.wanted & ~small
-    truth, detection, overlap = (column[(normal | small)[candidates[1]]] for column in candidates)
+    truth, detection, overlap = candidates
+    present = (normal | small)[detection]
+    truth, detection, overlap = truth[present], detection[present], overlap[present]
     turn = (np.arange(len(truths)) - np.searchsorted(truths.image, truths.image))[truth]
     scores = detections.score[detection]
     hit = counted[truth] & normal[detection]

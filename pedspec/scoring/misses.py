@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from pedspec.arrays import Floats, Image
+from pedspec.formats.clouds import cloud
 from pedspec.formats.codecs import decode_image
-from pedspec.report.overlay import cloud
 from pedspec.scoring.boxes import iou, shapes
 from pedspec.scoring.scores import Marking
 from pedspec.sensors.geometry import yaw_rotation

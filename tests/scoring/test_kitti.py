@@ -3,9 +3,9 @@ import tarfile
 import numpy as np
 import pytest
 
+from benchmarks.kitti_files import read
 from pedspec.scoring.boxes import Detections, Truths
 from pedspec.scoring.kitti import kitti_scores
-from tests.scoring.kitti_files import read
 
 
 @pytest.fixture(scope="module")

@@ -1,13 +1,17 @@
 """KITTI's label and result files of any class, as the scorer's columns. Its own axes need only be turned upright."""
 
+from pathlib import Path
+from typing import Any
+
 import numpy as np
 
+from pedspec.arrays import Floats, Ints
 from pedspec.scoring.boxes import Detections, Role, Truths
 
 NEIGHBOURS = {"Car": "Van", "Pedestrian": "Person_sitting"}
 
 
-def _columns(folder, ids):
+def _columns(folder: Path, ids: list[str]) -> tuple[Any, Floats, tuple[Ints, Floats, Floats]]:
     rows = [
         (image, *line.split())
         for image, name in enumerate(ids)
@@ -21,7 +25,7 @@ def _columns(folder, ids):
     return np.array([row[1] for row in rows]), values, (np.array([row[0] for row in rows]), values[:, 3:7], solids)
 
 
-def read(labels, results, ids, kind):
+def read(labels: Path, results: Path, ids: list[str], kind: str) -> tuple[Truths, Detections]:
     names, values, boxes = _columns(labels, ids)
     known = [names == kind, names == NEIGHBOURS[kind], names == "DontCare"]
     roles = np.select(known, [Role.PERSON, Role.SITTING, Role.REGION], Role.RIDER)
