@@ -40,9 +40,8 @@ class Causes:
         self, splits: tuple[str, str], source: str, scenario: str, effects: tuple[Effect, ...]
     ) -> tuple[tuple[str, ...], bool]:
         """The causes that such frames share, and whether each one's own files in its source are another."""
-        found = [
-            change.key for change in self._keys if set(effects) & set(self._effects(change, splits, source, scenario))
-        ]
+        does = {change.key: set(self._effects(change, splits, source, scenario)) for change in self._keys}
+        found = [key for key, own in does.items() if own & set(effects)]
         from_source = False
         if source == "synthetic":
             found += [
@@ -51,9 +50,9 @@ class Causes:
                 if any(set(effects) & set(_rules()["stages"].get(stage, ())) for stage in change.stages)
             ]
         else:
-            files = [c for c in self._inputs if c.stages == (SOURCE,) and source in re.split(r"[\s:]", c.name)]
-            # Nothing in a spec changes a real picture.
-            from_source = "picture" in effects or (bool(files) and not found and effects != ("members",))
+            files = [c for c in self._inputs if c.name == f"{SOURCE} {source}"]
+            # A source's hash covers the files that were drawn, so it also changes with the mix.
+            from_source = bool(files and set(effects).difference(["members"], *does.values()))
             if effects == ("members",) and not found:
                 found = [_named(change) for change in files]
         if not (found or from_source):

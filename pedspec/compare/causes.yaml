@@ -14,11 +14,13 @@ stages:
 # or of the key's own scenario. A key under `splits.NAME` or `sources.NAME` concerns only those frames, and is matched
 # from the start or from after that name. PRIMARY is the sensor that the quotas count.
 keys:
-  - {pattern: 'name|exports|pedspec', does: []}
+  - {pattern: 'name|exports|pedspec|sources\.[^.]+\.(licence|commercial)', does: []}
   - {pattern: 'seed', does: [members, picture, scan, labels], only: synthetic}
   - {pattern: 'seed', does: [members], only: real}
-  - {pattern: 'splits\.[^.]+(\.(frames|mix)|$)', does: [members]}
-  - {pattern: 'sources', does: [members, scan, labels], only: real}
+  - {pattern: 'splits\.[^.]+(\.(frames|mix|from)|$)', does: [members]}
+  - {pattern: 'sources\.[^.]+\.(filter|split|seed)', does: [members]}
+  - {pattern: 'sources\.[^.]+\.(path|sensors)', does: [members, picture, scan, labels]}
+  - {pattern: 'sources', does: [members, labels]}
   - {pattern: 'population\.textures|render', does: [picture], only: synthetic}
   - {pattern: 'scenarios\.\d+\.(time|weather)', does: [picture], only: scenario}
   - {pattern: 'scenarios\.\d+\.(street|zones|activities|distance)', does: *layout, only: scenario}

@@ -81,6 +81,10 @@ def _pairs(before: Path, after: Path) -> Iterator[tuple[Entry | None, Entry | No
     yield from ((unpack(packed), None) for packed in waiting[0].values())
 
 
+def _own_hashes(entry: Entry) -> list[str]:
+    return [file.sha256 for file in entry.files if file.path.startswith(native.FOLDER)]
+
+
 def _sensed(entry: Entry) -> tuple[dict[str, str], dict[str, str]]:
     """The hashes of a frame's pictures and of its scans, by sensor."""
     pictures, scans = {}, {}
@@ -138,7 +142,8 @@ class _Frames:
         if changes:
             effects = tuple(_EFFECTS[change] for change in changes)
             # Where both were written alike, only an edit can be the cause, and `edited` names it.
-            why = () if as_written else self._causes.of(new, effects, old.split)
+            alike = edited and _own_hashes(old) == _own_hashes(new)
+            why = () if alike else self._causes.of(new, effects, old.split)
             self.changed["after", new.id] = FrameChange(
                 new.id, new.split, new.source, new.name, changes, why, boxes, (old.split, old.id)
             )

@@ -66,11 +66,13 @@ def changed_machine(before: Inputs, after: Inputs) -> Iterator[InputChange]:
 
 def _changed_files(before: Inputs, after: Inputs) -> Iterator[InputChange]:
     stages = {backend.name: _STAGE_OF_KIND[backend.kind] for backend in (*before.backends, *after.backends)}
+    stages[SOURCE] = SOURCE  # a file's name starts with what reads it
     old, new = ({file.name: file.sha256 for file in side.files} for side in (before, after))
     for name in {**old, **new}:
         if old.get(name) != new.get(name):
-            stage = stages.get(name.partition(" ")[0], SOURCE)  # a backend's file is named after the backend
-            yield InputChange("file", name, _short(old.get(name)), _short(new.get(name)), (stage,))
+            # A calibration belongs to no stage: its numbers are in the resolved spec, and change its keys.
+            stage = stages.get(name.partition(" ")[0])
+            yield InputChange("file", name, _short(old.get(name)), _short(new.get(name)), (stage,) if stage else ())
 
 
 def _short(sha256: str | None) -> str | None:

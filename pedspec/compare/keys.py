@@ -39,9 +39,10 @@ def changed_keys(
         presets = [_preset(tree.get("rig")) for tree in typed]
         if all(presets) and presets[0] != presets[1] and any(change.at[0] == "rig" for change in found):
             found.insert(0, _Found(("rig",), ("rig",), *presets))
-        written = [
-            change.at for change in found if _written(typed[0], change.before_at) or _written(typed[1], change.at)
-        ]
+        texts = {change.at: (_written(typed[0], change.before_at), _written(typed[1], change.at)) for change in found}
+        written = [at for at, (old, new) in texts.items() if old != new or at == ("rig",)]
+        # The same path, read from a copy of the repository, may resolve to another place.
+        found = [change for change in found if change.at in written or change.at[-1] != "path"]
         derived = {change.at for change in found if change.at not in written and _follows(change.at, written)}
     else:
         derived = set(_remainders(found))
@@ -53,8 +54,10 @@ def changed_keys(
 
 def _walk(pair: _Found) -> Iterator[_Found]:
     before, after = pair.before, pair.after
-    if pair.at[-1:] == ("quotas",):  # an attribute's name says more than "quotas were added"
+    if pair.at[-1:] in (("quotas",), ("sources",)):  # the names in these say more than that they were added
         before, after = before or {}, after or {}
+    if pair.at[:-1] == ("splits",) and before and after and "mix" in {*before, *after}:
+        before, after = _with_mix(before), _with_mix(after)
     if isinstance(before, Mapping) and isinstance(after, Mapping):
         if pair.at in _ORDERED:
             yield from _reordered(pair, list(before), list(after))
@@ -65,6 +68,12 @@ def _walk(pair: _Found) -> Iterator[_Found]:
         yield from _scenarios(pair)
     elif before != after:
         yield pair
+
+
+def _with_mix(split: Mapping[str, Any]) -> dict[str, Any]:
+    """A resolved split has `frames` or `mix`. With both, it compares with either kind."""
+    mix = split.get("mix") or {"synthetic": split["frames"]}
+    return {"frames": None if "all" in mix.values() else sum(mix.values()), **split, "mix": mix}
 
 
 def _reordered(pair: _Found, before: list[str], after: list[str]) -> Iterator[_Found]:
@@ -101,26 +110,27 @@ def _preset(node: Node | None) -> str | None:
     return next(filter(None, map(_preset, node.entries.values())), None)
 
 
-def _written(node: Node, keys: Keys) -> bool:
-    """Whether the user's own files hold this key. `uniform` holds every share below it."""
+def _written(node: Node, keys: Keys) -> Any:
+    """What the user's own files say of this key, or None. `uniform` speaks for every share below it."""
     for key in keys:
-        if isinstance(node.value, str):
+        if isinstance(node.value, str) or (isinstance(node.value, list) and not key.isdigit()):
             break
-        if isinstance(node.value, list):
-            child = node.value[int(key)] if key.isdigit() and int(key) < len(node.value) else None
-            if not key.isdigit():
-                break
-        else:
-            child = node.get(key)
-        if child is None:
-            return False
+        children = dict(enumerate(node.value)) if isinstance(node.value, list) else None
+        if (child := children.get(int(key)) if children else node.get(key)) is None:
+            return None
         node = child
-    return not _is_preset(node)
+    return None if _is_preset(node) else _texts(node)
+
+
+def _texts(node: Node) -> Any:
+    if isinstance(node.value, list):
+        return list(map(_texts, node.value))
+    return {key: _texts(child) for key, child in node.entries.items()} if node.entries else node.value
 
 
 def _follows(keys: Keys, written: list[Keys]) -> bool:
     """A default changes with a neighbour: a share with its like, a range with its model, a sensor with its preset."""
-    parent = keys[:-2] if keys[-1] == "share" else keys[:-1]
+    parent = keys[:-2] if keys[-1] == "share" or keys[-2:-1] == ("mix",) else keys[:-1]
     return any(other[: len(parent)] == parent or keys[: len(other)] == other for other in written)
 
 

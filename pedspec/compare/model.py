@@ -44,8 +44,8 @@ class QuotaChange(Struct, frozen=True):
 class SplitSize(Struct, frozen=True):
     split: str
     source: str
-    before: int  # frames
-    after: int
+    before: int | None  # frames; None for all that a source has, which only its files can tell
+    after: int | None
 
 
 class Rerun(Struct, frozen=True):

@@ -12,8 +12,9 @@ from pedspec.dataset.manifest import read_manifest
 from pedspec.dataset.read import read_frame
 from pedspec.dataset.tree import Tree
 from pedspec.errors import PedspecError
+from pedspec.formats.clouds import cloud
 from pedspec.formats.codecs import encode_image
-from pedspec.report.overlay import camera_view, cloud, overhead_view
+from pedspec.report.overlay import camera_view, overhead_view
 from pedspec.report.page import JPEG
 
 WIDTH_PX = 900

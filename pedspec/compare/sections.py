@@ -53,8 +53,8 @@ def headline(difference: Difference) -> str:
     if difference.kind == "specs":
         if difference.inputs:
             parts.append(f"{plural(len(difference.inputs), 'other input')} changed")
-        frames = sum(size.after for size in difference.splits)
-        parts.append(f"{difference.frames_rerun:,} of {plural(frames, 'frame')} would rerun")
+        frames = sum(size.after or 0 for size in difference.splits if size.source == "synthetic")
+        parts.append(f"{difference.frames_rerun:,} of {plural(frames, 'synthetic frame')} would rerun")
     parts += [f"{plural(n, 'frame')} {WORDS.get(change, change)}" for change, n in difference.counts.items() if n]
     if difference.files:
         parts.append(f"{plural(len(difference.files), 'other file')} changed")
@@ -91,16 +91,19 @@ def _signed(change: int) -> str:
 
 def _sizes(difference: Difference) -> Section:
     sizes = difference.splits if any(size.before != size.after for size in difference.splits) else []
-    rows: list[tuple[str, ...]] = [
-        (size.split, size.source, f"{size.before:,}", f"{size.after:,}", _signed(size.after - size.before))
-        for size in sizes
-    ]
+    rows: list[tuple[str, ...]] = []
+    for size in sizes:
+        counts = ("all" if count is None else f"{count:,}" for count in (size.before, size.after))
+        change = "" if size.before is None or size.after is None else _signed(size.after - size.before)
+        rows.append((size.split, size.source, *counts, change))
     return Section("Frames", ("split", "source", "before>", "after>", "change>"), rows)
 
 
 def _stages(difference: Difference) -> Section:
     rows: list[tuple[str, ...]] = [(stage, f"{n.run:,}", f"{n.cached:,}") for stage, n in difference.stages.items()]
-    return Section("What would rerun", ("stage", "run>", "cached>"), rows)
+    uncounted = any(size.after is None for size in difference.splits)
+    note = "Frames of a source that is taken whole are exported too, and are not counted." if uncounted else ""
+    return Section("What would rerun", ("stage", "run>", "cached>"), rows, note)
 
 
 def _quotas(difference: Difference) -> Section:

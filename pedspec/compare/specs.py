@@ -1,12 +1,13 @@
 """Two specs, or a spec and the lock of a dataset, compared without compiling either."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pedspec.compare.inputs import SOURCE, Inputs, changed_inputs
 from pedspec.compare.keys import changed_keys
-from pedspec.compare.model import Difference, QuotaChange, Rerun, SplitSize
+from pedspec.compare.model import Difference, KeyChange, QuotaChange, Rerun, SplitSize
 from pedspec.compare.reruns import reruns
 from pedspec.dataset.lock import LOCK, Lock
 from pedspec.digest import digest
@@ -16,7 +17,10 @@ from pedspec.run.recipe import Recipe, recipe_for
 from pedspec.spec.diagnostics import Problems
 from pedspec.spec.layers import Layers
 from pedspec.spec.load import load_resolved, load_spec
+from pedspec.spec.model import Spec
 from pedspec.spec.tree import Node
+
+Sizes = Mapping[tuple[str, str], int | None]  # frames, by split and source
 
 
 @dataclass(frozen=True)
@@ -53,14 +57,16 @@ def compare_specs(before: Version, after: Version) -> Difference:
     old, new = before.recipe, after.recipe
     typed = (before.typed, after.typed) if before.typed and after.typed else None
     keys, derived = changed_keys(old.spec.resolved, new.spec.resolved, typed)
+    keys = [key for key in keys if not _same_place(key, before.path.parent, after.path.parent)]
     # Real data need not be here, so its files are left to `compile --locked`.
     inputs = [change for change in changed_inputs(before.inputs, after.inputs) if change.stages != (SOURCE,)]
     plans = make_plan(old.spec), make_plan(new.spec)
     # A device is the machine's choice. Both sides get the same one, whatever has run here before.
     stages, frames = reruns(plans[0], replace(old, devices={}), plans[1], replace(new, devices={}))
-    changed = bool(keys or inputs or frames)
-    if changed:
-        stages["export"] = Rerun(stages["export"].cached, 0)
+    sizes = split_sizes(_sizes(old.spec), _sizes(new.spec))
+    changed = bool(keys or frames or any(change.stages for change in inputs))
+    exported = sum(size.after or 0 for size in sizes)
+    stages["export"] = Rerun(exported, 0) if changed else Rerun(0, exported)
     return Difference(
         kind="specs",
         before=str(before.path),
@@ -69,22 +75,28 @@ def compare_specs(before: Version, after: Version) -> Difference:
         keys=keys,
         derived_keys=derived,
         inputs=inputs,
-        splits=split_sizes(*map(_sizes, plans)),
+        splits=sizes,
         quotas=list(_quotas(*plans)),
         stages=stages,
         frames_rerun=frames,
     )
 
 
-def split_sizes(before: dict[tuple[str, str], int], after: dict[tuple[str, str], int]) -> list[SplitSize]:
-    """From the frames of each split and source."""
+def _same_place(key: KeyChange, before: Path, after: Path) -> bool:
+    """A resolved path is relative to its spec, so two specs in two folders spell one place in two ways."""
+    paths = [value for value in (key.before, key.after) if isinstance(value, str)]
+    return len(paths) == 2 and os.path.realpath(before / paths[0]) == os.path.realpath(after / paths[1])
+
+
+def split_sizes(before: Sizes, after: Sizes) -> list[SplitSize]:
     splits = [split for split, _ in (*after, *before)]
     keys = sorted({**after, **before}, key=lambda key: splits.index(key[0]))
     return [SplitSize(*key, before.get(key, 0), after.get(key, 0)) for key in keys]
 
 
-def _sizes(plan: Plan) -> dict[tuple[str, str], int]:
-    return {(split.name, "synthetic"): split.frames for split in plan.splits if split.frames}
+def _sizes(spec: Spec) -> Sizes:
+    mixes = {split.name: {"synthetic": split.frames, **split.real} for split in spec.splits}
+    return {(split, source): count for split, mix in mixes.items() for source, count in mix.items() if count != 0}
 
 
 def _quotas(before: Plan, after: Plan) -> Iterator[QuotaChange]:

@@ -2,11 +2,21 @@
 
 import numpy as np
 
+from pedspec.arrays import Floats
 from pedspec.digest import digest
 from pedspec.formats.codecs import decode_scan
 from pedspec.formats.frame import Blob, Frame
 from pedspec.sensors.geometry import transform, vehicle_from_sensor
 from pedspec.spec.model import Mount
+
+
+def cloud(frame: Frame) -> Floats:
+    """(N, 3) the returns of every LiDAR, in the vehicle's frame."""
+    scans = [
+        transform(vehicle_from_sensor(lidar.mount), decode_scan(frame.scans[lidar.name])[:, :3])
+        for lidar in frame.rig.lidars
+    ]
+    return np.concatenate([np.empty((0, 3)), *scans])
 
 
 def merged_scan(frame: Frame, wanted: Mount) -> Blob:

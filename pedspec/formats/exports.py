@@ -10,6 +10,8 @@ WRITERS = {
     "coco": "pedspec.formats.coco.writer:CocoWriter",
     "yolo": "pedspec.formats.yolo.writer:YoloWriter",
     "kitti": "pedspec.formats.kitti.writer:KittiWriter",
+    "nuscenes": "pedspec.formats.nuscenes.writer:NuScenesWriter",
+    "bdd100k": "pedspec.formats.bdd100k.writer:Bdd100kWriter",
     "depth": "pedspec.formats.dense:DepthWriter",
     "semantic": "pedspec.formats.dense:SemanticWriter",
 }

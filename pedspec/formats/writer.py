@@ -40,3 +40,10 @@ class Spool:
     def __iter__(self) -> Iterator[bytes]:
         with self._path.open("rb") as file:
             yield from iter(lambda: file.read(1 << 20), b"")
+
+
+def json_list(items: Spool) -> Iterator[bytes]:
+    """Of a spool whose separator has a comma."""
+    yield b"[\n"
+    yield from items
+    yield b"\n]\n"

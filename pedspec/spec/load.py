@@ -16,7 +16,7 @@ from pedspec.spec.conform import AlreadyReported, Conformer, Settings, TypedPath
 from pedspec.spec.diagnostics import Diagnostic, Location, Problems, Source, SpecError, listing
 from pedspec.spec.fit import check_fit
 from pedspec.spec.layers import Layers
-from pedspec.spec.model import DENSE_EXPORTS, BackendChoice, LabelRules, Rig, Spec
+from pedspec.spec.model import DENSE_EXPORTS, BackendChoice, LabelRules, RealSource, Rig, Spec, Split
 from pedspec.spec.rig import build_rig
 from pedspec.spec.shares import format_share
 from pedspec.spec.sources import build_sources, default_box
@@ -61,6 +61,8 @@ def _build(tree: Node, folder: Path, problems: Problems) -> Spec:
         sources = build_sources(root, problems)
     with suppress(AlreadyReported):
         _check_exports(root, rig, problems)
+    if rig and splits and sources is not None and "nuscenes" in root.get("exports", ()):
+        _check_nuscenes(root, rig, splits, sources, problems)
     _check_scenarios(root, rig, backends["camera"], problems)
     if problems or rig is None or splits is None or sources is None:
         raise SpecError(problems)
@@ -121,7 +123,7 @@ def _check_exports(root: Settings, rig: Rig | None, problems: Problems) -> None:
     has_camera = bool(cameras or cameras.wrong)
     formats = ["coco", "yolo", "kitti"]
     wanted = root["exports"] if root.given("exports") else formats if has_camera else ["kitti"]
-    pictured = [name for name in wanted if name != "kitti"]
+    pictured = [name for name in wanted if name not in ("kitti", "nuscenes")]
     if pictured and lidars and not has_camera:
         message = f"{listing(pictured, 'and')} cannot be written without a camera"
         problems.add(root.where("exports"), message, "Add a camera to the rig, or leave `exports` out.")
@@ -131,7 +133,23 @@ def _check_exports(root: Settings, rig: Rig | None, problems: Problems) -> None:
             hint = "Leave kitti out, put a pinhole camera first, or give this one `lens: pinhole, distortion: []`."
             problems.add(root.where("exports"), message, hint)
         formats.remove("kitti")
-    root["exports"] = [name for name in (*formats, *DENSE_EXPORTS) if name in wanted]
+    root["exports"] = [name for name in (*formats, "nuscenes", "bdd100k", *DENSE_EXPORTS) if name in wanted]
+
+
+def _check_nuscenes(
+    root: Settings, rig: Rig, splits: Sequence[Split], sources: Sequence[RealSource], problems: Problems
+) -> None:
+    bent = [camera.name for camera in rig.cameras if camera.distorted]
+    if bent and any(split.frames for split in splits):
+        message = f"nuscenes holds pinhole cameras, and no matrix describes {listing(bent, 'or')}"
+        hint = "Leave nuscenes out, or give each of these `lens: pinhole, distortion: []`."
+        problems.add(root.where("exports"), message, hint)
+    for source in sources:
+        if source.format in ("bdd100k", "coco", "yolo") and any(
+            split.real.get(source.name, 0) != 0 for split in splits
+        ):
+            message = f"nuscenes holds only 3D boxes, and source {source.name} has none"
+            problems.add(root.where("exports"), message, "Leave nuscenes out, or take this source out of the mix.")
 
 
 def _check_scenarios(root: Settings, rig: Rig | None, renderer: Backend | None, problems: Problems) -> None:

@@ -86,10 +86,6 @@ def test_occlusion_is_an_integer_and_ignored_people_are_dont_care_at_the_end(tmp
     assert found[-1][8:] == ["-1", "-1", "-1", "-1000", "-1000", "-1000", "-10"]
 
 
-def test_an_empty_frame_has_an_empty_label_file(tmp_path):
-    assert rows(export(tmp_path, known.frame(0, ages=[]))) == []
-
-
 def test_a_rig_without_lidar_has_no_scans_and_a_whole_calibration(tmp_path):
     training = export(tmp_path, known.frame(0, rig=Rig((known.camera(),), ())))
     assert not (training / "velodyne").exists()

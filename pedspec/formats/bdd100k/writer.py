@@ -1,0 +1,79 @@
+"""BDD100K's detection labels, in the style of 2020: a JSON list of images for each split."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from pedspec.formats.bdd100k.reader import TIMES, WEATHERS
+from pedspec.formats.frame import Frame
+from pedspec.formats.kitti.writer import occlusion_level
+from pedspec.formats.writer import FrameFile, IndexFile, Spool, json_list
+from pedspec.sensors.labels import Sighting
+from pedspec.spec.model import Camera
+
+_IGNORED = "other person"  # which BDD100K's scorer takes as an ignore region of pedestrians
+_CONDITIONS = (("weather", "weather", WEATHERS), ("timeofday", "time", TIMES))
+
+
+class Bdd100kWriter:
+    def __init__(self, name: str, scratch: Path) -> None:
+        self._images: dict[str, Spool] = defaultdict(lambda: Spool(scratch, b",\n"))
+        self._labels = 0
+
+    def add(self, frame: Frame) -> Iterator[FrameFile]:
+        for camera in frame.rig.cameras:
+            image = frame.images[camera.name]
+            name = (frame.id if camera is frame.rig.primary else f"{frame.id}_{camera.name}") + image.suffix
+            entry = {
+                "name": name,
+                "attributes": _attributes(frame),
+                "timestamp": 10000,
+                "size": {"width": camera.size_px[0], "height": camera.size_px[1]},
+                "camera": camera.name,
+                "source": frame.source,
+                "labels": [self._label(*found) for found in _boxes(frame, camera)],
+            }
+            self._images[frame.split].append(json.dumps(entry, separators=(",", ":")).encode())
+            yield f"bdd100k/images/100k/{frame.split}/{name}", image
+
+    def finish(self) -> Iterable[IndexFile]:
+        return [(f"bdd100k/labels/det_20/det_{split}.json", json_list(found)) for split, found in self._images.items()]
+
+    def _label(self, category: str, seen: Sighting, crowd: bool) -> dict[str, Any]:
+        left, top, right, bottom = seen.box
+        corners = (left, top, right - 1, bottom - 1)  # they are inclusive
+        self._labels += 1
+        return {
+            "id": str(self._labels - 1),
+            "category": category,
+            "attributes": {
+                "occluded": occlusion_level(seen) in (1, 2),
+                "truncated": bool(seen.truncated or seen.truncation),
+                "trafficLightColor": "NA",
+                **({"crowd": True} if crowd else {}),
+            },
+            "box2d": {
+                key: round(float(value), 6) for key, value in zip(("x1", "y1", "x2", "y2"), corners, strict=True)
+            },
+        }
+
+
+def _attributes(frame: Frame) -> dict[str, str]:
+    attributes = {"scene": "undefined"}
+    for own, key, words in _CONDITIONS:
+        value = frame.conditions.get(key, "undefined")
+        attributes[own] = next((theirs for theirs, ours in words.items() if ours == value), value)
+    return attributes
+
+
+def _boxes(frame: Frame, camera: Camera) -> Iterator[tuple[str, Sighting, bool]]:
+    """Each with its category, and whether it is a crowd."""
+    for person in frame.labels.people:
+        if seen := person.sightings.get(camera.name):
+            yield _IGNORED if seen.ignore else "pedestrian", seen, False
+    for region in frame.labels.ignored:
+        if region.box and region.camera == camera.name:
+            seen = Sighting(region.box, truncation=region.truncation, occlusion=region.occlusion)
+            yield "rider" if region.kind == "rider" else _IGNORED, seen, region.name == "crowd"

@@ -1,0 +1,97 @@
+"""A frame's sensors as nuScenes' tools expect them: cameras by channel, and one cloud from LIDAR_TOP."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from pedspec.arrays import Floats
+from pedspec.digest import digest
+from pedspec.errors import InputError
+from pedspec.formats.clouds import merged_scan
+from pedspec.formats.codecs import decode_scan
+from pedspec.formats.frame import Blob, Frame
+from pedspec.sensors.geometry import optical_from_vehicle, vehicle_from_sensor
+from pedspec.spec.model import Lidar, Mount, Rig
+
+LIDAR = "LIDAR_TOP"
+_FRONT = "CAM_FRONT"
+_NEARLY_LEVEL_DEG = 3
+
+
+@dataclass(frozen=True)
+class Recording:
+    channel: str
+    modality: str
+    calibration: dict[str, Any]
+    content: Blob
+    size_px: tuple[int, int] = (0, 0)
+
+
+def recordings(frame: Frame) -> Iterator[Recording]:
+    for camera, channel in zip(frame.rig.cameras, channels(frame.rig), strict=True):
+        if camera.distorted:
+            raise InputError(
+                f"nuscenes holds pinhole cameras, and {camera.name} in {frame.source} {frame.name or frame.id} "
+                "bends straight lines. Leave nuscenes out of `exports`."
+            )
+        (focal_x, focal_y), (center_x, center_y) = camera.focal_px, camera.center_px
+        intrinsics = [[focal_x, 0.0, center_x], [0.0, focal_y, center_y], [0.0, 0.0, 1.0]]
+        calibration = _calibration(np.linalg.inv(optical_from_vehicle(camera)), intrinsics)
+        yield Recording(channel, "camera", calibration, frame.images[camera.name], camera.size_px)
+    if frame.rig.lidars:
+        mount = _cloud_mount(frame)
+        yield Recording(LIDAR, "lidar", _calibration(vehicle_from_sensor(mount), []), _cloud(frame, mount))
+
+
+def channels(rig: Rig) -> list[str]:
+    """By camera. Tools look for CAM_FRONT, so the first camera is that one unless another has the name."""
+    own = ["CAM_" + re.sub(r"\W", "_", camera.name.upper()).removeprefix("CAM_") for camera in rig.cameras]
+    usual = [name.replace("REAR", "BACK").removesuffix("_CENTER") for name in own]
+    if usual and _FRONT not in usual:
+        usual[0] = _FRONT
+    return [f"{name}_{index}" if name in usual[:index] else name for index, name in enumerate(usual)]
+
+
+def _calibration(vehicle_from_own: Floats, intrinsics: list[list[float]]) -> dict[str, Any]:
+    x, y, z, w = Rotation.from_matrix(vehicle_from_own[:3, :3]).as_quat(canonical=True)
+    # Rounding clears the dust of the inversions, and adding zero clears the sign of what is left.
+    return {
+        "translation": (vehicle_from_own[:3, 3].round(10) + 0.0).tolist(),
+        "rotation": (np.round([w, x, y, z], 12) + 0.0).tolist(),
+        "camera_intrinsic": intrinsics,
+    }
+
+
+def _cloud_mount(frame: Frame) -> Mount:
+    """Detectors work in this frame and turn boxes only about its z axis, so it has to be about level."""
+    first = frame.rig.lidars[0].mount
+    tilt_deg = max(abs(first.pitch_deg), abs(first.roll_deg))
+    if len(frame.rig.lidars) == 1 and tilt_deg <= _NEARLY_LEVEL_DEG and not frame.cloud_height_m:
+        return first
+    x, y, z = first.position_m
+    return Mount((x, y, frame.cloud_height_m or z))
+
+
+def _cloud(frame: Frame, mount: Mount) -> Blob:
+    """Five floats a point: x, y, z, intensity from 0 to 255, and the ring. Each further LiDAR's rings count on."""
+    merged = merged_scan(frame, mount)
+
+    def convert() -> bytes:
+        rings, first = [], 0
+        for lidar in frame.rig.lidars:
+            rings.append(first + _rings(decode_scan(frame.scans[lidar.name]), lidar))
+            first += max(len(lidar.elevations_deg), 1)
+        points = decode_scan(merged)
+        return np.column_stack([points[:, :3], points[:, 3] * 255, np.concatenate(rings)]).astype("<f4").tobytes()
+
+    return Blob(digest(merged.key, [lidar.elevations_deg for lidar in frame.rig.lidars], "rings"), ".pcd.bin", convert)
+
+
+def _rings(points: Floats, lidar: Lidar) -> Floats:
+    """The beam whose elevation is nearest; 0 where the beams are not known."""
+    beams = np.radians(lidar.elevations_deg)
+    return np.searchsorted((beams[1:] + beams[:-1]) / 2, np.arctan2(points[:, 2], np.hypot(points[:, 0], points[:, 1])))

@@ -1,0 +1,116 @@
+import os
+import subprocess
+import sys
+import tomllib
+from importlib import metadata
+from pathlib import Path
+
+import pytest
+import yaml
+from click.testing import CliRunner
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from pedspec.cli import main
+from pedspec.repository import find_specs, git
+
+PROJECT = Path(__file__).parents[2]
+SPEC = "pedspec: 1\nsplits: {train: {frames: 10}}\n"
+FILES = {
+    "specs/layer.yaml": "pedspec: 1\nscenarios: [my_street.yaml]\n",
+    "specs/my_street.yaml": "use: school_zone\npedestrians: 3\n",
+    "specs/école 1.yaml": "\ufeffextends: layer.yaml\r\nsplits: {train: {frames: 10}}\r\n",
+    "specs/plain.yml": SPEC + "sources: {kitti: {path: /data/kitti}}\n",
+    "specs/old.yaml": SPEC,
+    ".yamllint.yaml": "extends: default\n",
+}
+
+
+def commit(files):
+    for name, text in files.items():
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).unlink() if text is None else Path(name).write_text(text)
+    git("add", "--all")
+    git("-c", "user.name=test", "-c", "user.email=test@example.invalid", "commit", "-m", "specs")
+
+
+@pytest.fixture
+def repository(tmp_path, monkeypatch):
+    (tmp_path / "team").mkdir()
+    monkeypatch.chdir(tmp_path / "team")
+    git("init", "--initial-branch=main")
+    commit(FILES)
+    return tmp_path / "team"
+
+
+def names(*paths):
+    return [path.name for path in find_specs(paths)]
+
+
+def test_specs_are_told_from_layers_scenarios_and_other_yaml(repository):
+    assert names() == ["old.yaml", "plain.yml", "école 1.yaml"]
+    assert names("specs", ":!*.yml") == ["old.yaml", "école 1.yaml"]
+    assert names(".yamllint.yaml") == []
+
+
+def test_a_changed_scenario_checks_the_specs_that_use_it(repository):
+    Path("specs/my_street.yaml").write_text("use: school_zone\npedestrains: 3\n")
+    result = CliRunner().invoke(main, ["ci", "--", "specs/my_street.yaml"])
+    assert result.exit_code == 1
+    assert "specs/my_street.yaml:2:1" in result.stdout
+    assert "plain" not in result.stdout
+
+
+def test_the_action_annotates_and_summarises_from_a_shallow_checkout(repository, tmp_path):
+    git("switch", "--create", "topic")
+    commit(
+        {
+            "specs/my_street.yaml": "use: school_zone\npedestrians: 4\n",
+            "specs/old.yaml": None,
+            "specs/new.yaml": SPEC,
+            "specs/$(wrong).yaml": SPEC + "sead: 1\n",
+        }
+    )
+    git("clone", "--depth=1", repository.as_uri(), str(tmp_path / "checkout"))
+    (tmp_path / "pedspec").mkdir()
+    (tmp_path / "pedspec/bin").symlink_to(Path(sys.executable).parent)
+    steps = yaml.safe_load((PROJECT / "action.yml").read_text())["runs"]["steps"]
+    assert not any("${{" in step.get("run", "") for step in steps)
+    environment = {
+        "SPECS": "specs\n\n",
+        "BASE": "main",
+        "RUNNER_TEMP": str(tmp_path),
+        "GITHUB_STEP_SUMMARY": str(tmp_path / "summary"),
+    }
+    command = ["bash", "-eo", "pipefail", "-c", steps[-1]["run"]]
+    done = subprocess.run(
+        command, cwd=tmp_path / "checkout", env=os.environ | environment, capture_output=True, text=True
+    )
+    assert done.returncode == 1
+    assert done.stdout.startswith("::error file=specs/$(wrong).yaml,line=3,col=1::unknown key 'sead'")
+    summary = (tmp_path / "summary").read_text()
+    for expected in (
+        "scenarios.0.pedestrians",
+        "10 of 10 synthetic frames",
+        "Removed.",
+        "New,",
+        "Invalid",
+        "1 spec unch",
+    ):
+        assert expected in summary
+
+
+def closure(name):
+    needed = (Requirement(text) for text in metadata.requires(name) or ())
+    own = (need.name for need in needed if not need.marker or need.marker.evaluate({"extra": ""}))
+    return {canonicalize_name(name)}.union(*map(closure, own))
+
+
+def test_the_light_installs_agree_with_the_full_one():
+    project = tomllib.loads((PROJECT / "pyproject.toml").read_text())
+    assert set(project["dependency-groups"]["light"]) < set(project["project"]["dependencies"])
+    (hook,) = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
+    option, *listed = hook["additional_dependencies"]
+    packages = {name for name in listed if ";" not in name}
+    assert option == "--no-deps"
+    assert set().union(*map(closure, packages)) == packages

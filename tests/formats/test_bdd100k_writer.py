@@ -1,0 +1,39 @@
+import json
+from dataclasses import replace
+
+import pedspec
+from pedspec.sensors.labels import IgnoreRegion
+from pedspec.spec.model import Rig
+from tests import known_frames as known
+
+REGIONS = tuple(IgnoreRegion(name, "front", (1, 2, 11, 22)) for name in ("Cyclist", "Person_sitting", "crowd"))
+
+
+def test_boxes_have_inclusive_corners_and_ignored_people_the_scorers_names(tmp_path):
+    rig = Rig((known.camera(), known.camera("side", yaw_deg=10)), ())
+    frame = known.frame(0, rig=rig)
+    frame = replace(
+        frame, conditions={"time": "dusk", "weather": "rain"}, labels=replace(frame.labels, ignored=REGIONS)
+    )
+    root = known.write(tmp_path / "out", [frame], rig=rig, exports=("bdd100k",)) / "bdd100k"
+    front, side = json.loads((root / "labels/det_20/det_train.json").read_text())
+    assert front["attributes"] == {"scene": "undefined", "weather": "rainy", "timeofday": "dawn/dusk"}
+    assert [label["category"] for label in front["labels"]] == ["pedestrian"] * 2 + ["rider"] + ["other person"] * 2
+    assert [label["category"] for label in side["labels"]] == ["other person", "pedestrian"]
+    assert front["labels"][2]["box2d"] == {"x1": 1, "y1": 2, "x2": 10, "y2": 21}
+    assert (root / "images/100k/train" / side["name"]).read_bytes() == frame.images["side"].read()
+
+
+def test_the_export_reads_back_as_a_source_with_the_same_boxes(tmp_path, monkeypatch):
+    monkeypatch.setenv("PEDSPEC_CACHE", str(tmp_path / "cache"))
+    frames = known.frames(val=0)
+    known.write(tmp_path / "first", frames, exports=("bdd100k",))
+    spec = tmp_path / "spec.yaml"
+    spec.write_text("pedspec: 1\nsplits: {train: {mix: {bdd100k: all}}}\nsources: {bdd100k: {path: first/bdd100k}}")
+    pedspec.compile(spec, tmp_path / "second", jobs=1)
+
+    def boxes(frame):
+        return [person.sightings["front"].box for person in frame.labels.people], frame.conditions
+
+    read = {frame.name: boxes(frame) for frame in pedspec.open_dataset(tmp_path / "second").frames()}
+    assert read == {frame.id: boxes(frame) for frame in frames}
