@@ -1,4 +1,7 @@
-"""The interface of a detector backend. Its declaration's capability "boxes" is ("2d",) or ("3d",)."""
+"""The interface of a detector backend. Its declaration's capability "boxes" is ("2d",) or ("3d",).
+
+Its capability "exports" lists the formats that it trains from, if pedspec's own frames will not do.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

@@ -4,7 +4,7 @@ Every split ranks a source's frames in an order that no count changes, and takes
 splits choose first, so nothing that is trained on can move them.
 """
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -16,7 +16,7 @@ from pedspec.formats.reader import Record, part_named
 from pedspec.planner import numbering
 from pedspec.sources.index import Index, read_index
 from pedspec.spec.diagnostics import listing
-from pedspec.spec.model import Spec, Split
+from pedspec.spec.model import RealSource, Spec, Split
 
 _SIZED = 100
 
@@ -78,18 +78,23 @@ class _Claim:
         return [record for record in self.index.records if record.part == self.part]
 
 
-def draw_real(spec: Spec) -> tuple[Draw, ...]:
-    """By split, then by source. It reads the indexes of the sources that are drawn from, and no others."""
+def draw_real(
+    spec: Spec, taken: Sequence[Draw] = (), read: Callable[[RealSource], Index] = read_index
+) -> tuple[Draw, ...]:
+    """By split, then by source. It reads the indexes of the sources that are drawn from, and no others.
+
+    `taken` are other datasets' draws, whose frames and drives are passed over.
+    """
     problems, indexes, claims = [], {}, []
     for source in spec.sources:
         try:
             if any(split.real.get(source.name, 0) != 0 for split in spec.splits):
-                indexes[source.name] = index = read_index(source)
+                indexes[source.name] = index = read(source)
                 claims += [_Claim(split, index, _part(split, index)) for split in spec.splits if _draws(split, index)]
         except InputError as error:
             problems.append(str(error))
     claims.sort(key=lambda claim: (not claim.held_out, claim.count is None, claim.role != "test", claim.split.name))
-    ledger, draws = _Ledger(), {}
+    ledger, draws = _Ledger(taken), {}
     for claim in claims:
         offered, name = claim.offered(), claim.index.source.name
         records = ledger.take(claim, _ranked(claim, offered, claims))
@@ -154,9 +159,10 @@ def _ranked(claim: _Claim, records: Sequence[Record], claims: Sequence[_Claim]) 
 class _Ledger:
     """Who has which frames and drives."""
 
-    def __init__(self) -> None:
-        self._frames: set[Hashable] = set()
-        self._drives: dict[str, str] = {}  # to the split
+    def __init__(self, taken: Sequence[Draw]) -> None:
+        self._frames = {mark for draw in taken for record in draw.records for mark in _marks(draw.index, record)}
+        # To the split.
+        self._drives = {record.drive: draw.split for draw in taken for record in draw.records if record.drive}
         self._reserved: dict[Hashable, str] = {}  # frames and drives, to the held-out part that they are in
 
     def take(self, claim: _Claim, ranked: Sequence[Record]) -> tuple[Record, ...]:

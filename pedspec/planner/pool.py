@@ -85,3 +85,11 @@ def identity(seed: int, split: str, member: int, kind: int, rank: int) -> Identi
     # Tenths of a year, and under the band's last birthday, so that no rounding moves anyone to the next band.
     age_years = int(rng.integers(youngest * 10, beyond * 10 - 9)) / 10
     return Identity(f"{split}-{member:04}", int(rng.integers(2**63)), age, age_years, sex, skin_tone, beard == "yes")
+
+
+def shared_face(wearer: Identity, faces: int, seed: int) -> Identity:
+    """The owner of one of a few faces. Skin tone and beard show in the texture alone, so they stay the wearer's."""
+    split, number = wearer.id.rpartition("-")[0], wearer.seed % faces
+    rng = stream(seed, split, "shared face", wearer.skin_tone, wearer.beard, number)
+    sex = "male" if wearer.beard else ATTRIBUTES["sex"][rng.integers(2)]
+    return Identity(f"{split}-face", int(rng.integers(2**63)), "adult", 30.0, sex, wearer.skin_tone, wearer.beard)

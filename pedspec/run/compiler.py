@@ -3,14 +3,14 @@
 import os
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pedspec.compare.locked import require_locked
 from pedspec.dataset.lock import LOCK
 from pedspec.dataset.output import Output, open_output
 from pedspec.planner.graph import task_graph
-from pedspec.planner.mix import draw_real, notes
+from pedspec.planner.mix import Draw, draw_real, notes
 from pedspec.planner.plan import Plan, make_plan
 from pedspec.run.inventory import StageCount, take_inventory
 from pedspec.run.pipeline import Pipeline, Progress, open_pipeline
@@ -54,6 +54,20 @@ def compile(
     if locked:
         lock = Path(output, LOCK) if locked is True else Path(locked)
         require_locked(lock, plan.spec.resolved, provenance(recipe_for(plan.spec), (), real.inputs))
+    result = compile_plan(plan, draws, real, output, jobs, progress)
+    return replace(result, seconds=round(time.perf_counter() - start, 2))
+
+
+def compile_plan(
+    plan: Plan,
+    draws: Sequence[Draw],
+    real: RealFrames,
+    output: str | os.PathLike[str],
+    jobs: int | None,
+    progress: Progress | None,
+) -> Compiled:
+    """The rest of a compile, once its real frames are drawn and checked."""
+    start = time.perf_counter()
     graph = task_graph(plan, draws)
     with open_output(output) as directory, open_pipeline(plan.spec, jobs, progress) as pipeline:
         written = not directory.is_current(real.keyed(pipeline.recipe.dataset_key()))

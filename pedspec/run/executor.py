@@ -11,9 +11,12 @@ from typing import Any, Protocol
 import loky
 
 # A process a core uses the cores better than threads in each library would, and keeps sums in one order.
-_ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "OPENCV_FOR_THREADS_NUM"),
-    "1",
+_THREAD_COUNTS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+    "OPENCV_FOR_THREADS_NUM",
 )
 # glibc hands large freed blocks back to the system, and each frame would fault them in again.
 _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(256 << 20)}
@@ -38,15 +41,18 @@ class LocalExecutor:
 
     def submit(self, task: str, *arguments: object) -> Future[Any]:
         if self._pool is None:
-            self._pool = loky.ProcessPoolExecutor(
-                self.jobs, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD | _KEEP_MEMORY
-            )
+            self._pool = worker_pool(self.jobs)
         return self._pool.submit(_run, task, *arguments)
 
     def close(self) -> None:
         if self._pool is not None:
             self._pool.shutdown(kill_workers=True)
             self._pool = None
+
+
+def worker_pool(processes: int, threads: int = 1) -> loky.ProcessPoolExecutor:
+    environment = dict.fromkeys(_THREAD_COUNTS, str(threads)) | _KEEP_MEMORY
+    return loky.ProcessPoolExecutor(processes, initializer=_start_worker, initargs=(os.getpid(),), env=environment)
 
 
 def _run(task: str, *arguments: object) -> object:

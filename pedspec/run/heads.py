@@ -20,15 +20,23 @@ MOST_HEADS = 16
 
 
 def checked_figure(
-    identity: Identity, face: Image, builder: AssetBackend, painter: Callable[[], TextureBackend]
+    identity: Identity,
+    face: Image,
+    builder: AssetBackend,
+    painter: Callable[[], TextureBackend],
+    owner: Identity | None = None,
 ) -> tuple[Figure, tuple[Reject, ...]]:
-    """The figure, and what was thrown away on the way. `painter` is only started if the first face fails."""
+    """The figure, and what was thrown away on the way. `painter` is only started if the first face fails.
+
+    Those who wear one `owner`'s face also share the faces that replace it.
+    """
+    owner = owner or identity
     rejects: list[Reject] = []
     for attempt in range(MOST_HEADS):
         if attempt:
             # The same attributes under another seed: any texture backend can draw that. The body keeps the first seed.
-            seed = int(stream(identity.seed, "face redraw", attempt).integers(2**63))
-            (redrawn,) = painter().faces([replace(identity, seed=seed)])
+            seed = int(stream(owner.seed, "face redraw", attempt).integers(2**63))
+            (redrawn,) = painter().faces([replace(owner, seed=seed)])
             face = redrawn.texture
             rejects += redrawn.rejects
         figure = builder.build(identity, face)

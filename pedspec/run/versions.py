@@ -43,7 +43,7 @@ def code_versions(spec: Spec) -> dict[str, str]:
     """By stage. They are the same on every machine that has the same pedspec and backends."""
     chosen = choices(spec)
     backends = {
-        stage: _backend_version(kind, chosen[kind].backend) for stage, kind in KIND_OF_STAGE.items() if kind in chosen
+        stage: backend_version(kind, chosen[kind].backend) for stage, kind in KIND_OF_STAGE.items() if kind in chosen
     }
     return {stage: digest(_core_version(stage), backends.get(stage)) for stage in _SOURCES}
 
@@ -84,7 +84,7 @@ def _core_version(stage: str) -> str:
 
 
 @cache
-def _backend_version(kind: Kind, name: str) -> str:
+def backend_version(kind: Kind, name: str) -> str:
     backend = registry.find(kind, name)
     module = util.find_spec(backend.factory.partition(":")[0].partition(".")[0])
     assert module and module.origin, "its declaration was loaded from this package"

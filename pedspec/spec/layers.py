@@ -77,13 +77,18 @@ class Layers:
         self.problems = problems
 
     def spec(self, path: Path, overrides: Sequence[str]) -> Node:
-        root = self._extended(path, None, ())
+        root = self._with_defaults(self._extended(path, None, ()))
+        for layer, override in enumerate(overrides, 1):
+            root = self._with_rig(self._overridden(root, override, layer))
+        return self._with_files(root)
+
+    def _with_defaults(self, root: Node) -> Node:
         for key, default in (("rig", DEFAULT_RIG), ("scenarios", [DEFAULT_SCENARIO])):
             if root.get(key) is None:
                 root = root.with_entry(key, from_plain(default, root.where))
-        root = self._with_rig(root)
-        for layer, override in enumerate(overrides, 1):
-            root = self._with_rig(self._overridden(root, override, layer))
+        return self._with_rig(root)
+
+    def _with_files(self, root: Node) -> Node:
         root = self._with_scenarios(self._with_calibrations(root))
         if (splits := root.get("splits")) and 0 < len(splits.entries) <= len(
             limits.STANDARD_SPLITS
@@ -101,12 +106,15 @@ class Layers:
         return read_file(path, -len(chain), self.problems, named_at)
 
     def _extended(self, path: Path, named_at: Location | None, chain: tuple[Path, ...]) -> Node:
-        root = self._with_rig(self._read(path, named_at, chain))
+        return self._over_base(self._read(path, named_at, chain), (*chain, path))
+
+    def _over_base(self, root: Node, chain: tuple[Path, ...]) -> Node:
+        root = self._with_rig(root)
         if (link := root.get("extends")) is None:
             return root
         if not isinstance(link.value, str):
             raise self.problems.fatal(link.where, "extends takes the path of one spec")
-        base = self._extended(expand_path(link.value, link.where, self.problems), link.where, (*chain, path))
+        base = self._extended(expand_path(link.value, link.where, self.problems), link.where, chain)
         return merge(base, root.without("extends"))
 
     def _used(self, kind: str, node: Node, chain: tuple[Path, ...] = ()) -> Node:

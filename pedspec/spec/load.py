@@ -27,13 +27,13 @@ from pedspec.spec.tree import Node, from_plain
 def load_spec(path: str | os.PathLike[str], overrides: Sequence[str] = ()) -> Spec:
     """Read and check a spec. Each override is `key.path=value`. A wrong spec raises `SpecError`."""
     problems = Problems()
-    return _build(Layers(problems).spec(Path(path), overrides), Path(path).parent, problems)
+    return build_spec(Layers(problems).spec(Path(path), overrides), Path(path).parent, problems)
 
 
 def load_resolved(resolved: Mapping[str, Any], path: str | os.PathLike[str] = "pedspec.lock") -> Spec:
     """The Spec whose `resolved` this is, as if it were written in the file `path`."""
     folder = Path(path).parent
-    return _build(from_plain(resolved, Location(Source(str(path), folder=folder))), folder, Problems())
+    return build_spec(from_plain(resolved, Location(Source(str(path), folder=folder))), folder, Problems())
 
 
 def validate(path: str | os.PathLike[str], overrides: Sequence[str] = ()) -> tuple[Diagnostic, ...]:
@@ -45,7 +45,7 @@ def validate(path: str | os.PathLike[str], overrides: Sequence[str] = ()) -> tup
     return ()
 
 
-def _build(tree: Node, folder: Path, problems: Problems) -> Spec:
+def build_spec(tree: Node, folder: Path, problems: Problems) -> Spec:
     rules = schema.base_schema()
     backends = {kind: _choose_backend(kind, tree, rules, problems) for kind in schema.BACKEND_KEYS}
     root: Settings = Conformer(rules["$defs"], problems).read(tree, rules, "the spec")
@@ -83,6 +83,7 @@ def _build(tree: Node, folder: Path, problems: Problems) -> Spec:
         exports=tuple(root["exports"]),
         resolved=_plain(root, folder),
         sources=sources,
+        faces=root["population"]["textures"].get("faces"),
         calibrations=tuple((Path(source.name).name, source.sha256) for source in sources_of(root["rig"].node)),
     )
 
@@ -95,25 +96,30 @@ def _choose_backend(kind: Kind, tree: Node, rules: dict[str, Any], problems: Pro
         node = node.get(key) or node
     part = schema.section(rules, kind)
     name = node.value if named else part["properties"]["backend"]["default"]
-    try:
-        backend = registry.find(kind, name.lower()) if isinstance(name, str) else None
-    except PedspecError as error:
-        problems.add(node.where, str(error))
-        backend = None
+    backend = find_backend(kind, name, node.where, problems) if isinstance(name, str) else None
     if backend is None:
         part["additionalProperties"] = True  # there is no telling which options are right
         return None
     schema.add_options(rules, backend)
-    # The base packages are not asked for: a light install checks specs without them.
-    if backend.extra and (absent := registry.missing(backend)):
-        message = f"the {backend.name} backend needs {listing(absent, 'and')}, from the extra `{backend.extra}`"
-        problems.add(node.where, message, f"Run: {registry.install_command(backend)}")
     part["properties"]["backend"] = {**part["properties"]["backend"], "enum": [backend.name]}
     return backend
 
 
+def find_backend(kind: Kind, name: str, where: Location, problems: Problems) -> Backend | None:
+    try:
+        backend = registry.find(kind, name.lower())
+    except PedspecError as error:
+        problems.add(where, str(error))
+        return None
+    # The base packages are not asked for: a light install checks specs without them.
+    if backend.extra and (absent := registry.missing(backend)):
+        message = f"the {backend.name} backend needs {listing(absent, 'and')}, from the extra `{backend.extra}`"
+        problems.add(where, message, f"Run: {registry.install_command(backend)}")
+    return backend
+
+
 def _choice(settings: Settings) -> BackendChoice:
-    options = {key: value for key, value in settings.items() if key not in ("backend", "format")}
+    options = {key: value for key, value in settings.items() if key not in ("backend", "format", "faces")}
     return BackendChoice(settings["backend"], frozen(options))
 
 

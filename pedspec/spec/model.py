@@ -155,6 +155,7 @@ class Spec:
     exports: tuple[str, ...]
     resolved: Mapping[str, Any]  # the same as plain YAML values, needing no other file; it loads to an equal Spec
     sources: tuple[RealSource, ...] = ()
+    faces: int | None = None  # shared by a split's people of one skin tone and beard; None gives each their own
     calibrations: tuple[tuple[str, str], ...] = field(default=(), compare=False)  # each file's name and SHA-256
 
     @property
