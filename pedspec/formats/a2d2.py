@@ -115,7 +115,7 @@ class A2d2Reader(Reader):
                 box = msgspec.convert(item, _Box)
                 if (role := self.classes.role(box.name)) != "drop":
                     labels.add(role, box.name, Sighting(checked_box(*(edge + 0.5 for edge in box.box))), _upright(box))
-            except ValueError as error:
+            except (ValueError, msgspec.ValidationError) as error:
                 raise BadFile(path, f"{key} is wrong: {error}", line) from None
         return labels.labels()
 

@@ -52,6 +52,7 @@ def _folded(name: str) -> str:
 class Images:
     def __init__(self, root: Path) -> None:
         self.paths = list(walk(root, *IMAGE_SUFFIXES))
+        self.named: set[str] = set()  # those that have been found
         self._by_stem: dict[str, list[str]] = defaultdict(list)
         for path in self.paths:
             self._by_stem[stem(_folded(path))].append(path)
@@ -63,8 +64,6 @@ class Images:
         """
         wanted = _folded(name)
         found = self._by_stem.get(stem(wanted) if wanted.endswith(IMAGE_SUFFIXES) else wanted.rpartition("/")[2], [])
-        if len(found) < 2:
-            return found
 
         def fit(path: str) -> tuple[int, bool, int, bool]:
             parts = _folded(path).split("/")
@@ -72,5 +71,8 @@ class Images:
             exact = path.rpartition("/")[2] == name.rpartition("/")[2]
             return shared, exact, sum(_folded(folder) in parts for folder in folders), path == name
 
-        best = max(map(fit, found))
-        return [path for path in found if fit(path) == best]
+        if len(found) > 1:
+            best = max(map(fit, found))
+            found = [path for path in found if fit(path) == best]
+        self.named.update(found)
+        return found

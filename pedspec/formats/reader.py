@@ -66,6 +66,7 @@ class Reader(ABC):
     def __init__(self, root: Path, only: str | None, classes: ClassMap, faults: Faults) -> None:
         self.root, self.only, self.classes, self.faults = root, only, classes, faults
         self.notes: list[str] = []  # what the user should know, and is no fault
+        self.guides: list[str] = []  # files that bear on every frame: lists of classes, splits and drives
 
     @classmethod
     def is_root(cls, folder: Path) -> bool:
@@ -81,12 +82,20 @@ class Reader(ABC):
         """Every frame. A label file that cannot be read goes to `faults`."""
 
     @abstractmethod
-    def frame(self, record: Record, files: Files) -> Frame:
-        """With no place in a dataset yet. It raises `BadFile`."""
+    def frame(self, record: Record, files: Files) -> Frame | None:
+        """With no place in a dataset yet. A bad file raises `BadFile` or goes to `faults`, and the frame is void."""
 
     @cached_property
     def images(self) -> Images:
         return Images(self.root)
+
+    def note_unnamed_images(self) -> None:
+        if unnamed := len(self.images.paths) - len(self.images.named):
+            self.notes.append(f"{unnamed:,} images are in no label file that is read, so they are not drawn")
+
+    def guide(self, path: str) -> str:
+        self.guides.append(path)
+        return self.text(path)
 
     def text(self, path: str) -> str:
         try:

@@ -52,8 +52,8 @@ def check_real(spec: Spec, draws: Sequence[Draw], progress: Progress | None = No
         for draw in draws:
             for number, record in zip(draw.numbers, draw.records, strict=True):
                 with draw.index.reader.faults.caught():
-                    frame = _frame(draw.index, record, files[draw.index], spec)
-                    frames.append(replace(frame, number=number, split=draw.split, source=draw.source))
+                    if frame := _frame(draw.index, record, files[draw.index], spec):
+                        frames.append(replace(frame, number=number, split=draw.split, source=draw.source))
                 done += 1
                 if progress:
                     progress("checking real frames", done, total)
@@ -74,12 +74,13 @@ def refuse_overlap(output: str | os.PathLike[str], draws: Sequence[Draw]) -> Non
             )
 
 
-def _frame(index: Index, record: Record, files: SourceFiles, spec: Spec) -> Frame:
+def _frame(index: Index, record: Record, files: SourceFiles, spec: Spec) -> Frame | None:
     if not (record.image or record.scan):
         raise BadFile(".", "holds labels, but no images or scans")
-    if record.label_file:
-        files.open(record.label_file)
-    frame = index.reader.frame(record, files)
+    for path in filter(None, (record.label_file, *index.reader.guides)):
+        files.open(path)
+    if (frame := index.reader.frame(record, files)) is None:
+        return None
     if "kitti" in spec.exports and frame.rig.cameras and frame.rig.cameras[0].distorted:
         raise BadFile(
             ".", "has a camera that bends straight lines, which KITTI cannot hold. Leave it out of `exports`."

@@ -92,6 +92,24 @@ def test_every_bad_file_is_named_and_nothing_is_written(specs, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.parametrize("kept", [0.05, 0.5, 0.9])
+def test_a_real_scan_that_is_cut_between_two_points_is_named(specs, samples, tmp_path, kept):
+    for file in samples.glob("kitti/training/*/000000.*"):
+        put(tmp_path / "kitti" / file.parent.name / file.name, file.read_bytes())
+    scan = tmp_path / "kitti/velodyne/000000.bin"
+    points = np.fromfile(scan, "<f4").reshape(-1, 4)
+    points[points[:, 0] > 6].tofile(scan)  # as toolkits reduce it
+    assert specs.frames("kitti", tmp_path / "kitti")
+    points[: int(len(points) * kept)].tofile(scan)
+    assert "000000.bin: is a cut-off scan" in refusal(specs, "kitti", tmp_path / "kitti")
+
+
+def test_a_split_that_was_never_labelled_is_not_taken_for_empty(specs, tmp_path):
+    root = made("yolo", tmp_path)
+    put(root / "images/test/9.jpg", picture(9, "JPEG"))
+    assert "no split test, only train" in refusal(specs, "yolo", root, "test")
+
+
 def test_every_bad_label_file_is_named_with_its_line(specs, tmp_path):
     root = made("kitti", tmp_path)
     put(root / "training/label_2/000000.txt", "\nPedestrian 0 0 0 1 2 3\n")
@@ -123,6 +141,8 @@ def test_empty_and_null_labels_are_frames_with_nobody(specs, tmp_path):
 def test_a_class_map_that_matches_nothing_is_an_error(specs, tmp_path):
     root = made("yolo", tmp_path)
     assert "Did you mean person?" in refusal(specs, "yolo", root, classes={"persn": "pedestrian"})
+    put(root / "data.yaml", "names: [car, \uff30erson., rider]")
+    assert len(specs.frames("yolo", root)[0].labels.people) == 1
     put(root / "data.yaml", "names: [auto, fussgaenger, radler]")
     assert "no pedestrian among auto, fussgaenger and radler" in refusal(specs, "yolo", root)
     labels = specs.frames("yolo", root, classes={"Fussgaenger": "pedestrian", 2: "ignore"})[0].labels

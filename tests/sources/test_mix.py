@@ -111,6 +111,7 @@ def test_two_sources_of_the_same_data_share_no_frame(specs, data, tmp_path, copi
 def test_a_renamed_copy_in_another_split_stops_the_compile(specs, tmp_path):
     root = stand_ins.yolo(tmp_path / "yolo", 2)
     stand_ins.put(root / "images/val/other.jpg", (root / "images/train/1.jpg").read_bytes())
+    stand_ins.put(root / "labels/val/other.txt", "")
     with pytest.raises(InputError, match="images/train/1 in train and yolo images/val/other in val have the same"):
         specs.compile({"train": {"yolo": 2}, "val": {"yolo": 1}}, {"yolo": {"path": root}})
 
@@ -203,6 +204,15 @@ def test_only_a_changed_file_is_hashed_again_and_it_changes_the_dataset(specs, t
     again = compiled()
     assert again[:2] == (1, 2) and again[2] != first
     assert stand_ins.picture(99) in [path.read_bytes() for path in tmp_path.glob("out/yolo/images/train/*")]
+
+
+def test_a_changed_list_of_classes_changes_the_dataset(specs, tmp_path):
+    root, lefts = stand_ins.yolo(tmp_path / "yolo", 1), []
+    for names in ("[car, person, rider]", "[car, rider, person]"):
+        stand_ins.put(root / "data.yaml", f"names: {names}")
+        (frame,) = pedspec.open_dataset(specs.compile({"train": {"yolo": 1}}, {"yolo": {"path": root}}).output).frames()
+        lefts.append(frame.labels.people[0].sightings["front"].box[0])
+    assert lefts == pytest.approx([stand_ins.box(0)[0], stand_ins.RIDER[0]])
 
 
 def test_real_frames_join_synthetic_ones_and_have_no_quotas(small, warm_cache, tmp_path):

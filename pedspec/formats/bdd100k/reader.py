@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -29,7 +29,7 @@ class _Box(msgspec.Struct):
 
 
 class _Label(msgspec.Struct):
-    category: str
+    category: Annotated[str, msgspec.Meta(min_length=1)]
     box2d: _Box | None = None
     attributes: dict[str, Any] | None = None
 
@@ -68,8 +68,9 @@ class Bdd100kReader(Reader):
                 for item, line in self._items(path):
                     try:
                         yield self._record(msgspec.convert(item, _Frame, strict=False), path)
-                    except ValueError as error:
+                    except (ValueError, msgspec.ValidationError) as error:
                         self.faults.add(BadFile(path, f"the frame that starts here is wrong: {error}", line))
+        self.note_unnamed_images()
 
     def frame(self, record: Record, files: Files) -> Frame:
         name, found = record.detail

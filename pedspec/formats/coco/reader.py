@@ -83,6 +83,7 @@ class CocoReader(Reader):
         for path in [self.only] if self.only else _label_files(self.root):
             with self.faults.caught():
                 yield from self._read(path)
+        self.note_unnamed_images()
 
     def frame(self, record: Record, files: Files) -> Frame:
         name, found, size_px, outlines = record.detail
@@ -92,7 +93,7 @@ class CocoReader(Reader):
                 replace(person, sightings={CAMERA: _with_mask(person.sightings[CAMERA], outline, size_px)})
                 for person, outline in zip(record.labels.people, outlines, strict=True)
             )
-        except ValueError as error:
+        except (ValueError, msgspec.ValidationError) as error:
             raise BadFile(f"{record.label_file}", f"a segmentation in {name} is wrong: {error}") from None
         return photograph(record, image, size_px, FrameLabels(people, record.labels.ignored))
 
@@ -124,6 +125,9 @@ class CocoReader(Reader):
                 self.faults.add(error if isinstance(error, BadFile) else BadFile(path, str(error), line))
         for owner in (owner for owner in lines if owner not in images):
             self.faults.add(BadFile(path, f"an annotation is of image {owner}, which is not listed", lines[owner]))
+        if not lines and part_named(path) == "test":
+            self.notes.append(f"{path} has no annotations, so its images are taken to be unlabelled")
+            return
         for owner, image in images.items():
             yield self._record(path, image, labels[owner].labels(), outlines[owner])
 

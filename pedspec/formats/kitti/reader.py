@@ -1,6 +1,7 @@
 """KITTI's object benchmark, as its downloads unpack: into one folder, or each into its own."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -61,22 +62,22 @@ class KittiReader(Reader):
             calib = path("calib", name, ".txt") or (scan and f"training/calib/{name}.txt")
             yield Record(name, labels, label_file, image, scan, parts.get(name, ""), drives.get(name, ""), {}, calib)
 
-    def frame(self, record: Record, files: Files) -> Frame:
-        picture = scan = None
+    def frame(self, record: Record, files: Files) -> Frame | None:
+        picture = scan = rig = text = None
+        # Each file is tried, whatever became of the others, so that all that are bad are named.
         with self.faults.caught():
             picture = open_picture(files, record.image) if record.image else None
         with self.faults.caught():
-            scan = open_scan(files, record.scan) if record.scan else None
-        if not record.detail:
-            if picture is None:
-                raise BadFile(record.name, "has no usable image")
-            return photograph(record, *picture, record.labels)
-        files.open(record.detail)
-        text = self.text(record.detail)
-        try:
-            rig = _rig(text, picture[1] if picture else USUAL_SIZE_PX)
-        except SpecError as error:
-            raise BadFile(record.detail, error.diagnostics[0].message, error.diagnostics[0].where.line) from None
+            if record.detail:
+                files.open(record.detail)
+                text = self.text(record.detail)
+                rig = _rig(record.detail, text, picture[1] if picture else USUAL_SIZE_PX)
+        with self.faults.caught():
+            # Other data in KITTI's layout has nothing to rectify, and may have another LiDAR.
+            rectified = bool(text and re.search(r"R0_rect:?\s+(9\.9|0\.99)", text))
+            scan = open_scan(files, record.scan, rectified) if record.scan else None
+        if rig is None or text is None:
+            return photograph(record, *picture, record.labels) if picture else None
         frame = loose_frame(record, rig, picture[0] if picture else None, scan, record.labels)
         return replace(frame, kitti_calibration=_tidied(text))
 
@@ -102,7 +103,7 @@ class KittiReader(Reader):
         lists = {stem(path): path for path in walk(self.root, ".txt", under=folder) if "." not in stem(path)}
         for part in sorted(lists, key=lambda part: (part != "train", part != "val", part == "trainval", part)):
             with self.faults.caught():
-                listed = {word.zfill(6) if word not in names else word for word in self.text(lists[part]).split()}
+                listed = {word.zfill(6) if word not in names else word for word in self.guide(lists[part]).split()}
                 if not (both := listed & parts.keys()):
                     parts |= dict.fromkeys(listed, part)
                     # KITTI's own test list numbers the unlabelled frames of testing/.
@@ -118,9 +119,9 @@ class KittiReader(Reader):
         for folder in ("mapping", "object/mapping", *(f"{devkit}/mapping" for devkit in devkits)):
             if (self.root / folder).is_dir():
                 with self.faults.caught():
-                    rows = [line.split() for line in self.text(f"{folder}/train_mapping.txt").splitlines()]
+                    rows = [line.split() for line in self.guide(f"{folder}/train_mapping.txt").splitlines()]
                     drives = {str(line): row[1] for line, row in enumerate(filter(None, rows), 1) if len(row) == 3}
-                    order = self.text(f"{folder}/train_rand.txt").replace(",", " ").split()
+                    order = self.guide(f"{folder}/train_rand.txt").replace(",", " ").split()
                     if len(order) != len(drives) or not drives.keys() >= set(order):
                         raise BadFile(f"{folder}/train_rand.txt", "does not number the lines of train_mapping.txt")
                     return {f"{frame:06d}": drives[line] for frame, line in enumerate(order)}
@@ -144,8 +145,15 @@ def parse_object(values: list[float]) -> tuple[Sighting, Box3D | None]:
     return seen, Box3D(center_m, (length, width, height), math.remainder(-rotation_y - math.pi / 2, math.tau))
 
 
+def _rig(path: str, text: str, size_px: tuple[int, int]) -> Rig:
+    try:
+        return _parsed(text, size_px)
+    except SpecError as error:
+        raise BadFile(path, error.diagnostics[0].message, error.diagnostics[0].where.line) from None
+
+
 @lru_cache(maxsize=256)  # the frames of one day share theirs
-def _rig(text: str, size_px: tuple[int, int]) -> Rig:
+def _parsed(text: str, size_px: tuple[int, int]) -> Rig:
     return read_kitti(CalibrationFile(CalibrationSource("calib", text.splitlines())), size_px)
 
 

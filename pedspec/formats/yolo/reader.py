@@ -1,5 +1,6 @@
 """YOLO: a text file of boxes for each image, in a parallel `labels` folder or beside it."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -48,35 +49,23 @@ class YoloReader(Reader):
             self.classes.declare(name, number)
         lists = [path for path in texts if "/" not in path and stem(path) in ("train", "val", "valid", "test")]
         listed = {
-            stem(line.replace("\\", "/")): part_named(path) for path in lists for line in self.text(path).splitlines()
+            stem(line.replace("\\", "/")): part_named(path) for path in lists for line in self.guide(path).splitlines()
         }
-        unclaimed = {path.rpartition(".")[0].casefold(): path for path in texts if not _is_name_list(path)}
-
-        def record(name: str, label_file: str | None, found: list[str]) -> Record:
-            labels = self._labels(label_file, names, "kpt_shape" in settings) if label_file else FrameLabels(())
-            part = listed.get(name.rpartition("/")[2]) or part_named(name.rpartition("/")[0])
-            return Record(name, labels, label_file, (found or [name])[0], None, part, video_named(name), {}, found)
-
-        images: dict[str, list[str]] = {}
-        # Where there is an `images` folder, pictures elsewhere are plots and the like.
-        for path in [path for path in self.images.paths if "/images/" in f"/{path}"] or self.images.paths:
-            images.setdefault(path.rpartition(".")[0], []).append(path)
-        unlabelled = 0
-        for name, found in images.items():
-            label_file = unclaimed.pop(_swapped(name, "images", "labels").casefold(), None)
-            label_file = label_file or unclaimed.pop(name.casefold(), None)
-            unlabelled += label_file is None
-            with self.faults.caught():
-                yield record(name, label_file, found)
-        folders = {name.rpartition("/")[0] for name in images} - {""}
-        for path in unclaimed.values():
-            if "/labels/" in f"/{path}" or path.rpartition("/")[0] in folders:
+        pairs = list(self._pairs([path for path in texts if not _is_name_list(path)]))
+        parts = [listed.get(name.rpartition("/")[2]) or part_named(name.rpartition("/")[0]) for name, _, _ in pairs]
+        # No label file means nobody, but a whole split without any, such as many a test split, was never labelled.
+        labelled = {part for part, (_, label_file, _) in zip(parts, pairs, strict=True) if label_file}
+        bare = Counter(part in labelled for part, (_, file, _) in zip(parts, pairs, strict=True) if not file)
+        for empty, count in bare.items():
+            fate = "which in YOLO means that nobody is in them" if empty else "nor has their split, so it is not drawn"
+            self.notes.append(f"{count:,} images have no label file, {fate}")
+        for part, (name, label_file, found) in zip(parts, pairs, strict=True):
+            if part in labelled:
                 with self.faults.caught():
-                    yield record(_swapped(path.rpartition(".")[0], "labels", "images"), path, [])
-        if unlabelled and unlabelled == len(images):
-            self.faults.add(BadFile(next(iter(images)), "has no label file, nor has any other image"))
-        elif unlabelled:
-            self.notes.append(f"{unlabelled:,} images have no label file, which in YOLO means that nobody is in them")
+                    labels = self._labels(label_file, names, "kpt_shape" in settings) if label_file else FrameLabels(())
+                    yield Record(
+                        name, labels, label_file, (found or [name])[0], None, part, video_named(name), {}, found
+                    )
 
     def frame(self, record: Record, files: Files) -> Frame:
         image, size_px = open_picture(files, only_image(record.name, record.detail, record.label_file))
@@ -93,6 +82,21 @@ class YoloReader(Reader):
         )
         return photograph(record, image, size_px, labels)
 
+    def _pairs(self, texts: list[str]) -> Iterator[tuple[str, str | None, list[str]]]:
+        """Each frame's name, label file and images. It should have one image, and may have no label file."""
+        unclaimed = {path.rpartition(".")[0].casefold(): path for path in texts}
+        images: dict[str, list[str]] = {}
+        # Where there is an `images` folder, pictures elsewhere are plots and the like.
+        for path in [path for path in self.images.paths if "/images/" in f"/{path}"] or self.images.paths:
+            images.setdefault(path.rpartition(".")[0], []).append(path)
+        for name, found in images.items():
+            parallel = unclaimed.pop(_swapped(name, "images", "labels").casefold(), None)
+            yield name, parallel or unclaimed.pop(name.casefold(), None), found
+        folders = {name.rpartition("/")[0] for name in images} - {""}
+        for path in unclaimed.values():
+            if "/labels/" in f"/{path}" or path.rpartition("/")[0] in folders:
+                yield _swapped(path.rpartition(".")[0], "labels", "images"), path, []
+
     def _settings(self) -> dict[str, Any]:
         """Of `data.yaml`, by whatever name. Its paths are not followed: they are seldom true after a download."""
         paths = [entry.name for entry in entries(self.root) if entry.name.lower().endswith((".yaml", ".yml"))]
@@ -102,6 +106,7 @@ class YoloReader(Reader):
             except yaml.YAMLError as error:
                 raise BadFile(path, f"is not YAML: {' '.join(str(error).split())}") from None
             if isinstance(settings, dict) and "names" in settings:
+                self.guides.append(path)
                 return settings | {"file": path}
         return {}
 
@@ -109,7 +114,7 @@ class YoloReader(Reader):
         names = settings.get("names")
         if names is None:
             path = min(filter(_is_name_list, texts), key=len, default=None)
-            names = [line.strip() for line in self.text(path).splitlines() if line.strip()] if path else []
+            names = [line.strip() for line in self.guide(path).splitlines() if line.strip()] if path else []
         if isinstance(names, list):
             return dict(enumerate(map(str, names)))
         if isinstance(names, dict) and all(number.isdecimal() for number in names):
