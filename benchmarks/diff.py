@@ -79,9 +79,10 @@ def dataset(folder: Path, name: str, count: int) -> Path:
         spec = pedspec.load_spec(write_spec(folder / f"{name}.yaml", count, "20%" if name in CASES else "10%"))
         with open_output(root) as output:
             output.write(spec, Provenance(), frames(spec, CASES.get(name)), name)
-    # Datumaro finds a COCO file by its name.
-    (root / "annotations").mkdir(exist_ok=True)
-    shutil.copyfile(root / "coco/train.json", root / "annotations/instances_train.json")
+    if not (root / "images").exists():  # Datumaro wants COCO's usual layout
+        (root / "annotations").mkdir(exist_ok=True)
+        shutil.copyfile(root / "coco/train.json", root / "annotations/instances_train.json")
+        (root / "images").symlink_to(".")
     return root
 
 

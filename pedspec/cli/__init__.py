@@ -35,21 +35,38 @@ def _added() -> "dict[str, EntryPoint]":
     return extensions("commands")
 
 
+def _unavailable(name: str, error: ModuleNotFoundError) -> click.Command:
+    """Stands for a command that the light install cannot load."""
+
+    @click.command(name, help="Needs the full install.", context_settings={"ignore_unknown_options": True})
+    @click.argument("arguments", nargs=-1, expose_value=False)
+    def command() -> None:
+        raise error
+
+    return command
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [*COMMANDS, *_added()]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name in COMMANDS:
-            return import_module(f"{__name__}.{cmd_name}").command
-        entry = _added().get(cmd_name)
-        return entry.load() if entry else None
+        try:
+            if cmd_name in COMMANDS:
+                return import_module(f"{__name__}.{cmd_name}").command
+            entry = _added().get(cmd_name)
+            return entry.load() if entry else None
+        except ModuleNotFoundError as error:
+            return _unavailable(cmd_name, error)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except PedspecError as error:
             message, status = str(error), error.exit_status
+        except ModuleNotFoundError as error:
+            message = f"This needs {error.name}, which is not installed. For the full install, run: pip install pedspec"
+            status = PedspecError.exit_status
         except BrokenPipeError:
             raise  # the reader has gone, as with `| head`; click leaves quietly
         except OSError as error:

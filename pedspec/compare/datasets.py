@@ -87,7 +87,7 @@ def _own_hashes(entry: Entry) -> list[str]:
 
 def _sensed(entry: Entry) -> tuple[dict[str, str], dict[str, str]]:
     """The hashes of a frame's pictures and of its scans, by sensor."""
-    pictures, scans = {}, {}
+    pictures, scans = dict[str, str](), dict[str, str]()
     for file in entry.files:
         if file.path.startswith(native.FOLDER) and not file.path.endswith(".json"):
             name = file.path.rpartition("/")[2].partition("_")[2]

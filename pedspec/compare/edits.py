@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +19,7 @@ from pedspec.formats import exports, native
 
 _READ = os.O_RDONLY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 _LABELS = (".txt", ".json")
+_CALIBRATION = re.compile(r"kitti/\w+/(calib|planes)/")
 
 
 class Copy:
@@ -33,16 +35,16 @@ class Copy:
     def check(self, entry: Entry) -> tuple[bytes | None, bool]:
         """Note the frame's touched files. Returns its record as it is now, and whether that was edited.
 
-        Label files are hashed, since an edit can keep a size and a date. Pictures and scans are too large for that.
+        Label files are hashed, since an edit can keep a size and a date. For the others, those have to do.
         """
         record_path, record, edited = native.record_path(entry.split, entry.id), None, False
         for file in entry.files:
-            if file.path.endswith(_LABELS):
+            if file.path.endswith(_LABELS) and not _CALIBRATION.match(file.path):
                 data = self._read(file)
                 intact = data is not None and hashlib.sha256(data).hexdigest() == file.sha256
                 if file.path == record_path:
                     record, edited = data, not intact
-            elif file.path.startswith(native.FOLDER):
+            elif file.path.startswith(native.FOLDER) or file.path.endswith(_LABELS):
                 intact = self.tree.untouched(file) or self.tree.matches(file)
             else:
                 continue

@@ -106,7 +106,7 @@ def _is_preset(node: Node) -> bool:
 def _preset(node: Node | None) -> str | None:
     """The name of the preset that a part of a spec is built on."""
     if node is None or _is_preset(node):
-        return node and Path(node.where.source.name).stem
+        return Path(node.where.source.name).stem if node else None
     return next(filter(None, map(_preset, node.entries.values())), None)
 
 

@@ -41,7 +41,7 @@ def edited_boxes(path: str, written: bytes, present: bytes, rig: Rig | None) -> 
 
 
 def _reader(path: str) -> Callable[[str, str, Any], Found] | None:
-    readers = {
+    readers: dict[str, Callable[[str, str, Any], Found]] = {
         r"coco/[^/]+\.json": _coco,
         r"yolo/.*labels/.+\.txt": _yolo,
         r"kitti/\w+/label_2/.+": _kitti,

@@ -4,6 +4,7 @@ import itertools
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -31,7 +32,7 @@ def as_html(difference: Difference) -> str:
         difference=difference,
         headline=headline(difference),
         tables=[(section, *first_rows(section, MOST_ROWS)) for section in sections(difference)],
-        pairs=list(_pairs(difference)) if difference.frames else [],
+        pairs=list(_pairs(difference)) if difference.frames and find_spec("cv2") else [],
     )
 
 
@@ -47,7 +48,7 @@ def _chosen(frames: list[FrameChange]) -> list[FrameChange]:
 
 
 def _pairs(difference: Difference) -> Iterator[Pair]:
-    from pedspec.compare.pictures import Album  # it draws with OpenCV, which two specs do not need
+    from pedspec.compare.pictures import Album  # it draws with OpenCV, which the light install lacks
 
     chosen = _chosen(difference.frames)
     old_ids = [frame.was[1] if frame.was else frame.id * ("removed" in frame.changes) for frame in chosen]

@@ -23,7 +23,7 @@ def in_layout(path: str) -> bool:
     folder, *parts = path.split("/")
     if not parts:
         return path in (LOCK, MANIFEST, REPORT)
-    plain = not {"", ".", ".."} & set(parts) and not {"\\", "\0"} & set(path)
+    plain = {"", ".", ".."}.isdisjoint(parts) and "\\" not in path and "\0" not in path
     return plain and (folder == native.FOLDER or folder in WRITERS)
 
 

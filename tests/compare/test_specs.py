@@ -199,5 +199,7 @@ sys.modules.update(dict.fromkeys({heavy}))
 from pedspec.cli import main
 for command in (["validate"], ["plan"], ["diff", "--format", "html", sys.argv[1]]):
     assert not main([*command, sys.argv[1]], standalone_mode=False)
+assert not main(["--help"], standalone_mode=False)
+assert main(["preview", sys.argv[1], "-o", "sheet.png"], standalone_mode=False) == 2
 """
     subprocess.run([sys.executable, "-c", script, base], check=True, stdout=subprocess.DEVNULL)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from pedspec.arrays import Floats
+from pedspec.arrays import Floats, Ints
 from pedspec.digest import digest
 from pedspec.errors import InputError
 from pedspec.formats.clouds import merged_scan
@@ -91,7 +91,7 @@ def _cloud(frame: Frame, mount: Mount) -> Blob:
     return Blob(digest(merged.key, [lidar.elevations_deg for lidar in frame.rig.lidars], "rings"), ".pcd.bin", convert)
 
 
-def _rings(points: Floats, lidar: Lidar) -> Floats:
+def _rings(points: Floats, lidar: Lidar) -> Ints:
     """The beam whose elevation is nearest; 0 where the beams are not known."""
     beams = np.radians(lidar.elevations_deg)
     return np.searchsorted((beams[1:] + beams[:-1]) / 2, np.arctan2(points[:, 2], np.hypot(points[:, 0], points[:, 1])))
