@@ -30,8 +30,9 @@ def fit_shapes(boxes: Floats, count: int) -> tuple[Shape, ...]:
 @dataclass(frozen=True, eq=False)
 class Targets:
     roles: Ints  # (anchors,) int8: POSITIVE, NEGATIVE or NEITHER
-    offsets: Floats  # (positives, 7), in the order of the anchors
-    directions: Ints  # (positives,) 0 or 1
+    boxed: Ints  # (B,) the anchors that should give a person's box
+    offsets: Floats  # (B, 7)
+    directions: Ints  # (B,) 0 or 1
 
 
 class Anchors:
@@ -55,7 +56,7 @@ class Anchors:
         roles[self._around(unsure[self.grid.covers(unsure)], 1)] = NEITHER
         people = people[self.grid.covers(people)]
         if not len(people):
-            return Targets(roles, np.empty((0, 7), np.float32), np.empty(0, np.int64))
+            return Targets(roles, np.empty(0, np.int64), np.empty((0, 7), np.float32), np.empty(0, np.int64))
 
         reach_m = (people[:, 3:5].max() + self.in_cell[:, 3:5].max()) / 2
         numbers = self._around(people, int(np.ceil(reach_m / self.grid.cell_m.min())))  # (M, cells, A)
@@ -69,14 +70,16 @@ class Anchors:
         merit = overlap - 1e-4 * (apart_m + misfit)
         best = merit >= merit.max(axis=(1, 2), keepdims=True) - 1e-9
         roles[numbers[overlap >= _NEGATIVE_IOU]] = NEITHER
+        roles[numbers[best | (overlap >= _POSITIVE_IOU)]] = POSITIVE
 
-        chosen = best | (overlap >= _POSITIVE_IOU)
+        # Nothing holds down the score of an anchor between the thresholds, and it may well suppress the positive one.
+        # So it learns the box too, which it does not in OpenPCDet.
+        chosen = best | (overlap >= _NEGATIVE_IOU)
         strongest = np.argsort(-(overlap + best)[chosen], kind="stable")
-        positives, first = np.unique(numbers[chosen][strongest], return_index=True)
+        boxed, first = np.unique(numbers[chosen][strongest], return_index=True)
         matched = people[np.nonzero(chosen)[0][strongest][first]]
-        roles[positives] = POSITIVE
         directions = ((matched[:, 6] - _BIN_EDGE_RAD) % (2 * np.pi) >= np.pi).astype(np.int64)
-        return Targets(roles, _encode(matched, self.boxes(positives)).astype(np.float32), directions)
+        return Targets(roles, boxed, _encode(matched, self.boxes(boxed)).astype(np.float32), directions)
 
     def decode(self, numbers: Ints, offsets: Floats, directions: Ints) -> Floats:
         """(N, 7) boxes, with yaws from -pi to pi."""

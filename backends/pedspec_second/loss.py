@@ -16,10 +16,12 @@ _BOX_WEIGHT, _DIRECTION_WEIGHT = 2.0, 0.2
 
 def summed_loss(outputs: Outputs, targets: Sequence[Targets]) -> Tensor:
     """The sum over the frames, each divided by its number of positive anchors."""
-    roles, offsets, directions = (
+    roles, frames, boxed, offsets, directions = (
         torch.from_numpy(array).to(outputs.logits.device)
         for array in (
             np.stack([frame.roles for frame in targets]),
+            np.repeat(np.arange(len(targets)), [len(frame.boxed) for frame in targets]),
+            np.concatenate([frame.boxed for frame in targets]),
             np.concatenate([frame.offsets for frame in targets]),
             np.concatenate([frame.directions for frame in targets]),
         )
@@ -31,10 +33,9 @@ def summed_loss(outputs: Outputs, targets: Sequence[Targets]) -> Tensor:
     weights = torch.where(positive, _ALPHA, 1 - _ALPHA) * (roles != NEITHER)
     focal = weights * against.sigmoid().square() * functional.softplus(against)
 
-    where = positive.nonzero(as_tuple=True)
-    errors = outputs.offsets[where] - offsets
+    errors = outputs.offsets[frames, boxed] - offsets
     # The sine forgives a half turn, which the direction then settles.
     errors = torch.cat([errors[:, :6], errors[:, 6:].sin()], dim=1)
     box = functional.smooth_l1_loss(errors, torch.zeros_like(errors), reduction="none", beta=1 / 9).sum(1)
-    direction = functional.cross_entropy(outputs.directions[where], directions, reduction="none")
-    return focal.sum(1) @ shares + (_BOX_WEIGHT * box + _DIRECTION_WEIGHT * direction) @ shares[where[0]]
+    direction = functional.cross_entropy(outputs.directions[frames, boxed], directions, reduction="none")
+    return focal.sum(1) @ shares + (_BOX_WEIGHT * box + _DIRECTION_WEIGHT * direction) @ shares[frames]

@@ -34,11 +34,12 @@ def test_one_person_gives_one_shape():
 
 @settings(derandomize=True, deadline=None, max_examples=80)
 @given(st.floats(0, 9.59), st.floats(-3.2, 3.19), st.floats(0.1, 1.5), st.floats(0.8, 2), st.floats(-3.14, 3.14))
-def test_everyone_has_an_anchor_whose_target_decodes_to_them(x, y, length, height, yaw):
+def test_everyone_has_an_anchor_and_any_that_may_fire_learns_their_box(x, y, length, height, yaw):
     person = np.array([x, y, height / 2, length, 0.3, height, yaw])
     targets = ANCHORS.match(person[None], NOWHERE)
-    numbers = np.flatnonzero(targets.roles == POSITIVE)
-    assert len(numbers)
+    numbers = np.flatnonzero(targets.roles != NEGATIVE)
+    assert POSITIVE in targets.roles
+    assert np.array_equal(targets.boxed, numbers)
     # The loss does not tell a heading from its opposite, so the direction alone must.
     for turn in (0, np.pi):
         offsets = targets.offsets + np.array([0, 0, 0, 0, 0, 0, turn])
@@ -71,7 +72,7 @@ def test_the_loss_is_focal_plus_box_plus_direction_over_the_positives():
     offsets = torch.zeros(1, 4, 7)
     offsets[0, 0, 0], offsets[0, 1, 6] = 1, torch.pi
     roles = np.array([POSITIVE, POSITIVE, NEGATIVE, NEITHER], np.int8)
-    targets = Targets(roles, np.zeros((2, 7), np.float32), np.array([0, 1]))
+    targets = Targets(roles, np.array([0, 1]), np.zeros((2, 7), np.float32), np.array([0, 1]))
     focal = sigmoid_focal_loss(logits[0, :3, 0], torch.tensor([1.0, 1, 0]), reduction="sum").item()
     expected = (focal + 2 * (1 - 1 / 18) + 0.2 * 2 * np.log(2)) / 2
     assert summed_loss(Outputs(logits, offsets, torch.zeros(1, 4, 2)), [targets]).item() == pytest.approx(expected)
