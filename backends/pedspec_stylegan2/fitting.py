@@ -1,6 +1,8 @@
 """`textures fit`: from a generator and a labelled folder to a model folder."""
 
 import hashlib
+import logging
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, cast, get_args
@@ -19,7 +21,7 @@ from pedspec_stylegan2.control.cells import LABELS, labels_of
 from pedspec_stylegan2.control.directions_fit import fit_directions
 from pedspec_stylegan2.devices import pick_device
 from pedspec_stylegan2.folder import TextureFolder, read_texture, require_empty, writing_to
-from pedspec_stylegan2.gates.gates import Anomaly, Gates
+from pedspec_stylegan2.gates.gates import GATE_NAMES, Anomaly, Gates
 from pedspec_stylegan2.labels import find_labels, read_labels
 from pedspec_stylegan2.model import Model
 from pedspec_stylegan2.network.checkpoint import generator_file, load_generator
@@ -28,7 +30,10 @@ from pedspec_stylegan2.progress import tracked
 from pedspec_stylegan2.settings import FitSettings
 
 _CHUNK = 32
-_GATE_REFERENCES = 5000
+_GATE_REFERENCES = 2000
+_GATE_TRIALS = 200
+
+_log = logging.getLogger(__name__)
 
 
 def fit(
@@ -76,6 +81,7 @@ def fit(
         "label_share": _by_label(found.mean(0)),
         "svm_accuracy": _by_label(((directions.distances(w) > 0) == found).mean(0)),
         "skin_angle_error_deg": round(float(directions.angle_error_deg[0]), 2),
+        "gate_failures": _gate_failures(sampler, gates, w[:_GATE_TRIALS]),
     }
     card = Card(settings.licence, settings.commercial_use, settings.note, provenance)
     Model(card, network, annotator, directions, gates).save(out)
@@ -104,6 +110,22 @@ def _annotated_samples(sampler: Sampler, annotator: Annotator, settings: FitSett
         found.append(annotator.annotate(textures))
         colours.extend(map(skin_color, textures))
     return w, np.concatenate(found), lab_from_srgb(np.array(colours))
+
+
+def _gate_failures(sampler: Sampler, gates: Gates, w: Floats) -> dict[str, float]:
+    """The share of unedited samples that fail each gate. A compile should not be the first to find it too high."""
+    counts = Counter(gate for row in w for gate in gates.failed(sampler.textures(row[None])[0]))
+    shares = {gate: round(counts[gate] / len(w), 3) for gate in GATE_NAMES}
+    for gate, share in shares.items():
+        if share > 0.5:
+            _log.warning(
+                "%.0f%% of the generator's faces fail the %s gate, so a compile will be slow or will stop. "
+                "Train the generator further on these textures%s.",
+                100 * share,
+                gate,
+                ", or fit with the more lenient --anomaly local" if gate == "anomaly" and gates.learned else "",
+            )
+    return shares
 
 
 def _by_label(values: Floats) -> dict[str, float]:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from pedspec.people.face_tone import BANDS, tone_of_angle
 from pedspec_stylegan2.control.cells import Cell
-from pedspec_stylegan2.control.directions import UnreachableError, angles_deg
+from pedspec_stylegan2.control.directions import SLACK, UnreachableError, angles_deg
 from pedspec_stylegan2.control.directions_fit import fit_directions
 
 RNG = np.random.default_rng(0)
@@ -45,7 +45,7 @@ CELLS = [Cell(*values) for values in itertools.product(AGES, SEXES, [False], BAN
 @given(st.sampled_from(CELLS), st.floats(0.05, 1), st.integers(0, len(CAUSES) - 1))
 def test_every_margin_holds_after_truncation(cell, truncation, index):
     w = DIRECTIONS.into(cell, MEAN + CAUSES[index] @ MIXING, truncation, np.random.default_rng(index))
-    least = DIRECTIONS.margins(cell, np.random.default_rng(index))
+    least = SLACK * DIRECTIONS.margins(cell, np.random.default_rng(index))
     assert (DIRECTIONS.distances(w) * np.where(cell.labels, 1, -1) > least - 1e-3).all()
     assert tone_of_angle(angles_deg(colours(causes_of(w)))[0]) == cell.skin_tone
 

@@ -16,13 +16,13 @@ import torch
 from pedspec.arrays import Bools, Floats
 from pedspec.errors import InputError
 from pedspec.people.face_tone import BANDS
-from pedspec_stylegan2.control.cells import LABELS, Cell
+from pedspec_stylegan2.control.cells import ATTRIBUTE_OF_LABEL, LABELS, Cell
 from pedspec_stylegan2.network.checkpoint import read_tensors, write_tensors
 
 LEAST_EXAMPLES = 10  # of a label or of its absence, for a boundary to be drawn
+SLACK = 0.9  # of its margins will do for an attribute that is right already, which leaves room between two
 
 _LEAST_MARGIN = 0.1
-_MARGIN_SHARE = 0.9
 _FURTHEST_ANGLE_DEG = 15.0  # that a skin colour is pushed beyond any that the generator has drawn
 _FURTHEST_MOVE = 25.0  # standard deviations of w
 _TOLERANCE = 1e-4
@@ -46,6 +46,8 @@ class Directions:
     offsets: Floats
     # (rows, w): the direction d that changes a row's value with the least change that is unusual for w.
     steps: Floats
+    # (labels, 2 sides, styles, w): what varies only on one side of a boundary, as the cut of a beard does.
+    styles: Floats
     # What the generator drew, from which margins and colours are taken:
     labels: Bools  # (samples, labels), by the annotator
     depths: Floats  # (samples, labels): signed distances
@@ -60,16 +62,23 @@ class Directions:
         """One latent, moved into the cell and then truncated.
 
         A label that already holds by its margin asks for no step; the further a latent is from it, the longer the step.
+        A latent that gains a label is also given a style for it, having had no use for one.
         """
-        sides = np.where(cell.labels, 1, -1)
-        wanted = np.append(sides * self.margins(cell, rng), self._colour(cell, rng))
+        sides, margins = np.where(cell.labels, 1, -1), self.margins(cell, rng)
+        crossing = np.flatnonzero(self.distances(w) * sides < 0)
+        styles = self.styles[crossing, cell.labels[crossing].astype(int)]
+        w = w + np.einsum("ls,lsw->w", rng.standard_normal(styles.shape[:2]), styles)
+        # A change of age meets all three of its margins exactly. Crossing one boundary and drifting along the others
+        # would keep the marks of the old age: a teenager's acne on a small child.
+        exact = np.isin(ATTRIBUTE_OF_LABEL, [ATTRIBUTE_OF_LABEL[index] for index in crossing])
+        wanted = np.append(sides * margins * np.where(exact, 1, SLACK), self._colour(cell, rng))
         shortfall = wanted - self._values(self.mean + truncation * (w - self.mean))
-        alphas = self._solve(cell, shortfall, sides) / truncation
+        alphas = self._solve(cell, shortfall, sides, exact) / truncation
         moved = w + np.einsum("r,rw->w", alphas, self.steps)
         return (self.mean + truncation * (moved - self.mean)).astype(np.float32)
 
     def margins(self, cell: Cell, rng: np.random.Generator) -> Floats:
-        """(labels,) distances to keep inside each boundary: nearly those of one sample that lies well within the cell.
+        """(labels,) distances to keep inside each boundary: those of one sample that lies well within the cell.
 
         Fixed margins would stack every moved face in one corner, and between two close boundaries they cannot all hold.
         """
@@ -90,18 +99,19 @@ class Directions:
         for labels in map(np.array, itertools.product((False, True), repeat=len(LABELS))):
             depths, members = self.depths * np.where(labels, 1, -1), (self.labels == labels).all(1)
             inner = np.lexsort((-depths.min(1), ~members))[: max(members.sum() // 2, LEAST_EXAMPLES)]
-            margins[labels.tobytes()] = (_MARGIN_SHARE * depths[inner]).clip(_LEAST_MARGIN)
+            margins[labels.tobytes()] = depths[inner].clip(_LEAST_MARGIN)
         return margins
 
     def _values(self, w: Floats) -> Floats:
         return np.einsum("...w,rw->...r", w - self.mean, self.normals, dtype=np.float64) + self.offsets
 
-    def _solve(self, cell: Cell, shortfall: Floats, sides: Floats) -> Floats:
+    def _solve(self, cell: Cell, shortfall: Floats, sides: Floats, exact: Bools) -> Floats:
         """The shortest move to the colour and past every margin, found by trying each set of boundaries."""
         alphas = np.einsum("sij,j->si", self._solvers, shortfall)
         gained = np.einsum("si,ji->sj", alphas, self._coupling)
         surplus = gained - shortfall
         enough = (surplus[:, : len(LABELS)] * sides > -_TOLERANCE).all(1)
+        enough &= (np.abs(surplus[:, : len(LABELS)][:, exact]) < _TOLERANCE).all(1)
         enough &= (np.abs(surplus[:, len(LABELS) :]) < 0.5).all(1)
         squared_lengths = np.where(enough, (alphas * gained).sum(1), np.inf)
         if squared_lengths.min() > _FURTHEST_MOVE**2:

@@ -9,6 +9,7 @@ from pedspec.arrays import Bools, Floats
 from pedspec_stylegan2.control.directions import LEAST_EXAMPLES, Directions, angles_deg
 
 _SVM_CS = (0.001, 0.01, 0.1, 1.0)
+_STYLES = 3
 
 
 def fit_directions(mean: Floats, w: Floats, labels: Bools, colours: Floats) -> Directions:
@@ -24,17 +25,30 @@ def fit_directions(mean: Floats, w: Floats, labels: Bools, colours: Floats) -> D
     regression = Ridge(alpha=1.0).fit(whitened, colours)
     normals = np.vstack([*(normal for normal, _ in boundaries), regression.coef_])
     offsets = np.append([offset for _, offset in boundaries], regression.intercept_)
+    styles = np.array([[_styles(whitened[column == side]) for side in (False, True)] for column in labels.T])
     errors_deg = angles_deg(regression.predict(whitened)) - angles_deg(colours)
     return Directions(
         mean=mean,
         normals=normals / spreads @ axes.T,
         offsets=offsets,
         steps=normals * spreads @ axes.T,
+        styles=(styles * spreads @ axes.T).astype(np.float32),
         labels=labels,
         depths=(whitened @ normals.T + offsets)[:, : len(boundaries)].astype(np.float32),
         colours=colours.astype(np.float32),
         angle_error_deg=errors_deg.std(keepdims=True),
     )
+
+
+def _styles(members: Floats) -> Floats:
+    """(styles, w): the axes along which these samples vary far more than all do, each as long as that excess."""
+    if len(members) < LEAST_EXAMPLES:
+        return np.zeros((_STYLES, members.shape[1]))
+    variances, axes = np.linalg.eigh(np.cov(members.T))
+    # By chance alone, a few samples in many dimensions show variances up to the Marchenko-Pastur bound.
+    by_chance = (1 + np.sqrt(variances.sum() / len(members))) ** 2
+    excess = np.where(variances > 2 * by_chance, variances - 1, 0)
+    return (axes * np.sqrt(excess)).T[-_STYLES:]
 
 
 def _boundary(whitened: Floats, has: Bools) -> tuple[Floats, float]:
