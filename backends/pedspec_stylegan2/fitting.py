@@ -108,8 +108,8 @@ def _annotated_samples(sampler: Sampler, annotator: Annotator, settings: FitSett
     for start in tracked(starts, "Annotating samples", len(starts)):
         textures = sampler.textures(w[start : start + _CHUNK])
         found.append(annotator.annotate(textures))
-        colours.extend(map(skin_color, textures))
-    return w, np.concatenate(found), lab_from_srgb(np.array(colours))
+        colours.append(np.stack([skin_color(texture) for texture in textures]))
+    return w, np.concatenate(found), lab_from_srgb(np.concatenate(colours))
 
 
 def _gate_failures(sampler: Sampler, gates: Gates, w: Floats) -> dict[str, float]:

@@ -70,4 +70,4 @@ class Annotator(nn.Module):
             annotator.load_state_dict(tensors)
         except (KeyError, ValueError, RuntimeError) as error:
             raise InputError(f"{path}: not an annotator written by `pedspec textures fit`") from error
-        return annotator.eval().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        return annotator.eval().to(memory_format=torch.channels_last)

@@ -1,5 +1,6 @@
 """Make the embedded model from nothing but the painter."""
 
+import tempfile
 from pathlib import Path
 
 import click
@@ -42,8 +43,10 @@ def _make(work: Path) -> None:
         with writing_to(work):
             save_generator(regress(steps=7000, mapping_steps=12_000), regressed)
     if not painted.exists():
-        arguments = [str(painted), "--count", "4800", "--size", str(SHAPE.resolution), "--seed", "1"]
+        unfinished = tempfile.mkdtemp(prefix="painting-", dir=work)
+        arguments = [unfinished, "--count", "4800", "--size", str(SHAPE.resolution), "--seed", "1"]
         paint_folder(arguments, standalone_mode=False)
+        Path(unfinished).rename(painted)
     checkpoint = api.train(
         painted,
         work / "adversarial",
@@ -57,6 +60,7 @@ def _make(work: Path) -> None:
         channel_base=1024,
         channel_max=48,
         gamma=0.01,
+        # So short a run gives the discriminator little to teach, and at a higher rate colour fringes appear.
         generator_rate=0.00001,
         ema_kimg=0.5,
         # Regression taught it neither mixed styles nor fresh noise, and the painter's strands have a left and a right.

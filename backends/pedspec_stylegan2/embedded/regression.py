@@ -17,7 +17,7 @@ from pedspec_painted.traits import TRAIT_NAMES
 from pedspec_stylegan2.devices import seeded, training_dtype
 from pedspec_stylegan2.embedded.traits import CHOICES, TraitSpace
 from pedspec_stylegan2.network.generator import Generator, Shape, StyledConv, ToRgb
-from pedspec_stylegan2.network.layers import GAIN, initialise
+from pedspec_stylegan2.network.layers import GAIN, Dense, initialise
 from pedspec_stylegan2.network.sampler import to_pictures
 
 SHAPE = Shape((64, 64, 64, 48, 32, 16), z_size=64, w_size=128, mapping_layers=4, clamp=None)
@@ -39,7 +39,7 @@ def regress(steps: int, mapping_steps: int) -> Generator:
         for layer in generator.modules():
             if isinstance(layer, StyledConv | ToRgb):
                 layer.affine.weight[:, len(TRAIT_NAMES) :] = 0
-                layer.affine.bias -= _LIFT * layer.affine.gain * layer.affine.weight.sum(1)
+                layer.affine.bias.sub_(_LIFT * layer.affine.gain * layer.affine.weight.sum(1))
         generator.mapping.w_avg.copy_(generator.mapping(torch.randn(20_000, SHAPE.z_size, generator=seeded())).mean(0))
     return generator
 
@@ -51,7 +51,7 @@ def _schedule(optimiser: torch.optim.Optimizer, steps: int) -> torch.optim.lr_sc
 def _fit_mapping(generator: Generator, space: TraitSpace, steps: int) -> None:
     """It starts by passing the traits' share of z straight through, which leaves only the groups to be learnt."""
     rng, count = stream("mapping examples"), len(TRAIT_NAMES)
-    layers = list(generator.mapping.children())
+    layers = [layer for layer in generator.mapping.children() if isinstance(layer, Dense)]
     with torch.no_grad():
         for index, layer in enumerate(layers):
             passing = torch.eye(SHAPE.w_size)[:count] if index else torch.eye(SHAPE.z_size)[CHOICES : CHOICES + count]
@@ -125,8 +125,9 @@ def _fit_synthesis(generator: Generator, space: TraitSpace, steps: int) -> None:
         loss.backward()
         with torch.no_grad():
             for kernel, momentum in zip(kernels, momenta, strict=True):
+                assert kernel.grad is not None
                 momentum.lerp_(kernel.grad, 0.1)
-                kernel -= schedule.get_last_lr()[0] * _orthogonal(kernel.grad.lerp(momentum, 0.9))
+                kernel.sub_(schedule.get_last_lr()[0] * _orthogonal(kernel.grad.lerp(momentum, 0.9)))
         adam.step()
         schedule.step()
         errors.append(127.5 * error.detach().abs().mean().item())
