@@ -22,6 +22,7 @@ _WHITE = 2.0  # the exposed light at which the picture clips
 _STREET_ALBEDO = 0.17
 _METER_TRUST = 0.7  # below 1, so that a dark street still gives a darker picture than a pale one
 _LENS_BLUR = np.array([0.125, 0.75, 0.125])
+_BLUR_AFTER_RESAMPLING = np.array([0.047, 0.906, 0.047])  # the resampling has done the rest
 _VIGNETTE = 0.12  # of the code, in the corners
 _STEPS = 16  # fixed-point steps in one grey level or one standard deviation
 
@@ -32,11 +33,12 @@ def base_exposure(lighting: Lighting) -> float:
     return float(_MIDDLE_GREY / (_STREET_ALBEDO * on_ground))
 
 
-def develop(coded: Image, lighting: Lighting, noise: float, rng: np.random.Generator) -> Image:
+def develop(coded: Image, lighting: Lighting, noise: float, rng: np.random.Generator, resampled: bool = False) -> Image:
     """Finish (height, width, 3) coded light that has been multiplied by `base_exposure`."""
     gain = _metered_gain(coded) * 2**lighting.exposure_ev
     light = _LIGHT * gain
-    at_sensor = cv2.sepFilter2D(coded, -1, _LENS_BLUR, _LENS_BLUR)
+    blur = _BLUR_AFTER_RESAMPLING if resampled else _LENS_BLUR
+    at_sensor = cv2.sepFilter2D(coded, -1, blur, blur)
     at_sensor = cv2.multiply(at_sensor, _vignette(*coded.shape[:2]), scale=1 / 255)
     picture = cv2.LUT(at_sensor, np.rint(_tone(light, lighting.contrast)).astype(np.uint8))
     picture = cv2.add(picture, _glare(coded, light))

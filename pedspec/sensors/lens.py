@@ -33,7 +33,7 @@ def back_through_lens(camera: Camera, pixels: Floats) -> tuple[Floats, Bools]:
     """(N, 2) pixels to (N, 3) unit vectors, and whether any light reaches each pixel."""
     angles_rad, radii = _profile(camera.lens, camera.distortion)
     bent = (pixels - 0.5 - camera.center_px) / camera.focal_px
-    shift = np.zeros_like(bent)
+    shift: Floats = np.zeros_like(bent)
     # The radial curve is inverted by its table. Decentring is small, so taking it off again and again converges.
     for _ in range(_MOST_ROUNDS):
         radial = bent - shift

@@ -45,7 +45,7 @@ def take_picture(
     parts = tiles(camera)
     for tile, light in zip(parts, backend.expose(world, lighting, [tile.view for tile in parts]), strict=True):
         coded[tile.region] = cv2.remap(light, *tile.sources, cv2.INTER_CUBIC)
-    picture = develop(coded, lighting, camera.noise, rng)
+    picture = develop(coded, lighting, camera.noise, rng, resampled=True)
     # Until now the unlit pixels have repeated the rim, so that black corners do not mislead the light meter.
     picture[~camera_view(camera).lit] = 0
     return picture

@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from pedspec.arrays import Bools, Floats, Ints
-from pedspec.sensors.geometry import pixel_rays, project, transform, vehicle_from_sensor
+from pedspec.sensors.geometry import optical_from_vehicle, pixel_rays, project, transform, vehicle_from_sensor
 from pedspec.spec.model import Camera, Lidar
 
 _NO_RAYS = np.empty(0, np.int64)
@@ -91,9 +91,12 @@ class LensView(CameraView):
             return np.flatnonzero(self._whole[1])
         # Edges bow, so the pyramid's whole outline is projected, and not only its corners.
         outline = (pyramid + _OUTLINE_STEPS * (np.roll(pyramid, 1, axis=0) - pyramid)).reshape(-1, 3)
-        pixels, depth = project(self.camera, self.origin + np.vstack([outline, pyramid.mean(axis=0)]))
-        if depth.max() <= 0:
+        pixels, depth = project(self.camera, self.origin + outline)
+        sides = np.cross(np.roll(pyramid, 1, axis=0), pyramid) @ optical_from_vehicle(self.camera)[2, :3]
+        if depth.max() <= 0 and not (sides > 0).all():  # out of reach, and not for being all around the axis
             return _NO_RAYS
+        if (sides < 0).all():  # it covers the point straight behind, so its picture lies outside its outline
+            return np.flatnonzero(self._whole[1])
         low, high = pixels.min(axis=0), pixels.max(axis=0)
         margin = 1 + 0.01 * (high - low).max()
         rays = self._rays_between(low - margin, high + margin)

@@ -88,7 +88,8 @@ def read_file(path: Path, layer: int, problems: Problems, named_at: Location | N
     root = read_text("\n".join(source.lines), source, layer, problems)
     if not isinstance(root.value, dict):
         found = "is empty" if root.value is None else "does not hold `key: value` lines"
-        raise problems.fatal(root.where, f"the file {found}", "`pedspec init` writes a spec to start from.")
+        hint = f"It is named at {named_at}." if named_at else "`pedspec init` writes a spec to start from."
+        raise problems.fatal(root.where, f"the file {found}", hint)
     return root
 
 

@@ -6,10 +6,10 @@ from pedspec.spec.calibration.file import CalibrationFile, needed, numbers, wron
 from pedspec.spec.calibration.lidars import model_lidar
 from pedspec.spec.lens import Lens
 from pedspec.spec.model import Camera, Mount, Rig
-from pedspec.spec.tree import Node
+from pedspec.spec.tree import Node, fold
 
 _PRIMARY = "front_center"
-_LENSES: dict[str, Lens] = {"Telecam": "pinhole", "Fisheye": "fisheye"}
+_LENSES: dict[str, Lens] = {"telecam": "pinhole", "fisheye": "fisheye"}
 
 
 def read_a2d2(file: CalibrationFile, *, undistorted: bool = False) -> Rig:
@@ -41,6 +41,6 @@ def _camera(camera: Node, mount: Mount, undistorted: bool) -> Camera:
     if undistorted:
         return camera_from(camera.key, mount, size, needed(camera, "CamMatrix"), "pinhole", None)
     kind = needed(camera, "Lens")
-    if (lens := _LENSES.get(str(kind.value))) is None:
+    if (lens := _LENSES.get(fold(str(kind.value)))) is None:
         raise wrong(kind.where, "Lens must be Telecam or Fisheye")
     return camera_from(camera.key, mount, size, needed(camera, "CamMatrixOriginal"), lens, needed(camera, "Distortion"))

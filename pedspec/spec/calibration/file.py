@@ -3,16 +3,17 @@
 import hashlib
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
+from xml.parsers import expat
 
 from pedspec.spec.diagnostics import Diagnostic, Location, Problems, Source, SpecError
-from pedspec.spec.tree import Node, read_source, read_text
+from pedspec.spec.tree import Node, fold, read_source, read_text
 
-# What OpenCV adds to YAML, and A2D2's unused `view_`, which a tree would take for a second `view`.
-_NOT_YAML = re.compile(r"%YAML:1\.\d|!!opencv-[\w-]+|(?<=\"view)_(?=\")")
+# What OpenCV adds to YAML; JSON's escaped emoji; and A2D2's unused `view_`, which a tree takes for a second `view`.
+_NOT_YAML = re.compile(r"%YAML:1\.\d|!!opencv-[\w-]+|(?<!\\)\\u[dD][89a-fA-F]\w\w|(?<=\"view)_(?=\")")
 
 
 @dataclass(frozen=True)
@@ -38,13 +39,39 @@ class CalibrationFile:
 
     @cached_property
     def root(self) -> Node:
-        """The values of a YAML or JSON file."""
+        """The values of a YAML or JSON file, or of OpenCV's XML."""
+        if self.text.lstrip().startswith("<"):
+            return _read_xml(self.text, self.source)
         problems = Problems()
         text = _NOT_YAML.sub(lambda found: "~" if found[0] == "_" else " " * len(found[0]), self.text)
         root = read_text(text, self.source, 0, problems)
         if problems:
             raise SpecError(problems)
         return root
+
+
+def _read_xml(text: str, source: Source) -> Node:
+    """An element holds either other elements or words."""
+    parser = expat.ParserCreate()
+    opened: list[tuple[Location, dict[str, Node], list[str]]] = [(Location(source), {}, [])]
+
+    def start(name: str, _: object) -> None:
+        opened.append((Location(source, parser.CurrentLineNumber, parser.CurrentColumnNumber + 2, len(name)), {}, []))
+
+    def end(name: str) -> None:
+        where, children, pieces = opened.pop()
+        words = [Node(word, where) for word in "".join(pieces).split()]
+        node = words[0] if len(words) == 1 else Node(children or words, where)
+        opened[-1][1][fold(name)] = replace(node, key=name)
+
+    parser.StartElementHandler, parser.EndElementHandler = start, end
+    parser.CharacterDataHandler = lambda piece: opened[-1][2].append(piece)
+    try:
+        parser.Parse(text, True)
+    except expat.ExpatError as error:
+        where = Location(source, error.lineno, error.offset + 1)
+        raise wrong(where, f"this is not valid XML: {expat.ErrorString(error.code)}") from None
+    return next(iter(opened[0][1].values()))
 
 
 def wrong(where: Location, message: str, hint: str = "") -> SpecError:
