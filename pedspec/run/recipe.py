@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pedspec.digest import digest
 from pedspec.people.identity import Identity
 from pedspec.planner.model import FramePlan
+from pedspec.planner.pool import shared_face
 from pedspec.run.costs import Machine
 from pedspec.run.store import Address, Store, cache_root
 from pedspec.run.versions import stage_versions
@@ -20,9 +21,10 @@ class FrameAddresses:
     cameras: Mapping[str, Address]
     lidars: Mapping[str, Address]
     labels: Address
+    dense: Mapping[str, Address]  # by camera, where depth or semantic images are exported
 
     def all(self) -> list[Address]:
-        return [self.scene, *self.cameras.values(), *self.lidars.values(), self.labels]
+        return [self.scene, *self.cameras.values(), *self.lidars.values(), self.labels, *self.dense.values()]
 
 
 @dataclass(frozen=True)
@@ -34,13 +36,22 @@ class Recipe:
     versions: Mapping[str, str]  # by stage
     devices: Mapping[str, str]  # by the stages that make pixels: texture and camera
 
+    def face_of(self, identity: Identity) -> Identity:
+        """Whose face they wear."""
+        return shared_face(identity, self.spec.faces, self.spec.seed) if self.spec.faces else identity
+
     def texture(self, identity: Identity) -> Address:
-        key = digest(self.versions["texture"], self.devices.get("texture"), identity)
+        key = digest(self.versions["texture"], self.devices.get("texture"), self.face_of(identity))
         return Address("texture", key[:2], key)
 
     def asset(self, identity: Identity) -> Address:
-        key = digest(self.versions["body"], self.texture(identity).key)
+        key = digest(self.versions["body"], self.texture(identity).key, identity)
         return Address("asset", key[:2], key)
+
+    def head_rejects(self, identity: Identity) -> Address:
+        """A second result of the asset's task."""
+        asset = self.asset(identity)
+        return replace(asset, key=f"{asset.key}-rejects")
 
     def shelf(self, split: str, index: int) -> str:
         return f"{digest(self.spec.seed, split)[:12]}-{index // SHELF_FRAMES}"
@@ -69,13 +80,13 @@ class Recipe:
         }
         views = {camera.name: _geometry(camera) for camera in spec.rig.cameras}
         scans = {name: scan.key for name, scan in lidars.items()}
-        return FrameAddresses(scene, cameras, lidars, address("labels", scene.key, views, scans, spec.labels))
+        dense = {camera.name: address("dense", scene.key, views[camera.name]) for camera in spec.dense_cameras}
+        return FrameAddresses(scene, cameras, lidars, address("labels", scene.key, views, scans, spec.labels), dense)
 
     def dataset_key(self) -> str:
         """Everything above is a function of this, so a dataset that has it needs no look at any frame."""
-        return digest(
-            self.spec.resolved, [camera.name for camera in self.spec.rig.cameras], self.versions, self.devices
-        )
+        order = [sensor.name for sensors in (self.spec.rig.cameras, self.spec.rig.lidars) for sensor in sensors]
+        return digest(self.spec.resolved, order, self.spec.calibrations, self.versions, self.devices)
 
 
 def recipe_for(spec: Spec) -> Recipe:

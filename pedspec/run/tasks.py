@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -22,14 +22,17 @@ from pedspec.people.figure import Figure
 from pedspec.people.identity import Identity
 from pedspec.planner.model import FramePlan
 from pedspec.run.costs import Cost
+from pedspec.run.heads import checked_figure
 from pedspec.run.recipe import Recipe
 from pedspec.run.results import StoredFace
 from pedspec.run.store import Address
 from pedspec.run.versions import choices
 from pedspec.scene.lighting import draw_lighting
+from pedspec.sensors.dense import dense_images
 from pedspec.sensors.labelling import box_around, returns_from, sightings
 from pedspec.sensors.labels import FrameLabels, PersonLabel
 from pedspec.sensors.lidar import Scan, scan
+from pedspec.sensors.picture import take_picture
 from pedspec.spec.model import Camera, Lidar
 from pedspec.streams import stream
 
@@ -49,8 +52,7 @@ def backend(recipe: Recipe, kind: Kind) -> Any:
 
 def examine(declared: Backend, cache: Path) -> str:
     """Start a backend with its default options, and name its device."""
-    defaults = {name: schema.get("default") for name, schema in declared.options.items()}
-    return getattr(registry.create(declared, Setup(defaults, cache / "backends" / declared.name)), "device", "CPU")
+    return getattr(registry.create_default(declared, cache), "device", "CPU")
 
 
 def device(recipe: Recipe, kind: Kind) -> str:
@@ -66,7 +68,7 @@ def make_faces(recipe: Recipe, identities: Sequence[Identity]) -> list[Cost]:
     start = time.perf_counter()
     results = [
         msgspec.msgpack.encode(StoredFace(encode_image(face.texture, ".png"), face.rejects))
-        for face in painter.faces(identities)
+        for face in painter.faces(list(map(recipe.face_of, identities)))
     ]
     seconds = (time.perf_counter() - start) / len(identities)
     for identity, result in zip(identities, results, strict=True):
@@ -78,6 +80,8 @@ def make_figures(recipe: Recipe, identities: Sequence[Identity]) -> list[Cost]:
     work = _Work(recipe)
     for identity in identities:
         work.figure(identity)
+        if recipe.store.get(recipe.head_rejects(identity)) is None:
+            work.build(identity)
     return work.costs
 
 
@@ -105,10 +109,15 @@ class _Work:
         return result
 
     def figure(self, identity: Identity) -> bytes:
-        def build() -> bytes:
-            return backend(self.recipe, "asset").build(identity, self._face(identity)).to_bytes()
+        return self.fetch(self.recipe.asset(identity), partial(self.build, identity))
 
-        return self.fetch(self.recipe.asset(identity), build)
+    def build(self, identity: Identity) -> bytes:
+        """A figure whose head has passed. Its rejects are stored apart, so that the report need not read it."""
+        builder, painter = backend(self.recipe, "asset"), partial(backend, self.recipe, "texture")
+        face, owner = self._face(identity), self.recipe.face_of(identity)
+        figure, rejects = checked_figure(identity, face, builder, painter, owner)
+        self.recipe.store.put(self.recipe.head_rejects(identity), msgspec.msgpack.encode(rejects))
+        return figure.to_bytes()
 
     def _face(self, identity: Identity) -> Image:
         while (stored := self.recipe.store.get(self.recipe.texture(identity))) is None:
@@ -135,6 +144,9 @@ class _FrameWork(_Work):
             if not store.has(addresses.lidars[lidar.name]):
                 self._scan(lidar)
         self.fetch(addresses.labels, lambda: msgspec.msgpack.encode(self._labels()))
+        for camera in self.spec.dense_cameras:
+            if not store.has(addresses.dense[camera.name]):
+                self.fetch(addresses.dense[camera.name], partial(self._dense, camera))
 
     @cached_property
     def actors(self) -> list[Actor]:
@@ -160,8 +172,13 @@ class _FrameWork(_Work):
     def _picture(self, camera: Camera) -> bytes:
         lighting = draw_lighting(self.frame.time, self.frame.weather, self._stream("light"))
         renderer = backend(self.recipe, "camera")
-        image = renderer.render(self.stage.world, lighting, camera, self._stream("camera", camera.name))
+        image = take_picture(renderer, self.stage.world, lighting, camera, self._stream("camera", camera.name))
         return encode_image(image, *_ENCODINGS[self.spec.image_format])
+
+    def _dense(self, camera: Camera) -> bytes:
+        images = dense_images(self.stage.tracer, self.stage.world.pedestrians, camera)
+        pngs = {name: cv2.imencode(".png", image)[1].tobytes() for name, image in images.items()}
+        return msgspec.msgpack.encode(pngs)
 
     def _scan(self, lidar: Lidar) -> Scan:
         def sweep() -> bytes:
