@@ -59,7 +59,8 @@ def measure_head(face: Image, view: HeadView) -> HeadMeasures:
     downward_px, lips = _lips(logs, at["mouth"])
     cheeks = [(at[f"{side}_eye"][0] + 2 * sign, at["nose_tip"][1] - 4) for side, sign in _SIDES]
     jaws = [(at[f"{side}_mouth_corner"][0] + 3 * sign, at["chin"][1] - 2) for side, sign in _SIDES]
-    skin = np.mean([_color(view, spot, 3, 3) for spot in (*cheeks, at["nose_bridge"] - (0, 9))], axis=0)
+    between_brows = (at["nose_bridge"][0], at["nose_bridge"][1] - 9)
+    skin = np.mean([_color(view, spot, 3, 3) for spot in (*cheeks, between_brows)], axis=0)
     jaw = np.mean([_color(view, spot, 2, 2) for spot in jaws], axis=0)
     neck = _color(view, at["chin_bottom"] + (0, 14), 12, 3)
     chin = _color(view, at["chin"] - (0, 1), 6, 2)
