@@ -49,9 +49,11 @@ class Pipeline:
 
     def make_people(self, identities: Sequence[Identity]) -> None:
         def lacking(address: Callable[[Identity], Address]) -> list[Identity]:
-            return [identity for identity in identities if not self.recipe.store.has(address(identity))]
+            wanted = {address(identity): identity for identity in identities}  # people may share a face
+            return [identity for at, identity in wanted.items() if not self.recipe.store.has(at)]
 
-        if lacking(self.recipe.texture):
+        # A figure whose head fails draws another face, so the device matters to it too.
+        if lacking(self.recipe.texture) or lacking(self.recipe.asset):
             self._progress("faces", 0, None)
             self.confirm_device("texture")
             self._run_batches("faces", "make_faces", lacking(self.recipe.texture), _FACES_A_TASK)
@@ -94,7 +96,11 @@ class Pipeline:
     def rejects(self, identities: Iterable[Identity]) -> Iterator[tuple[str, Reject]]:
         for identity in identities:
             stored = self._read("make_faces", [identity], self.recipe.texture(identity))
-            for reject in msgspec.msgpack.decode(stored, type=StoredFace).rejects:
+            on_head = self._read("make_figures", [identity], self.recipe.head_rejects(identity))
+            for reject in (
+                *msgspec.msgpack.decode(stored, type=StoredFace).rejects,
+                *msgspec.msgpack.decode(on_head, type=tuple[Reject, ...]),
+            ):
                 yield identity.id, reject
 
     def _read(self, task: str, subject: object, address: Address) -> bytes:
