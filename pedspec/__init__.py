@@ -7,21 +7,26 @@ __version__ = "0.1.0"
 
 # The API, and the module of each name. A module is imported on first use, so that `validate` loads nothing heavy.
 _API = {
+    "bench": "pedspec.benchmark.api",
     "compile": "pedspec.run.compiler",
     "diff": "pedspec.compare.api",
     "doctor": "pedspec.run.doctor",
     "plan": "pedspec.run.forecast",
+    "plan_benchmark": "pedspec.benchmark.forecast",
     "preview": "pedspec.run.preview",
     "evaluate": "pedspec.scoring.evaluate",
     "init": "pedspec.spec.starter",
     "load_spec": "pedspec.spec.load",
     "open_dataset": "pedspec.dataset.read",
     "schema": "pedspec.spec.schema",
-    "validate": "pedspec.spec.load",
+    "validate": "pedspec.benchmark.validation",
     "verify": "pedspec.dataset.verify",
 }
 
 if TYPE_CHECKING:
+    from pedspec.benchmark.api import bench as bench
+    from pedspec.benchmark.forecast import plan_benchmark as plan_benchmark
+    from pedspec.benchmark.validation import validate as validate
     from pedspec.compare.api import diff as diff
     from pedspec.dataset.read import open_dataset as open_dataset
     from pedspec.dataset.verify import verify as verify
@@ -31,7 +36,6 @@ if TYPE_CHECKING:
     from pedspec.run.preview import preview as preview
     from pedspec.scoring.evaluate import evaluate as evaluate
     from pedspec.spec.load import load_spec as load_spec
-    from pedspec.spec.load import validate as validate
     from pedspec.spec.schema import schema as schema
     from pedspec.spec.starter import init as init
 else:

@@ -67,7 +67,7 @@ BACKEND = Backend(
         "device": _one_of("Where to run. `auto` takes a CUDA GPU if there is one.", ["auto", "cuda", "cpu"]),
         "precision": _one_of("`auto` trains in bfloat16 where the hardware has it.", ["auto", "float32"]),
     },
-    capabilities={"boxes": ("2d",)},
+    capabilities={"boxes": ("2d",), "exports": ("yolo",)},
     requires=("torch", "ultralytics"),
     extra="bench",
 )

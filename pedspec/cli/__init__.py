@@ -22,6 +22,7 @@ COMMANDS = (
     "diff",
     "ci",
     "evaluate",
+    "bench",
     "doctor",
     "schema",
 )

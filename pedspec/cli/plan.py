@@ -8,7 +8,9 @@ from typing import Any
 import click
 from rich.filesize import decimal
 
-from pedspec.cli.options import echo_json, jobs_option, json_option, set_option, spec_argument
+from pedspec.benchmark.files import is_benchmark
+from pedspec.benchmark.forecast import BenchForecast, plan_benchmark
+from pedspec.cli.options import echo_json, jobs_option, json_option, scale_option, set_option, spec_argument
 from pedspec.planner.mix import Draw, notes
 from pedspec.planner.plan import SplitPlan
 from pedspec.planner.tables import QuotaRow
@@ -18,13 +20,26 @@ from pedspec.run.forecast import Forecast, plan
 @click.command("plan")
 @spec_argument
 @set_option
+@scale_option
 @jobs_option
 @json_option
 @click.option("--graph", is_flag=True, help="Print the task graph, in Graphviz's language.")
-def command(spec: str, overrides: tuple[str, ...], jobs: int | None, as_json: bool, graph: bool) -> None:
-    """Show a spec's quotas and tasks, what is cached, and the time and disk that it needs."""
+def command(spec: str, overrides: tuple[str, ...], scale: float, jobs: int | None, as_json: bool, graph: bool) -> None:
+    """Show a spec's quotas and tasks, what is cached, and the time and disk that it needs.
+
+    For a benchmark or a preset's name, show its mixes and tasks, and what is cached.
+    """
     if as_json and graph:
         raise click.UsageError("--json holds the graph too. Give one of --json and --graph.")
+    if is_benchmark(spec):
+        matrix = plan_benchmark(spec, overrides=overrides, scale=scale)
+        if as_json:
+            echo_json(matrix)
+        else:
+            click.echo(matrix.dot() if graph else "\n".join([*_benchmark_lines(matrix), ""]), nl=False)
+        return
+    if scale != 1:
+        raise click.UsageError("--scale is for benchmarks. For a spec, set its `frames`.")
     forecast = plan(spec, overrides=overrides, jobs=jobs)
     if graph:
         click.echo(forecast.graph.dot(), nl=False)
@@ -95,6 +110,22 @@ def _lines(forecast: Forecast) -> Iterator[str]:
         f"About {timedelta(seconds=forecast.seconds)} with {forecast.jobs} jobs. "
         f"The dataset takes {decimal(forecast.dataset_bytes)}, and the cache {decimal(forecast.cache_bytes)} more."
     )
+
+
+def _benchmark_lines(matrix: BenchForecast) -> Iterator[str]:
+    trial = f", at scale {matrix.scale:g}" if matrix.scale < 1 else ""
+    yield click.style(matrix.name, bold=True) + f"{trial}; seeds {', '.join(map(str, matrix.seeds))}"
+    width = max(map(len, (*matrix.rows, *matrix.tests)))
+    for title, group in (("rows", matrix.rows), ("tests", matrix.tests)):
+        yield f"  {title}"
+        for name, counts in group.items():
+            mix = ", ".join(f"{source} {'all' if n is None else format(n, ',')}" for source, n in counts.items())
+            yield f"    {name:<{width}}  {mix}"
+    yield f"\n{'stage':<8}{'to run':>11}{'cached':>11}"
+    yield from (f"{stage:<8}{count.run:>11,}{count.cached:>11,}" for stage, count in matrix.stages.items())
+    yield from (f"{task.id} resumes after epoch {task.epochs_done}." for task in matrix.graph if task.epochs_done)
+    if matrix.problems:
+        yield from ("\n`pedspec bench` would stop before any training:", *matrix.problems)
 
 
 def _mix(split: SplitPlan, draws: Sequence[Draw]) -> Iterator[str]:

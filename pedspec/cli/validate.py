@@ -4,10 +4,10 @@ import json
 
 import click
 
+from pedspec.benchmark.validation import validate
 from pedspec.cli import describe
 from pedspec.errors import InputError, PedspecError
 from pedspec.spec.diagnostics import Diagnostic, Location, Source
-from pedspec.spec.load import validate
 
 
 @click.command("validate")
@@ -22,7 +22,7 @@ from pedspec.spec.load import validate
 )
 @click.pass_context
 def command(ctx: click.Context, specs: tuple[str, ...], overrides: tuple[str, ...], style: str) -> None:
-    """Check specs, and report every problem with its file and line."""
+    """Check specs or benchmarks, and report every problem with its file and line."""
     status, found = 0, list[Diagnostic]()
     for path in specs:
         try:

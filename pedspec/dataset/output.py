@@ -25,7 +25,7 @@ from pedspec.formats.writer import IndexFile, Spool
 from pedspec.spec.model import Spec
 
 # An operating system puts these in a folder that its user takes to be empty.
-_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", "lost+found"}
+LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", "lost+found"}
 
 
 class Output:
@@ -144,7 +144,7 @@ def _refuse_foreign(root: Path) -> None:
         raise PedspecError(f"{root} is a file. Give a new or empty directory, or a pedspec dataset.")
     if obstacle := Tree(root).obstacle(f"{journal.STAGE}/"):
         raise PedspecError(f"{root / obstacle} is not pedspec's, and is where a compile works. Move it.")
-    names = sorted({entry.name for entry in root.iterdir()} - _LITTER)
+    names = sorted({entry.name for entry in root.iterdir()} - LITTER)
     lock, _ = read_lock(root)
     # A lock alone may be a copy, kept beside its spec.
     finished = lock and (native.FOLDER in names or names == [LOCK])

@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from concurrent.futures import Future
 from importlib import import_module
 from typing import Any, Protocol
@@ -51,6 +52,8 @@ class LocalExecutor:
 
 
 def worker_pool(processes: int, threads: int = 1) -> loky.ProcessPoolExecutor:
+    # loky replaces a worker that has grown, as one does by loading torch. No task is lost.
+    warnings.filterwarnings("ignore", "A worker was restarted", module="loky")
     environment = dict.fromkeys(_THREAD_COUNTS, str(threads)) | _KEEP_MEMORY
     return loky.ProcessPoolExecutor(processes, initializer=_start_worker, initargs=(os.getpid(),), env=environment)
 

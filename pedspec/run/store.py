@@ -42,6 +42,10 @@ class Store:
         folder = self.root / "results" / stage / shelf
         return {entry.name for entry in os.scandir(folder)} if folder.is_dir() else set()
 
+    def holds(self, stage: str) -> bool:
+        """Whether it has any result of this stage."""
+        return (self.root / "results" / stage).is_dir()
+
     def has(self, address: Address) -> bool:
         return self._path(address).exists()
 

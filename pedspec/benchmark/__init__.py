@@ -1,0 +1,1 @@
+"""Benchmarks: a matrix of training mixes, each trained, scored on every test set and compared."""

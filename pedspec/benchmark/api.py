@@ -1,0 +1,76 @@
+"""`pedspec.bench`: a benchmark to its results."""
+
+import os
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from pedspec.benchmark.data import Data
+from pedspec.benchmark.files import locate
+from pedspec.benchmark.load import load_benchmark
+from pedspec.benchmark.output import REPORT, RESULTS, TABLE, check_output, write_output
+from pedspec.benchmark.page import render_page
+from pedspec.benchmark.results import Results, gather, weights_stem
+from pedspec.benchmark.runner import open_runner
+from pedspec.benchmark.scale import scaled
+from pedspec.benchmark.table import render_table
+from pedspec.benchmark.tasks import STAGES, Tasks
+from pedspec.errors import PedspecError
+from pedspec.run.inventory import StageCount
+from pedspec.run.pipeline import Progress
+from pedspec.run.real import refuse_overlap
+from pedspec.spec.diagnostics import suggestion
+from pedspec.spec.layers import presets
+
+
+@dataclass(frozen=True)
+class Benched:
+    output: Path
+    results: Results
+    stages: dict[str, StageCount]  # a compile's stages appear only if a dataset was needed
+    seconds: float
+
+    @property
+    def ok(self) -> bool:
+        """Whether every model was trained."""
+        return not any(run.failure for row in self.results.rows.values() for run in row.runs)
+
+
+def bench(
+    benchmark: str | os.PathLike[str],
+    output: str | os.PathLike[str],
+    *,
+    scale: float = 1,
+    overrides: Sequence[str] = (),
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Benched:
+    """Train each row of a preset or a benchmark file, and score it on every test set. Only what the cache lacks is run.
+
+    `scale` shrinks frames, epochs and models for a trial. `jobs` is the number of cores, by default all of them.
+    """
+    start, root = time.perf_counter(), Path(output)
+    if not locate(benchmark).exists():
+        raise PedspecError(f"{benchmark} is no file and no preset. {suggestion(str(benchmark), presets('benchmark'))}")
+    loaded = scaled(load_benchmark(benchmark, overrides), scale)
+    check_output(root, (weights_stem(row.name, seed) for row in loaded.rows for seed in loaded.seeds))
+    data = Data(loaded, progress)
+    refuse_overlap(root, data.draws)
+    data.require()
+    tasks = Tasks(data)
+    with open_runner(tasks, jobs, progress or (lambda *_: None)) as runner:
+        outcomes = runner.run()
+        results = gather(tasks, outcomes)
+        pages = {
+            RESULTS: msgspec.json.format(msgspec.json.encode(results)) + b"\n",
+            TABLE: render_table(results),
+            REPORT: render_page(results).encode(),
+        }
+        files = [outcome.weights for outcome in outcomes if outcome.weights]
+        write_output(root, pages, dict(zip(results.weights, files, strict=True)))
+    order = (*(stage for stage in runner.ran if stage not in STAGES), *STAGES)
+    stages = {stage: StageCount(runner.ran[stage], runner.cached[stage]) for stage in order}
+    return Benched(root, results, stages, round(time.perf_counter() - start, 2))

@@ -1,0 +1,110 @@
+"""Benchmark files and presets, as one tree. `validate` imports this for every spec, so it stays light."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from pedspec.spec import limits
+from pedspec.spec.diagnostics import Location, Problems, SpecError, suggestion
+from pedspec.spec.layers import Layers, expand_path, merge, preset_path, presets
+from pedspec.spec.tree import Node, fold, read_file
+
+_OWN_KEYS = ("benchmark", "rows", "tests", "detector")
+_ABOVE_EVERY_LAYER = 1 << 20
+
+
+def locate(name: str | os.PathLike[str]) -> Path:
+    """A file of that name, or else the preset."""
+    own = os.path.isfile(name)  # noqa: PTH113 (Path's raises for a name that is too long)
+    return (None if own else preset_path("benchmark", os.fspath(name))) or Path(name)
+
+
+def is_benchmark(name: str | os.PathLike[str]) -> bool:
+    """Whether it, or a file that it extends, has a benchmark's keys. What cannot be read is left to `load_spec`."""
+    path, problems = locate(name), Problems()
+    try:
+        for _ in range(limits.LAYERS):
+            if not path.is_file():  # a pipe can be read only once
+                break
+            root = read_file(path, 0, problems)
+            if root.get("pedspec"):
+                break
+            if any(map(root.get, _OWN_KEYS)):
+                return True
+            if not ((link := root.get("extends")) and isinstance(link.value, str)):
+                break
+            path = _base_path(link.value, link.where, problems)
+    except (OSError, SpecError):
+        pass
+    return False
+
+
+class BenchmarkLayers(Layers):
+    def benchmark(self, path: Path, overrides: Sequence[str]) -> Node:
+        root = self._with_data(self._benchmark_file(path, None, ()))
+        for layer, override in enumerate(overrides, 1):
+            root = self._with_data(self._with_specs(self._overridden(root, override, layer), ()))
+        return root
+
+    def spec_of(self, data: Node, own: Node | None, split: Callable[[Node], Node]) -> Node:
+        """`data` with a row's or a test set's own laid over it. `split` makes its `splits` from those it has."""
+        root = self._with_defaults(merge(data, _raised(own)) if own and own.value is not None else data)
+        return self._with_files(root.with_entry("splits", split(root.get("splits") or Node({}, root.where))))
+
+    def _with_data(self, root: Node) -> Node:
+        return root.with_entry("data", self._with_defaults(root.get("data") or Node({}, root.where)))
+
+    def _benchmark_file(self, path: Path, named_at: Location | None, chain: tuple[Path, ...]) -> Node:
+        root = self._with_specs(self._read(path, named_at, chain), (*chain, path))
+        if (link := root.get("extends")) is None:
+            return root
+        if not isinstance(link.value, str):
+            raise self.problems.fatal(link.where, "extends takes a preset's name, or the path of one benchmark")
+        below = _base_path(link.value, link.where, self.problems)
+        if not (below.suffix or os.path.isfile(below)):  # noqa: PTH113
+            hint = suggestion(link.value, presets("benchmark"))
+            raise self.problems.fatal(link.where, f"unknown benchmark {link.value!r}", hint)
+        base = self._benchmark_file(below, link.where, (*chain, path))
+        if base.get("pedspec"):
+            raise self.problems.fatal(link.where, f"{link.value} is a spec", f"Write `data: {link.value}`.")
+        if (detector := root.get("detector")) and replaces(base.get("detector"), detector):
+            base = base.without("detector")
+        return merge(base, root.without("extends"))
+
+    def _with_specs(self, root: Node, chain: tuple[Path, ...]) -> Node:
+        """Every `data` laid over the spec file that it names."""
+
+        def with_spec(parent: Node) -> Node:
+            if (data := parent.get("data")) is None or data.value is None:
+                return parent
+            if isinstance(data.value, list):
+                raise self.problems.fatal(data.where, "data takes a spec's keys, or the path of one spec")
+            keys = data.with_entry("extends", data) if isinstance(data.value, str) else data
+            return parent.with_entry("data", self._over_base(keys, chain))
+
+        for group in ("rows", "tests"):
+            if (members := root.get(group)) and members.entries:
+                entries = {name: with_spec(member) for name, member in members.entries.items()}
+                root = root.with_entry(group, replace(members, value=entries))
+        return with_spec(root)
+
+
+def replaces(lower: Node | None, upper: Node) -> bool:
+    """Whether `upper` names another detector backend, to which the options of `lower` mean nothing."""
+    old, new = lower and lower.get("backend"), upper.get("backend")
+    return bool(old and new and fold(str(old.value)) != fold(str(new.value)))
+
+
+def _base_path(text: str, where: Location, problems: Problems) -> Path:
+    return preset_path("benchmark", text) or expand_path(text, where, problems)
+
+
+def _raised(node: Node) -> Node:
+    """Shares that give out all 100% hold against those of lower layers, and a row is above the file that it is in."""
+    value = node.value
+    if isinstance(value, dict):
+        value = {name: _raised(child) for name, child in value.items()}
+    elif isinstance(value, list):
+        value = list(map(_raised, value))
+    return replace(node, value=value, layer=node.layer + _ABOVE_EVERY_LAYER)

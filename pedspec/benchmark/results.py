@@ -1,0 +1,200 @@
+"""What `results.json` holds. Scores are shares from 0 to 1, and KITTI's are in percent."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from pedspec import __version__
+from pedspec.benchmark.data import Frames
+from pedspec.benchmark.marks import ENOUGH_TO_RESAMPLE, Marks, SliceMarks
+from pedspec.benchmark.model import Boxes, Row
+from pedspec.benchmark.runner import Outcome
+from pedspec.benchmark.statistics import Difference, Estimate, difference, estimate
+from pedspec.benchmark.tasks import Tasks
+from pedspec.planner.mix import notes
+from pedspec.run.versions import option_paths
+from pedspec.scoring.kitti import KittiScore
+
+
+@dataclass(frozen=True)
+class SliceResult:
+    count: int  # pedestrians
+    ap50: Estimate
+    recall: Estimate
+    miss_rate: Estimate
+    difference: Difference | None  # of AP50, from the baseline's
+
+
+@dataclass(frozen=True)
+class Score:
+    """One row on one test set: the mean over the seeds that were scored."""
+
+    published: float | None
+    not_scored: str = ""  # why nothing below is filled in
+    ap50_by_seed: dict[int, float] = field(default_factory=dict)
+    ap: float | None = None
+    resampled: str = ""
+    overall: SliceResult | None = None
+    slices: dict[str, dict[str, SliceResult]] = field(default_factory=dict)
+    kitti: dict[str, dict[str, KittiScore]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Run:
+    seed: int
+    status: str  # "trained" or "failed"
+    failure: str
+    losses: tuple[float, ...]
+    device: str
+    weights: str | None  # relative to the results
+
+
+@dataclass(frozen=True)
+class SetResult:
+    title: str
+    frames: dict[str, int | None]  # by source
+    pedestrians: int
+
+
+@dataclass(frozen=True)
+class RowResult(SetResult):
+    boxes: Boxes
+    detector: dict[str, Any]
+    baseline: str | None
+    start: str | None
+    runs: list[Run]
+    scores: dict[str, Score]  # by test set
+
+
+@dataclass(frozen=True)
+class Results:
+    benchmark: int  # the format's version
+    pedspec_version: str
+    name: str
+    scale: float
+    seeds: tuple[int, ...]
+    warnings: list[str]  # what limits the reading of these results
+    notes: list[str]
+    source_notes: list[str]
+    tests: dict[str, SetResult]
+    rows: dict[str, RowResult]
+
+    @property
+    def weights(self) -> list[str]:
+        return [run.weights for row in self.rows.values() for run in row.runs if run.weights]
+
+
+def weights_stem(row: str, seed: int) -> str:
+    return f"weights/{row}.seed{seed}"
+
+
+def gather(tasks: Tasks, outcomes: Sequence[Outcome]) -> Results:
+    benchmark, data = tasks.benchmark, tasks.data
+    by_row = {row.name: [each for each in outcomes if each.job.row is row] for row in benchmark.rows}
+    rows = {
+        row.name: RowResult(
+            **vars(_set(row.title, data.rows[row.name])),
+            boxes=row.boxes,
+            detector=_detector(row, tasks),
+            baseline=row.baseline,
+            start=row.start,
+            runs=list(map(_run, by_row[row.name])),
+            scores={test.name: _score(row, test.name, by_row) for test in benchmark.tests},
+        )
+        for row in benchmark.rows
+    }
+    return Results(
+        benchmark=1,
+        pedspec_version=__version__,
+        name=benchmark.name,
+        scale=benchmark.scale,
+        seeds=benchmark.seeds,
+        warnings=list(_warnings(benchmark.scale, benchmark.seeds, rows)),
+        notes=list(benchmark.notes),
+        source_notes=list(dict.fromkeys(notes(data.draws))),
+        tests={test.name: _set(test.title, data.tests[test.name]) for test in benchmark.tests},
+        rows=rows,
+    )
+
+
+def _set(title: str, frames: Frames) -> SetResult:
+    pedestrians = frames.plan.splits[0].pedestrians + sum(draw.pedestrians for draw in frames.draws)
+    return SetResult(title, frames.counts, pedestrians)
+
+
+def _detector(row: Row, tasks: Tasks) -> dict[str, Any]:
+    """A file goes by its name alone, since results are passed around."""
+    choice = tasks.detectors[row.name]
+    files = {name: Path(path).name for name, path in option_paths(row.backend, choice).items()}
+    return {"backend": choice.backend, **choice.options, **files}
+
+
+def _run(outcome: Outcome) -> Run:
+    job, trained = outcome.job, outcome.trained
+    weights = weights_stem(job.row.name, job.seed) + trained.suffix if outcome.weights else None
+    return Run(job.seed, "trained" if weights else "failed", trained.failure, trained.losses, trained.device, weights)
+
+
+def _score(row: Row, test: str, by_row: Mapping[str, Sequence[Outcome]]) -> Score:
+    def scored(name: str | None) -> dict[int, Marks]:
+        found = {each.job.seed: each.marks.get(test) for each in by_row.get(name or "", ())}
+        return {seed: marks for seed, marks in found.items() if isinstance(marks, Marks)}
+
+    by_seed, published = scored(row.name), row.published.get(test)
+    if not by_seed:
+        reasons = (str(each.marks[test]) for each in by_row[row.name] if each.marks)
+        return Score(published, next(reasons, "its training failed"))
+    own, baseline = list(by_seed.values()), list(scored(row.baseline).values())
+    first = own[0]
+    return Score(
+        published=published,
+        ap50_by_seed={seed: marks.overall.ap50[0] for seed, marks in by_seed.items()},
+        ap=fmean(marks.ap for marks in own),
+        resampled=first.resampled,
+        overall=_slice([marks.overall for marks in own], [marks.overall for marks in baseline]),
+        slices={
+            name: {
+                value: _slice(*([marks.slices[name][value] for marks in side] for side in (own, baseline)))
+                for value in values
+            }
+            for name, values in first.slices.items()
+        },
+        kitti={
+            space: {level: _kitti([marks.kitti[space][level] for marks in own]) for level in levels}
+            for space, levels in first.kitti.items()
+        },
+    )
+
+
+def _slice(own: Sequence[SliceMarks], baseline: Sequence[SliceMarks]) -> SliceResult:
+    ap50, enough = [marks.ap50 for marks in own], own[0].units >= ENOUGH_TO_RESAMPLE
+    return SliceResult(
+        count=own[0].count,
+        ap50=estimate(ap50),
+        recall=estimate([marks.recall for marks in own]),
+        miss_rate=estimate([marks.miss_rate for marks in own]),
+        difference=difference(ap50, [marks.ap50 for marks in baseline], enough) if baseline else None,
+    )
+
+
+def _kitti(scores: Sequence[KittiScore]) -> KittiScore:
+    return KittiScore(scores[0].truths, fmean(score.r40 for score in scores), fmean(score.r11 for score in scores))
+
+
+def _warnings(scale: float, seeds: Sequence[int], rows: Mapping[str, RowResult]) -> Iterator[str]:
+    if scale < 1:
+        yield (
+            f"This is a trial at scale {scale:g}, with fewer frames and epochs and narrower models. "
+            "Its scores say nothing of the full size, and cannot be held against published ones."
+        )
+    if len(seeds) == 1:
+        yield (
+            "There is one seed, so intervals cover the test frames but not the luck of training, "
+            "and no difference is called a gain or a loss. Give `seeds: [0, 1, 2]`."
+        )
+    for name, row in rows.items():
+        yield from (f"{name}, seed {run.seed}, failed: {run.failure}" for run in row.runs if run.failure)
+        if 0 < (trained := sum(not run.failure for run in row.runs)) < len(seeds):
+            yield f"The scores of {name} are of {trained} of its {len(seeds)} seeds, which flatters it."

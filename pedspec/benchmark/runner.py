@@ -1,0 +1,192 @@
+"""Runs the tasks that the cache lacks. A dataset is compiled only when a task needs it, and removed after."""
+
+import shutil
+import uuid
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import filelock
+import msgspec
+
+from pedspec.backend.detectors import Detection
+from pedspec.backend.protocols import Setup
+from pedspec.benchmark import worker
+from pedspec.benchmark.data import Frames
+from pedspec.benchmark.marks import Examiner, Marks
+from pedspec.benchmark.model import Boxes, TestSet
+from pedspec.benchmark.tasks import Job, Tasks, Trained, read_epochs
+from pedspec.dataset.read import open_dataset
+from pedspec.digest import digest
+from pedspec.errors import InputError, PedspecError
+from pedspec.run.compiler import Compiled, compile_plan
+from pedspec.run.pipeline import Progress
+
+
+@dataclass(frozen=True)
+class Outcome:
+    job: Job
+    trained: Trained
+    weights: Path | None = None  # there for as long as the runner is open
+    marks: dict[str, Marks | str] = field(default_factory=dict)  # by test set; or why there are none
+
+
+class Runner:
+    def __init__(self, tasks: Tasks, scratch: Path, process: worker.Worker, progress: Progress) -> None:
+        self.tasks, self.store, self._scratch = tasks, tasks.store, scratch
+        self._worker, self._progress = process, progress
+        self.ran, self.cached = Counter[str](), Counter[str]()
+        self._datasets: dict[str, Compiled] = {}
+        self._examiners: dict[tuple[str, Boxes], Examiner] = {}
+
+    def run(self) -> list[Outcome]:
+        jobs, outcomes = list(self.tasks.jobs()), dict[tuple[str | None, int], Outcome]()
+        self._examine([job for job in jobs if not self.tasks.trained(job)])
+        for job, following in zip(jobs, [*jobs[1:], None], strict=True):
+            outcome = outcomes[job.row.name, job.seed] = self._train(job, outcomes.get((job.row.start, job.seed)))
+            frames = self.tasks.data.rows[job.row.name]
+            if not (following and self.tasks.data.rows[following.row.name].key == frames.key):
+                self._discard(frames)
+            for test in self.tasks.benchmark.tests if outcome.weights else ():
+                outcome.marks[test.name] = self.tasks.data.tests[test.name].unfit(job.row.boxes) or self._score(
+                    outcome, test
+                )
+        return list(outcomes.values())
+
+    def _examine(self, jobs: list[Job]) -> None:
+        """So that a wrong model or file of weights stops the run now, and not hours later."""
+        problems = []
+        for job in {digest(job.detector): job for job in reversed(jobs)}.values():
+            self._progress("checking detectors", 0, None)
+            try:
+                self._worker.call(worker.examine, job.row.backend, self._setup(job))
+            except InputError as error:
+                problems.insert(0, f"{job.row.origin}: {job.row.name}: {error}")
+        if problems:
+            raise InputError("\n".join([*problems, "Nothing was trained."]))
+
+    def _train(self, job: Job, start: Outcome | None) -> Outcome:
+        frames = self.tasks.data.rows[job.row.name]
+        if start and not start.weights:
+            return Outcome(job, Trained((), "", failure=f"it starts from {start.job.row.name}, which failed"))
+        if reason := frames.unfit(job.row.boxes):
+            return Outcome(job, Trained((), "", failure=f"its training set teaches nothing: {reason}"))
+        workshop = self.tasks.workshop(job)
+        # Another benchmark may be training this very model. This one then waits, and finds it done.
+        with filelock.FileLock(workshop.with_suffix(".lock")):
+            if outcome := self._stored(job):
+                self.cached["train"] += 1
+                return outcome
+            dataset = self._dataset(frames, job.row.name)
+            self.ran["train"] += 1
+            try:
+                trained = self._fit(job, dataset, start and start.weights)
+            except PedspecError as error:  # it is tried again by the next run, from its checkpoint
+                return Outcome(job, Trained((), "", failure=str(error)))
+            self.store.put(self.tasks.train(job), msgspec.msgpack.encode(trained))
+            shutil.rmtree(workshop, ignore_errors=True)
+            return self._stored(job) or Outcome(job, Trained((), "", failure="the cache lost its weights"))
+
+    def _fit(self, job: Job, dataset: Compiled, start: Path | None) -> Trained:
+        workshop, shown = self.tasks.workshop(job), None
+
+        def show() -> None:
+            nonlocal shown
+            if (epochs := read_epochs(workshop)) != shown:
+                shown = epochs
+                self._progress(f"training {job}", epochs.done, epochs.total)
+
+        # Another device draws other pixels, which a checkpoint's frames would not match.
+        folder = workshop / digest(dataset.devices)
+        folder.mkdir(parents=True, exist_ok=True)
+        show()
+        arguments = (dataset.output, job.seed, folder, start, self.store, self.tasks.weights(job))
+        trained = self._worker.call(worker.train, job.row.backend, self._setup(job), *arguments, meanwhile=show)
+        show()
+        return trained
+
+    def _stored(self, job: Job) -> Outcome | None:
+        if (trained := self.tasks.trained(job)) is None or trained.failure:
+            return trained and Outcome(job, trained)
+        if (weights := self.store.get(self.tasks.weights(job))) is None:
+            return None
+        file = self._scratch / f"{trained.sha256}{trained.suffix}"
+        file.write_bytes(weights)
+        return Outcome(job, trained, file)
+
+    def _score(self, outcome: Outcome, test: TestSet) -> Marks | str:
+        job, frames = outcome.job, self.tasks.data.tests[test.name]
+        address = self.tasks.score(job, outcome.trained, test)
+        if stored := self.store.get(address):
+            self.cached.update(("predict", "score"))
+            return msgspec.msgpack.decode(stored, type=Marks)
+        dataset = self._dataset(frames, f"test set {test.name}").output
+        self._progress(f"scoring {job}, on {test.name}", 0, None)
+        try:
+            if (kind := (frames.key, job.row.boxes)) not in self._examiners:
+                self._examiners[kind] = Examiner(open_dataset(dataset).frames(frames.split), job.row.boxes)
+            marks = self._examiners[kind].mark(self._predict(outcome, test, dataset))
+        except PedspecError as error:
+            return str(error)
+        self.ran["score"] += 1
+        self.store.put(address, msgspec.msgpack.encode(marks))
+        self._progress(f"scoring {job}, on {test.name}", 1, 1)
+        return marks
+
+    def _predict(self, outcome: Outcome, test: TestSet, dataset: Path) -> list[Detection]:
+        job, split = outcome.job, self.tasks.data.tests[test.name].split
+        address = self.tasks.predict(job, outcome.trained, test)
+        if stored := self.store.get(address):
+            self.cached["predict"] += 1
+        else:
+            stored = self._worker.call(
+                worker.predict, job.row.backend, self._setup(job), outcome.weights, dataset, split
+            )
+            self.store.put(address, stored)
+            self.ran["predict"] += 1
+        return msgspec.msgpack.decode(stored, type=list[Detection])
+
+    def _setup(self, job: Job) -> Setup:
+        return Setup(job.detector.options, self.store.root / "backends" / job.detector.backend, self._worker.threads)
+
+    def _dataset(self, frames: Frames, name: str) -> Compiled:
+        def progress(label: str, done: int, total: int | None) -> None:
+            self._progress(f"{name}: {label}", done, total)
+
+        if frames.key not in self._datasets:
+            folder = self._scratch / frames.key
+            compiled = compile_plan(frames.plan, frames.draws, frames.real, folder, self._worker.threads, progress)
+            self._datasets[frames.key] = compiled
+            self.ran.update({stage: count.run for stage, count in compiled.stages.items()})
+            self.cached.update({stage: count.cached for stage, count in compiled.stages.items()})
+        return self._datasets[frames.key]
+
+    def _discard(self, frames: Frames) -> None:
+        if compiled := self._datasets.pop(frames.key, None):
+            shutil.rmtree(compiled.output)
+
+
+@contextmanager
+def open_runner(tasks: Tasks, jobs: int | None, progress: Progress) -> Iterator[Runner]:
+    with _scratch(tasks.store.root / "benchmarks" / "scratch") as scratch, closing(worker.Worker(jobs)) as process:
+        yield Runner(tasks, scratch, process, progress)
+
+
+@contextmanager
+def _scratch(parent: Path) -> Iterator[Path]:
+    """A folder for this run alone. A run that was killed has left one, which nobody holds any more."""
+    for lock in parent.glob("*.lock"):
+        with suppress(filelock.Timeout), filelock.FileLock(lock, blocking=False):
+            if lock.with_suffix("").exists():
+                shutil.rmtree(lock.with_suffix(""), ignore_errors=True)
+                lock.unlink(missing_ok=True)
+    folder = parent / uuid.uuid4().hex
+    with filelock.FileLock(folder.with_suffix(".lock")):
+        folder.mkdir()
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+    folder.with_suffix(".lock").unlink(missing_ok=True)

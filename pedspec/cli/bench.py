@@ -1,0 +1,67 @@
+"""`pedspec bench`."""
+
+from collections.abc import Iterator
+
+import click
+
+from pedspec.benchmark.api import bench
+from pedspec.benchmark.output import REPORT
+from pedspec.benchmark.results import Results, Score
+from pedspec.cli.options import echo_json, jobs_option, json_option, scale_option, set_option
+from pedspec.cli.progress import show_progress
+from pedspec.errors import InputError
+from pedspec.spec.diagnostics import listing
+from pedspec.spec.layers import presets
+
+
+@click.command("bench", epilog=f"The presets are {listing(presets('benchmark'), 'and')}.")
+@click.argument("benchmark", metavar="PRESET|FILE")
+@click.option("-o", "--output", metavar="DIR", required=True, help="A new or empty directory, or earlier results.")
+@scale_option
+@set_option
+@jobs_option
+@json_option
+@click.pass_context
+def command(
+    ctx: click.Context,
+    benchmark: str,
+    output: str,
+    scale: float,
+    overrides: tuple[str, ...],
+    jobs: int | None,
+    as_json: bool,
+) -> None:
+    """Train a detector on each mix, score it on every test set, and compare. Exits 1 if a training failed."""
+    with show_progress() as progress:
+        done = bench(benchmark, output, scale=scale, overrides=overrides, jobs=jobs, progress=progress)
+    if as_json:
+        echo_json(
+            {"ok": done.ok, "output": done.output, "stages": done.stages, "seconds": done.seconds} | vars(done.results)
+        )
+    else:
+        click.echo("\n".join([*_lines(done.results), *done.results.warnings, ""]))
+        for stage, count in done.stages.items():
+            click.echo(f"{stage:<8}{count.run:>9,} run{count.cached:>9,} cached")
+        click.echo(f"Done in {done.seconds:,.1f} s. Open {click.format_filename(done.output / REPORT)}")
+    ctx.exit(0 if done.ok else InputError.exit_status)
+
+
+def _lines(results: Results) -> Iterator[str]:
+    width = max(map(len, results.rows))
+    for test in results.tests:
+        yield click.style(f"AP50 on {test}", bold=True)
+        for name, row in results.rows.items():
+            yield f"  {name:<{width}}  {row.boxes.upper()}  {_score(row.scores[test], row.baseline)}"
+        yield ""
+
+
+def _score(score: Score, baseline: str | None) -> str:
+    published = "" if score.published is None else f"  published {score.published * 100:g}"
+    if score.overall is None:
+        return f"not scored: {score.not_scored}{published}"
+    ap50, change = score.overall.ap50, score.overall.difference
+    text = f"{ap50.value * 100:5.1f} ({ap50.interval[0] * 100:.1f} to {ap50.interval[1] * 100:.1f})"
+    if change:
+        low, high = (end * 100 for end in change.interval)
+        text += f"  {change.value * 100:+.1f} ({low:+.1f} to {high:+.1f}) against {baseline}: {change.verdict}"
+    return text + published
