@@ -4,7 +4,6 @@ import os
 import signal
 import threading
 import time
-import warnings
 from concurrent.futures import Future
 from importlib import import_module
 from typing import Any, Protocol
@@ -51,10 +50,8 @@ class LocalExecutor:
             self._pool = None
 
 
-def worker_pool(processes: int, threads: int = 1) -> loky.ProcessPoolExecutor:
-    # loky replaces a worker that has grown, as one does by loading torch. No task is lost.
-    warnings.filterwarnings("ignore", "A worker was restarted", module="loky")
-    environment = dict.fromkeys(_THREAD_COUNTS, str(threads)) | _KEEP_MEMORY
+def worker_pool(processes: int, threads: int = 1, **variables: str) -> loky.ProcessPoolExecutor:
+    environment = dict.fromkeys(_THREAD_COUNTS, str(threads)) | _KEEP_MEMORY | variables
     return loky.ProcessPoolExecutor(processes, initializer=_start_worker, initargs=(os.getpid(),), env=environment)
 
 
