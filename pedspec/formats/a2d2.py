@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 import numpy as np
@@ -35,7 +36,7 @@ _VIEW = Mount((0, 0, 1.71))  # the median height of the front camera over the ro
 
 
 class _Box(msgspec.Struct, rename={"name": "class", "box": "2d_bbox"}):
-    name: str
+    name: Annotated[str, msgspec.Meta(min_length=1)]
     box: tuple[float, float, float, float]  # x first, whatever the tutorial calls them
     center: Vec3
     size: Vec3
@@ -112,7 +113,7 @@ class A2d2Reader(Reader):
         labels = LabelList()
         for key, item, line in json_stream.items(self.root, path):
             try:
-                box = msgspec.convert(item, _Box)
+                box = msgspec.convert(item, _Box, strict=False)
                 if (role := self.classes.role(box.name)) != "drop":
                     labels.add(role, box.name, Sighting(checked_box(*(edge + 0.5 for edge in box.box))), _upright(box))
             except (ValueError, msgspec.ValidationError) as error:

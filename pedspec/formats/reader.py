@@ -120,6 +120,9 @@ class LabelList:
             grades = (seen.truncation, seen.occlusion, seen.alpha_rad)
             self._ignored.append(IgnoreRegion(name, CAMERA, seen.box, box3d, *grades))
 
+    def ignore(self, name: str, box: Box2D) -> None:
+        self._ignored.append(IgnoreRegion(name, CAMERA, box))
+
     def labels(self) -> FrameLabels:
         return FrameLabels(tuple(self._people), tuple(self._ignored))
 

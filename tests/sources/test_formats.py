@@ -41,7 +41,8 @@ def manifest(root):
 
 @pytest.mark.parametrize(("format", "make"), MAKERS)
 def test_any_reader_into_any_writer_keeps_counts_and_boxes(specs, tmp_path, format, make):
-    result = specs.compile({"train": {"it": "all"}}, {"it": {"format": format, "path": make(tmp_path / "é é", 3)}})
+    source, exports = {"format": format, "path": make(tmp_path / "é é", 3)}, ["coco", "yolo", "kitti", "bdd100k"]
+    result = specs.compile({"train": {"it": "all"}}, {"it": source}, exports=exports)
     out, wanted = result.output, np.array([box(n) for n in range(3)])
     assert (result.frames, result.pedestrians, result.devices) == (3, 3, {})
     assert pedspec.verify(out).ok
@@ -55,7 +56,7 @@ def test_any_reader_into_any_writer_keeps_counts_and_boxes(specs, tmp_path, form
     assert kinds == ["Pedestrian", "DontCare" if format == "coco" else "Cyclist"] * 3
     assert {path.read_bytes()[1:4] for path in out.glob("kitti/training/image_2/*")} == {b"PNG"}
 
-    for export, folder in (("kitti", "kitti"), ("coco", "coco"), ("yolo", "yolo"), ("pedspec", "")):
+    for export, folder in (*zip(exports, exports, strict=True), ("pedspec", "")):
         assert boxes(specs.frames(export, out / folder)) == pytest.approx(wanted, abs=1e-3)
 
 

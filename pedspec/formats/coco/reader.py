@@ -50,8 +50,8 @@ class _Annotation(msgspec.Struct):
     image_id: int | str
     category_id: int
     bbox: Annotated[list[float], msgspec.Meta(min_length=4, max_length=5)]
-    iscrowd: bool | None = None
-    ignore: bool | None = None
+    iscrowd: bool | float | None = None
+    ignore: bool | float | None = None
     segmentation: Any = None
     keypoints: list[float] | None = None
     attributes: Any = None
@@ -178,7 +178,7 @@ def _with_mask(seen: Sighting, outline: bytes, size_px: tuple[int, int]) -> Sigh
     from pycocotools import mask as rle  # a plan needs no masks, and the light install lacks this
 
     width, height = size_px
-    shape = msgspec.json.decode(outline, type=list[list[float]] | _Runs | None)
+    shape = msgspec.json.decode(outline, type=list[list[float]] | _Runs | None, strict=False)
     if isinstance(shape, _Runs):
         if shape.size != (height, width) or (isinstance(shape.counts, list) and sum(shape.counts) != width * height):
             raise ValueError("it is not of the image's size")

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from pedspec.formats.faults import BadFile
 from pedspec.formats.frame import Frame
-from pedspec.formats.inspection import open_picture, open_scan
+from pedspec.formats.inspection import open_picture
 from pedspec.formats.listing import IMAGE_SUFFIXES, entries, stem, walk
 from pedspec.formats.reader import Files, LabelList, Reader, Record, checked_box, loose_frame, photograph
-from pedspec.sensors.labels import Box3D, FrameLabels, Sighting
+from pedspec.sensors.labels import Box2D, Box3D, FrameLabels, Sighting
 from pedspec.spec.calibration.file import CalibrationFile, CalibrationSource
 from pedspec.spec.calibration.kitti import RECT_ORIGIN_M, USUAL_SIZE_PX, read_kitti
 from pedspec.spec.diagnostics import SpecError
@@ -63,6 +63,8 @@ class KittiReader(Reader):
             yield Record(name, labels, label_file, image, scan, parts.get(name, ""), drives.get(name, ""), {}, calib)
 
     def frame(self, record: Record, files: Files) -> Frame | None:
+        from pedspec.formats.kitti.scans import open_scan  # loading numpy takes a third as long as reading every label
+
         picture = scan = rig = text = None
         # Each file is tried, whatever became of the others, so that all that are bad are named.
         with self.faults.caught():
@@ -90,11 +92,14 @@ class KittiReader(Reader):
                 raise BadFile(path, f"has {len(fields)} fields, where KITTI has 15, or 16 with a score", line)
             if fields[0] == "DontCare" and set(fields[4:8]) == {"0.00"}:
                 continue  # what our own export writes for a frame with nobody
-            if (role := self.classes.role(fields[0])) != "drop":
-                try:
+            role = self.classes.role(fields[0])
+            try:
+                if role == "ignore" and fields[0] == "DontCare":  # all but its box is placeholders
+                    labels.ignore(fields[0], _box(*map(float, fields[4:8])))
+                elif role != "drop":
                     labels.add(role, fields[0], *parse_object(list(map(float, fields[1:15]))))
-                except ValueError as error:
-                    raise BadFile(path, str(error), line) from None
+            except ValueError as error:
+                raise BadFile(path, str(error), line) from None
         return labels.labels()
 
     def _parts(self, names: set[str]) -> dict[str, str]:
@@ -129,12 +134,17 @@ class KittiReader(Reader):
         return {}
 
 
+def _box(left: float, top: float, right: float, bottom: float) -> Box2D:
+    """KITTI counts from the first pixel's centre."""
+    return checked_box(left + 0.5, top + 0.5, right + 0.5, bottom + 0.5)
+
+
 def parse_object(values: list[float]) -> tuple[Sighting, Box3D | None]:
     truncated, occluded, alpha, left, top, right, bottom, height, width, length, x, y, z, rotation_y = values
     if not math.isfinite(sum(values)):
         raise ValueError("a value is not a finite number")
     seen = Sighting(
-        checked_box(left + 0.5, top + 0.5, right + 0.5, bottom + 0.5),
+        _box(left, top, right, bottom),
         truncation=truncated if truncated >= 0 else None,
         occlusion=int(occluded) if occluded >= 0 else None,
         alpha_rad=alpha if alpha != -10 else None,
