@@ -9,9 +9,6 @@ inputs:
   base:
     description: The commit, branch or tag to compare with. By default, the pull request's base. Empty for no diff.
     default: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
-  working-directory:
-    description: The folder that `specs` are relative to.
-    default: .
   python-version:
     description: The Python that runs pedspec. Later steps keep their own.
     default: "3.12"
@@ -41,7 +38,6 @@ runs:
 
     - name: Validate specs, and compare them with the base
       shell: bash
-      working-directory: ${{ inputs.working-directory }}
       env:
         SPECS: ${{ inputs.specs }}
         BASE: ${{ inputs.base }}

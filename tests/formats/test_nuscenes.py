@@ -77,6 +77,7 @@ def test_the_cloud_is_level_and_holds_every_lidar_with_intensity_and_ring(root):
     points = np.fromfile(root / "samples/LIDAR_TOP/000000.pcd.bin", "<f4").reshape(-1, 5)
     (lidar,) = (record for record in tables(root)["calibrated_sensor"] if not record["camera_intrinsic"])
     assert lidar["rotation"] == [1, 0, 0, 0]
+    assert {box["num_lidar_pts"] for box in tables(root)["sample_annotation"]} == {2 * known.POINTS}
     first, second = np.split(points, 2)
     assert np.allclose(first[:, :3], second[:, :3], atol=1e-4)
     assert np.allclose(first[0, :4], [3.2, 0, -1.8, 127.5], atol=1e-5)

@@ -44,7 +44,6 @@ class _Object:
     attribute: str | None
     box: Box3D
     visibility: float | None
-    points: int
     identity: str = ""
 
 
@@ -68,8 +67,12 @@ class NuScenesWriter:
             filename = f"samples/{recording.channel}/{frame.id}{recording.content.suffix}"
             version.add_recording(sample, recording, filename)
             yield f"nuscenes/{filename}", recording.content
-        for index, found in enumerate(_objects(frame)):
-            version.add_object(sample, index, found)
+        objects = list(_objects(frame))
+        # nuScenes counts all the points in a box, where a label counts only the person's own.
+        points = cloud(frame) if objects else np.empty((0, 3))
+        for index, found in enumerate(objects):
+            near = points[np.abs(points[:, 0] - found.box.center_m[0]) < max(found.box.size_m)]
+            version.add_object(sample, index, found, int(inside_box(found.box, near).sum()))
 
     def finish(self) -> Iterator[IndexFile]:
         for name, version in self._versions.items():
@@ -134,7 +137,7 @@ class _Version:
             next="",
         )
 
-    def add_object(self, sample: dict[str, Any], index: int, found: _Object) -> None:
+    def add_object(self, sample: dict[str, Any], index: int, found: _Object, points: int) -> None:
         token, instance = (digest(table, sample["token"], index) for table in ("sample_annotation", "instance"))
         self._add(
             "instance",
@@ -156,7 +159,7 @@ class _Version:
             translation=found.box.center_m,
             size=[width, length, height],
             rotation=_turn(found.box.yaw_rad),
-            num_lidar_pts=found.points,
+            num_lidar_pts=points,
             num_radar_pts=0,
             prev="",
             next="",
@@ -213,7 +216,7 @@ def _objects(frame: Frame) -> Iterator[_Object]:
             cycle = "vehicle.motorcycle" if "motor" in region.name.lower() else "vehicle.bicycle"
             names = (cycle, "cycle.with_rider") if region.kind == "rider" else _SITTING
             visibility = _VISIBLE_BY_OCCLUSION.get(region.occlusion)
-            yield _Object(*names, region.box3d, visibility, int(inside_box(region.box3d, cloud(frame)).sum()))
+            yield _Object(*names, region.box3d, visibility)
 
 
 def _pedestrian(person: PersonLabel, box: Box3D) -> _Object:
@@ -224,6 +227,5 @@ def _pedestrian(person: PersonLabel, box: Box3D) -> _Object:
         attribute=person.activity and f"pedestrian.{'standing' if person.activity == 'standing' else 'moving'}",
         box=box,
         visibility=max((share for share in shares if share is not None), default=None),
-        points=sum(person.lidar_points.values()),
         identity=identity.id if identity else "",
     )
