@@ -73,6 +73,8 @@ class _MixUp(augment.MixUp):
 class Images(YOLODataset):
     """Its transforms draw from the global generators, which the trainer seeds for each epoch."""
 
+    imgsz: int
+
     def __init__(self, examples: Examples, augmentation: Augmentation, size: int, batch: int) -> None:
         self.examples, self.augmentation = examples, augmentation
         super().__init__(img_path="", imgsz=size, batch_size=batch, data={})

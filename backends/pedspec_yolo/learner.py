@@ -20,17 +20,17 @@ class Learner(nn.Module):
     def __init__(self, model: Model, bfloat16: bool, frames_at_once: int) -> None:
         super().__init__()
         self.model, self.stride = model, model.stride
-        self.bfloat16, self.frames_at_once = bfloat16, frames_at_once
+        self.lowered, self.frames_at_once = bfloat16, frames_at_once
 
     def forward(self, batch: Batch) -> tuple[Tensor, dict[str, Tensor]]:
         """The trainer goes backward from the last part's loss. The earlier parts go backward here, to free memory."""
         *earlier, last = self._parts(batch)
-        total = 0.0
+        total = torch.zeros(())
         for part in earlier:
-            loss = self.model.loss(part, self.bfloat16)
+            loss = self.model.loss(part, self.lowered)
             loss.backward()
-            total += loss.detach()
-        loss = self.model.loss(last, self.bfloat16) + total
+            total = total + loss.detach()
+        loss = self.model.loss(last, self.lowered) + total
         return loss, {"loss": loss.detach() / len(batch["img"])}
 
     def _parts(self, batch: Batch) -> Iterator[Batch]:

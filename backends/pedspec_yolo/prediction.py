@@ -22,7 +22,8 @@ def detect(model: Model, frame: Frame, size: int, min_score: float) -> list[Dete
     image = cv2.imdecode(np.frombuffer(encoded, np.uint8), DECODING) if encoded else None
     if image is None:
         raise InputError(f"the image of frame {frame.id} is damaged. Compile the dataset again to restore it.")
-    boxed = augment.LetterBox((size, size), auto=True, stride=max(32, int(model.stride.max())))(image=image)
+    letterbox = augment.LetterBox((size, size), auto=True, stride=max(32, int(model.stride.max())))
+    boxed = np.asarray(letterbox(image=image))
     pixels = torch.from_numpy(cv2.cvtColor(boxed, cv2.COLOR_BGR2RGB)).to(next(model.parameters()).device)
     found = model.candidates(pixels[None].permute(0, 3, 1, 2) / 255)[0]
     found = found[found[:, 4] > min_score]

@@ -1,5 +1,6 @@
 """The architectures that come with Ultralytics."""
 
+import math
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
@@ -35,11 +36,24 @@ def build(name: str, width: float) -> Model:
     config = yaml.safe_load(path.read_bytes()) | {"scale": scale, "yaml_file": f"{name}.yaml"}
     if scale:
         config["scales"][scale][1] *= width
+        _keep_attention_whole(config["backbone"] + config["head"], config["scales"][scale])
     else:
         config["width_multiple"] = config.get("width_multiple", 1) * width
     if config["head"][-1][2] == "RTDETRDecoder":
         return Transformer(tasks.RTDETRDetectionModel(config, nc=1, verbose=False))
     return Stock(tasks.DetectionModel(config, nc=1, verbose=False))
+
+
+def _keep_attention_whole(layers: list[Any], scale: list[float]) -> None:
+    """YOLO12's area attention needs a multiple of 64 channels, so its wide layers are rounded to one."""
+    if all(kind != "A2C2f" for _, _, kind, _ in layers):
+        return
+    _, width, most = scale
+    scale[2] = math.inf
+    for _, _, kind, arguments in layers:
+        if kind in ("Conv", "C3k2", "A2C2f") and arguments[0] >= 256:
+            channels = max(64, round(min(arguments[0], most) * width / 64) * 64)
+            arguments[0] = (channels - 1) / width  # which Ultralytics multiplies by the width, and rounds up
 
 
 class Stock(Model):

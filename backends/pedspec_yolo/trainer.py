@@ -3,9 +3,7 @@
 import math
 import random
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
@@ -24,7 +22,8 @@ from pedspec_yolo.library import DetectionTrainer
 from pedspec_yolo.model import Batch
 from pedspec_yolo.schedule import Schedule
 
-CHECKPOINT = "checkpoint.safetensors"
+_CHECKPOINT = "checkpoint.safetensors"
+_NO_MEMORY = "the GPU has too little memory for this model. Lower `frames_at_once`."
 
 
 class _Finished(Exception):
@@ -56,6 +55,13 @@ class _Loader:
 
 
 class Trainer(DetectionTrainer):
+    # Ultralytics sets these as it goes.
+    model: Any
+    optimizer: Any
+    ema: Any
+    loss: Any
+    tloss: Any
+
     def __init__(
         self, training: Training, learner: Learner, images: Images, schedule: Schedule, card: files.Card, scratch: str
     ) -> None:
@@ -75,6 +81,7 @@ class Trainer(DetectionTrainer):
             "warmup_bias_lr": options.warmup_bias_lr,
             "close_mosaic": options.close_mosaic,
             "amp": False,  # the learner has its own, and Ultralytics' check downloads a model
+            "deterministic": not gpu,  # on a GPU some layers have no such form, and torch warns of each
             "val": False,
             "plots": False,
             "patience": 0,
@@ -93,7 +100,7 @@ class Trainer(DetectionTrainer):
 
     def _build_train_pipeline(self) -> None:
         if self.optimizer:  # Ultralytics is about to go on with half the batch, which would be another experiment
-            raise PedspecError("there is too little memory for this model. Lower `frames_at_once`.")
+            raise PedspecError(_NO_MEMORY)
         options = self.schedule.options
         self.test_loader, self.accumulate = SimpleNamespace(dataset=()), 1
         self.optimizer = self.build_optimizer(
@@ -132,18 +139,17 @@ class Trainer(DetectionTrainer):
         return Diverged(f"the loss of {self.card.model} stopped being finite in epoch {self.epoch + 1}. Lower `lr`.")
 
     def save_model(self) -> bool:
-        tensors = self._lasting()
         # An epoch's last step is followed by no loss that would show it.
         if not torch.stack([tensor.sum() for tensor in self.weights().values()]).isfinite().all():
             raise self._diverged()
         recent = tuple(self.train_loader.dataset.buffer)
         self.card = replace(self.card, epochs_done=self.epoch + 1, steps_done=self.ema.updates, recent=recent)
-        files.save(self.training.folder / CHECKPOINT, self.card, tensors)
+        files.save(self.training.folder / _CHECKPOINT, self.card, self._lasting())
         self.training.on_epoch(self.epoch + 1, self.epochs, float(self.tloss["loss"]))
         return True
 
     def resume_training(self, ckpt: None) -> None:
-        path: Path = self.training.folder / CHECKPOINT
+        path = self.training.folder / _CHECKPOINT
         if not path.exists():
             return
         card, tensors = files.load(path)
@@ -166,8 +172,12 @@ class Trainer(DetectionTrainer):
             raise _Finished
 
     def train(self) -> None:
-        with suppress(_Finished):
+        try:
             super().train()
+        except _Finished:
+            pass
+        except torch.OutOfMemoryError:
+            raise PedspecError(_NO_MEMORY) from None
 
     def weights(self) -> dict[str, Tensor]:
         """The moving average, as both originals keep."""

@@ -252,8 +252,11 @@ def test_boxes_stay_on_their_people_through_yolov7s_mosaics(dataset):
     assert min(redness) > 150
 
 
-class RedFinder(torch.nn.Conv2d):
-    stride_px, nms_iou = torch.tensor([32]), 0.5
+class RedFinder:
+    stride, nms_iou = torch.tensor([32]), 0.5
+
+    def parameters(self):
+        yield self.stride
 
     def candidates(self, images):
         rows, columns = torch.where(images[0, 0] > 0.57)
@@ -270,15 +273,19 @@ def test_detections_are_in_the_frames_own_pixels_however_its_exif_turns_it(tmp_p
     exif[0x0112] = 6
     image.save(tmp_path / "image.jpg", exif=exif, quality=100, subsampling=0)
     frame.images["front"] = known.blob((tmp_path / "image.jpg").read_bytes(), ".jpg")
-    finder = RedFinder(1, 1, 1)
-    finder.stride = finder.stride_px
-    [found] = detect(finder, frame, size, 0.001)
+    [found] = detect(RedFinder(), frame, size, 0.001)
     assert found.box == pytest.approx(frame.labels.people[0].sightings["front"].box, abs=1.5)
 
 
-@pytest.mark.parametrize("name", ["yolo11s", "yolov10n", "yolov9t"])
+@pytest.mark.parametrize("name", ["yolo12s", "yolov10n", "yolov9t"])
 def test_a_name_gives_the_network_that_ultralytics_gives(name):
     def shapes(network):
         return {key: tensor.shape for key, tensor in network.state_dict().items()}
 
     assert shapes(stock.build(name, 1).network) == shapes(tasks.DetectionModel(f"{name}.yaml", nc=1, verbose=False))
+
+
+@pytest.mark.parametrize("name", ["yolo12l", "yolov8n-p6", "yolov8n-rtdetr"])
+def test_unusual_architectures_shrink_train_and_predict(dataset, tmp_path, name):
+    weights = train(dataset, tmp_path, model=name, width=0.1, steps=1)
+    assert next(yolo(min_score=0).predict(weights, dataset, "val")).frame == "100000"
