@@ -32,11 +32,7 @@ class Benched:
     results: Results
     stages: dict[str, StageCount]  # a compile's stages appear only if a dataset was needed
     seconds: float
-
-    @property
-    def ok(self) -> bool:
-        """Whether every model was trained."""
-        return not any(run.failure for row in self.results.rows.values() for run in row.runs)
+    ok: bool  # whether no training or prediction failed
 
 
 def bench(
@@ -73,4 +69,5 @@ def bench(
         write_output(root, pages, dict(zip(results.weights, files, strict=True)))
     order = (*(stage for stage in runner.ran if stage not in STAGES), *STAGES)
     stages = {stage: StageCount(runner.ran[stage], runner.cached[stage]) for stage in order}
-    return Benched(root, results, stages, round(time.perf_counter() - start, 2))
+    ok = all(outcome.weights and not outcome.failed_on for outcome in outcomes)
+    return Benched(root, results, stages, round(time.perf_counter() - start, 2), ok)

@@ -166,8 +166,8 @@ class Data:
                 self._report(f"{row.origin}: {row.name} learns from {SENSORS[row.boxes]}, and finds none in {names}.")
         kinds = sorted({row.boxes for row in rows})
         for test in self.benchmark.tests:
-            without = [set(self.tests[test.name].sources_without(boxes)) for boxes in kinds]
-            if useless := sorted(set.intersection(*without)):
+            lacking = [set(self.tests[test.name].sources_without(boxes)) for boxes in kinds]
+            if useless := sorted(set.intersection(*lacking)):
                 needed = listing(SENSORS[boxes] for boxes in kinds)
                 self._report(f"{test.origin}: {test.name} needs {needed}, and finds none in {listing(useless, 'and')}.")
 

@@ -41,6 +41,10 @@ def is_benchmark(name: str | os.PathLike[str]) -> bool:
 
 
 class BenchmarkLayers(Layers):
+    def __init__(self, problems: Problems) -> None:
+        super().__init__(problems)
+        self.test_names: set[str] = set()  # folded; of every layer, also those that a higher one removes
+
     def benchmark(self, path: Path, overrides: Sequence[str]) -> Node:
         root = self._with_data(self._benchmark_file(path, None, ()))
         for layer, override in enumerate(overrides, 1):
@@ -83,6 +87,7 @@ class BenchmarkLayers(Layers):
             keys = data.with_entry("extends", data) if isinstance(data.value, str) else data
             return parent.with_entry("data", self._over_base(keys, chain))
 
+        self.test_names |= (root.get("tests") or Node({}, root.where)).entries.keys()
         for group in ("rows", "tests"):
             if (members := root.get(group)) and members.entries:
                 entries = {name: with_spec(member) for name, member in members.entries.items()}

@@ -25,16 +25,17 @@ _SPLIT_KEYS = ("frames", "mix", "from", "quotas", "scenarios")
 def load_benchmark(name: str | os.PathLike[str], overrides: Sequence[str] = ()) -> Benchmark:
     """Each override is `key.path=value`. A wrong benchmark raises `SpecError`."""
     path, problems = locate(name), Problems()
-    tree = BenchmarkLayers(problems).benchmark(path, overrides)
+    layers = BenchmarkLayers(problems)
+    tree = layers.benchmark(path, overrides)
     if version := tree.get("pedspec"):
         hint = f"A benchmark starts with `benchmark: 1`, and can take this file as `data: {path.name}`."
         raise problems.fatal(version.key_where or version.where, "this is a dataset's spec, not a benchmark", hint)
-    return _Builder(tree, path.parent, problems).benchmark()
+    return _Builder(tree, path.parent, layers.test_names, problems).benchmark()
 
 
 class _Builder:
-    def __init__(self, tree: Node, folder: Path, problems: Problems) -> None:
-        self.folder, self.problems = folder, problems
+    def __init__(self, tree: Node, folder: Path, test_names: set[str], problems: Problems) -> None:
+        self.folder, self.test_names, self.problems = folder, test_names, problems
         rules = json.loads(_SCHEMA.read_bytes())
         self.conformer = Conformer(rules["$defs"], problems)
         self.conformer.readers["layer"] = lambda node, *_: node
@@ -64,7 +65,7 @@ class _Builder:
         with suppress(AlreadyReported):
             detector = self._detector(entry)
         exports = registry.find("detector", detector.backend).capabilities.get("exports", ()) if detector else ()
-        spec = self._spec("train", "train", entry, exports, sized and self._size(sized, entry))
+        spec = self._spec("train", "train", entry, exports, self._size(sized, entry) if sized else None)
         if detector is None:
             raise AlreadyReported
         row = Row(
@@ -73,9 +74,9 @@ class _Builder:
             spec=spec,
             detector=detector,
             baseline=self._named(entry["baseline"], "rows", entry.where("baseline")) if "baseline" in entry else None,
-            start=start and start.name,
-            same_size_as=sized and sized.name,
-            same_steps_as=stepped and stepped.name,
+            start=start.name if start else None,
+            same_size_as=sized.name if sized else None,
+            same_steps_as=stepped.name if stepped else None,
             published=self._published(entry),
             origin=str(_named_at(entry)),
         )
@@ -151,6 +152,9 @@ class _Builder:
         """A score on a test set that has been removed is dropped, so that a preset can run without one."""
         tests = {fold(name): name for name in self.root.get("tests", ())}
         scores = entry.get("published", {})
+        for name in scores:
+            if tests and fold(name) not in self.test_names:
+                self._named(name, "tests", scores.where(name))
         return {tests[fold(name)]: round(score / 100, 6) for name, score in scores.items() if fold(name) in tests}
 
     def _named(self, typed: str, group: str, where: Location) -> str:

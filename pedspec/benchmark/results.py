@@ -111,7 +111,10 @@ def gather(tasks: Tasks, outcomes: Sequence[Outcome]) -> Results:
         name=benchmark.name,
         scale=benchmark.scale,
         seeds=benchmark.seeds,
-        warnings=list(_warnings(benchmark.scale, benchmark.seeds, rows)),
+        warnings=[
+            *_warnings(benchmark.scale, benchmark.seeds, rows),
+            *(f"{each.job}, on {test}: {each.marks[test]}" for each in outcomes for test in each.failed_on),
+        ],
         notes=list(benchmark.notes),
         source_notes=list(dict.fromkeys(notes(data.draws))),
         tests={test.name: _set(test.title, data.tests[test.name]) for test in benchmark.tests},

@@ -4,7 +4,7 @@ import shutil
 import uuid
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -31,6 +31,7 @@ class Outcome:
     trained: Trained
     weights: Path | None = None  # there for as long as the runner is open
     marks: dict[str, Marks | str] = field(default_factory=dict)  # by test set; or why there are none
+    failed_on: list[str] = field(default_factory=list)  # the test sets on which its prediction failed
 
 
 class Runner:
@@ -57,7 +58,7 @@ class Runner:
 
     def _examine(self, jobs: list[Job]) -> None:
         """So that a wrong model or file of weights stops the run now, and not hours later."""
-        problems = []
+        problems: list[str] = []
         for job in {digest(job.detector): job for job in reversed(jobs)}.values():
             self._progress("checking detectors", 0, None)
             try:
@@ -82,7 +83,7 @@ class Runner:
             dataset = self._dataset(frames, job.row.name)
             self.ran["train"] += 1
             try:
-                trained = self._fit(job, dataset, start and start.weights)
+                trained = self._fit(job, dataset, start.weights if start else None)
             except PedspecError as error:  # it is tried again by the next run, from its checkpoint
                 return Outcome(job, Trained((), "", failure=str(error)))
             self.store.put(self.tasks.train(job), msgspec.msgpack.encode(trained))
@@ -109,7 +110,7 @@ class Runner:
 
     def _stored(self, job: Job) -> Outcome | None:
         if (trained := self.tasks.trained(job)) is None or trained.failure:
-            return trained and Outcome(job, trained)
+            return Outcome(job, trained) if trained else None
         if (weights := self.store.get(self.tasks.weights(job))) is None:
             return None
         file = self._scratch / f"{trained.sha256}{trained.suffix}"
@@ -127,9 +128,13 @@ class Runner:
         try:
             if (kind := (frames.key, job.row.boxes)) not in self._examiners:
                 self._examiners[kind] = Examiner(open_dataset(dataset).frames(frames.split), job.row.boxes)
+        except InputError as error:  # all its pedestrians have turned out to be ignored
+            return str(error)
+        try:
             marks = self._examiners[kind].mark(self._predict(outcome, test, dataset))
         except PedspecError as error:
-            return str(error)
+            outcome.failed_on.append(test.name)
+            return f"its prediction failed: {error}"
         self.ran["score"] += 1
         self.store.put(address, msgspec.msgpack.encode(marks))
         self._progress(f"scoring {job}, on {test.name}", 1, 1)
@@ -183,10 +188,9 @@ def _scratch(parent: Path) -> Iterator[Path]:
                 shutil.rmtree(lock.with_suffix(""), ignore_errors=True)
                 lock.unlink(missing_ok=True)
     folder = parent / uuid.uuid4().hex
-    with filelock.FileLock(folder.with_suffix(".lock")):
+    with ExitStack() as undo:
+        undo.callback(folder.with_suffix(".lock").unlink, missing_ok=True)
+        undo.enter_context(filelock.FileLock(folder.with_suffix(".lock")))
+        undo.callback(shutil.rmtree, folder, ignore_errors=True)
         folder.mkdir()
-        try:
-            yield folder
-        finally:
-            shutil.rmtree(folder, ignore_errors=True)
-    folder.with_suffix(".lock").unlink(missing_ok=True)
+        yield folder

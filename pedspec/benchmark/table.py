@@ -45,7 +45,7 @@ def _slices(score: Score) -> Iterator[Line]:
 
 
 def _measures(result: SliceResult) -> Line:
-    line: Line = {"pedestrians": result.count, "verdict": result.difference and result.difference.verdict}
+    line: Line = {"pedestrians": result.count, "verdict": result.difference.verdict if result.difference else ""}
     for measure in _MEASURES:
         found: Estimate | None = getattr(result, measure)
         if found:

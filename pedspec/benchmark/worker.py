@@ -40,6 +40,10 @@ class Worker:
         except BrokenExecutor:
             self.close()
             raise PedspecError("the detector's process died, perhaps for want of memory.") from None
+        except PedspecError:
+            raise
+        except Exception as error:  # anybody's code runs there, and its fault must not end hours of other rows
+            raise PedspecError(f"the detector raised {type(error).__name__}: {error}") from error
 
     def close(self) -> None:
         if self._pool is not None:

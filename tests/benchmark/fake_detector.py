@@ -16,7 +16,7 @@ OPTIONS = {
     "steps": {"type": "integer", "default": 0},
     "batch": {"type": "integer", "default": 4},
     "width": {"type": "number", "default": 1},
-    "fault": {"enum": ["none", "diverge", "die once", "refuse"], "default": "none"},
+    "fault": {"enum": ["none", "diverge", "die once", "refuse", "crash"], "default": "none"},
 }
 FLAT, SOLID = (
     Backend(name, "detector", "1", "fake_detector:Fake", "none", OPTIONS, {"boxes": (boxes,)})
@@ -57,6 +57,8 @@ class Fake:
         return training.folder / "weights.json"
 
     def predict(self, weights, dataset, split):
+        if self.options["fault"] == "crash":
+            raise RuntimeError("out of memory")
         model = json.loads(Path(weights).read_text())
         for frame in open_dataset(dataset).frames(split):
             for index, person in enumerate(frame.labels.people):

@@ -108,6 +108,13 @@ tests:
     assert [found[line].hint for line in (2, 3, 4)] == [f"Did you mean {k}?" for k in ("seeds", "epochs", "identities")]
 
 
+def test_a_published_score_needs_a_test_set_that_is_or_was_there():
+    assert pedspec.validate("paper-2d", ["tests.bdd100k=null"]) == ()
+    assert [each.hint for each in pedspec.validate("paper-2d", ["rows.kitti.published.kiti=1"])] == [
+        "Did you mean kitti?"
+    ]
+
+
 @pytest.mark.parametrize(
     "key", ["data", "detector", "rows", "tests", "seeds", "rows.lidar", "rows.lidar.data", "notes"]
 )

@@ -123,6 +123,13 @@ def test_a_diverged_run_is_marked_failed_and_the_rest_go_on(folder):
     assert tasks(folder.plan(*changes)) == tasks(folder.bench(*changes)) == [(0, 2), (0, 1), (0, 1)]
 
 
+def test_a_crash_in_prediction_is_a_failure_and_the_rest_go_on(folder):
+    done = folder.bench("rows.few.detector.fault=crash")
+    assert not done.ok
+    assert "RuntimeError: out of memory" in done.results.warnings[-1]
+    assert done.results.rows["more"].scores["street"].overall.ap50.value > 0.8
+
+
 def test_an_interrupted_training_resumes_from_its_last_epoch(folder):
     dying = "rows.few.detector.fault=die once"
     assert [run.status for row in folder.bench(dying).results.rows.values() for run in row.runs] == [

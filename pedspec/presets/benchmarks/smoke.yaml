@@ -7,45 +7,44 @@ notes:
 data:
   population: {identities: 24}
   scenarios:
-    - {use: school_zone, pedestrians: [2, 4], distance: [6, 14]}
-    - {use: crosswalk, pedestrians: [2, 4], distance: [6, 14]}
+    - {use: crosswalk, pedestrians: [1, 3], distance: [8, 14], zones: road}
   rig:
-    cameras: {front: {size: [128, 128], fov: 40, position: [0, 0, 1.3]}}
+    cameras: {front: {size: [96, 96], fov: 22, position: [0, 0, 1.1]}}
     lidars: {top: {model: hdl64e, position: [0, 0, 1.73], range: 20}}
+  labels: {min_visibility: 70%}
 
 detector:
   backend: yolo
   model: yolo11n
-  size: 128
-  epochs: 6
-  steps: 600
+  size: 96
+  epochs: 5
+  steps: 500
   batch: 8
-  mosaic: 0
-  mixup: 0
+  augment: none
+  flip: 0.5
+  translate: 0.1
   scale: 0.2
-  hsv: [0.015, 0.3, 0.2]
-  warmup_epochs: 0.5
+  warmup_epochs: 0.3
   warmup_bias_lr: 0
 
 rows:
   camera-few:
-    title: YOLO, a tenth of the frames
-    frames: 16
-    detector: {steps: 200}
+    title: YOLO11n on a few frames
+    frames: 8
   camera:
-    title: YOLO
-    frames: 160
+    title: YOLO11n
+    frames: 200
   lidar:
     title: SECOND
-    frames: 160
+    frames: 200
     detector:
       backend: second
       width: 0.25
-      range: [3.2, -6.4, -0.4, 16, 6.4, 2.4]
-      epochs: 6
+      range: [4, -6.4, -1.27, 16.8, 6.4, 2.73]
+      epochs: 5
       steps: 600
       batch: 2
       lr: 0.01
 
 tests:
-  unseen: {title: unseen people and streets, frames: 40}
+  unseen: {title: unseen people and streets, frames: 50}

@@ -8,7 +8,8 @@ data:
   scenarios: [school_zone, crosswalk, parked_cars]
   rig: {use: kitti, lidars: null}
   sources:
-    kitti: {path: "${KITTI_ROOT}", sensors: camera, split: {train: 82%, test: 18%}}
+    # Of the seeds 0 to 5, this one puts many pedestrians in the test set without most being from one drive.
+    kitti: {path: "${KITTI_ROOT}", sensors: camera, split: {train: 82%, test: 18%}, seed: 4}
     bdd100k: {path: "${BDD100K_ROOT}"}
 
 detector:

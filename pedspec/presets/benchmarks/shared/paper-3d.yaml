@@ -8,7 +8,8 @@ data:
   rig: kitti
   render: {format: jpeg, supersampling: 1, shadows: false}
   sources:
-    kitti: {path: "${KITTI_ROOT}", split: {train: 82%, test: 18%}}
+    # Of the seeds 0 to 5, this one puts many pedestrians in the test set without most being from one drive.
+    kitti: {path: "${KITTI_ROOT}", split: {train: 82%, test: 18%}, seed: 4}
     a2d2: {path: "${A2D2_ROOT}", sensors: lidar, split: {train: 80%, test: 20%}}
 
 # As section 4.3.4 states them, from random weights. The rest are OpenPCDet's defaults.
