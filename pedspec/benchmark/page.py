@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pedspec.benchmark.results import Results, RowResult, Score
+from pedspec.benchmark.results import Results, RowResult, Score, SliceResult
 from pedspec.report.templating import template
+from pedspec.spec.sources import SYNTHETIC
 
 _TICKS = 5
 LOSS_BOX = (240, 48)  # of a loss curve's drawing
@@ -37,6 +38,13 @@ class Panel:
         return [(row, score) for row, score in self.rows if score.overall]
 
     @property
+    def slices(self) -> dict[str, dict[str, SliceResult]]:
+        """The first model's, less any attribute that everyone has the same value of."""
+        _, score = self.scored[0]
+        everyone = [score.overall.count if score.overall else 0]
+        return {name: parts for name, parts in score.slices.items() if [p.count for p in parts.values()] != everyone}
+
+    @property
     def score_axis(self) -> Axis:
         ends = (score.overall.ap50.interval[1] for _, score in self.rows if score.overall)
         return Axis(0, min(1, _round_up([*ends, *(score.published or 0 for _, score in self.rows)])))
@@ -52,12 +60,14 @@ def render_page(results: Results) -> str:
     groups = {}
     for boxes in sorted({row.boxes for row in results.rows.values()}):
         rows = [row for row in results.rows.values() if row.boxes == boxes]
+        sources = dict.fromkeys(name for row in rows for name in row.frames)
         groups[boxes] = {
             "rows": rows,
             "panels": [
                 Panel(test.title, [(row, row.scores[name]) for row in rows]) for name, test in results.tests.items()
             ],
-            "sources": sorted({name for row in rows for name in row.frames}, key=lambda name: name != "synthetic"),
+            "sources": sorted(sources, key=lambda name: name != SYNTHETIC),
+            "quoted": any(score.published is not None for row in rows for score in row.scores.values()),
             "shared": _shared([row.detector for row in rows]),
         }
     page = template("benchmark.html", "pedspec.benchmark")
