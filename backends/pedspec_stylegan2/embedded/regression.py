@@ -98,7 +98,7 @@ def _orthogonal(update: Tensor) -> Tensor:
 
 def _fit_synthesis(generator: Generator, space: TraitSpace, steps: int) -> None:
     """The stored noise maps are learnt too: they hold the strands and grain that a slim network has no room for."""
-    convs = [layer for layer in generator.modules() if isinstance(layer, StyledConv)]
+    convs = generator.convs
     with torch.no_grad():
         for conv in convs:
             conv.noise_strength.fill_(1)

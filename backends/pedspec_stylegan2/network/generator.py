@@ -128,6 +128,11 @@ class Generator(nn.Module):
         self.blocks = [Block(level, shape) for level in range(len(shape.channels))]
         self.synthesis = nn.ModuleDict({f"b{4 << level}": block for level, block in enumerate(self.blocks)})
 
+    @property
+    def convs(self) -> list[StyledConv]:
+        """The 3x3 layers, in the order in which they run."""
+        return [layer for layer in self.modules() if isinstance(layer, StyledConv)]
+
     def forward(self, w: Tensor, random: torch.Generator | None = None, dtype: torch.dtype = torch.float32) -> Tensor:
         """(N, 3, R, R) pictures, nominally in -1..1, from (N, w) latents or (N, styles, w) mixed ones.
 

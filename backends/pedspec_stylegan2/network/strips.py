@@ -56,8 +56,7 @@ class StripSynthesis:
     """Gives the generator's picture with its stored noise. Threads may share it."""
 
     def __init__(self, generator: Generator) -> None:
-        blocks = generator.blocks
-        convs = [blocks[0].conv1, *(conv for block in blocks[1:] for conv in (block.conv0, block.conv1))]
+        blocks, convs = generator.blocks, generator.convs
         self._layers = [_Layer(conv) for conv in convs]
         self._to_rgbs = [block.torgb for block in blocks]
         self._const = functional.pad(blocks[0].const, (1, 1, 1, 1)).permute(1, 2, 0).contiguous()
