@@ -21,6 +21,7 @@ from pedspec.scoring.kitti import KittiScore
 @dataclass(frozen=True)
 class SliceResult:
     count: int  # pedestrians
+    too_few: bool  # frames or drives hold them for the intervals to mean much
     ap50: Estimate
     recall: Estimate
     miss_rate: Estimate
@@ -175,6 +176,7 @@ def _slice(own: Sequence[SliceMarks], baseline: Sequence[SliceMarks]) -> SliceRe
     ap50, enough = [marks.ap50 for marks in own], own[0].units >= ENOUGH_TO_RESAMPLE
     return SliceResult(
         count=own[0].count,
+        too_few=not enough,
         ap50=estimate(ap50),
         recall=estimate([marks.recall for marks in own]),
         miss_rate=estimate([marks.miss_rate for marks in own]),
@@ -195,7 +197,7 @@ def _warnings(scale: float, seeds: Sequence[int], rows: Mapping[str, RowResult])
     if len(seeds) == 1:
         yield (
             "There is one seed, so intervals cover the test frames but not the luck of training, "
-            "and no difference is called a gain or a loss. Give `seeds: [0, 1, 2]`."
+            "and no difference is called a gain or a loss. Set seeds to [0, 1, 2]."
         )
     for name, row in rows.items():
         yield from (f"{name}, seed {run.seed}, failed: {run.failure}" for run in row.runs if run.failure)

@@ -76,19 +76,20 @@ class Runner:
             return Outcome(job, Trained((), "", failure=f"its training set teaches nothing: {reason}"))
         workshop = self.tasks.workshop(job)
         # Another benchmark may be training this very model. This one then waits, and finds it done.
-        with filelock.FileLock(workshop.with_suffix(".lock")):
+        with filelock.FileLock(workshop / "claim"):
             if outcome := self._stored(job):
                 self.cached["train"] += 1
-                return outcome
-            dataset = self._dataset(frames, job.row.name)
-            self.ran["train"] += 1
-            try:
-                trained = self._fit(job, dataset, start.weights if start else None)
-            except PedspecError as error:  # it is tried again by the next run, from its checkpoint
-                return Outcome(job, Trained((), "", failure=str(error)))
-            self.store.put(self.tasks.train(job), msgspec.msgpack.encode(trained))
-            shutil.rmtree(workshop, ignore_errors=True)
-            return self._stored(job) or Outcome(job, Trained((), "", failure="the cache lost its weights"))
+            else:
+                dataset = self._dataset(frames, job.row.name)
+                self.ran["train"] += 1
+                try:
+                    trained = self._fit(job, dataset, start.weights if start else None)
+                except PedspecError as error:  # the next run tries again, from its checkpoint
+                    return Outcome(job, Trained((), "", failure=str(error)))
+                self.store.put(self.tasks.train(job), msgspec.msgpack.encode(trained))
+                outcome = self._stored(job)
+        shutil.rmtree(workshop, ignore_errors=True)
+        return outcome or Outcome(job, Trained((), "", failure="the cache lost its weights"))
 
     def _fit(self, job: Job, dataset: Compiled, start: Path | None) -> Trained:
         workshop, shown = self.tasks.workshop(job), None
