@@ -20,6 +20,7 @@ KINDS = tuple(itertools.product(*ATTRIBUTES.values()))  # a kind is an index int
 ADULT = ATTRIBUTES["age"].index("adult")
 _HALF = Fraction(1, 2)
 _SMALL_SPLIT = 2048  # pedestrians; among fewer, chance alone would leave skin tones uneven across ages and sexes
+_FIRST_LEANS = tuple(sorted((step / 100 for step in range(-20, 21)), key=abs))
 
 
 def kind_shares(quotas: Quotas) -> Floats:
@@ -40,9 +41,14 @@ def deal_kinds(quotas: Quotas, count: int, key: Key) -> Ints:
         age, beard = _ages_and_beards(quotas, start, size)
         age = ages.shuffle(age, least=beard * np.int8(ADULT))
         grown = age >= ADULT
-        sex = _males(quotas, start, int(sexes.dealt[1]), grown, beard, lean)
         # The sex quota overrules some wishes, and not evenly. The next block leans against what that did to this one.
-        lean += 2 * (np.count_nonzero(sex[~grown]) - float(quotas["sex"]["male"]) * np.count_nonzero(~grown)) / size
+        # The first block is all that a small split gets, so it tries several leans.
+        leans = (lean,) if start else _FIRST_LEANS
+        deals = {each: _males(quotas, start, int(sexes.dealt[1]), grown, beard, each) for each in leans}
+        surplus = {each: _surplus_boys(quotas, deal[~grown]) for each, deal in deals.items()}
+        lean = min(leans, key=lambda each: abs(surplus[each]))
+        sex = deals[lean]
+        lean += 2 * surplus[lean] / size
         sex = sexes.shuffle(sex, least=beard, classes=grown)
         groups = np.stack([age, SHAPE[0] + sex], axis=1)
         tone = tones.draw_across(groups, tone_surplus) if start < _SMALL_SPLIT else tones.draw(size)
@@ -52,6 +58,10 @@ def deal_kinds(quotas: Quotas, count: int, key: Key) -> Ints:
 
 def _part(share: Fraction, of: Fraction) -> Fraction:
     return share / of if of else Fraction()
+
+
+def _surplus_boys(quotas: Quotas, children_are_male: Ints) -> float:
+    return int(children_are_male.sum()) - float(quotas["sex"]["male"]) * len(children_are_male)
 
 
 def _nearest(counts: Ints, rate: Fraction) -> Ints:

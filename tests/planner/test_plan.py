@@ -125,3 +125,10 @@ def test_graph_has_a_task_for_each_frame_and_sensor_and_labels_need_no_picture(p
     assert all(ids.index(need) < ids.index(node.id) for node in graph.nodes for need in node.needs)
     assert graph.nodes[ids.index("val/labels")].needs == ("val/scene", "val/lidar/top")
     assert '"train/scene" -> "train/camera/side";' in graph.dot()
+
+
+def test_half_the_children_of_a_small_split_are_girls(plan):
+    made = plan("splits={train: {frames: 120}}", "population.quotas={age: {very_young: 30%}}")
+    people = [person for frame in frames(made) for person in frame.people]
+    girls = [person.sex == "female" for person in people if person.age in ("very_young", "young")]
+    assert abs(sum(girls) / len(girls) - 0.5) < 0.015
