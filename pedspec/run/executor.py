@@ -2,10 +2,14 @@
 
 import os
 import signal
+import sys
 import threading
 import time
+from collections.abc import Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from importlib import import_module
+from multiprocessing import resource_tracker
 from typing import Any, Protocol
 
 import loky
@@ -52,7 +56,24 @@ class LocalExecutor:
 
 def worker_pool(processes: int, threads: int = 1, **variables: str) -> loky.ProcessPoolExecutor:
     environment = dict.fromkeys(_THREAD_COUNTS, str(threads)) | _KEEP_MEMORY | variables
-    return loky.ProcessPoolExecutor(processes, initializer=_start_worker, initargs=(os.getpid(),), env=environment)
+    pool = loky.ProcessPoolExecutor(processes, initializer=_start_worker, initargs=(os.getpid(),), env=environment)
+    with _ctrl_c_held_back():
+        pool.submit(int)  # the first task starts the workers
+    return pool
+
+
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """Processes started meanwhile inherit this. Ctrl-C would make each that is still importing print a traceback."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # starting it later would let the signal through again
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _run(task: str, *arguments: object) -> object:
