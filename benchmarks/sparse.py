@@ -4,7 +4,7 @@
     PYTHONPATH=/tmp/spconv python benchmarks/sparse.py KITTI
 
 KITTI is a folder in KITTI's layout. Both sides go from voxels to the dense bird's-eye map in float32, finding
-their neighbours on the way, on one thread. Exits with 1 if the maps differ or the lead is under two times.
+their neighbours on the way, on one thread. Exits with 1 if the maps differ, or if the lead up to the map is under two.
 """
 
 import argparse

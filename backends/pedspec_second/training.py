@@ -109,11 +109,11 @@ def _epoch(
     bfloat16 = options.precision == "auto" and _has_bfloat16(network.head.weight.device)
     losses = []
     steps = schedule.steps_of(epoch)
-    coming = examples.of(steps[0], pool)
+    coming = None
     for step in steps:
-        batch = list(coming)
-        if step + 1 in steps:
-            coming = examples.of(step + 1, pool)  # made while the network works
+        batch = list(coming or examples.of(step, pool))
+        # While a GPU works, the cores make the next batch. On a CPU that would only stall torch's own threads.
+        coming = examples.of(step + 1, pool) if step + 1 in steps and not network.head.weight.is_cpu else None
         optimiser.zero_grad()
         loss, waiting = 0.0, iter(batch)
         while part := list(islice(waiting, options.frames_at_once)):
