@@ -30,8 +30,7 @@ class Worker:
         self._pool: loky.ProcessPoolExecutor | None = None
 
     def call(self, task: Callable[..., T], *arguments: Any, meanwhile: Callable[[], None] = lambda: None) -> T:
-        # loky would take a model's memory for a leak, and start a new process, with its imports, for every task.
-        self._pool = self._pool or worker_pool(1, self.threads, LOKY_MAX_MEMORY_LEAK_SIZE="1e15")
+        self._pool = self._pool or worker_pool(1, self.threads)
         future = self._pool.submit(task, *arguments)
         while not wait([future], _POLL_SECONDS).done:
             meanwhile()

@@ -24,6 +24,8 @@ _THREAD_COUNTS = (
 )
 # glibc hands large freed blocks back to the system, and each frame would fault them in again.
 _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(256 << 20)}
+# loky would take a loaded model for a leak, print a warning, and start a new process that has to load it again.
+_NO_RESTARTS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 
 
 class Executor(Protocol):
@@ -54,8 +56,8 @@ class LocalExecutor:
             self._pool = None
 
 
-def worker_pool(processes: int, threads: int = 1, **variables: str) -> loky.ProcessPoolExecutor:
-    environment = dict.fromkeys(_THREAD_COUNTS, str(threads)) | _KEEP_MEMORY | variables
+def worker_pool(processes: int, threads: int = 1) -> loky.ProcessPoolExecutor:
+    environment = dict.fromkeys(_THREAD_COUNTS, str(threads)) | _KEEP_MEMORY | _NO_RESTARTS
     pool = loky.ProcessPoolExecutor(processes, initializer=_start_worker, initargs=(os.getpid(),), env=environment)
     with _ctrl_c_held_back():
         pool.submit(int)  # the first task starts the workers

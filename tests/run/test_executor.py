@@ -1,5 +1,9 @@
+import os
 import subprocess
 import sys
+import time
+
+from pedspec.run.executor import worker_pool
 
 CTRL_C_AT_ONCE = """
 import os, signal, time
@@ -18,3 +22,13 @@ print(answer.result())
 def test_workers_that_are_still_starting_do_not_hear_ctrl_c():
     done = subprocess.run([sys.executable, "-c", CTRL_C_AT_ONCE], capture_output=True, start_new_session=True)
     assert (done.stdout, done.stderr) == (b"7\n", b"")
+
+
+def test_worker_that_loads_a_model_is_kept():
+    def load():
+        sys.model = b"x" * 350_000_000
+        time.sleep(1.1)  # loky looks at a worker's memory once a second
+        return os.getpid()
+
+    with worker_pool(1) as pool:
+        assert pool.submit(load).result() == pool.submit(os.getpid).result()
