@@ -4,6 +4,7 @@ import click
 
 from pedspec.cli.options import echo_json, jobs_option, json_option, set_option, spec_argument
 from pedspec.cli.progress import show_progress
+from pedspec.compare.sections import plural
 from pedspec.run.compiler import compile
 
 
@@ -37,5 +38,6 @@ def command(
         click.echo(f"{stage:<8}{count.run:>9,} run{count.cached:>9,} cached{device}")
     for note in result.notes:
         click.echo(note)
-    click.echo(f"{result.frames:,} frames with {result.pedestrians:,} pedestrians in {result.seconds:,.1f} s.")
+    made = f"{plural(result.frames, 'frame')} with {plural(result.pedestrians, 'pedestrian')}"
+    click.echo(f"{made} in {result.seconds:,.1f} s.")
     click.echo(f"Open {click.format_filename(result.output / 'report.html')}")

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 import msgspec
 
+from pedspec.compare.sections import plural
 from pedspec.dataset.verify import Verification, verify
 
 MOST_SHOWN = 50
@@ -26,7 +27,8 @@ def command(directory: Path, as_json: bool) -> None:
 
 def _lines(directory: Path, result: Verification) -> list[str]:
     if result.ok:
-        return [f"{directory}: {result.frames:,} frames. All {result.files:,} files are intact and every quota is met."]
+        frames = plural(result.frames, "frame")
+        return [f"{directory}: {frames}. All {result.files:,} files are intact and every quota is met."]
     lines = [problem.message for problem in result.problems[:MOST_SHOWN]]
     if len(result.problems) > MOST_SHOWN:
         lines.append(f"... and {len(result.problems) - MOST_SHOWN:,} more, which --json lists")

@@ -13,6 +13,7 @@ from pedspec.dataset.tree import PARTIAL, Tree
 from pedspec.errors import InputError, PedspecError
 from pedspec.formats import native
 from pedspec.formats.frame import Blob, Frame
+from pedspec.paths import user_path
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Dataset:
 
 def open_dataset(path: str | os.PathLike[str]) -> Dataset:
     """A finished dataset. Its frames' files are not checked: `verify` does that."""
-    root = Path(path)
+    root = user_path(path)
     lock, _ = finished_lock(root)
     tree = Tree(root)
     if not any(file.path == MANIFEST and (tree.untouched(file) or tree.matches(file)) for file in lock.files):

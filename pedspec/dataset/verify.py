@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
 
 from pedspec.dataset.lock import LOCK, Lock
@@ -13,6 +12,7 @@ from pedspec.dataset.read import finished_lock, read_frame
 from pedspec.dataset.tree import Tree, in_layout
 from pedspec.errors import InputError, PedspecError
 from pedspec.formats import native
+from pedspec.paths import user_path
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Verification:
 
 def verify(path: str | os.PathLike[str]) -> Verification:
     """Check the dataset in a directory, changing nothing. Files that pedspec did not write are no concern of it."""
-    root = Path(path)
+    root = user_path(path)
     try:
         try:
             lock, unedited = finished_lock(root)

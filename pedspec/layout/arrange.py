@@ -28,6 +28,10 @@ _TRIES_A_PERSON = 96
 _TRIES_A_ZONE = 8  # before the zone is drawn again, so that zones with much cover keep their share
 _TRIES_A_FRAME = 6000  # a scenario that cannot work says so in seconds
 _HEADING_SPREAD_RAD = {"standing": 0.8, "walking": 0.2, "running": 0.15}
+_ZONE_RULES = {
+    "crossing": "lies at `street.crossing_distance`",
+    "between_cars": "needs `street.parking` and `street.parked`",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,6 +129,8 @@ def _cannot_fit(spec: Spec, frame: FramePlan, most: int, refusals: Counter[Refus
         "cut_off": f"They fall outside the picture. Raise {distance}, or widen the first camera's `fov`.",
         "no_ground": f"Too little free ground is in view. Widen {distance}, add `zones`, or turn the sensor.",
     }[refusals.most_common(1)[0][0]]
+    if len(zones := [name for name, share in scenario.zones.items() if share]) == 1 and zones[0] in _ZONE_RULES:
+        advice += f" Everyone is in the zone {zones[0]}, which {_ZONE_RULES[zones[0]]}."
     if most and "`pedestrians`" not in advice:
         advice += " Fewer `pedestrians` may fit as well."
     return (

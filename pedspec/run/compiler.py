@@ -9,6 +9,8 @@ from pathlib import Path
 from pedspec.compare.locked import require_locked
 from pedspec.dataset.lock import LOCK
 from pedspec.dataset.output import Output, open_output
+from pedspec.errors import PedspecError
+from pedspec.paths import user_path
 from pedspec.planner.graph import task_graph
 from pedspec.planner.mix import Draw, draw_real, notes
 from pedspec.planner.plan import Plan, make_plan
@@ -47,12 +49,15 @@ def compile(
     differs from it, nothing is done.
     """
     start = time.perf_counter()
+    if output == "":  # as from an unset variable
+        raise PedspecError("the output directory's name is empty. Give a directory, or . for this one.")
+    output = user_path(output)
     plan = make_plan(load_spec(spec, overrides))
     draws = draw_real(plan.spec)
     refuse_overlap(output, draws)
     real = check_real(plan.spec, draws, progress)
     if locked:
-        lock = Path(output, LOCK) if locked is True else Path(locked)
+        lock = Path(output, LOCK) if locked is True else user_path(locked)
         require_locked(lock, plan.spec.resolved, provenance(recipe_for(plan.spec), (), real.inputs))
     result = compile_plan(plan, draws, real, output, jobs, progress)
     return replace(result, seconds=round(time.perf_counter() - start, 2))

@@ -10,7 +10,7 @@ from pedspec import __version__
 from pedspec.backend import registry
 from pedspec.backend.declaration import Backend
 from pedspec.run.executor import LocalExecutor
-from pedspec.run.store import cache_root
+from pedspec.run.store import cache_root, require_writable
 
 
 @dataclass(frozen=True)
@@ -38,10 +38,11 @@ class Health:
 def doctor() -> Health:
     """Start each installed backend in a worker, as a compile would."""
     cache = cache_root()
+    require_writable(cache)
     with closing(LocalExecutor()) as executor:
         checked = [_examine(backend, executor, cache) for backend in registry.backends().values()]
     checked += [BackendHealth(name, "unknown", False, why) for name, why in registry.broken().items()]
-    free_bytes = shutil.disk_usage(next(folder for folder in (cache, *cache.parents) if folder.exists())).free
+    free_bytes = shutil.disk_usage(cache).free
     return Health(__version__, platform.python_version(), executor.jobs, cache, free_bytes, tuple(checked))
 
 

@@ -19,7 +19,7 @@ from pedspec.run.costs import Ledger, Machine
 from pedspec.run.executor import Executor, LocalExecutor
 from pedspec.run.recipe import FrameAddresses, recipe_for
 from pedspec.run.results import StoredFace, finished_frame
-from pedspec.run.store import Address
+from pedspec.run.store import Address, require_writable
 from pedspec.spec.model import Spec
 
 Progress = Callable[[str, int, int | None], None]  # what is being made, how many are done, and of how many
@@ -32,6 +32,7 @@ _FRAMES_AHEAD_A_WORKER = 8
 class Pipeline:
     def __init__(self, spec: Spec, executor: Executor, progress: Progress | None = None) -> None:
         self.recipe = recipe_for(spec)
+        require_writable(self.recipe.store.root)
         self.machine = Machine(self.recipe.store.root, spec)
         self.ledger = Ledger()
         self._executor = executor

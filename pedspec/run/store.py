@@ -1,6 +1,7 @@
 """The cache of task results: a file a result, named by the hash of everything that made it."""
 
 import os
+import tempfile
 import uuid
 import zlib
 from dataclasses import dataclass
@@ -8,11 +9,23 @@ from pathlib import Path
 
 import platformdirs
 
+from pedspec.errors import PedspecError
+
 _CHECKSUM_BYTES = 4
 
 
 def cache_root() -> Path:
     return Path(os.environ.get("PEDSPEC_CACHE") or platformdirs.user_cache_dir("pedspec")).expanduser().absolute()
+
+
+def require_writable(cache: Path) -> None:
+    try:
+        cache.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=cache).close()
+    except OSError as error:
+        raise PedspecError(
+            f"cannot write to the cache at {cache}: {error.strerror}. Set PEDSPEC_CACHE to a folder that you can write."
+        ) from error
 
 
 def write_whole(path: Path, *parts: bytes) -> None:

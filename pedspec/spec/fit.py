@@ -12,7 +12,8 @@ SHORTEST_M = {"very_young": 0.9, "young": 1.3, "adult": 1.5, "old": 1.45}
 PERSON_WIDTH_M = 0.5
 
 
-def check_fit(scenario: Settings, quotas: Quotas, sensor: Camera | Lidar, labels: Settings, problems: Problems) -> None:
+def check_fit(scenario: Settings, quotas: Quotas, sensor: Camera | Lidar, root: Settings, problems: Problems) -> None:
+    labels = root["labels"]
     people = scenario["pedestrians"][1]
     if people == 0 or scenario["empty"] == 1:
         return
@@ -22,8 +23,8 @@ def check_fit(scenario: Settings, quotas: Quotas, sensor: Camera | Lidar, labels
     age = min((age for age, share in quotas["age"].items() if share), key=SHORTEST_M.__getitem__)
     height_m = SHORTEST_M[age]
     who = f"the shortest {age} pedestrian ({height_m:g} m) in {scenario['name']}"
-    # A preset is not the user's to edit, so point at the entry that uses it.
-    where = _own(scenario, "distance")
+    # A preset is not the user's to edit, and its distances suit the default rig.
+    where = root.where("rig") if _in_preset(scenario.where("distance")) else scenario.where("distance")
 
     if isinstance(sensor, Camera):
         view_rad = 2 * angle_at(sensor.lens, sensor.distortion, sensor.size_px[0] / 2 / sensor.focal_px[0])
@@ -54,7 +55,8 @@ def check_fit(scenario: Settings, quotas: Quotas, sensor: Camera | Lidar, labels
     if level and (max(angles_deg) < lowest_deg or min(angles_deg) > highest_deg):
         side = "below" if max(angles_deg) < lowest_deg else "above"
         message = f"{who} is {side} the view of {sensor.name} at every `distance` from {near_m:g} to {far_m:g} m"
-        problems.add(where, message, "Widen `distance`, or change the sensor's `position` or `rotation`.")
+        hint = "Widen `distance`, or change the sensor's `position` or `rotation`. A positive `pitch` tips it down."
+        problems.add(where, message, hint)
 
     band_m2 = view_rad / 2 * ((farthest_m + PERSON_WIDTH_M / 2) ** 2 - max(nearest_m - PERSON_WIDTH_M / 2, 0) ** 2)
     if people > (room := max(1, int(band_m2 / PERSON_WIDTH_M**2))):
@@ -66,5 +68,8 @@ def check_fit(scenario: Settings, quotas: Quotas, sensor: Camera | Lidar, labels
 
 
 def _own(scenario: Settings, key: str) -> Location:
-    where = scenario.where(key)
-    return scenario.node.where if where.source.folder.is_relative_to(PRESETS) else where
+    return scenario.node.where if _in_preset(scenario.where(key)) else scenario.where(key)
+
+
+def _in_preset(where: Location) -> bool:
+    return where.source.folder.is_relative_to(PRESETS)

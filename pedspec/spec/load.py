@@ -10,6 +10,7 @@ from typing import Any
 from pedspec.backend import registry
 from pedspec.backend.declaration import Backend, Kind
 from pedspec.errors import PedspecError
+from pedspec.paths import user_path
 from pedspec.spec import schema
 from pedspec.spec.calibration.settings import sources_of
 from pedspec.spec.conform import AlreadyReported, Conformer, Settings, TypedPath
@@ -23,11 +24,14 @@ from pedspec.spec.sources import build_sources, default_box
 from pedspec.spec.splits import build_splits, frozen
 from pedspec.spec.tree import Node, from_plain
 
+_UNDISTORT = "Give the rig `undistort: true`, as in `rig: {use: a2d2, undistort: true}`"
+
 
 def load_spec(path: str | os.PathLike[str], overrides: Sequence[str] = ()) -> Spec:
     """Read and check a spec. Each override is `key.path=value`. A wrong spec raises `SpecError`."""
-    problems = Problems()
-    return build_spec(Layers(problems).spec(Path(path), overrides), Path(path).parent, problems)
+    problems, file = Problems(), user_path(path)
+    overrides = [overrides] if isinstance(overrides, str) else overrides  # a string is a sequence of strings too
+    return build_spec(Layers(problems).spec(file, overrides), file.parent, problems)
 
 
 def load_resolved(resolved: Mapping[str, Any], path: str | os.PathLike[str] = "pedspec.lock") -> Spec:
@@ -136,7 +140,7 @@ def _check_exports(root: Settings, rig: Rig | None, problems: Problems) -> None:
     if "kitti" in wanted and rig and rig.cameras and rig.cameras[0].distorted:
         if root.given("exports"):
             message = f"kitti holds a pinhole camera, and {rig.cameras[0].name} bends straight lines"
-            hint = "Leave kitti out, put a pinhole camera first, or give this one `lens: pinhole, distortion: []`."
+            hint = f"{_UNDISTORT}, put a pinhole camera first, or leave kitti out."
             problems.add(root.where("exports"), message, hint)
         formats.remove("kitti")
     root["exports"] = [name for name in (*formats, "nuscenes", "bdd100k", *DENSE_EXPORTS) if name in wanted]
@@ -148,7 +152,7 @@ def _check_nuscenes(
     bent = [camera.name for camera in rig.cameras if camera.distorted]
     if bent and any(split.frames for split in splits):
         message = f"nuscenes holds pinhole cameras, and no matrix describes {listing(bent, 'or')}"
-        hint = "Leave nuscenes out, or give each of these `lens: pinhole, distortion: []`."
+        hint = f"{_UNDISTORT}, or leave nuscenes out."
         problems.add(root.where("exports"), message, hint)
     for source in sources:
         if source.format in ("bdd100k", "coco", "yolo") and any(
@@ -167,7 +171,7 @@ def _check_scenarios(root: Settings, rig: Rig | None, renderer: Backend | None, 
             with suppress(AlreadyReported):
                 quotas = {"age": root["population"]["quotas"]["age"], **split.get("quotas", {})}
                 if rig:
-                    check_fit(scenario, quotas | scenario.get("quotas", {}), rig.primary, root["labels"], problems)
+                    check_fit(scenario, quotas | scenario.get("quotas", {}), rig.primary, root, problems)
 
 
 def _check_conditions(scenario: Settings, renderer: Backend, problems: Problems) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 from string import Template
 
 from pedspec.errors import PedspecError
+from pedspec.paths import user_path
 from pedspec.spec.diagnostics import listing
 from pedspec.spec.layers import DEFAULT_SCENARIO, PRESETS, preset_path, presets
 
@@ -13,7 +14,7 @@ def init(scenario: str = DEFAULT_SCENARIO, output: str | os.PathLike[str] | None
     """Write a commented spec that uses a scenario preset, to `output` or to `<scenario>.yaml`, and return its path."""
     if (preset := preset_path("scenario", scenario)) is None:
         raise PedspecError(f"there is no scenario {scenario!r}. Use {listing(presets('scenario'))}.")
-    path = Path(output or preset.name)
+    path = user_path(output or preset.name)
     if path.is_dir():
         path /= preset.name
     template = Template((PRESETS / "starter.yaml.in").read_text(encoding="utf-8"))

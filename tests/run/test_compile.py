@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 import pedspec
 from pedspec.cli import main
-from pedspec.errors import InputError
+from pedspec.errors import InputError, PedspecError
 from tests.checkers import kitti_problems, quota_problems
 from tests.compiling import hashes, new_cache, with_cache
 
@@ -136,6 +136,10 @@ def test_preview_of_compiled_frames_is_a_picture(small, warm_cache, tmp_path, mo
     assert np.fromfile("preview-2.png", np.uint8)[1:4].tobytes() == b"PNG"
 
 
+def test_one_override_needs_no_list(small):
+    assert pedspec.load_spec(small.spec, "seed=12").seed == 12
+
+
 def test_plan_imports_nothing_heavy(small):
     heavy = "{'torch', 'open3d', 'moderngl', 'cv2', 'scipy', 'sklearn', 'anny'}"
     script = f"import sys, pedspec.cli.plan as p; p.plan(sys.argv[1]); print(sorted({heavy} & set(sys.modules)))"
@@ -147,3 +151,38 @@ def test_doctor_names_the_device_of_each_backend(small, warm_cache):
     notes = {backend["name"]: backend["note"] for backend in json.loads(result.stdout)["backends"]}
     assert result.exit_code == 0, notes
     assert notes["raster"] == small.result.devices["camera"]
+
+
+@pytest.mark.parametrize("command", ["compile", "preview", "doctor"])
+def test_cache_that_cannot_be_written_names_its_variable(small, tmp_path, command):
+    arguments = [] if command == "doctor" else [str(small.spec), "-o", str(tmp_path / "out.png")]
+    result = CliRunner().invoke(main, [command, *arguments], env={"PEDSPEC_CACHE": str(small.spec / "cache")})
+    assert result.exit_code == 2
+    assert "Set PEDSPEC_CACHE" in result.stderr
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_tilde_is_the_home_folder_and_an_empty_output_is_refused(small, warm_cache, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "here").mkdir()
+    monkeypatch.chdir(tmp_path / "here")
+    shutil.copy(small.spec, tmp_path / "spec.yaml")
+    assert pedspec.compile("~/spec.yaml", "~/out").output == pedspec.open_dataset("~/out").root == tmp_path / "out"
+    assert pedspec.verify("~/out").ok
+    assert pedspec.init(output="~/new.yaml") == tmp_path / "new.yaml"
+    with pytest.raises(PedspecError, match="empty"):
+        pedspec.compile("~/spec.yaml", "")
+    assert list(Path().iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("scenario", "named"),
+    [
+        ("zones: between_cars, street: {parking: 0%}", "street.parking"),
+        ("zones: crossing, distance: [5, 12], street: {crossing_distance: 30}", "street.crossing_distance"),
+    ],
+)
+def test_zone_that_is_not_in_view_names_the_street_rule(small, warm_cache, tmp_path, scenario, named):
+    overrides = [f"scenarios.0={{use: school_zone, pedestrians: [3, 6], {scenario}}}"]
+    with pytest.raises(InputError, match=named):
+        pedspec.compile(small.spec, tmp_path / "out", overrides=overrides, jobs=1)

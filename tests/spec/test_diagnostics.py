@@ -29,6 +29,7 @@ MISTAKES = [
     ("scenarios: [{use: crosswalk, distance: 1, pedestrians: 1}]", "1,", "below the view"),
     ("scenarios: [{use: crosswalk, distance: 6, pedestrians: 90}]", "90", "widen `distance`"),
     ("scenarios: [{use: crosswalk, street: {lanes: 9}}]", "9", "at most"),
+    ("rig: {cameras: {a: {position: [0, 0, 8], rotation: {pitch: -30}}}}", "{cameras", "tips it down"),
     ("rig: kiti", "kiti", "Did you mean kitti?"),
     ("rig: {}", "{}", "no sensor"),
     ("rig: {cameras: {../up: {}}}", "../up", "file names"),
