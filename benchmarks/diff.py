@@ -6,6 +6,7 @@ The datasets are written from stand-in frames with tiny pictures, and are kept i
 CPU seconds of the whole command, start-up included.
 """
 
+import os
 import resource
 import shutil
 import subprocess
@@ -86,6 +87,15 @@ def dataset(folder: Path, name: str, count: int) -> Path:
     return root
 
 
+def forget(root: Path) -> None:
+    """Drop a dataset's labels from the page cache."""
+    os.sync()
+    for path in root.rglob("*"):
+        if path.suffix in (".txt", ".json", ".jsonl"):
+            with path.open("rb") as file:
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 def cpu_seconds(command: Sequence[object], cap: int) -> tuple[float, bool]:
     """With whether the command was stopped at `cap` seconds."""
     start = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -113,8 +123,10 @@ def main(folder: Path, datum: str | None, methods: tuple[str, ...], count: int, 
     base = dataset(folder, "base", count)
     for case in CASES:
         other = dataset(folder, case, count)
-        ours, _ = cpu_seconds([PEDSPEC, "diff", base, other], cap)
-        click.echo(f"{case} frames differ: pedspec {ours:.1f} s")
+        forget(base)
+        forget(other)
+        first, ours = (cpu_seconds([PEDSPEC, "diff", base, other], cap)[0] for _ in range(2))
+        click.echo(f"{case} frames differ: pedspec {ours:.1f} s, and {first:.1f} s on a first read")
         for method in methods if datum else ():
             targets = [f"{root}/annotations/instances_train.json:coco_instances" for root in (base, other)]
             options = ["-m", method, "-o", folder / "datumaro", "--overwrite"]

@@ -121,7 +121,8 @@ class _Frames:
             )
 
     def _compare_twins(self, old: Entry, new: Entry) -> None:
-        (old_record, old_edited), (new_record, new_edited) = self._before.check(old), self._after.check(new)
+        old_record, old_edited = self._before.check(old)
+        new_record, new_edited = self._after.check(new, old_record)
         self._twins["after", new.id] = (new.split, new.source, new.name, old.split, old.id)
         self._twins["before", old.id] = (old.split, old.source, old.name, new.split, new.id)
         changes: list[Change] = ["moved"] if old.split != new.split else []

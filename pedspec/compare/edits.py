@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -19,7 +18,10 @@ from pedspec.formats import exports, native
 
 _READ = os.O_RDONLY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 _LABELS = (".txt", ".json")
-_CALIBRATION = re.compile(r"kitti/\w+/(calib|planes)/")
+
+
+def _is_content(data: bytes | None, file: File) -> bool:
+    return data is not None and len(data) == file.size and hashlib.sha256(data).hexdigest() == file.sha256
 
 
 class Copy:
@@ -32,19 +34,21 @@ class Copy:
         self._touched: list[tuple[File, Entry | None]] = [] if unedited else [(File(LOCK, "", 0), None)]
         self._touched += [(file, None) for file in self.lock.files if not self.tree.matches(file)]
 
-    def check(self, entry: Entry) -> tuple[bytes | None, bool]:
+    def check(self, entry: Entry, likely: bytes | None = None) -> tuple[bytes | None, bool]:
         """Note the frame's touched files. Returns its record as it is now, and whether that was edited.
 
-        Label files are hashed, since an edit can keep a size and a date. For the others, those have to do.
+        Opening small files is most of a first comparison's cost, so an untouched record that is `likely` stays shut.
         """
         record_path, record, edited = native.record_path(entry.split, entry.id), None, False
         for file in entry.files:
-            if file.path.endswith(_LABELS) and not _CALIBRATION.match(file.path):
-                data = self._read(file)
-                intact = data is not None and hashlib.sha256(data).hexdigest() == file.sha256
-                if file.path == record_path:
-                    record, edited = data, not intact
-            elif file.path.startswith(native.FOLDER) or file.path.endswith(_LABELS):
+            if file.path == record_path:
+                known = _is_content(likely, file) and self.tree.untouched(file)
+                record = likely if known else self._read(file)
+                intact = known or _is_content(record, file)
+                edited = not intact
+            elif file.path.endswith(_LABELS):
+                intact = self.tree.untouched(file) or _is_content(self._read(file), file)
+            elif file.path.startswith(native.FOLDER):
                 intact = self.tree.untouched(file) or self.tree.matches(file)
             else:
                 continue
@@ -53,7 +57,7 @@ class Copy:
         return record, edited
 
     def _read(self, file: File) -> bytes | None:
-        """With as few system calls as can be: this runs for every label file of both datasets."""
+        """With as few system calls as can be: this may run for every label file of both datasets."""
         if not in_layout(file.path) or self.tree.obstacle(file.path):
             return None
         try:
@@ -83,7 +87,7 @@ class Copy:
         with suppress(PedspecError, ImportError):
             if holds_boxes(file.path):
                 written = other._read(file) if other.tree.matches(file) else self._written_again(file, entry)
-                if written is not None and hashlib.sha256(written).hexdigest() == file.sha256:
+                if written is not None and _is_content(written, file):
                     rig = read_frame(self.tree, entry).rig if entry else None
                     return edited_boxes(file.path, written, self._read(file) or b"", rig)
         return {}

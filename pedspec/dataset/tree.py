@@ -27,18 +27,19 @@ def in_layout(path: str) -> bool:
     return plain and (folder == native.FOLDER or folder in WRITERS)
 
 
-def _mark_ns(file: File) -> int:
-    return int.from_bytes(file.sha256.encode()) % 999_983 * 1000
+def _mark_ns(file: File, status: os.stat_result) -> int:
+    return (int.from_bytes(file.sha256.encode()) + status.st_ino) % 999_983 * 1000
 
 
 def mark(path: Path, file: File) -> None:
     """Put a trace of the hash into the fraction of a second of the file's date, where any edit erases it.
 
     The dataset holds no dates of its own to compare with, since its bytes depend on its content alone.
+    The inode is in the trace too, as a copy keeps this date but loses the one that shows a backdated edit.
     A file system that keeps no such dates loses nothing but time: its files are hashed.
     """
-    date_ns = (int(time.time()) - 1) * _SECOND_NS + _mark_ns(file)
     with contextlib.suppress(OSError):
+        date_ns = (int(time.time()) - 1) * _SECOND_NS + _mark_ns(file, path.stat())
         os.utime(path, ns=(date_ns, date_ns))
 
 
@@ -92,7 +93,7 @@ class Tree:
         return (
             status is not None
             and status.st_size == file.size
-            and status.st_mtime_ns % _SECOND_NS == _mark_ns(file)
+            and status.st_mtime_ns % _SECOND_NS == _mark_ns(file, status)
             and status.st_ctime_ns <= self._finished_ns
         )
 

@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import time
 from dataclasses import replace
 
 import pytest
@@ -170,6 +171,20 @@ def test_an_edit_that_keeps_size_and_dates_is_found_in_either_dataset(before, tm
     for side, pair in (("before", (copy, before)), ("after", (before, copy))):
         (edit,) = pedspec.diff(*pair).edits
         assert (edit.side, [box.fields for box in edit.boxes["000000"]]) == (side, [("occluded",)])
+
+
+def test_a_backdated_edit_is_found_in_place_and_in_a_copy_made_afterwards(before, tmp_path):
+    root = write(tmp_path / "b", known.frames())
+    paths = ["frames/train/000/000000.json", "yolo/labels/train/000000.txt"]
+    time.sleep(0.02)  # a tick of the file system's clock
+    for path in (root / path for path in paths):
+        status = path.stat()
+        path.write_text(path.read_text().replace("5", "6"))
+        os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+    copy = shutil.copytree(root, tmp_path / "c")
+    (copy / "pedspec.lock").touch()
+    for after in (root, copy):
+        assert [edit.path for edit in pedspec.diff(before, after).edits] == paths
 
 
 @pytest.mark.parametrize("path", [*EDITS, "manifest.jsonl", "frames/train/000/000001_front.png"])
