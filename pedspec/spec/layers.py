@@ -16,13 +16,14 @@ PRESETS = Path(__file__).parent.parent / "presets"
 DEFAULT_RIG = "kitti"
 DEFAULT_SCENARIO = "school_zone"
 _SCENARIO_SHARES = ("time", "weather", "zones", "activities")
-_LENS_KEYS = ("size", "calibrated_size", "lens", "fov", "focal", "center", "distortion")
+_LENS_KEYS = ("size", "calibrated_size", "lens", "fov", "focal", "center", "distortion", "undistorted")
 _BEAM_KEYS = ("elevations", "azimuths")
 # A sensor's keys that give way when a higher layer says the same thing in another way.
 _DISPLACED = {
     "calibration": (*_LENS_KEYS, "model", *_BEAM_KEYS),
-    "fov": ("focal",),
-    "focal": ("fov",),
+    "fov": ("focal", "undistorted"),
+    "focal": ("fov", "undistorted"),
+    "center": ("undistorted",),
     "model": _BEAM_KEYS,
     "elevations": ("azimuths",),
 }

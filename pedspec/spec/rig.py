@@ -32,7 +32,7 @@ def build_rig(settings: Settings, problems: Problems) -> Rig:
     if any(sensor.wrong for sensor in (*cameras.values(), *lidars.values())):
         raise AlreadyReported
     return Rig(
-        tuple(_camera(name, camera, problems) for name, camera in cameras.items()),
+        tuple(_camera(name, camera, settings["undistort"], problems) for name, camera in cameras.items()),
         tuple(_lidar(name, lidar, problems) for name, lidar in lidars.items()),
     )
 
@@ -47,7 +47,7 @@ def _mount(sensor: Settings) -> Mount:
     return Mount(tuple(sensor["position"]), rotation["yaw"], rotation["pitch"], rotation["roll"])
 
 
-def _camera(name: str, camera: Settings, problems: Problems) -> Camera:
+def _camera(name: str, camera: Settings, undistort: bool, problems: Problems) -> Camera:
     lens, distortion = camera["lens"], trimmed(camera.get("distortion", []))
     if len(distortion) > MOST_COEFFICIENTS[lens]:
         message = f"a fisheye lens has at most 4 coefficients, and here are {len(distortion)}"
@@ -64,6 +64,11 @@ def _camera(name: str, camera: Settings, problems: Problems) -> Camera:
             "Give `calibrated_size`: the size of the pictures that `focal` and `center` describe.",
         )
     focal_x, focal_y = _focal_px(camera, width, distortion, problems)
+    zoom_key = "focal"
+    if undistort:
+        lens, distortion = "pinhole", ()
+        if "undistorted" in camera:
+            zoom_key, (focal_x, focal_y, center_x, center_y) = "undistorted", camera["undistorted"]
     scale_x, scale_y = camera["size"][0] / width, camera["size"][1] / height
     if abs(scale_x / scale_y - 1) > _MOST_STRETCH:
         message = f"this size would stretch the pictures of {name}, which is calibrated at {width} by {height}"
@@ -73,7 +78,7 @@ def _camera(name: str, camera: Settings, problems: Problems) -> Camera:
     center_px = (center_x * scale_x + (scale_x - 1) / 2, center_y * scale_y + (scale_y - 1) / 2)
     focal_px = (focal_x * scale_x, focal_y * scale_y)
     built = Camera(name, _mount(camera), tuple(camera["size"]), focal_px, center_px, camera["noise"], lens, distortion)
-    _check_view(built, camera, problems)
+    _check_view(built, camera, zoom_key, problems)
     return built
 
 
@@ -96,7 +101,7 @@ def _focal_px(camera: Settings, width: int, distortion: tuple[float, ...], probl
     return focal_px, focal_px
 
 
-def _check_view(built: Camera, camera: Settings, problems: Problems) -> None:
+def _check_view(built: Camera, camera: Settings, zoom_key: str, problems: Problems) -> None:
     """Refuse numbers that no real lens has, such as millimetres for pixels."""
     halves = [side / 2 / focal for side, focal in zip(built.size_px, built.focal_px, strict=True)]
     widest_rad = angle_at(built.lens, built.distortion, math.inf)
@@ -109,9 +114,9 @@ def _check_view(built: Camera, camera: Settings, problems: Problems) -> None:
         raise _refusal(problems, camera.where("distortion"), message, "Check the coefficients' order, and `lens`.")
     fov_deg = 2 * math.degrees(angle_at(built.lens, built.distortion, halves[0]))
     too_wide = fov_deg > _WIDEST_PINHOLE_DEG if built.lens == "pinhole" else min(halves) > math.pi
-    if "focal" in camera and (too_wide or fov_deg < _NARROWEST_DEG):
-        message = f"a focal length of {camera['focal'][0]:g} gives {built.name} a view {fov_deg:.0f}° wide"
-        raise _refusal(problems, camera.where("focal"), message, "It is in pixels, not millimetres.")
+    if zoom_key in camera and (too_wide or fov_deg < _NARROWEST_DEG):
+        message = f"a focal length of {camera[zoom_key][0]:g} gives {built.name} a view {fov_deg:.0f}° wide"
+        raise _refusal(problems, camera.where(zoom_key), message, "It is in pixels, not millimetres.")
 
 
 def _lidar(name: str, lidar: Settings, problems: Problems) -> Lidar:

@@ -184,6 +184,23 @@ def test_presets_load_and_export_kitti_unless_their_first_camera_is_distorted(lo
     assert ("kitti" in load(f"rig: {name}\n").exports) == (name != "a2d2")
 
 
+def test_the_key_that_a_refusal_names_opens_kitti_and_nuscenes_to_a2d2(load, problems):
+    exports = "exports: [kitti, nuscenes]\n"
+    assert ["`undistort: true`" in problem.hint for problem in problems("rig: a2d2\n" + exports)] == [True, True]
+    spec = load("rig: {use: a2d2, undistort: true}\n" + exports)
+    assert not any(camera.distorted for camera in spec.rig.cameras)
+    assert (*spec.rig.primary.focal_px, *spec.rig.primary.center_px) == (1687.34, 1783.43, 965.43, 684.42)
+    assert load_resolved(spec.resolved).rig == spec.rig
+
+
+def test_an_undistorted_camera_is_the_rectified_one_unless_the_spec_zooms_it(rig_of):
+    spec = "rig: {use: calib, undistort: true}\n"
+    rectified = ROS + "projection_matrix: {rows: 3, cols: 4, data: [390, 0, 322, 0, 0, 391, 241, 0, 0, 0, 1, 0]}\n"
+    assert rig_of(ROS, spec).primary.focal_px == (440, 438)
+    assert rig_of(rectified, spec, "rig.cameras.front.size=[320, 240]").primary.focal_px == (195, 195.5)
+    assert rig_of(rectified, spec, "rig.cameras.front.focal=500").primary.focal_px == (500, 500)
+
+
 @settings(derandomize=True)
 @given(st.floats(-180, 180), st.one_of(st.floats(-89, 89), st.sampled_from([-90, 90])), st.floats(-180, 180))
 def test_any_axes_become_the_mount_that_has_them(yaw, pitch, roll):
@@ -219,5 +236,9 @@ def test_a2d2_file_gives_its_own_axes_on_the_road_and_the_preset_rounds_it(sampl
         expected = np.array([view["x-axis"], view["y-axis"], np.add(view["origin"], (0, 0, 0.75))])
         assert vehicle_from_sensor(sensor.mount)[:3].T[[0, 1, 3]] == pytest.approx(expected, abs=1e-6)
         assert vehicle_from_sensor(rounded.mount) == pytest.approx(vehicle_from_sensor(sensor.mount), abs=1e-3)
+    straight = (load(f"rig: {{use: {use}, undistort: true}}\n").rig.cameras for use in (path, "a2d2"))
+    for cameras in zip(*straight, strict=True):
+        expected = np.array(file["cameras"][cameras[0].name]["CamMatrix"])[[0, 1, 0, 1], [0, 1, 2, 2]]
+        assert np.array([each.focal_px + each.center_px for each in cameras]) - expected == pytest.approx(0, abs=0.01)
     side = load(f"rig: {{cameras: {{side_left: {{calibration: {path}}}}}}}\n").rig.primary
     assert (side.lens, side.focal_px[0]) == ("fisheye", file["cameras"]["side_left"]["CamMatrixOriginal"][0][0])

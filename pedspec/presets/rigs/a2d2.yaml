@@ -7,6 +7,7 @@ cameras:
     focal: [1844.18, 1841.52]
     center: [964.43, 679.53]
     distortion: [-0.26113]
+    undistorted: [1687.34, 1783.43, 965.43, 684.42]
     position: [1.711, 0, 1.693]
     rotation: {yaw: 1.22, pitch: 0.28, roll: -1.36}
   front_left:
@@ -16,6 +17,7 @@ cameras:
     center: [959.78, 631.22]
     lens: fisheye
     distortion: [-0.03752, -0.00576]
+    undistorted: [825.1, 824.19, 959.46, 642.45]
     position: [1.711, 0.58, 1.693]
     rotation: {yaw: 4.65, pitch: 0.02, roll: 0.59}
   front_right:
@@ -25,6 +27,7 @@ cameras:
     center: [976.42, 636.88]
     lens: fisheye
     distortion: [-0.0553, 0.01008]
+    undistorted: [812.14, 811.02, 999.36, 650.77]
     position: [1.711, -0.58, 1.693]
     rotation: {yaw: -0.38, pitch: 0.21, roll: -0.46}
   rear_center:
@@ -34,6 +37,7 @@ cameras:
     center: [976.18, 635.48]
     lens: fisheye
     distortion: [-0.0503, 0.01988]
+    undistorted: [820.1, 821.81, 994.85, 647.74]
     position: [-0.409, 0, 1.693]
     rotation: {yaw: 179.45, pitch: -1.3, roll: -0.14}
   side_left:
@@ -43,6 +47,7 @@ cameras:
     center: [972.36, 639.87]
     lens: fisheye
     distortion: [-0.04337]
+    undistorted: [821.97, 822.16, 989.88, 654.83]
     position: [0.651, 0.58, 1.693]
     rotation: {yaw: 91.09, pitch: 12.3, roll: -0.55}
   side_right:
@@ -52,6 +57,7 @@ cameras:
     center: [978.18, 633.56]
     lens: fisheye
     distortion: [-0.04299]
+    undistorted: [817.82, 817.96, 1004.41, 646.04]
     position: [0.651, -0.58, 1.693]
     rotation: {yaw: -93.07, pitch: 11.91, roll: 0.7}
 lidars:

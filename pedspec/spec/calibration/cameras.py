@@ -1,5 +1,7 @@
 """One camera, as ROS and OpenCV describe it: the picture as it is recorded, before any rectification."""
 
+from dataclasses import replace
+
 from pedspec.spec.calibration.file import CalibrationFile, needed, number, numbers, wrong
 from pedspec.spec.diagnostics import listing
 from pedspec.spec.lens import MOST_COEFFICIENTS, Lens, trimmed
@@ -30,6 +32,16 @@ def read_camera(file: CalibrationFile, lens: Lens | None = None) -> Camera:
     return camera_from(
         "front", Mount((0, 0, 1.65)), size, needed(root, "camera_matrix", "K"), lens or "pinhole", coefficients
     )
+
+
+def read_rectified(file: CalibrationFile, camera: Camera) -> tuple[Camera, ...]:
+    """The camera of ROS's rectified pictures, if the file has one."""
+    if (matrix := file.root.get("projection_matrix")) is None or len(values := numbers(matrix)) != 12:
+        return ()
+    focal_px, center_px = (values[0], values[5]), (values[2], values[6])
+    if min(*focal_px, *center_px) < 1:  # never filled in
+        return ()
+    return (replace(camera, focal_px=focal_px, center_px=center_px, lens="pinhole", distortion=()),)
 
 
 def camera_from(

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pedspec.spec.calibration.a2d2 import read_a2d2
-from pedspec.spec.calibration.cameras import read_camera
+from pedspec.spec.calibration.cameras import read_camera, read_rectified
 from pedspec.spec.calibration.file import CalibrationFile, CalibrationSource, wrong
 from pedspec.spec.calibration.kitti import read_kitti
 from pedspec.spec.calibration.lidars import model_lidar, nearest_model, read_ouster, read_velodyne
@@ -21,13 +21,14 @@ class _Calibration:
     rig: Rig
     where: Location
     states_size: bool = True
+    undistorted: tuple[Camera, ...] = ()  # the same cameras as their makers straighten them, where the file says
 
 
 def rig_settings(path: Path, named_at: Location) -> Node | None:
     """The value of `rig` that a file stands for; None if it is no calibration."""
     if (found := _read(path, named_at, None)) is None:
         return None
-    cameras = {each.name: _camera(each, found.states_size) | _mount(each.mount) for each in found.rig.cameras}
+    cameras = {each.name: _camera(each, found) | _mount(each.mount) for each in found.rig.cameras}
     lidars = {each.name: _lidar(each) | _mount(each.mount) for each in found.rig.lidars}
     return from_plain({"cameras": cameras, "lidars": lidars}, found.where)
 
@@ -38,7 +39,7 @@ def sensor_settings(path: Path, named_at: Location, kind: str, sensor: Node) -> 
         hint = "pedspec reads KITTI's calib, A2D2's cams_lidars.json, and ROS, OpenCV, Velodyne and Ouster files."
         raise wrong(named_at, f"{path.name} is not a calibration", hint)
     if kind == "cameras":
-        offered = {camera.name: _camera(camera, found.states_size) for camera in found.rig.cameras}
+        offered = {camera.name: _camera(camera, found) for camera in found.rig.cameras}
     else:
         offered = {lidar.name: _lidar(lidar) for lidar in found.rig.lidars}
     if not offered:
@@ -66,14 +67,15 @@ def _read(path: Path, named_at: Location, lens: Node | None) -> _Calibration | N
     if where := at(r"^\s*(P[0-3]|P_rect_02|R0?_rect|Tr_velo\w+)\b"):
         return _Calibration(read_kitti(file), where, states_size=False)
     if where := at(r'"(CamMatrix|ego-dimensions|x-axis)"'):
-        return _Calibration(read_a2d2(file), where)
+        return _Calibration(read_a2d2(file), where, undistorted=read_a2d2(file, undistorted=True).cameras)
     if where := at(r"\b(vert_correction|num_lasers|lasers)\W?:"):
         return _Calibration(Rig((), (read_velodyne(file),)), where)
     if where := at(r"\bbeam_(altitude_angles|intrinsics)\b"):
         return _Calibration(Rig((), (read_ouster(file),)), where)
     if where := at(r"(?i)\b(camera_?matrix|distortion_model|image_width|opencv_storage)\b|opencv-matrix"):
         typed = next((name for name in MOST_COEFFICIENTS if lens and fold(str(lens.value)) == name), None)
-        return _Calibration(Rig((read_camera(file, typed),), ()), where)
+        camera = read_camera(file, typed)
+        return _Calibration(Rig((camera,), ()), where, undistorted=read_rectified(file, camera))
     return None
 
 
@@ -82,10 +84,11 @@ def _mount(mount: Mount) -> dict[str, Any]:
     return {"position": mount.position_m, "rotation": rotation}
 
 
-def _camera(camera: Camera, states_size: bool) -> dict[str, Any]:
-    sizes = dict.fromkeys(("size", "calibrated_size") if states_size else ("size",), camera.size_px)
+def _camera(camera: Camera, found: _Calibration) -> dict[str, Any]:
+    sizes = dict.fromkeys(("size", "calibrated_size") if found.states_size else ("size",), camera.size_px)
     lens = {"lens": camera.lens, "focal": camera.focal_px, "center": camera.center_px, "distortion": camera.distortion}
-    return sizes | lens
+    twin = next((twin for twin in found.undistorted if twin.name == camera.name), None)
+    return sizes | lens | ({"undistorted": (*twin.focal_px, *twin.center_px)} if twin else {})
 
 
 def _lidar(lidar: Lidar) -> dict[str, Any]:
