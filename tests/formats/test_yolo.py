@@ -2,12 +2,14 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import yaml
 
 from pedspec.formats.yolo.writer import YoloWriter
+from pedspec.sensors.labels import IgnoreRegion
 from pedspec.spec.model import Rig
 from tests import known_frames as known
 
@@ -67,6 +69,16 @@ def test_every_camera_is_exported_without_its_ignored_people(tmp_path):
     rig = Rig((known.camera(), known.camera("left", yaw_deg=15)), ())
     files = dict(YoloWriter("", tmp_path).add(known.frame(0, rig=rig)))
     assert [files[f"yolo/labels/train/{name}.txt"].count(b"\n") for name in ("000000", "000000_left")] == [2, 1]
+
+
+def test_a_list_leaves_out_the_images_whose_riders_and_crowds_would_train_as_background(tmp_path):
+    writer = YoloWriter("", tmp_path)
+    for number, name in enumerate(["DontCare", "rider", "crowd", "ignore", "DontCare"]):
+        frame = known.frame(number, "val" if number == 4 else "train")
+        labels = replace(frame.labels, ignored=(IgnoreRegion(name, "front", (0, 0, 9, 9)),))
+        list(writer.add(replace(frame, labels=labels)))
+    lists = {path: b"".join(pieces) for path, pieces in writer.finish() if path.endswith(".txt")}
+    assert lists == {"yolo/train.clean.txt": b"./images/train/000000.png\n./images/train/000003.png\n"}
 
 
 def test_ultralytics_caches_go_when_what_they_copy_changes(tmp_path):

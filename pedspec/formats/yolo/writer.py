@@ -6,20 +6,23 @@ from pathlib import Path, PurePosixPath
 import yaml
 
 from pedspec.formats.frame import Frame
-from pedspec.formats.writer import FrameFile, IndexFile
+from pedspec.formats.writer import FrameFile, IndexFile, Spool
 from pedspec.sensors.labels import Box2D
 
 _DATA = "yolo/data.yaml"
+_UNLABELLED = ("dontcare", "ignore")  # patches that need hold no person; in KITTI, mostly far cars
 
 
 class YoloWriter:
     def __init__(self, name: str, scratch: Path) -> None:
-        self._splits: list[str] = []
+        self._scratch = scratch
+        self._clean: dict[str, Spool] = {}  # by split: the images in which every person has a box
+        self._unclean: set[str] = set()  # the splits that have other images too
 
     def add(self, frame: Frame) -> Iterator[FrameFile]:
         for camera in frame.rig.cameras:
-            if frame.split not in self._splits:
-                self._splits.append(frame.split)
+            if frame.split not in self._clean:
+                self._clean[frame.split] = Spool(self._scratch)
             image = frame.images[camera.name]
             name = frame.id if camera is frame.rig.primary else f"{frame.id}_{camera.name}"
             stem = f"yolo/images/{frame.split}/{name}"
@@ -28,18 +31,29 @@ class YoloWriter:
             rows = (_row(seen.box, camera.size_px) for seen in sightings if seen and not seen.ignore)
             # Ultralytics' own rule, which holds for a split called "images" too.
             yield "/labels/".join(stem.rsplit("/images/", 1)) + ".txt", "".join(rows).encode()
+            if _shows_unboxed_people(frame, camera.name):
+                self._unclean.add(frame.split)
+            else:
+                self._clean[frame.split].append(f"./images/{frame.split}/{name}{image.suffix}\n".encode())
 
     def finish(self) -> Iterator[IndexFile]:
-        if self._splits:
-            yield _DATA, [_data_yaml(self._splits).encode()]
+        yield from ((f"yolo/{split}.clean.txt", self._clean[split]) for split in sorted(self._unclean))
+        if self._clean:
+            yield _DATA, [_data_yaml(list(self._clean)).encode()]
 
 
 def cached_copy(path: str) -> str | None:
     """Where Ultralytics keeps its own copy of a label file or an image. Many versions go on using a stale one."""
-    if not path.startswith("yolo/") or path == _DATA:
+    if not path.startswith(("yolo/images/", "yolo/labels/")):
         return None
     file = PurePosixPath(path)
     return str(file.parent.with_suffix(".cache") if file.suffix == ".txt" else file.with_suffix(".npy"))
+
+
+def _shows_unboxed_people(frame: Frame, camera: str) -> bool:
+    regions = (region for region in frame.labels.ignored if region.camera == camera)
+    sightings = (person.sightings.get(camera) for person in frame.labels.people)
+    return any(region.name.lower() not in _UNLABELLED for region in regions) or any(s and s.ignore for s in sightings)
 
 
 def _row(box: Box2D, size_px: tuple[int, int]) -> str:
