@@ -21,7 +21,7 @@ SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff")
 def texture_paths(folder: Path) -> list[Path]:
     """Every picture under `folder`, sorted. Hidden files and folders, such as those macOS adds to archives, are not."""
     if not folder.is_dir():
-        raise InputError(f"{folder}: no such folder")
+        raise InputError(f"{folder}: {'is a file, not a' if folder.exists() else 'no such'} folder")
     paths = sorted(
         path
         for path in folder.rglob("*")

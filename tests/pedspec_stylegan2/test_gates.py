@@ -132,7 +132,7 @@ def test_a_folder_gets_a_verdict_for_every_file(tmp_path):
     write(tmp_path / "good.png", texture)
     write(tmp_path / "more/blue ü.png", scaled(texture, (1, 1, 1.3)))
     (tmp_path / "cut.png").write_bytes((tmp_path / "good.png").read_bytes()[:300])
-    verdicts = check_folder(tmp_path)
+    verdicts = check_folder(str(tmp_path))
     assert verdicts["good.png"] == {"ok": True, "failed": []}
     assert verdicts["more/blue ü.png"] == {"ok": False, "failed": ["tint"]}
     assert not verdicts["cut.png"]["ok"] and "cut.png" in verdicts["cut.png"]["error"]

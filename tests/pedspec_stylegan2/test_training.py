@@ -49,8 +49,9 @@ def test_a_resumed_run_ends_with_the_same_bytes(folder, tmp_path):
     options = TINY | {"augment_target": 0}
     whole = pedspec.textures.train(folder, tmp_path / "whole", kimg=0.08, **options)
     pedspec.textures.train(folder, tmp_path / "parts", kimg=0.04, **options)
-    resumed = pedspec.textures.train(folder, tmp_path / "parts", kimg=0.08, resume=True, **options)
-    assert resumed.read_bytes() == whole.read_bytes()
+    command = ["textures", "train", str(folder), "-o", str(tmp_path / "parts"), "--resume", "--kimg", "0.08"]
+    assert CliRunner().invoke(main, command).exit_code == 0
+    assert (tmp_path / "parts" / whole.name).read_bytes() == whole.read_bytes()
     with pytest.raises(PedspecError, match="--batch was 8 and is now 4"):
         pedspec.textures.train(folder, tmp_path / "parts", resume=True, **options | {"batch": 4})
 

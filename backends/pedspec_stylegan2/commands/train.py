@@ -3,6 +3,7 @@
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from pedspec_stylegan2 import api
 from pedspec_stylegan2.commands import options
@@ -13,7 +14,7 @@ from pedspec_stylegan2.settings import TrainSettings
 @click.command("train")
 @click.argument("textures", type=options.PATH)
 @click.option("-o", "--out", type=options.PATH, required=True, help="A new folder for checkpoints and sample sheets.")
-@click.option("--resume", is_flag=True, help="Go on with the run in that folder.")
+@click.option("--resume", is_flag=True, help="Go on with the run in that folder, with its own settings.")
 @click.option("--start", type=options.PATH, help="A generator to fine-tune, in place of a new one.")
 @options.labels
 @options.keys
@@ -23,4 +24,6 @@ def command(**arguments: Any) -> None:
 
     For several GPUs: torchrun --standalone --nproc-per-node 4 --no-python pedspec textures train ...
     """
-    click.echo(api.train(**arguments))
+    source = click.get_current_context().get_parameter_source
+    typed = {name: value for name, value in arguments.items() if source(name) is not ParameterSource.DEFAULT}
+    click.echo(api.train(**typed))

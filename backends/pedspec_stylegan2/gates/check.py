@@ -14,11 +14,14 @@ class Verdict(TypedDict):
     error: NotRequired[str]  # why the file could not be judged
 
 
-def check_folder(folder: Path, reference: Path | None = None, anomaly: Anomaly = "small") -> dict[str, Verdict]:
+def check_folder(
+    folder: Path | str, reference: Path | str | None = None, anomaly: Anomaly = "small"
+) -> dict[str, Verdict]:
     """A verdict for each texture, by its path within `folder`.
 
     With a `reference` folder of clean textures, the gates and the `anomaly` model are calibrated on it first.
     """
+    folder, reference = Path(folder), Path(reference) if reference else None
     paths = texture_paths(folder)
     gates = Gates.calibrate(map(read_texture, texture_paths(reference)), anomaly) if reference else Gates.default()
     return {path.relative_to(folder).as_posix(): _verdict(path, gates) for path in paths}

@@ -6,7 +6,7 @@ import logging
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -28,7 +28,7 @@ from pedspec_stylegan2.network.layers import initialise
 from pedspec_stylegan2.network.sampler import Sampler, to_pictures
 from pedspec_stylegan2.progress import tracked
 from pedspec_stylegan2.settings import TrainSettings, flag
-from pedspec_stylegan2.training.state import STATE, restore_state, save_state
+from pedspec_stylegan2.training.state import STATE, read_recipe, restore_state, save_state
 from pedspec_stylegan2.training.subset import balanced_subset
 from pedspec_stylegan2.training.team import Team, joined
 from pedspec_stylegan2.training.trainer import Trainer
@@ -51,9 +51,13 @@ def train(
 ) -> Path:
     """Train a generator on a folder of textures, and return its last checkpoint in `out`.
 
-    `start` is a generator to fine-tune. `options` are the fields of `TrainSettings`.
+    `start` is a generator to fine-tune. `options` are the fields of `TrainSettings`; a resumed run keeps its own.
     """
-    settings, out = TrainSettings(**options), Path(out)
+    out = Path(out)
+    # A run that stopped before its first checkpoint has nothing to restore.
+    began = read_recipe(out / STATE) if resume and (out / STATE).exists() else {}
+    kept = {field.name: began[flag(field.name)] for field in fields(TrainSettings) if flag(field.name) in began}
+    settings = TrainSettings(**kept | options)
     if not resume:
         require_empty(out, "Pass --resume to go on with its run, or name a new folder.")
     folder = TextureFolder(Path(textures))
@@ -63,7 +67,7 @@ def train(
         standard_channels(generator.shape.resolution, settings.channel_base, settings.channel_max)
     )
     initialise(discriminator, seeded(settings.seed, "discriminator"))
-    recipe = {flag(name): value for name, value in asdict(settings).items() if name not in ("kimg", "snapshot_kimg")}
+    recipe = {flag(name): value for name, value in asdict(settings).items()}
     recipe["the generator"] = str(generator.shape)
     recipe["the list of textures"] = digest([path.relative_to(folder.root) for path in paths])
 
@@ -71,9 +75,8 @@ def train(
         if settings.batch % team.size:
             raise InputError(f"--batch {settings.batch} cannot be shared evenly among {team.size} processes")
         trainer = Trainer(generator, discriminator, settings, team)
-        # A run that stopped before its first checkpoint has nothing to restore.
-        if resume and (out / STATE).exists():
-            restore_state(out / STATE, trainer, recipe)
+        if began:
+            restore_state(out / STATE, trainer, began, recipe)
         elif resume:
             require_empty(out, f"It holds no {STATE} to resume from.")
         team.wait()  # every process has looked at the folder before one writes to it
