@@ -6,6 +6,10 @@ class PedspecError(Exception):
 
     exit_status = 2
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Leave a worker whole. The default would call a subclass with the message alone, and break the pool."""
+        return Exception.__new__, (type(self), *self.args), self.__dict__
+
 
 class InputError(PedspecError):
     """The answer is no: the spec, or a file that it names, is wrong."""

@@ -1,6 +1,7 @@
 """On a made-up latent space whose boundaries are known, and are far from perpendicular."""
 
 import itertools
+import pickle
 
 import numpy as np
 import pytest
@@ -67,6 +68,12 @@ def test_the_step_grows_with_the_distance_and_leaves_the_rest_to_truncation():
     far, near, beyond = move(-3), move(-0.5), move(3)
     assert far[1] > near[1] > 0.5 > abs(beyond[1])
     assert np.abs(far[6:]).max() < 0.25
+
+
+def test_an_unreachable_cell_keeps_its_message_on_the_way_out_of_a_worker():
+    error = UnreachableError(Cell("old", "male", False, "tan"), "none is old")
+    arrived = pickle.loads(pickle.dumps(error))
+    assert (type(arrived), str(arrived)) == (UnreachableError, str(error))
 
 
 def test_a_cell_that_the_generator_never_draws_is_named():
