@@ -102,7 +102,7 @@ def primary_annotations(root, split):
 def kitti_problems(root, slack_m=0.1):
     """What is wrong in the KITTI export of a dataset that has COCO too, and one LiDAR at most.
 
-    The 2D box is COCO's, or grown toward the amodal one where a LiDAR sees around what hides a person. Points may miss
+    Points are held to the amodal box, since a LiDAR sees around what hides a person from the camera. They may miss
     it by `slack_m`, for range noise seen from the side. Those in a box's lowest 20 cm may be the ground's.
     """
     splits = [path.stem for path in sorted(Path(root, "coco").glob("*.json"))]
@@ -122,13 +122,13 @@ def kitti_problems(root, slack_m=0.1):
         )
         pixels_a_metre = (row.outline[3] - row.outline[1]) / attributes["box3d"]["size_m"][2]
         faults = {
-            "its 2D box is not COCO's": np.abs(row.box - row.box.clip(*np.sort([box, amodal], axis=0))).max() > 0.51,
+            "its 2D box is not COCO's": np.abs(row.box - box).max() > 0.51,
             f"its 2D box is {row.overhang_px:.1f} px outside its 3D box": row.overhang_px > 1.01,
             "alpha does not follow from rotation_y": row.alpha_error > 0.001,
             f"its 3D box holds {row.points} of {attributes['lidar_points']} points": (
                 row.points is not None and row.points < attributes["lidar_points"]
             ),
-            "its points project outside its 2D box": row.share_inside(row.box, 1 + slack_m * pixels_a_metre, 0.2) < 0.9,
+            "its points project outside its 2D box": row.share_inside(amodal, 1 + slack_m * pixels_a_metre, 0.2) < 0.9,
         }
         problems += [f"{row.frame} {attributes['identity']}: {fault}" for fault, found in faults.items() if found]
     return problems

@@ -73,5 +73,5 @@ def create(backend: Backend, setup: Setup) -> Any:
 
 def create_default(backend: Backend, cache: Path) -> Any:
     """The running backend with its default options, outside a compile."""
-    defaults = {name: schema.get("default") for name, schema in backend.options.items()}
+    defaults = {name: schema["default"] for name, schema in backend.options.items() if "default" in schema}
     return create(backend, Setup(defaults, cache / "backends" / backend.name))

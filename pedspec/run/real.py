@@ -96,9 +96,7 @@ def _adopted(person: PersonLabel, source: str, box: str) -> PersonLabel:
     if person.identity is None:
         return person
     sightings = {
-        camera: replace(seen, box=seen.amodal_box or seen.box, scanned_box=None)
-        if box == "amodal"
-        else replace(seen, box=seen.visible_box or seen.box)
+        camera: replace(seen, box=(seen.amodal_box if box == "amodal" else seen.visible_box) or seen.box)
         for camera, seen in person.sightings.items()
     }
     return replace(person, identity=replace(person.identity, id=f"{source}/{person.identity.id}"), sightings=sightings)

@@ -29,7 +29,7 @@ from pedspec.run.store import Address
 from pedspec.run.versions import choices
 from pedspec.scene.lighting import draw_lighting
 from pedspec.sensors.dense import dense_images
-from pedspec.sensors.labelling import box_around, returns_from, sightings, with_scanned_box
+from pedspec.sensors.labelling import box_around, returns_from, sightings
 from pedspec.sensors.labels import FrameLabels, PersonLabel
 from pedspec.sensors.lidar import Scan, scan
 from pedspec.sensors.picture import take_picture
@@ -206,11 +206,7 @@ class _FrameWork(_Work):
                     distance_m=round(placement.distance_m, 3),
                     box3d=box_around(person, list(returns.values())),
                     lidar_points={name: len(points) for name, points in sorted(returns.items())},
-                    sightings={
-                        camera.name: with_scanned_box(found, list(returns.values()), camera)
-                        for camera in sorted(rig.cameras, key=lambda camera: camera.name)
-                        if (found := seen[camera.name][index])
-                    },
+                    sightings={name: found for name, each in sorted(seen.items()) if (found := each[index])},
                 )
             )
         return FrameLabels(tuple(labels))

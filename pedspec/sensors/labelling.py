@@ -1,7 +1,6 @@
 """Labels from geometry. No picture is read, so they are the same whichever renderer drew it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from pycocotools import mask as coco_mask
@@ -54,17 +53,6 @@ def sightings(tracer: Tracer, people: Sequence[Pedestrian], camera: Camera, rule
 def returns_from(index: int, scan: Scan, lidar: Lidar) -> Floats:
     """(N, 3) the points of a scan that came from one person, in the vehicle's frame."""
     return transform(vehicle_from_sensor(lidar.mount), scan.points[scan.owners == index, :3])
-
-
-def with_scanned_box(seen: Sighting, returns: Sequence[Floats], camera: Camera) -> Sighting:
-    """A LiDAR is not where the camera is, so it sees past what hides a person: over a bonnet, around a pole."""
-    assert seen.amodal_box, "a synthetic sighting has one"
-    pixels, depth = project(camera, np.concatenate([np.empty((0, 3)), *returns]))
-    in_picture = (depth > 0) & (pixels >= 0).all(axis=1) & (pixels <= camera.size_px).all(axis=1)
-    box = np.reshape(seen.box, (2, 2))
-    held = np.vstack([box, pixels[in_picture].clip(seen.amodal_box[:2], seen.amodal_box[2:])])
-    grown = np.array([np.floor(held.min(axis=0)), np.ceil(held.max(axis=0))])
-    return replace(seen, scanned_box=tuple(grown.ravel().tolist())) if np.abs(grown - box).max() > 1 else seen
 
 
 def box_around(person: Pedestrian, returns: Sequence[Floats]) -> Box3D:

@@ -40,7 +40,6 @@ class Sighting:
     occlusion: int | None = None  # a source's own level, on KITTI's scale: 0 none, 1 partly, 2 largely, 3 unknown
     alpha_rad: float | None = None  # a source's own observation angle, as KITTI defines it
     truncated: bool | None = None  # from a source that says only whether, not how far, they leave the image
-    scanned_box: Box2D | None = None  # `box` grown to hold their LiDAR points, if any are over a pixel outside it
 
 
 @dataclass(frozen=True, slots=True)

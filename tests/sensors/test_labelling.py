@@ -9,7 +9,7 @@ from pycocotools import mask as coco_mask
 from scipy.spatial.transform import Rotation
 
 from pedspec.sensors.geometry import pixel_rays, project
-from pedspec.sensors.labelling import box_around, sightings, with_scanned_box
+from pedspec.sensors.labelling import box_around, sightings
 from pedspec.spec.model import Camera, LabelRules, Mount
 from tests.blocks import block_person, cuboid, tracer
 
@@ -104,11 +104,3 @@ def test_projection_agrees_with_opencv_for_any_mount(yaw, pitch, roll):
     assert depth == pytest.approx(ahead[:, 0])
     unit = turn.apply(ahead / np.linalg.norm(ahead, axis=1, keepdims=True))
     assert pixel_rays(camera, pixels)[0] == pytest.approx(unit, abs=1e-9)
-
-
-def test_scanned_box_holds_the_points_that_a_lidar_gets_over_a_wall():
-    [seen] = see([block_person(10, 0)], cuboid((5, -3, 0), (5.1, 3, 1)))
-    in_view, behind_the_wall = np.array([[10, 0, 1.5]]), np.array([[10, 0, 0.81]])
-    assert with_scanned_box(seen, [], CAMERA) == with_scanned_box(seen, [in_view], CAMERA) == seen
-    grown = with_scanned_box(seen, [in_view, behind_the_wall], CAMERA)
-    assert (grown.box, grown.scanned_box) == ((185, 60, 215, 100), (185, 60, 215, 110))

@@ -187,8 +187,7 @@ def _exact(value: float) -> str:
 def _row(
     kind: str, seen: Sighting, size_px: tuple[int, int] | None, box3d: Box3D | None, rect_from_vehicle: Floats
 ) -> str:
-    # Frustum detectors cut a person's points out of the scan by their 2D box.
-    box = _pixel_box(seen.scanned_box or seen.box, size_px)
+    box = _pixel_box(seen.box, size_px)
     if kind == "DontCare":
         return f"DontCare -1 -1 -10 {box} {_NO_SOLID}\n"
     alpha, solid = -10.0, _NO_SOLID
