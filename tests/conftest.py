@@ -3,10 +3,13 @@ import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
+import PIL.Image
 import pytest
 
 import pedspec
 from tests.compiling import SMALL_SPEC, new_cache
+
+PILLOW_OPEN = PIL.Image.open
 
 
 @pytest.fixture(scope="session")
@@ -36,3 +39,9 @@ def warm_cache(small, tmp_path, monkeypatch):
     cache = shutil.copytree(small.cache, tmp_path / "cache", symlinks=True)
     monkeypatch.setenv("PEDSPEC_CACHE", str(cache))
     return cache
+
+
+@pytest.fixture(autouse=True)
+def pillows_own_open(monkeypatch):
+    """Importing Ultralytics replaces it for the whole process, and the replacement installs packages on a bad image."""
+    monkeypatch.setattr(PIL.Image, "open", PILLOW_OPEN)
