@@ -8,6 +8,7 @@ pedspec's time is the whole command on an empty cache: start-up, faces, pedestri
 
 import argparse
 import json
+import subprocess
 from pathlib import Path
 
 from benchmarks.measure import PEDSPEC, measure, scratch
@@ -31,8 +32,10 @@ def main() -> None:
         "unchanged_seconds": again.seconds,
     }
     if arguments.blenderproc_python:
-        peer = measure([arguments.blenderproc_python, HERE / "peers" / "time_blenderproc.py", "--samples", 16])
-        printed = next(line for line in peer.output.splitlines() if line.startswith("{"))
+        # Its exit status says nothing: the bpy module crashes as Python shuts down, after the result is printed.
+        peer = [arguments.blenderproc_python, HERE / "peers" / "time_blenderproc.py", "--samples", "16"]
+        lines = subprocess.run(peer, stdout=subprocess.PIPE, text=True).stdout.splitlines()
+        [printed] = (line for line in lines if line.startswith("{"))
         result["blenderproc_seconds_a_frame"] = json.loads(printed)["seconds_a_frame"]
         result["ratio"] = result["blenderproc_seconds_a_frame"] / seconds_a_frame
     print(json.dumps({name: round(value, 3) for name, value in result.items()}, indent=2))
