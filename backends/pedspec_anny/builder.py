@@ -9,6 +9,7 @@ from pedspec.arrays import Floats, Image
 from pedspec.backend.protocols import Setup
 from pedspec.people.figure import LEVEL_LIMITS_M, Figure
 from pedspec.people.identity import Identity
+from pedspec.people.looks import look_of
 from pedspec.streams import stream
 from pedspec_anny import rig
 from pedspec_anny.atlas import ATLAS_SIZE, GUTTER, TILES
@@ -70,6 +71,7 @@ class FigureBuilder:
             stoop_rad=body.stoop_rad,
             arm_spread_rad=_arm_spread_rad(body, garments),
             heel_m=float(body.at("foot")[0] - garments["shoe"].points[-1, :, 0].min()) * body.scale,
+            look=look_of(identity),
         )
 
 

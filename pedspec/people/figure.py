@@ -100,6 +100,7 @@ class Figure:
     stoop_rad: float  # how far the upper back bends forward in every pose
     arm_spread_rad: float  # how far the arms must swing out to clear the hips and the clothes
     heel_m: float  # how far the sole reaches behind the ankle
+    look: dict[str, str]  # every attribute of `looks.LOOKS`, as built
 
     def level_at(self, distance_m: float) -> Level:
         return self.levels[sum(distance_m >= limit for limit in LEVEL_LIMITS_M)]

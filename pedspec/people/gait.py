@@ -14,6 +14,19 @@ _RAISED_FOREARM_DEG = (75, 120)
 
 
 @dataclass(frozen=True)
+class Reach:
+    """Where one palm goes, as when two people hold hands.
+
+    `target_m` is in the posed body's own frame: x ahead, y to the left, z up, the origin on the ground under the pelvis.
+    A palm reaches about 0.36 of the person's height from the shoulder, and the arm points at a target that is further.
+    `looks.free_hands` says which hands hold nothing else.
+    """
+
+    side: str  # "l" or "r"
+    target_m: tuple[float, float, float]
+
+
+@dataclass(frozen=True)
 class Pose:
     activity: str
     phase: float  # 0 to 1 through the cycle, from the left heel's strike
@@ -29,6 +42,7 @@ class Pose:
     stance_rad: float  # of each leg, outward
     toe_out_rad: float
     step_rad: float  # of the left leg ahead and the right leg behind, on top of the cycle
+    reach: Reach | None = None
 
 
 @dataclass(frozen=True)

@@ -12,3 +12,4 @@ class Identity:
     sex: str
     skin_tone: str
     beard: bool
+    look: tuple[tuple[str, str], ...] = ()  # the (attribute, value) pairs of `looks.LOOKS` that quotas force

@@ -1,0 +1,48 @@
+"""What a person wears, carries and moves with: a few attributes, each with values that exclude one another.
+
+There are no constraints. Every combination can be built for every age, sex and activity.
+"""
+
+import tomllib
+from bisect import bisect
+from collections.abc import Mapping
+from importlib.resources import files
+from itertools import accumulate
+
+from pedspec.people.identity import Identity
+
+_AGES = ("very_young", "young", "adult", "old")
+_WEIGHTS: dict[str, dict[str, list[float]]] = tomllib.loads(
+    files(__package__).joinpath("looks.toml").read_text("utf-8")
+)
+_FACTORS_BY_SEX = {"headscarf": {"female": 2.0, "male": 0.0}, "shoulder_bag": {"female": 1.6, "male": 0.4}}
+
+LOOKS = {attribute: tuple(values) for attribute, values in _WEIGHTS.items()}
+
+
+def default_shares(attribute: str, age: str = "adult") -> dict[str, float]:
+    """How common each value is in a street, among people of this age band. The shares add up to 1."""
+    weights = {value: row[_AGES.index(age)] for value, row in _WEIGHTS[attribute].items()}
+    return {value: weight / sum(weights.values()) for value, weight in weights.items()}
+
+
+def look_of(identity: Identity) -> dict[str, str]:
+    """A value for every attribute: the one that `identity.look` forces, or else one drawn from the seed."""
+    # Imported here, so that checking a spec against `LOOKS` does not load numpy.
+    from pedspec.streams import stream
+
+    look = {}
+    for attribute, chance in zip(LOOKS, stream(identity.seed, "look").random(len(LOOKS)).tolist(), strict=True):
+        shares = default_shares(attribute, identity.age)
+        weights = [share * _FACTORS_BY_SEX.get(value, {}).get(identity.sex, 1) for value, share in shares.items()]
+        look[attribute] = LOOKS[attribute][bisect(list(accumulate(weights)), chance * sum(weights))]
+    return look | dict(identity.look)
+
+
+def free_hands(look: Mapping[str, str], activity: str) -> tuple[str, ...]:
+    """The sides, "l" and "r", whose hand could take someone else's."""
+    busy = {
+        "l": look["holding"] != "none",
+        "r": look["aid"] in ("cane", "pushchair", "scooter") or activity == "looking_at_phone",
+    }
+    return tuple(side for side, taken in busy.items() if not taken)
