@@ -23,6 +23,9 @@ BACKEND = Backend(
         },
         "shadows": {"description": "Whether the sun casts shadows.", "type": "boolean", "default": True},
     },
-    capabilities={"time": ("day", "dusk"), "weather": ("clear", "overcast")},
+    capabilities={
+        "time": ("day", "dusk", "low_sun", "night"),
+        "weather": ("clear", "overcast", "rain", "fog", "snow"),
+    },
     requires=("moderngl",),
 )

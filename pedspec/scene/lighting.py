@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pedspec.scene.tables import table
+from pedspec.scene.weather import Weather, draw_weather
 from pedspec.spec.model import Vec3
 
 
@@ -23,14 +24,23 @@ class Lighting:
     cloud_shade: Vec3
     pattern: tuple[float, float]  # each 0 to 1; picks the shapes of the clouds
     haze_m: float  # the distance at which haze leaves half the contrast
-    lamp_level: float  # scales what glows, and the light under street lamps; 0 while the lights are off
+    lamp_level: float  # what glows emits its colour × `glow` × this × `lamp_color`; 0 while the lights are off
     exposure_ev: float  # how much brighter than its meter says the camera makes the picture
     contrast: float  # the slope of the camera's tone curve in the shadows, on logarithmic axes
+    lamp_color: Vec3
+    street_lamp: Vec3  # 1 m under each. `lamps.lamps_of` places these and the headlights in a world
+    headlight: Vec3  # 1 m along the middle of a vehicle's beam
+    weather: Weather  # fog takes the colour of `horizon`
 
 
-def draw_lighting(time: str, weather: str, rng: np.random.Generator) -> Lighting:
-    """One of the many skies that `time` and `weather` allow."""
-    ranges = table("lighting")[time][weather]
+def scaled(color: Vec3, level: float) -> Vec3:
+    return color[0] * level, color[1] * level, color[2] * level
+
+
+def draw_lighting(time: str, weather: str, rng: np.random.Generator, farthest_m: float = 40) -> Lighting:
+    """One of the many skies that `time` and `weather` allow. People as far as `farthest_m` stay in sight."""
+    skies = table("lighting")[time]
+    ranges = skies[table("weather")[weather]["sky"]] | skies["lights"]
 
     def number(name: str) -> float:
         return float(rng.uniform(*ranges[name]))
@@ -41,6 +51,8 @@ def draw_lighting(time: str, weather: str, rng: np.random.Generator) -> Lighting
         return red, green, blue
 
     azimuth_rad, elevation_rad = rng.uniform(0, 2 * np.pi), np.radians(number("sun_elevation_deg"))
+    if "sun_ahead" in ranges and rng.random() < ranges["sun_ahead"]:
+        azimuth_rad = np.radians(number("sun_azimuth_deg"))
     level = np.cos(elevation_rad)
     return Lighting(
         sun_direction=(
@@ -61,4 +73,9 @@ def draw_lighting(time: str, weather: str, rng: np.random.Generator) -> Lighting
         lamp_level=number("lamp_level"),
         exposure_ev=number("exposure_ev"),
         contrast=number("contrast"),
+        lamp_color=(lamp_color := color("lamp_color")),
+        street_lamp=scaled(lamp_color, number("street_lamp")),
+        headlight=color("headlight_color", number("headlight")),
+        # From a stream of its own, so that the time of day leaves it as it is.
+        weather=draw_weather(time, weather, rng.spawn(1)[0], farthest_m),
     )

@@ -25,6 +25,7 @@ class Material:
     metallic: float = 0.0
     lidar_loss: float = 0.0  # share of returns lost
     glow: float = 0.0  # emission when lights are on, as a multiple of the surface's colour
+    retro: float = 0.0  # what it sends back to a headlight beside the camera, as a multiple of a matt surface
 
 
 LAYERS = tuple(

@@ -30,7 +30,7 @@ materials:
   leather: {roughness: 0.45, reflectance: 0.15}
   eye: {roughness: 0.15, reflectance: 0.2}
   asphalt: {roughness: 0.85, reflectance: 0.22, layer: asphalt}
-  marking: {roughness: 0.75, reflectance: 0.6, layer: worn_paint}
+  marking: {roughness: 0.75, reflectance: 0.6, retro: 0.1, layer: worn_paint}
   slabs: {roughness: 0.9, reflectance: 0.32, layer: slabs}
   pavers: {roughness: 0.9, reflectance: 0.3, layer: pavers}
   kerbstone: {roughness: 0.85, reflectance: 0.34, layer: kerbstone}
@@ -50,12 +50,12 @@ materials:
   lit_window: {roughness: 0.12, reflectance: 0.1, lidar_loss: 0.45, glow: 3.0, layer: windows}
   shopfront: {roughness: 0.12, reflectance: 0.12, lidar_loss: 0.4, glow: 2.5, layer: shopfronts}
   fascia: {roughness: 0.5, reflectance: 0.45, glow: 0.8, layer: fascias}
-  sign: {roughness: 0.45, reflectance: 0.95, layer: signs}
+  sign: {roughness: 0.45, reflectance: 0.95, retro: 14, layer: signs}
   fitting: {roughness: 0.45, reflectance: 0.3, layer: fittings}
-  plate: {roughness: 0.45, reflectance: 0.95, layer: fittings}
+  plate: {roughness: 0.45, reflectance: 0.95, retro: 2, layer: fittings}
   car_paint: {roughness: 0.22, metallic: 0.25, reflectance: 0.25, lidar_loss: 0.08}
   dark_car_paint: {roughness: 0.18, metallic: 0.1, reflectance: 0.05, lidar_loss: 0.35}
   car_glass: {roughness: 0.06, reflectance: 0.03, lidar_loss: 0.75}
   car_lens: {roughness: 0.15, reflectance: 0.7, layer: fittings}
-  lit_car_lens: {roughness: 0.15, reflectance: 0.7, glow: 8.0, layer: fittings}
-  lamp: {roughness: 0.3, reflectance: 0.4, glow: 12.0}
+  lit_car_lens: {roughness: 0.15, reflectance: 0.7, glow: 60.0, layer: fittings}
+  lamp: {roughness: 0.3, reflectance: 0.4, glow: 120.0}
