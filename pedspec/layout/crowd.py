@@ -37,7 +37,7 @@ class Crowd:
             return "crowded"
         if self._obstacles.touch(footprint) or not self._is_level(footprint, person.position_m[2]):
             return "no_ground"
-        if isinstance(self._view, CameraView) and self._view.truncation(person.mesh.positions) > _MAX_TRUNCATION:
+        if isinstance(self._view, CameraView) and self._view.truncation(person.own_positions) > _MAX_TRUNCATION:
             return "cut_off"
         silhouette = self._tracer.silhouette(person, self._view)
         if refusal := shortfall(self._view, silhouette, silhouette.clear, self._rules):
@@ -45,7 +45,7 @@ class Crowd:
         front = self._occlusion.in_front(silhouette)
         if shortfall(self._view, silhouette, front, self._rules):
             return "crowded"
-        covered = silhouette.rays[front]
+        covered = self._occlusion.covered_by(silhouette)
         for index in self._occlusion.owners(covered):
             behind = self._occlusion.silhouettes[index]
             left = self._occlusion.shown(index) & ~np.isin(behind.rays, covered)

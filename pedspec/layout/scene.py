@@ -51,4 +51,5 @@ def stand(actor: Actor, placement: Placement) -> Pedestrian:
         keypoints=body.keypoints @ turn + position,
         position_m=placement.position_m,
         yaw_rad=placement.yaw_rad,
+        wheeled_triangles=body.wheeled_triangles,
     )

@@ -18,6 +18,7 @@ class Body:
     mesh: Mesh  # textured by the figure's atlas
     reflectance: Floats  # (V,) 0 to 1
     keypoints: Floats  # (17, 3) in COCO's order
+    wheeled_triangles: int = 0  # as in `Pedestrian`
 
 
 def pose_figure(figure: Figure, pose: Pose, distance_m: float) -> Body:

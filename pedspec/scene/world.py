@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pedspec.arrays import Floats, Image
+from pedspec.arrays import Floats, Image, Ints
 from pedspec.scene.mesh import Mesh
 from pedspec.spec.model import Vec3
 
@@ -16,6 +16,17 @@ class Pedestrian:
     keypoints: Floats  # (17, 3) in COCO's order
     position_m: Vec3  # on the ground, under the pelvis
     yaw_rad: float
+    # The mesh's last triangles and vertices may be a pushchair or a scooter, which sensors see but labels leave out.
+    wheeled_triangles: int = 0
+
+    @property
+    def own_triangles(self) -> Ints:
+        return self.mesh.triangles[: len(self.mesh.triangles) - self.wheeled_triangles]
+
+    @property
+    def own_positions(self) -> Floats:
+        """The vertices that a label's boxes hold."""
+        return self.mesh.positions[: self.own_triangles.max() + 1] if self.wheeled_triangles else self.mesh.positions
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from pedspec.scene.mesh import Mesh
 from pedspec.scene.tables import table
 from pedspec.scene.world import Pedestrian
 from pedspec.sensors.geometry import optical_from_vehicle
-from pedspec.sensors.tracing import Occlusion, Tracer
+from pedspec.sensors.tracing import NOBODY, Occlusion, Tracer
 from pedspec.sensors.views import camera_view
 from pedspec.spec.model import Camera
 
@@ -20,6 +20,7 @@ _TABLE = yaml.safe_load(files("pedspec.sensors").joinpath("classes.yaml").read_b
 CLASSES: list[str] = _TABLE["classes"]
 DEPTH_STEPS_A_METRE = 256  # as in KITTI's depth benchmark
 _RAISED_M = 0.03  # asphalt and stone this far above the road are pavement and kerb; gutters are road
+_WHEELED_CLASS = _TABLE["groups"]["others"]["class"]
 _GROUP_OF_KIND = {
     "ground": "ground",
     **dict.fromkeys(table("props")["plots"], "plots"),
@@ -44,10 +45,9 @@ def dense_images(tracer: Tracer, people: Sequence[Pedestrian], camera: Camera) -
     classes = by_triangle.take(triangles, mode="clip")
     classes[np.isinf(distance_m)] = CLASSES.index("sky")
     occlusion = Occlusion(view, (tracer.silhouette(person, view) for person in people))
-    for index, silhouette in enumerate(occlusion.silhouettes):
-        shown = occlusion.shown(index)
+    for _, silhouette, shown, owner in occlusion.surfaces():
         distance_m[silhouette.rays[shown]] = silhouette.distance_m[shown]
-        classes[silhouette.rays[shown]] = CLASSES.index("pedestrian")
+        classes[silhouette.rays[shown]] = CLASSES.index(_WHEELED_CLASS if owner == NOBODY else "pedestrian")
     if camera.lens == "pinhole":  # a fisheye sees beside and behind itself, where depth along its axis means nothing
         distance_m *= view.table @ optical_from_vehicle(camera)[2, :3].astype(np.float32)
     steps = np.rint(distance_m * DEPTH_STEPS_A_METRE)

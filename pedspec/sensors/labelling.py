@@ -42,7 +42,7 @@ def sightings(tracer: Tracer, people: Sequence[Pedestrian], camera: Camera, rule
                 mask=_run_lengths(pixels, view),
                 area_px=len(pixels),
                 visibility=round(float(shown.mean()), 4),
-                truncation=round(view.truncation(person.mesh.positions), 4),
+                truncation=round(view.truncation(person.own_positions), 4),
                 keypoints=_keypoints(person, camera, unhidden[index]),
                 ignore=shortfall(view, silhouette, shown, rules) is not None,
             )
@@ -58,7 +58,7 @@ def returns_from(index: int, scan: Scan, lidar: Lidar) -> Floats:
 def box_around(person: Pedestrian, returns: Sequence[Floats]) -> Box3D:
     """The tightest box along the heading that holds the body and its LiDAR points, which noise moves off it."""
     vehicle_from_box = yaw_rotation(person.yaw_rad)
-    points = np.concatenate([person.mesh.positions, *returns]) @ vehicle_from_box
+    points = np.concatenate([person.own_positions, *returns]) @ vehicle_from_box
     low, high = points.min(axis=0), points.max(axis=0)
     x, y, z = np.round(vehicle_from_box @ (low + high) / 2, 4).tolist()
     length, width, height = np.round(high - low + 2 * _BOX_MARGIN_M, 4).tolist()

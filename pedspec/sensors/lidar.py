@@ -86,12 +86,12 @@ def _surfaces(tracer: Tracer, people: Sequence[Pedestrian], view: LidarView) -> 
         np.full(view.count, NOBODY, np.int16),
     )
     occlusion = Occlusion(view, (tracer.silhouette(person, view) for person in people))
-    for index, (person, silhouette) in enumerate(zip(people, occlusion.silhouettes, strict=True)):
-        shown = occlusion.shown(index)
+    for index, silhouette, shown, owner in occlusion.surfaces():
+        person = people[index]
         rays, corners = silhouette.rays[shown], person.mesh.triangles[silhouette.triangles[shown], 0]
         met.distance_m[rays] = silhouette.distance_m[shown]
         met.normals[rays] = person.mesh.normals[corners]
         met.reflectance[rays] = person.reflectance[corners]
         met.loss[rays] = _LOSS[person.mesh.materials[corners]]
-        met.owners[rays] = index
+        met.owners[rays] = owner
     return met

@@ -4,7 +4,7 @@ The street and each person are indexed apart. Layout can then try a person in ma
 and rays are cast only toward people.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from weakref import WeakKeyDictionary
@@ -18,6 +18,7 @@ from pedspec.scene.world import Pedestrian
 from pedspec.sensors.views import View
 
 NOBODY = -1
+_WHEELED = -2  # less the index of the person who brings it
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,8 @@ class Silhouette:
     rays: Ints  # (N,) rising
     distance_m: Floats  # (N,)
     triangles: Ints  # (N,)
-    clear: Bools  # (N,) no part of the street is in the way
+    clear: Bools  # (N,) no part of the street is in the way, nor what the person wheels
+    wheeled: "Silhouette | None" = None  # the rays that meet their pushchair or scooter before them
 
 
 class Tracer:
@@ -62,8 +64,17 @@ class Tracer:
             distance, triangles = self.target(person).cast(view.origin, directions)
             hit = np.isfinite(distance)
             street_distance, _ = self.street_target.cast(view.origin, directions[hit])
-            known[view] = Silhouette(rays[hit], distance[hit], triangles[hit], distance[hit] < street_distance)
+            whole = Silhouette(rays[hit], distance[hit], triangles[hit], distance[hit] < street_distance)
+            known[view] = self._apart(person, view, whole) if person.wheeled_triangles else whole
         return known[view]
+
+    def _apart(self, person: Pedestrian, view: View, whole: Silhouette) -> Silhouette:
+        """The person alone, with what they wheel as something that may hide them."""
+        alone = self._backend.target(person.own_positions, person.own_triangles)
+        distance, triangles = alone.cast(view.origin, view.directions(whole.rays))
+        own, other = np.isfinite(distance), whole.triangles >= len(person.own_triangles)
+        wheeled = Silhouette(whole.rays[other], whole.distance_m[other], whole.triangles[other], whole.clear[other])
+        return Silhouette(whole.rays[own], distance[own], triangles[own], (whole.clear & ~other)[own], wheeled)
 
 
 class Occlusion:
@@ -80,15 +91,30 @@ class Occlusion:
         """Which of a newcomer's rays nothing would hide."""
         return silhouette.clear & (silhouette.distance_m < self._nearest_m[silhouette.rays])
 
+    def covered_by(self, silhouette: Silhouette) -> Ints:
+        """The rays that a newcomer, with what they wheel, would take from whatever is behind."""
+        parts = [part for part in (silhouette, silhouette.wheeled) if part]
+        return np.concatenate([part.rays[self.in_front(part)] for part in parts])
+
     def owners(self, rays: Ints) -> list[int]:
         """The people who show along any of these rays."""
-        return [int(owner) for owner in np.unique(self._owner[rays]) if owner != NOBODY]
+        return [int(owner) for owner in np.unique(self._owner[rays]) if owner > NOBODY]
 
     def add(self, silhouette: Silhouette) -> None:
-        front = self.in_front(silhouette)
-        self._nearest_m[silhouette.rays[front]] = silhouette.distance_m[front]
-        self._owner[silhouette.rays[front]] = len(self.silhouettes)
+        index = len(self.silhouettes)
+        for part, owner in ((silhouette, index), (silhouette.wheeled, _WHEELED - index)):
+            if part:
+                front = self.in_front(part)
+                self._nearest_m[part.rays[front]] = part.distance_m[front]
+                self._owner[part.rays[front]] = owner
         self.silhouettes.append(silhouette)
+
+    def surfaces(self) -> Iterator[tuple[int, Silhouette, Bools, int]]:
+        """Each person and each wheeled thing: whose mesh it is in, its rays, which of them show, and who owns those."""
+        for index, silhouette in enumerate(self.silhouettes):
+            yield index, silhouette, self.shown(index), index
+            if wheeled := silhouette.wheeled:
+                yield index, wheeled, self._owner[wheeled.rays] == _WHEELED - index, NOBODY
 
     def shown(self, index: int) -> Bools:
         """Which of a person's rays nothing hides."""

@@ -29,6 +29,7 @@ materials:
   hair: {roughness: 0.68, reflectance: 0.2}
   leather: {roughness: 0.45, reflectance: 0.15}
   eye: {roughness: 0.15, reflectance: 0.2}
+  retroreflective: {roughness: 0.5, reflectance: 0.98}
   asphalt: {roughness: 0.85, reflectance: 0.22, layer: asphalt}
   marking: {roughness: 0.75, reflectance: 0.6, retro: 0.1, layer: worn_paint}
   slabs: {roughness: 0.9, reflectance: 0.32, layer: slabs}
