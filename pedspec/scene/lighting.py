@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pedspec.scene.panorama import Panorama
 from pedspec.scene.tables import table
 from pedspec.scene.weather import Weather, draw_weather
 from pedspec.spec.model import Vec3
@@ -31,6 +32,7 @@ class Lighting:
     street_lamp: Vec3  # 1 m under each. `lamps.lamps_of` places these and the headlights in a world
     headlight: Vec3  # 1 m along the middle of a vehicle's beam
     weather: Weather  # fog takes the colour of `horizon`
+    panorama: Panorama | None = None  # the user's HDRI, which is then the sky in place of the colours and clouds above
 
 
 def scaled(color: Vec3, level: float) -> Vec3:

@@ -2,7 +2,15 @@
 
 from dataclasses import dataclass
 
-from pedspec.arrays import Floats, Ints
+from pedspec.arrays import Floats, Image, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Texture:
+    """A picture that belongs to one imported model. It repeats."""
+
+    key: str  # equal keys mean equal pixels, so a renderer may keep it from frame to frame
+    pixels: Image  # (height, width, 3) sRGB
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,3 +24,5 @@ class Mesh:
     materials: Ints  # (V,) uint8, rows of `materials.MATERIALS`; the same at a triangle's three corners
     triangles: Ints  # (T, 3) uint32
     parts: tuple[tuple[str, int], ...] = ()  # of a street: each prop's kind and its number of vertices, in order
+    # Of a street: it covers the whole mesh in place of the materials' own textures. `colors` still multiplies it.
+    texture: Texture | None = None
