@@ -14,7 +14,7 @@ from pedspec_raster.views import in_view
 Part = Literal["whole", "matt", "glossy"]
 
 _FORMATS = {"in_position": "3f", "in_normal": "3f", "in_uv": "2f", "in_color": "3f", "in_finish": "4f"}
-_FINISHES = np.array([(m.roughness, m.metallic, m.glow, m.layer) for m in MATERIALS], np.float32)
+_FINISHES = np.array([(m.roughness, m.metallic, m.glow or -m.retro, m.layer) for m in MATERIALS], np.float32)
 _GLOSSY = np.array([m.roughness < 0.35 or m.metallic > 0 for m in MATERIALS])
 
 
@@ -57,10 +57,11 @@ class Geometry:
             used = [(buffer, _FORMATS[name], name) for name, buffer in self._attributes.items() if name in set(program)]
             self._arrays[program.glo] = self._context.vertex_array(program, used, self._indices)
         for piece in pieces:
-            first = self._bounds[2 * piece + (part == "glossy")]
-            end = self._bounds[2 * piece + 2 - (part == "matt")]
-            if end > first:
-                self._arrays[program.glo].render(vertices=end - first, first=first)
+            if indices := self.indices(piece, part):
+                self._arrays[program.glo].render(vertices=len(indices), first=indices.start)
+
+    def indices(self, piece: int, part: Part) -> range:
+        return range(self._bounds[2 * piece + (part == "glossy")], self._bounds[2 * piece + 2 - (part == "matt")])
 
 
 def _box(positions: Floats) -> Floats:

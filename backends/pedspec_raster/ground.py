@@ -1,7 +1,7 @@
 """A map of the street from above, for the light that no single triangle can know about.
 
-Its channels are contact shade (under people and cars), the share of the sky that is open, the large stains that hide
-a texture's repeats, and the pools under street lamps.
+Its channels are contact shade (under people and cars), the share of the sky that is open, and the large stains that
+hide a texture's repeats.
 """
 
 from collections.abc import Sequence
@@ -13,7 +13,6 @@ import numpy as np
 
 from pedspec.arrays import Floats, Image
 from pedspec.scene.lighting import Lighting
-from pedspec.scene.materials import INDEX
 from pedspec.scene.world import World
 from pedspec.spec.model import Camera
 from pedspec_raster.geometry import Geometry
@@ -61,11 +60,12 @@ class GroundMap:
                 _shade_spot(contact, ankle[:2] - corner_m, 0.13, 0.7 * np.exp(-lift_m / 0.12))
 
         cover = cv2.resize(cv2.LUT(heights, _COVER), None, fx=1 / _COARSE, fy=1 / _COARSE, interpolation=cv2.INTER_AREA)
-        slow = [cv2.GaussianBlur(cover, (0, 0), 2.2), _lamp_pools(world, lighting, corner_m)]
-        cover, lamps = (cv2.resize(channel, (_SIZE, _SIZE)) for channel in slow)
-        first_x, first_y = (corner_m / _TEXEL_M + 256 * np.array(lighting.pattern)).astype(int) % 256
+        cover = cv2.resize(cv2.GaussianBlur(cover, (0, 0), 2.2), (_SIZE, _SIZE))
+        first_x, first_y = (
+            np.rint((corner_m - anchor_m(world)) / _TEXEL_M + 256 * np.array(lighting.pattern)).astype(int) % 256
+        )
         stains = np.tile(self._stains, (4, 4))[first_y : first_y + _SIZE, first_x : first_x + _SIZE]
-        self._texture.write(cv2.merge([contact, cover, stains, lamps]))
+        self._texture.write(cv2.merge([contact, cover, stains, stains]))
         self._texture.use(UNITS["ground_map"])
         return {"ground_corner": corner_m, "ground_scale": 1 / side_m}
 
@@ -82,6 +82,11 @@ class GroundMap:
         return np.frombuffer(self._target.read(components=1), np.uint8).reshape(_SIZE, _SIZE)
 
 
+def anchor_m(world: World) -> Floats:
+    """(2,) a point that moves with the street, to which stains, puddles and snow are tied."""
+    return next((mesh.positions[0, :2] for mesh in world.street if len(mesh.positions)), np.zeros(2))
+
+
 def _shade_spot(contact: Image, spot_m: Floats, radius_m: float, strength: float) -> None:
     center = spot_m / _TEXEL_M - 0.5
     (left, top), (right, bottom) = (np.rint([center - 7, center + 8]).clip(0, _SIZE)).astype(int)
@@ -89,14 +94,3 @@ def _shade_spot(contact: Image, spot_m: Floats, radius_m: float, strength: float
     shade = strength * np.exp(-((columns - center[0]) ** 2 + (rows - center[1]) ** 2) * (_TEXEL_M / radius_m) ** 2 / 2)
     patch = contact[top:bottom, left:right]
     patch += ((255 - patch) * shade).astype(np.uint8)
-
-
-def _lamp_pools(world: World, lighting: Lighting, corner_m: Floats) -> Image:
-    cells = _SIZE // _COARSE
-    lamps = np.zeros((cells, cells), np.float32)
-    if lighting.lamp_level > 0:
-        for mesh in world.street:
-            spots = (mesh.positions[mesh.materials == INDEX["lamp"], :2] - corner_m) // (_TEXEL_M * _COARSE)
-            columns, rows = spots[((spots >= 0) & (spots < cells)).all(axis=1)].astype(int).T
-            lamps[rows, columns] = 1
-    return np.asarray(cv2.convertScaleAbs(cv2.GaussianBlur(lamps, (0, 0), 3.5), alpha=255 * 30), np.uint8)

@@ -8,7 +8,8 @@ import moderngl
 import numpy as np
 
 # The texture unit of each sampler in the shaders.
-UNITS = {name: unit for unit, name in enumerate(("layers", "shadow_map", "ground_map", "surroundings", "cloud_noise"))}
+_SAMPLERS = ("layers", "shadow_map", "ground_map", "surroundings", "cloud_noise", "mirror")
+UNITS = {name: unit for unit, name in enumerate(_SAMPLERS)}
 
 
 def load_program(

@@ -1,7 +1,7 @@
 """The passes of one picture."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import moderngl
@@ -9,20 +9,36 @@ import numpy as np
 
 from pedspec.arrays import Image
 from pedspec.backend.protocols import Setup
+from pedspec.scene.lamps import lamps_of
 from pedspec.scene.lighting import Lighting
+from pedspec.scene.weather import ROAD_LEVEL_M
 from pedspec.scene.world import World
-from pedspec.sensors.imaging import base_exposure
+from pedspec.sensors.imaging import base_exposure, code_light
 from pedspec.spec.model import Camera
 from pedspec_raster import BACKEND
 from pedspec_raster.context import open_context
-from pedspec_raster.geometry import Geometry
-from pedspec_raster.ground import GroundMap
+from pedspec_raster.geometry import Geometry, Part
+from pedspec_raster.ground import GroundMap, anchor_m
+from pedspec_raster.lamps import ON_GROUND, ON_OTHERS, LampTable
+from pedspec_raster.mirror import UPSIDE_DOWN, Mirror
 from pedspec_raster.programs import UNITS, load_program, set_uniforms
 from pedspec_raster.shadows import ShadowMap
 from pedspec_raster.sky import Sky
 from pedspec_raster.target import Target
 from pedspec_raster.textures import Atlases, street_texture
 from pedspec_raster.views import clip_from_vehicle, direction_from_clip
+
+_ON_THE_STREET = ("WET", "SNOW")  # weather that neither people nor reflections show
+
+
+@dataclass(frozen=True, eq=False)
+class _Shot:
+    """What the passes of a picture share."""
+
+    world: World
+    uniforms: dict[str, Any]
+    defines: tuple[str, ...]
+    lamps: LampTable | None
 
 
 class Renderer:
@@ -43,60 +59,95 @@ class Renderer:
             self._street = street_texture(context)
         self._programs: dict[tuple[str, ...], moderngl.Program] = {}
         self._targets: dict[tuple[int, int], Target] = {}
+        self._mirrors: dict[tuple[int, int], Mirror] = {}
 
     def expose(self, world: World, lighting: Lighting, views: Sequence[Camera]) -> list[Image]:
         # Entering makes this context the current one, so that a process may hold several renderers.
         with self._context:
-            uniforms, defines = self._light(world, lighting, views)
-            return [self._draw(world, view, uniforms, defines) for view in views]
+            shot = self._light(world, lighting, views)
+            return [self._draw(shot, view) for view in views]
 
-    def _light(
-        self, world: World, lighting: Lighting, views: Sequence[Camera]
-    ) -> tuple[dict[str, Any], tuple[str, ...]]:
-        """Fill the maps that the views share, and return the shaders' uniforms and defines."""
-        uniforms = asdict(lighting) | {"eye": views[0].mount.position_m, "exposure": base_exposure(lighting)}
+    def _light(self, world: World, lighting: Lighting, views: Sequence[Camera]) -> _Shot:
+        """Fill the maps that the views share."""
+        weather, eye = lighting.weather, np.array(views[0].mount.position_m)
+        uniforms = asdict(lighting) | asdict(weather) | {"eye": eye, "exposure": base_exposure(lighting)}
+        uniforms |= {"anchor": anchor_m(world) - eye[:2], "road_level_m": ROAD_LEVEL_M}
         self._geometry.load(world)
         # Under full cloud the sun is a bright patch, which casts no shadow with an edge.
-        sunny = self._options["shadows"] and lighting.cloud_cover < 0.8 and len(self._geometry.boxes) > 0
-        if sunny:
+        sunny = self._options["shadows"] and lighting.cloud_cover < 0.8 and max(lighting.sun) > 0
+        if sunny := sunny and len(self._geometry.boxes) > 0:
             uniforms |= self._shadows.draw(self._geometry, views, lighting.sun_direction)
         uniforms |= self._ground.draw(self._geometry, world, lighting, views)
         self._sky.draw_surroundings(uniforms)
-        return uniforms, ("SUNNY",) * sunny + ("LAMPS",) * (lighting.lamp_level > 0)
+        cases = {"SUNNY": sunny, "FOG": weather.extinction_per_m, "WET": weather.wetness, "SNOW": weather.snow_cover}
+        lamps = lamps_of(world, lighting)
+        table = LampTable(lamps, views) if lamps else None
+        return _Shot(world, uniforms, tuple(name for name, wanted in cases.items() if wanted), table)
 
-    def _draw(self, world: World, camera: Camera, shared: dict[str, Any], defines: tuple[str, ...]) -> Image:
-        uniforms = shared | {
-            "clip_from_vehicle": clip_from_vehicle(camera),
-            "direction_from_clip": direction_from_clip(camera),
-        }
+    def _draw(self, shot: _Shot, camera: Camera) -> Image:
         if camera.size_px not in self._targets:
             self._targets[camera.size_px] = Target(self._context, camera.size_px, self._options["supersampling"])
         target = self._targets[camera.size_px]
+        view = {
+            "clip_from_vehicle": clip_from_vehicle(camera),
+            "direction_from_clip": direction_from_clip(camera),
+            "mirror_scale": 1 / np.array(target.samples_px),
+        }
+        shot = replace(shot, uniforms=shot.uniforms | view)
+        if "WET" in shot.defines:
+            self._draw_mirror(shot, camera)
         target.begin()
-        self._draw_surfaces(world, uniforms, defines)
-        self._sky.draw_backdrop(uniforms)
-        return target.read()
+        self._draw_surfaces(shot)
+        self._sky.draw_backdrop(shot.uniforms, shot.defines)
+        return code_light(target.light()) if shot.lamps else target.read()
 
-    def _draw_surfaces(self, world: World, uniforms: dict[str, Any], defines: tuple[str, ...]) -> None:
-        geometry = self._geometry
-        person, glossy, matt = (self._program(uniforms, (*defines, case)) for case in ("PERSON", "GLOSSY", "MATT"))
-        pieces = geometry.visible(uniforms["clip_from_vehicle"])
+    def _draw_mirror(self, shot: _Shot, camera: Camera) -> None:
+        """The view of an eye as far under the road as the camera is above it."""
+        if camera.size_px not in self._mirrors:
+            self._mirrors[camera.size_px] = Mirror(self._context, camera.size_px)
+        mirror = self._mirrors[camera.size_px]
+        turned = {name: UPSIDE_DOWN[:3, :3] @ shot.uniforms[name] for name in ("eye", "direction_from_clip")}
+        uniforms = shot.uniforms | turned | {"clip_from_vehicle": shot.uniforms["clip_from_vehicle"] @ UPSIDE_DOWN}
+        defines = tuple(name for name in shot.defines if name not in _ON_THE_STREET)
+        mirror.target.begin()
+        self._context.front_face = "ccw"
+        self._draw_surfaces(replace(shot, uniforms=uniforms, defines=defines), ground=False)
+        self._context.front_face = "cw"
+        self._sky.draw_backdrop(uniforms, defines)
+        mirror.finish(camera)
+
+    def _draw_surfaces(self, shot: _Shot, ground: bool = True) -> None:
+        geometry, eye = self._geometry, shot.uniforms["eye"]
+        ready: set[tuple[str, ...]] = set()
+
+        def draw(piece: int, case: str, part: Part, lamps: int = ON_OTHERS) -> None:
+            if not geometry.indices(piece, part):
+                return
+            defines = [name for name in shot.defines if case != "PERSON" or name not in _ON_THE_STREET]
+            key = (*defines, case, *[f"LAMPS {lamps}"] * bool(shot.lamps))
+            program = self._program(key)
+            if key not in ready:
+                set_uniforms(program, shot.uniforms)
+                ready.add(key)
+            if shot.lamps:
+                set_uniforms(program, shot.lamps.uniforms(lamps, geometry.boxes[piece], eye))
+            geometry.draw(program, [piece], part)
+
+        pieces = geometry.visible(shot.uniforms["clip_from_vehicle"])
         for piece in pieces[pieces < geometry.people]:
-            self._atlases.of(world.pedestrians[piece]).use(UNITS["layers"])
-            geometry.draw(person, [piece])
+            self._atlases.of(shot.world.pedestrians[piece]).use(UNITS["layers"])
+            draw(piece, "PERSON", "whole")
         # Near things first and the ground last, so that little is shaded and then hidden.
         pieces = pieces[pieces >= geometry.people]
-        boxes = geometry.boxes[pieces]
-        pieces = pieces[
-            np.lexsort([np.linalg.norm(boxes.mean(axis=1) - uniforms["eye"], axis=1), boxes[:, 1, 2] < 0.5])
-        ]
+        flat = geometry.boxes[:, 1, 2] < 0.5
+        pieces = pieces[np.lexsort([np.linalg.norm(geometry.boxes[pieces].mean(axis=1) - eye, axis=1), flat[pieces]])]
         self._street.use(UNITS["layers"])
-        for piece in pieces:
-            geometry.draw(glossy, [piece], "glossy")
-            geometry.draw(matt, [piece], "matt")
+        for piece in pieces if ground else pieces[~flat[pieces]]:
+            draw(piece, "GLOSSY", "glossy")
+            draw(piece, "MATT", "matt", ON_GROUND if flat[piece] else ON_OTHERS)
 
-    def _program(self, uniforms: dict[str, Any], defines: tuple[str, ...]) -> moderngl.Program:
+    def _program(self, defines: tuple[str, ...]) -> moderngl.Program:
         if defines not in self._programs:
-            self._programs[defines] = load_program(self._context, "surface.vert", "surface.frag", defines=defines)
-        set_uniforms(self._programs[defines], uniforms)
+            shaders = "surface.vert", "lamps", "weather", "surface.frag"
+            self._programs[defines] = load_program(self._context, *shaders, defines=defines)
         return self._programs[defines]

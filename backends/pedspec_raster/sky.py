@@ -19,21 +19,23 @@ class Sky:
         self._surroundings = context.texture((_SURROUNDINGS_SIZE, _SURROUNDINGS_SIZE), 4)
         self._surroundings.repeat_x = self._surroundings.repeat_y = False
         self._target = context.framebuffer(self._surroundings)
-        self._backdrop, self._reflection = (
-            context.vertex_array(load_program(context, "screen.vert", "sky", name), [])
-            for name in ("sky.frag", "surroundings.frag")
-        )
+        self._context = context
+        self._screens: dict[tuple[str, tuple[str, ...]], moderngl.VertexArray] = {}
 
     def draw_surroundings(self, uniforms: Mapping[str, Any]) -> None:
         self._target.use()
-        self._cover(self._reflection, uniforms)
+        self._cover("surroundings.frag", uniforms, ())
         self._surroundings.use(UNITS["surroundings"])
 
-    def draw_backdrop(self, uniforms: Mapping[str, Any]) -> None:
+    def draw_backdrop(self, uniforms: Mapping[str, Any], defines: tuple[str, ...]) -> None:
         """Fill what is still empty of the current target."""
-        self._cover(self._backdrop, uniforms)
+        self._cover("sky.frag", uniforms, ("FOG",) * ("FOG" in defines))
 
-    def _cover(self, screen: moderngl.VertexArray, uniforms: Mapping[str, Any]) -> None:
+    def _cover(self, shader: str, uniforms: Mapping[str, Any], defines: tuple[str, ...]) -> None:
+        if (shader, defines) not in self._screens:
+            program = load_program(self._context, "screen.vert", "sky", shader, defines=defines)
+            self._screens[shader, defines] = self._context.vertex_array(program, [])
+        screen = self._screens[shader, defines]
         self._noise.use(UNITS["cloud_noise"])
         set_uniforms(screen.program, uniforms)
         screen.render(vertices=3)

@@ -18,13 +18,14 @@ keys:
   - {pattern: 'seed', does: [members, picture, scan, labels], only: synthetic}
   - {pattern: 'seed', does: [members], only: real}
   - {pattern: 'splits\.[^.]+(\.(frames|mix|from)|$)', does: [members]}
+  - {pattern: 'variants', does: [members], only: synthetic}
   - {pattern: 'sources\.[^.]+\.(filter|split|seed)', does: [members]}
   - {pattern: 'sources\.[^.]+\.(path|sensors)', does: [members, picture, scan, labels]}
   - {pattern: 'sources', does: [members, labels]}
   - {pattern: 'population\.textures|render', does: [picture], only: synthetic}
-  - {pattern: 'scenarios\.\d+\.(time|weather)', does: [picture], only: scenario}
-  - {pattern: 'scenarios\.\d+\.(street|zones|activities|distance)', does: *layout, only: scenario}
-  - {pattern: 'rig\.cameras\.[^.]+\.noise', does: [picture], only: synthetic}
+  - {pattern: 'scenarios\.\d+\.(time|weather)', does: [picture, scan, labels], only: scenario}
+  - {pattern: 'scenarios\.\d+\.(street|zones|activities|grouped|distance)', does: *layout, only: scenario}
+  - {pattern: 'rig\.cameras\.[^.]+\.(exposure|bloom|blur|motion_blur|noise|jpeg_quality)', does: [picture], only: synthetic}
   - {pattern: 'rig\.lidars\.[^.]+\.(noise|dropout)', does: [scan, labels], only: synthetic}
   - {pattern: 'rig\.(cameras|lidars)\.PRIMARY', does: *layout, only: synthetic}
   - {pattern: 'rig\.cameras\.[^.]+', does: [picture, labels], only: synthetic}

@@ -1,9 +1,11 @@
-"""From the light at the sensor to a finished picture: exposure, lens, tone curve and noise.
+"""From the light at the sensor to a finished picture: exposure, lens, tone curve, noise and compression.
 
 Renderers hand over light in 8 bits, as `sqrt(x / (1 + x))`. That holds highlights and shadows alike, and turns every
 curve below into a table of 256 entries. Every filter is symmetric, so nothing moves against the labels.
 """
 
+import math
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from statistics import NormalDist
 
@@ -12,45 +14,79 @@ import numpy as np
 from cv2.typing import MatLike
 
 from pedspec.arrays import Floats, Image, Ints
+from pedspec.formats.codecs import encode_image
 from pedspec.scene.lighting import Lighting
+from pedspec.sensors.bloom import add_bloom
+from pedspec.spec.model import IMAGING_KEYS, Camera
 
 _CODES = np.arange(256) / 255
-_LIGHT = _CODES**2 / np.maximum(1 - _CODES**2, 1 / 255)  # (256,) what each code stands for
+LIGHT_OF_CODE = _CODES**2 / np.maximum(1 - _CODES**2, 1 / 255)  # (256,) what each code stands for
 
 _MIDDLE_GREY = 0.17
 _WHITE = 2.0  # the exposed light at which the picture clips
 _STREET_ALBEDO = 0.17
 _METER_TRUST = 0.7  # below 1, so that a dark street still gives a darker picture than a pale one
-_LENS_BLUR = np.array([0.125, 0.75, 0.125])
-_BLUR_AFTER_RESAMPLING = np.array([0.047, 0.906, 0.047])  # the resampling has done the rest
+_RESAMPLING_VARIANCE = 0.156  # in square pixels: the blur that a lens's remapping has already done
+_THICK_FOG_PER_M = 0.025
+_UNCOMPRESSED = 100
 _VIGNETTE = 0.12  # of the code, in the corners
 _STEPS = 16  # fixed-point steps in one grey level or one standard deviation
 
 
+@dataclass(frozen=True)
+class Settings:
+    """What a camera's ranges give one picture. `Camera` says what each means."""
+
+    exposure: float = 0.0
+    bloom: float = 1.0
+    blur: float = 0.5
+    motion_blur: float = 0.0
+    noise: float = 1.0
+    jpeg_quality: float = _UNCOMPRESSED
+
+
 def base_exposure(lighting: Lighting) -> float:
-    """The factor on radiance that brings a usual street near middle grey, before the picture is metered."""
+    """The factor on radiance that brings a usual street to the level that its light asks for, before the picture is metered."""
     on_ground = np.mean(lighting.ambient) + 0.6 * np.mean(lighting.sun) * lighting.sun_direction[2]
-    return float(_MIDDLE_GREY / (_STREET_ALBEDO * on_ground))
+    on_ground += 0.006 * np.mean(lighting.street_lamp)  # their pools, spread over the street
+    return float(2**lighting.exposure_ev * _MIDDLE_GREY / (_STREET_ALBEDO * on_ground))
 
 
-def develop(coded: Image, lighting: Lighting, noise: float, rng: np.random.Generator, resampled: bool = False) -> Image:
+def code_light(light: MatLike) -> Image:
+    """The codes of exposed light."""
+    light = np.abs(light, dtype=np.float32)  # a filter's rounding may leave it just under 0
+    light /= light + 1
+    return np.asarray(cv2.convertScaleAbs(np.sqrt(light, out=light), alpha=255), np.uint8)
+
+
+def draw_settings(camera: Camera, rng: np.random.Generator) -> Settings:
+    """One draw for each key, range or not, so that changing one leaves the others as they were."""
+    ranges = (np.broadcast_to(getattr(camera, key), 2) for key in IMAGING_KEYS)
+    return Settings(**{key: rng.uniform(low, high) for key, (low, high) in zip(IMAGING_KEYS, ranges, strict=True)})
+
+
+def develop(
+    coded: Image, lighting: Lighting, settings: Settings, rng: np.random.Generator, resampled: bool = False
+) -> Image:
     """Finish (height, width, 3) coded light that has been multiplied by `base_exposure`."""
-    gain = _metered_gain(coded) * 2**lighting.exposure_ev
-    light = _LIGHT * gain
-    blur = _BLUR_AFTER_RESAMPLING if resampled else _LENS_BLUR
-    at_sensor = cv2.sepFilter2D(coded, -1, blur, blur)
+    gain = _metered_gain(coded, 2**lighting.exposure_ev) * 2**settings.exposure
+    light = LIGHT_OF_CODE * gain
+    at_sensor = _blurred(coded, settings, resampled, rng)
     at_sensor = cv2.multiply(at_sensor, _vignette(*coded.shape[:2]), scale=1 / 255)
     picture = cv2.LUT(at_sensor, np.rint(_tone(light, lighting.contrast)).astype(np.uint8))
-    picture = cv2.add(picture, _glare(coded, light))
-    if noise > 0:
-        sigma = noise * _noise_levels(light, gain * base_exposure(lighting), lighting.contrast)
+    fog = min(lighting.weather.extinction_per_m / _THICK_FOG_PER_M, 1) * (lighting.lamp_level > 0)
+    if settings.bloom or fog:
+        picture = add_bloom(picture, coded, light, settings.bloom, fog)
+    if settings.noise > 0:
+        sigma = settings.noise * _noise_levels(light, gain * base_exposure(lighting), lighting.contrast)
         picture = cv2.add(picture, _grain(at_sensor, sigma, rng), dtype=cv2.CV_8U)
-    return np.asarray(picture, np.uint8)
+    finished, quality = np.asarray(picture, np.uint8), round(settings.jpeg_quality)
+    return finished if quality == _UNCOMPRESSED else _compressed(finished, quality)
 
 
-def _metered_gain(coded: Image) -> float:
+def _metered_gain(coded: Image, level: float) -> float:
     """As a car's camera does, weigh the street more than the sky."""
-    light = _LIGHT[coded[::8, ::8, 1]]
+    light = LIGHT_OF_CODE[coded[::8, ::8, 1]] / level
     weights = np.linspace(0.4, 1, len(light))
     average = np.exp(np.average(np.log(light + 0.02).mean(axis=1), weights=weights))
     return float(np.clip((_MIDDLE_GREY / average) ** _METER_TRUST, 0.4, 3.0))
@@ -70,16 +106,27 @@ def _vignette(height: int, width: int) -> Image:
     return np.dstack([np.rint(255 * (1 - _VIGNETTE * outward)).astype(np.uint8)] * 3)
 
 
-def _glare(coded: Image, light: Floats) -> MatLike:
-    """The grey levels that lamps, glints and a bright sky scatter over their neighbours."""
-    height, width, _ = coded.shape
-    excess = cv2.LUT(coded, np.rint(50 * (light - 1).clip(0, 5)).astype(np.uint8))
-    # At a quarter of the size, by two exact halvings, which are OpenCV's fast case.
-    excess = cv2.copyMakeBorder(excess, 0, -height % 4, 0, -width % 4, cv2.BORDER_REPLICATE)
-    for _ in range(2):
-        excess = cv2.resize(excess, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    halo = cv2.addWeighted(cv2.GaussianBlur(excess, (5, 5), 0), 0.3, cv2.GaussianBlur(excess, (0, 0), 4), 0.3, 0)
-    return cv2.resize(halo, None, fx=4, fy=4)[:height, :width]
+def _blurred(coded: Image, settings: Settings, resampled: bool, rng: np.random.Generator) -> MatLike:
+    variance = max(settings.blur**2 - resampled * _RESAMPLING_VARIANCE, 0)
+    if variance <= 0.5:  # a sampled Gaussian this narrow is too sharp
+        lens = np.array([variance / 2, 1 - variance, variance / 2])
+    else:
+        lens = np.asarray(cv2.getGaussianKernel(2 * math.ceil(3 * settings.blur) + 1, math.sqrt(variance)))
+    blurred = cv2.sepFilter2D(coded, -1, lens, lens)
+    if settings.motion_blur == 0:
+        return blurred
+    # A car turns more than it pitches, so the smear is nearly level. It is centred on the labelled instant.
+    angle_rad, reach = rng.normal(0, 0.35), math.ceil(settings.motion_blur / 2)
+    path = (
+        np.linspace(-0.5, 0.5, 8 * reach + 1)[:, None] * settings.motion_blur * (np.sin(angle_rad), np.cos(angle_rad))
+    )
+    down, across = np.maximum(1 - np.abs(path.T[..., None] - np.arange(-reach, reach + 1)), 0)
+    return cv2.filter2D(blurred, -1, down.T @ across / len(path))
+
+
+def _compressed(picture: Image, quality: int) -> Image:
+    jpeg = encode_image(picture, ".jpg", cv2.IMWRITE_JPEG_QUALITY, quality)
+    return np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR_RGB))
 
 
 def _noise_levels(light: Floats, amplification: float, contrast: float) -> Floats:

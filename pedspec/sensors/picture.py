@@ -17,7 +17,8 @@ from pedspec.backend.protocols import CameraBackend
 from pedspec.scene.lighting import Lighting
 from pedspec.scene.world import World
 from pedspec.sensors.geometry import optical_from_vehicle, pixel_rays
-from pedspec.sensors.imaging import develop
+from pedspec.sensors.imaging import develop, draw_settings
+from pedspec.sensors.precipitation import add_precipitation
 from pedspec.sensors.views import camera_view
 from pedspec.spec.calibration.axes import mount_along
 from pedspec.spec.model import Camera
@@ -39,16 +40,23 @@ class Tile:
 def take_picture(
     backend: CameraBackend, world: World, lighting: Lighting, camera: Camera, rng: np.random.Generator
 ) -> Image:
+    settings = draw_settings(camera, rng)
+    coded = add_precipitation(_light(backend, world, lighting, camera), lighting, camera.focal_px[0], rng.spawn(1)[0])
+    picture = develop(coded, lighting, settings, rng, resampled=camera.distorted)
+    if camera.distorted:
+        # Until now the unlit pixels have repeated the rim, so that black corners do not mislead the light meter.
+        picture[~camera_view(camera).lit] = 0
+    return picture
+
+
+def _light(backend: CameraBackend, world: World, lighting: Lighting, camera: Camera) -> Image:
     if not camera.distorted:
-        return develop(backend.expose(world, lighting, [camera])[0], lighting, camera.noise, rng)
+        return backend.expose(world, lighting, [camera])[0]
     coded = np.zeros((*camera.size_px[::-1], 3), np.uint8)
     parts = tiles(camera)
     for tile, light in zip(parts, backend.expose(world, lighting, [tile.view for tile in parts]), strict=True):
         coded[tile.region] = cv2.remap(light, *tile.sources, cv2.INTER_CUBIC)
-    picture = develop(coded, lighting, camera.noise, rng, resampled=True)
-    # Until now the unlit pixels have repeated the rim, so that black corners do not mislead the light meter.
-    picture[~camera_view(camera).lit] = 0
-    return picture
+    return coded
 
 
 @lru_cache(maxsize=16)

@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import replace
+from typing import Any
 
 from pedspec.spec.calibration.lidars import model_lidar, with_beams
 from pedspec.spec.conform import AlreadyReported, Settings
 from pedspec.spec.diagnostics import Location, Problems
 from pedspec.spec.lens import MOST_COEFFICIENTS, angle_at, bend, profile, trimmed
-from pedspec.spec.model import Camera, Lidar, Mount, Rig
+from pedspec.spec.model import IMAGING_KEYS, Camera, Lidar, Mount, Rig
 from pedspec.spec.tree import fold
 
 _USUAL_FOV_DEG = {"pinhole": 81.0, "fisheye": 180.0}
@@ -77,9 +78,14 @@ def _camera(name: str, camera: Settings, undistort: bool, problems: Problems) ->
     # Scaling keeps the picture's corner in place, which is half a pixel from the first pixel's centre.
     center_px = (center_x * scale_x + (scale_x - 1) / 2, center_y * scale_y + (scale_y - 1) / 2)
     focal_px = (focal_x * scale_x, focal_y * scale_y)
-    built = Camera(name, _mount(camera), tuple(camera["size"]), focal_px, center_px, camera["noise"], lens, distortion)
+    built = Camera(name, _mount(camera), tuple(camera["size"]), focal_px, center_px, lens=lens, distortion=distortion)
+    built = replace(built, **{key: _drawn(*camera[key]) for key in IMAGING_KEYS})
     _check_view(built, camera, zoom_key, problems)
     return built
+
+
+def _drawn(low: float, high: float) -> Any:
+    return float(low) if low == high else (float(low), float(high))
 
 
 def _focal_px(camera: Settings, width: int, distortion: tuple[float, ...], problems: Problems) -> tuple[float, float]:

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 from pedspec.scene.lighting import draw_lighting
-from pedspec.sensors.imaging import develop
+from pedspec.sensors.imaging import Settings, develop
 from pedspec.streams import stream
 
 DAY = draw_lighting("day", "clear", stream(1))
+CLEAN = Settings(noise=0)
 
 
 def coded(light):
@@ -16,11 +17,12 @@ def coded(light):
 
 
 def grain(picture, lighting, noise):
-    return develop(picture, lighting, noise, stream(1)).astype(float) - develop(picture, lighting, 0, stream(1))
+    noisy = develop(picture, lighting, Settings(noise=noise), stream(1))
+    return noisy.astype(float) - develop(picture, lighting, CLEAN, stream(1))
 
 
 def test_a_clean_camera_draws_nothing_at_random():
-    assert np.array_equal(develop(coded(0.2), DAY, 0, stream(1)), develop(coded(0.2), DAY, 0, stream(2)))
+    assert np.array_equal(develop(coded(0.2), DAY, CLEAN, stream(1)), develop(coded(0.2), DAY, CLEAN, stream(2)))
 
 
 def test_noise_is_unbiased_and_follows_the_cameras_setting():
@@ -41,16 +43,16 @@ def test_noise_depends_on_the_signal():
 
 
 def test_exposure_evens_out_dark_and_bright_streets_but_keeps_their_order():
-    dark, bright = (develop(coded(light), DAY, 0, stream(1)).mean() for light in (0.07, 0.28))
+    dark, bright = (develop(coded(light), DAY, CLEAN, stream(1)).mean() for light in (0.07, 0.28))
     assert 0 < bright - dark < 45
 
 
 def test_more_light_is_never_darker():
-    ramp = develop(coded(np.geomspace(1e-4, 100, 160)), DAY, 0, stream(1))[60, :, 1].astype(int)
+    ramp = develop(coded(np.geomspace(1e-4, 100, 160)), DAY, CLEAN, stream(1))[60, :, 1].astype(int)
     assert (np.diff(ramp) >= 0).all()
     assert (ramp[0] < 5, ramp[-1]) == (True, 255)
 
 
 @pytest.mark.parametrize("size", [(1, 1), (3, 7), (17, 5)])
 def test_a_picture_keeps_its_size(size):
-    assert develop(np.full((*size, 3), 250, np.uint8), DAY, 1, stream(1)).shape == (*size, 3)
+    assert develop(np.full((*size, 3), 250, np.uint8), DAY, Settings(), stream(1)).shape == (*size, 3)

@@ -3,5 +3,11 @@ in vec2 clip;
 out vec4 coded;
 
 void main() {
-    coded = encode(sky(normalize(direction_from_clip * vec3(clip, 1.0))));
+    vec3 ray = normalize(direction_from_clip * vec3(clip, 1.0));
+#ifdef FOG
+    // Through a layer 70 m deep.
+    coded = encode(mix(fog_color(ray), sky(ray), exp(-extinction_per_m * 70.0 / max(ray.z, 0.01))));
+#else
+    coded = encode(sky(ray));
+#endif
 }

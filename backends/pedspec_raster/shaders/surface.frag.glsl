@@ -1,14 +1,14 @@
-// Lights one surface: a PERSON, or a GLOSSY or MATT part of the street. SUNNY adds shadows, and LAMPS the lights.
+// Lights one surface: a PERSON, or a GLOSSY or MATT part of the street. SUNNY adds shadows and LAMPS the lights;
+// WET, SNOW and FOG add the weather.
 // On the CPU both sides of a branch run, so each case is compiled apart.
 uniform sampler2DArray layers;
 uniform sampler2DShadow shadow_map;
 uniform sampler2D ground_map, surroundings;
 in vec3 from_eye, normal, color, skylight, spot, in_near, in_far;
 in vec2 uv;
-flat in vec4 finish;  // roughness, metallic, glow, layer
+flat in vec4 finish;  // roughness, metallic, glow or minus the retro-reflection, layer
 out vec4 coded;
 
-const vec3 LAMPLIGHT = vec3(1.0, 0.72, 0.42);
 const vec4 BEYOND_GROUND_MAP = vec4(0.0, 0.15, 0.5, 0.0);
 
 float saturate(float x) {
@@ -67,20 +67,38 @@ void main() {
     float grazing = slant * slant * slant * slant * slant;
     float smoothness = 1.0 - finish.x;
 
-    // Contact shade, covered sky, stains, lamplight.
+    // Contact shade, covered sky, stains.
     vec4 ground = mix(texture(ground_map, spot.xy + 0.5), BEYOND_GROUND_MAP, outside(spot.xy));
     float uncovered = 1.0 - 0.93 * ground.r * saturate(1.25 - 1.4 * spot.z);
     vec3 diffuse = skylight * (uncovered * (1.0 - 0.55 * ground.g * saturate(1.3 - 0.2 * spot.z)));
     vec3 direct = sun * (max(dot(n, sun_direction), 0.0) * sunlit());
 
-    vec3 albedo = texel() * color;
+    vec3 detail = texel();
+    vec3 albedo = detail * color;
 #ifdef MATT
     albedo *= 1.0 + (ground.b - 0.5) * (0.2 + 0.35 * abs(n.z)) * min(finish.w, 1.0);
 #endif
+#if defined(WET) || defined(SNOW)
+    float unevenness = patches(from_eye), bare = 1.0;
+    float grain = detail.g - 0.5;
+#endif
+#ifdef WET
+    // Water darkens what soaks it up, and stands in the hollows of level ground.
+    float level = step(0.9, n.z) * step(spot.z, 0.3) * step(0.75 * detail.g * color.g, albedo.r + albedo.b * 0.3);
+    float puddle = level * smoothstep(0.0, 0.07, puddles - unevenness + 0.12 * grain) * step(spot.z, road_level_m);
+    albedo *= 1.0 - wetness * finish.x * (0.2 + 0.3 * saturate(n.z)) - 0.15 * puddle;
+#endif
+#ifdef SNOW
+    float snow = snow_on(n, spot.z, unevenness + 0.5 * grain) * saturate(1.0 - 1.2 * ground.r * step(spot.z, 0.3));
+    albedo = mix(albedo, SNOW_ALBEDO * (0.92 + 0.25 * grain - 0.2 * unevenness * step(spot.z, road_level_m)), snow);
+    bare -= snow;
+    smoothness *= bare;
+#endif
     vec3 light = direct + diffuse;
 #ifdef LAMPS
-    float pool = ground.a * (0.6 + 0.4 * n.z) * saturate(2.0 - 0.3 * spot.z);
-    light += LAMPLIGHT * lamp_level * (finish.z + uncovered * pool);
+    float least = 0.03 + 0.1 * n.z * n.z * step(spot.z, 0.3);
+    vec3 lamps = lamplight(from_eye, n, least, max(-finish.z, 0.0) * (1.0 - slant * slant));
+    light += lamps * uncovered + lamp_color * (lamp_level * max(finish.z, 0.0));
 #endif
 
 #ifdef GLOSSY
@@ -91,6 +109,16 @@ void main() {
 #else
     vec3 radiance = albedo * light + direct * (0.04 * highlight(n, ray, finish.x));
     radiance += diffuse * (smoothness * (0.03 + 0.35 * grazing));
+#endif
+#ifdef WET
+    float film = level * bare * mix(wetness * (0.5 - 0.3 * unevenness - 0.5 * grain), 1.0, puddle);
+    vec3 reflection = mirrored(puddle > 0.5, (0.05 - 0.03 * puddle) * grain);
+    radiance = mix(radiance, reflection, film * (0.03 + 0.97 * grazing));
+#endif
+#ifdef FOG
+    // Spray hangs over a road in the rain.
+    float range = range2 * nearness, spray = 0.2 * rain * saturate(1.0 - 0.6 * spot.z) * range / (range + 30.0);
+    radiance = mix(fog_color(ray), radiance, exp(-extinction_per_m * range) * (1.0 - spray));
 #endif
     coded = encode(mix(horizon, radiance, 1.0 / (1.0 + range2 * nearness / haze_m)));
 }

@@ -20,6 +20,11 @@ void main() {
     vec3 wall = mix(vec3(0.2, 0.11, 0.08), vec3(0.55, 0.52, 0.46), smoothstep(0.35, 0.6, chance(lot, 3.0)));
     vec3 albedo = tree ? vec3(0.07, 0.11, 0.04) * leaves : wall * (1.0 - 0.85 * pane.x * pane.y);
     vec3 fronts = albedo * (0.6 * ambient + sun * max(-sun_direction.y * sign(ray.y), 0.0));
+    // After dark, some windows and a row of lamps glint in paint and glass.
+    float lit = step(0.56, chance(floor(front.x / 2.25), floor(front.y / 3.0))) * pane.x * pane.y;
+    vec2 to_lamp = vec2((fract(front.x / 21.0) - 0.5) * 21.0, front.y - 7.0);
+    fronts += lamp_color * lamp_level * (tree ? 0.02 : 0.05 + 0.8 * lit);
+    vec3 lamp = lamp_color * lamp_level * 25.0 * step(dot(to_lamp, to_lamp), 0.5);
     vec3 road = 0.13 * (ambient + 0.6 * sun * sun_direction.z);
-    coded = encode(front.y < 0.0 ? road : front.y < top ? fronts : sky(ray));
+    coded = encode(lamp + (front.y < 0.0 ? road : front.y < top ? fronts : sky(ray)));
 }

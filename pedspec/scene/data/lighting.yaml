@@ -78,8 +78,8 @@ dusk:
   lights:
     lamp_level: [0.08, 0.14]
     lamp_color: &lamps [[1.0, 0.58, 0.24], [0.95, 0.92, 0.85]]  # from sodium to LED
-    street_lamp: [1.0, 2.0]
-    headlight: [10, 18]
+    street_lamp: [1.4, 2.6]
+    headlight: [20, 34]
     headlight_color: &headlights [[1.0, 0.86, 0.62], [0.88, 0.94, 1.0]]
   clear:
     sunlight: 0
@@ -114,29 +114,29 @@ dusk:
 # A town's glow is the floor of light: it shows people wherever no lamp does.
 night:
   lights:
-    lamp_level: [0.035, 0.06]
+    lamp_level: [0.06, 0.11]
     lamp_color: *lamps
-    street_lamp: [1.0, 2.0]
-    headlight: [10, 18]
+    street_lamp: [1.4, 2.6]
+    headlight: [20, 34]
     headlight_color: *headlights
   clear: &night
     sunlight: 0
     sun_elevation_deg: [20, 60]
     sun_color: [[1, 1, 1], [1, 1, 1]]
     sun_level: [0, 0]
-    zenith: [[0.0004, 0.0005, 0.0010], [0.0009, 0.0010, 0.0016]]
-    horizon: [[0.0016, 0.0016, 0.0022], [0.0034, 0.0027, 0.0024]]
+    zenith: [[0.0002, 0.00025, 0.0005], [0.0005, 0.0005, 0.0008]]
+    horizon: [[0.0006, 0.0007, 0.0011], [0.0014, 0.0011, 0.0010]]
     aureole: [[0, 0, 0], [0, 0, 0]]
     cloud_cover: [0.0, 0.4]
-    cloud_lit: [[0.0014, 0.0013, 0.0015], [0.0026, 0.0021, 0.0019]]
-    cloud_shade: [[0.0008, 0.0008, 0.0010], [0.0015, 0.0013, 0.0013]]
-    ambient: [[0.0050, 0.0050, 0.0058], [0.0075, 0.0064, 0.0054]]
+    cloud_lit: [[0.0006, 0.0006, 0.0007], [0.0012, 0.0010, 0.0009]]
+    cloud_shade: [[0.0004, 0.0004, 0.0005], [0.0007, 0.0006, 0.0006]]
+    ambient: [[0.0030, 0.0031, 0.0036], [0.0048, 0.0041, 0.0034]]
     haze_m: [2000, 6000]
-    exposure_ev: [-2.0, -1.3]
-    contrast: [1.1, 1.25]
+    exposure_ev: [-3.1, -2.3]
+    contrast: [1.15, 1.3]
   overcast:
     <<: *night
-    zenith: [[0.0012, 0.0012, 0.0015], [0.0022, 0.0018, 0.0016]]
-    horizon: [[0.0026, 0.0026, 0.0030], [0.0046, 0.0036, 0.0028]]
+    zenith: [[0.0006, 0.0006, 0.0008], [0.0011, 0.0009, 0.0008]]
+    horizon: [[0.0012, 0.0013, 0.0016], [0.0022, 0.0018, 0.0014]]
     cloud_cover: [0.9, 1.0]
-    cloud_lit: [[0.0020, 0.0019, 0.0022], [0.0034, 0.0027, 0.0022]]
+    cloud_lit: [[0.0008, 0.0008, 0.0010], [0.0015, 0.0012, 0.0010]]

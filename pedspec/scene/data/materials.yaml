@@ -29,7 +29,7 @@ materials:
   hair: {roughness: 0.68, reflectance: 0.2}
   leather: {roughness: 0.45, reflectance: 0.15}
   eye: {roughness: 0.15, reflectance: 0.2}
-  retroreflective: {roughness: 0.5, reflectance: 0.98}
+  retroreflective: {roughness: 0.5, reflectance: 0.98, retro: 40}
   asphalt: {roughness: 0.85, reflectance: 0.22, layer: asphalt}
   marking: {roughness: 0.75, reflectance: 0.6, retro: 0.1, layer: worn_paint}
   slabs: {roughness: 0.9, reflectance: 0.32, layer: slabs}
@@ -58,5 +58,5 @@ materials:
   dark_car_paint: {roughness: 0.18, metallic: 0.1, reflectance: 0.05, lidar_loss: 0.35}
   car_glass: {roughness: 0.06, reflectance: 0.03, lidar_loss: 0.75}
   car_lens: {roughness: 0.15, reflectance: 0.7, layer: fittings}
-  lit_car_lens: {roughness: 0.15, reflectance: 0.7, glow: 60.0, layer: fittings}
-  lamp: {roughness: 0.3, reflectance: 0.4, glow: 120.0}
+  lit_car_lens: {roughness: 0.15, reflectance: 0.7, glow: 400.0, layer: fittings}
+  lamp: {roughness: 0.3, reflectance: 0.4, glow: 900.0}

@@ -1,0 +1,40 @@
+"""Which of a world's lamps light each of its pieces, as the shaders' uniforms."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pedspec.arrays import Floats
+from pedspec.scene.lamps import Lamp
+from pedspec.spec.model import Camera
+from pedspec_raster.views import clip_from_vehicle, in_view
+
+ON_GROUND = 16  # lamps that light the ground, which is one piece
+ON_OTHERS = 7  # and any other piece
+_POOL_M = 9.0  # how far around itself a lamp matters
+
+
+class LampTable:
+    """The lamps whose light may show in any of the views, so that the views are lit alike."""
+
+    def __init__(self, lamps: Sequence[Lamp], views: Sequence[Camera]) -> None:
+        places, axes = np.array([lamp.position_m for lamp in lamps]), np.array([lamp.direction for lamp in lamps])
+        own = np.array([lamp.own for lamp in lamps])
+        spots = places + axes * (_POOL_M, _POOL_M, 0)  # the middle of what each lights
+        pools = spots[:, None] + np.array([[-_POOL_M], [_POOL_M]])
+        shown = own | np.any([in_view(clip_from_vehicle(view), pools) for view in views], axis=0)
+        flatness, rim = np.array([(lamp.flatness, np.cos(lamp.half_angle_rad)) for lamp in lamps]).T
+        axes = axes * np.column_stack([np.ones((len(lamps), 2)), flatness])
+        axes = axes / np.linalg.norm(axes, axis=1, keepdims=True)
+        colors = [lamp.color for lamp in lamps]
+        self._rows = np.column_stack([places, rim, axes, flatness, colors, 1 / (1 - rim)])[shown].reshape(-1, 3, 4)
+        self._spots, self._own = spots[shown], own[shown]
+
+    def uniforms(self, count: int, box: Floats, eye: Floats) -> dict[str, Floats]:
+        """The `count` that matter most to a (2, 3) box: near it, and then near the eye."""
+        apart_m = np.linalg.norm((self._spots - self._spots.clip(*box))[:, :2], axis=1)
+        rank = np.where(self._own, -1, apart_m + 0.2 * np.linalg.norm((self._spots - eye)[:, :2], axis=1))
+        chosen = self._rows[np.argsort(rank, kind="stable")[:count]]
+        rows = np.pad(chosen, ((0, count - len(chosen)), (0, 0), (0, 0)))
+        rows[:, 0, :3] -= eye
+        return {name: rows[:, column].T for column, name in enumerate(("lamp_places", "lamp_axes", "lamp_colors"))}
