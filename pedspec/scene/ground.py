@@ -18,14 +18,14 @@ KERB_WIDTH_M = 0.16
 GUTTER_M = 0.3
 LAND_M = 60.0  # beyond the ring road, and well past the woods that close the view
 # Heights of what lies on a surface, in the order that it is stacked. Paint comes on top.
-PATCH_M, GUTTER_LIFT_M, SHADOW_M = 0.001, 0.002, 0.003
+BLEMISH_M, PATCH_M, GUTTER_LIFT_M, SHADOW_M = 0.0005, 0.001, 0.002, 0.003
 
 
 class Wear:
     """How light the asphalt is from place to place: polished wheel tracks, oil between them, dirt at the kerbs."""
 
     def __init__(self, roads: Roads, dice: Dice) -> None:
-        depth = dice.between(0.04, 0.16)
+        depth = 0.03 + 0.14 * roads.wear
         lanes = np.arange(-roads.lanes, roads.lanes)[:, None]
         right, left = roads.sides
         lane_ys_m = ((lanes + np.array([0.02, 0.27, 0.5, 0.73])) * roads.lane_m).ravel()
@@ -46,8 +46,13 @@ def ground_shape(roads: Roads, props: tuple[Prop, ...]) -> Shape:
     paving = Finish(dice.pick(("slabs", "slabs", "pavers", "pavers", "asphalt")), dice.color("paving"))
     stone, grass = Finish("kerbstone", dice.pick((0xA8A59E, 0x96938C, 0xB0AA9C))), Finish("grass", dice.color("grass"))
 
+    if roads.layout == "pedestrian":
+        asphalt = Finish(dice.pick(("slabs", "pavers")), dice.color("paving"))
+        paving = Finish("slabs", dice.color("paving"))
+    else:
+        _repairs(sketch, roads, asphalt, dice)
+        _blemishes(sketch, roads, asphalt, wear, dice)
     _carriageways(sketch, roads, asphalt, wear)
-    _repairs(sketch, roads, asphalt, dice)
     _shadows(sketch, props, asphalt, wear)
     for side in roads.sides:
         ys_m = side.across(0, BLOCK_DEPTH_M - side.kerb_m)
@@ -82,7 +87,7 @@ def _carriageways(sketch: Sketch, roads: Roads, asphalt: Finish, wear: Wear) -> 
 
 def _repairs(sketch: Sketch, roads: Roads, asphalt: Finish, dice: Dice) -> None:
     """Patches over trenches, and cracks sealed with tar. Each has its own stretch of road, so none overlap."""
-    half_m, x_m, age = roads.lanes * roads.lane_m, -15.0, dice.between(0.1, 1)
+    half_m, x_m, age = roads.lanes * roads.lane_m, -15.0, roads.wear
     while x_m < 55:
         length_m, y_m = dice.between(1.5, 8), dice.between(-half_m + 0.2, half_m - 1.8)
         if dice.chance(0.4 * age):
@@ -98,6 +103,26 @@ def _repairs(sketch: Sketch, roads: Roads, asphalt: Finish, dice: Dice) -> None:
                 corners = (x0, y0, PATCH_M), (x1, y1, PATCH_M), (x1, y1 + 0.04, PATCH_M), (x0, y0 + 0.04, PATCH_M)
                 sketch.quad(*corners, asphalt, (0.35, 0.35, 0.35, 0.35))
         x_m += length_m
+
+
+def _blemishes(sketch: Sketch, roads: Roads, asphalt: Finish, wear: Wear, dice: Dice) -> None:
+    """Oil stains, filled potholes and places where the surface has worn pale. Each fades into the road around it."""
+    count, corners, rng = round(16 * roads.wear), 9, dice.rng
+    if not count:
+        return
+    half_m = roads.lanes * roads.lane_m - 1
+    centers = np.linspace(-6, 42, count) + rng.uniform(-0.3, 0.3, count) + 1j * rng.uniform(-half_m, half_m, count)
+    outline = np.exp(1j * np.linspace(0, math.tau, corners, endpoint=False)) * rng.uniform(0.6, 1, (count, corners))
+    outline = outline.real * rng.uniform(0.4, 1.25, (count, 1)) + 1j * outline.imag * rng.uniform(0.2, 0.8, (count, 1))
+    rims = np.stack([np.ones(count), rng.uniform(0.4, 0.95, count), np.zeros(count)], axis=1)  # soft or sharp
+    plan = centers[:, None, None] + rims[..., None] * outline[:, None, [*range(corners), 0]]
+    points = np.stack([plan.real, plan.imag, np.full(plan.shape, BLEMISH_M)], axis=-1)
+    tones = np.where(np.arange(3) > 0, rng.choice([0.5, 0.65, 0.8, 1.3], (count, 1)), 1)
+    shade = (wear.at(points) * tones[..., None]).reshape(-1, 1)
+    one = np.delete(sheet_triangles(3, corners + 1).reshape(-1, 3), np.s_[2 * corners + 1 :: 2], axis=0)
+    triangles = (plan[0].size * np.arange(count)[:, None, None] + one).reshape(-1, 3)
+    points = points.reshape(-1, 3)
+    sketch.faces(points, np.broadcast_to(UP, points.shape), points[:, :2], triangles, asphalt, shade)
 
 
 def _shadows(sketch: Sketch, props: tuple[Prop, ...], asphalt: Finish, wear: Wear) -> None:
@@ -167,7 +192,7 @@ def _pavement_repairs(sketch: Sketch, roads: Roads, side: Side, block_m: Span, p
 def _verge(sketch: Sketch, roads: Roads, side: Side, block_m: Span, grass: Finish, dice: Dice) -> None:
     """Strips of grass, with paving between them and at the crossing."""
     x_m, end_m = block_m[0] + CORNER_M, block_m[1] - CORNER_M
-    before_m, after_m = roads.crossing_m if roads.zebra else (end_m, end_m)
+    before_m, after_m = (roads.crossing_m[0], roads.crossings_m[-1][1]) if roads.zebra else (end_m, end_m)
     while x_m < end_m:
         stop_m = min(x_m + dice.between(9, 30), end_m)
         for xs_m in ((x_m, min(stop_m, before_m)), (max(x_m, after_m), stop_m)):

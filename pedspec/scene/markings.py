@@ -7,7 +7,7 @@ import numpy as np
 
 from pedspec.scene.dice import Dice
 from pedspec.scene.sketch import Finish, Sketch
-from pedspec.scene.street import CORNER_M, Roads, Side, Span
+from pedspec.scene.street import BAY_M, BAY_ROWS_M, BAYS_ALONG, BLOCK_DEPTH_M, CORNER_M, Roads, Side, Span
 from pedspec.scene.textures.cells import cell, disc
 
 PAINT_M = 0.004  # above the road
@@ -19,10 +19,18 @@ def mark_roads(sketch: Sketch, roads: Roads, dice: Dice) -> None:
     white = Finish("marking", dice.pick((0xDCDCD8, 0xCFCEC8, 0xBDBCB6)))
     start_m, end_m = roads.ends_m
     stretches_m = [(start_m, end_m)]
+    _manholes(sketch, roads, dice)
+    if roads.zebra or roads.layout == "crossroads":
+        stretches_m = [(start_m, roads.crossing_m[0] - 2), (roads.crossings_m[-1][1] + 2, end_m)]
     if roads.zebra:
-        stretches_m = [(start_m, roads.crossing_m[0] - 2), (roads.crossing_m[1] + 2, end_m)]
         _zebra(sketch, roads, white, dice)
+    if roads.layout == "car_park":
+        _bays(sketch, roads, white)
+    elif roads.layout != "pedestrian":
+        _lanes(sketch, roads, stretches_m, white, dice)
 
+
+def _lanes(sketch: Sketch, roads: Roads, stretches_m: list[Span], white: Finish, dice: Dice) -> None:
     centre = dice.weighted({"dashed": 5, "solid": 1, "double": 1.5, "none": 2 if roads.lanes == 1 else 0})
     dash_m, double = dice.pick(((3, 6), (2, 4), (4, 2), (1.5, 3))), dice.pick((white, YELLOW))
     for xs_m in stretches_m:
@@ -38,8 +46,45 @@ def mark_roads(sketch: Sketch, roads: Roads, dice: Dice) -> None:
     for side in roads.sides:
         _kerbside(sketch, roads, side, stretches_m, white if edge and side.parking_m else edge, dice)
         for (_, from_m), (to_m, _) in pairwise(side.blocks_m):
-            _line(sketch, (from_m - 1, to_m + 1), side.sign * (side.kerb_m + 0.3), white, (0.6, 0.4), 0.25)
-    _manholes(sketch, roads, dice)
+            if roads.layout == "crossroads" and from_m > 0:
+                _arm(sketch, roads, side, white, dice)
+            else:
+                _line(sketch, (from_m - 1, to_m + 1), side.sign * (side.kerb_m + 0.3), white, (0.6, 0.4), 0.25)
+
+
+def _arm(sketch: Sketch, roads: Roads, side: Side, white: Finish, dice: Dice) -> None:
+    """The crossing and the centre line of one arm of a crossroads."""
+    (start_m, end_m), middle_m = roads.junction_m, sum(roads.junction_m) / 2
+    for xs_m in _stripes((start_m, end_m), dice) if roads.zebra else ():
+        sketch.floor(xs_m, side.side_crossing_m, PAINT_M, white)
+    ys_m = side.across(CORNER_M + 4.5, BLOCK_DEPTH_M - side.kerb_m - CORNER_M)
+    sketch.floor((middle_m - LINE_M / 2, middle_m + LINE_M / 2), ys_m, PAINT_M, white)
+
+
+def _bays(sketch: Sketch, roads: Roads, white: Finish) -> None:
+    """The lines between a car park's bays, and an arrow in each lane of its aisle."""
+    width_m, depth_m = BAY_M
+    for side in roads.sides:
+        edge_m = roads.lane_m - side.kerb_m
+        for bay in range(BAYS_ALONG.start, BAYS_ALONG.stop + 1):
+            x_m = bay * width_m
+            if roads.zebra and roads.crossing_m[0] < x_m < roads.crossing_m[1]:
+                continue
+            for near_m in BAY_ROWS_M:
+                ys_m = side.across(edge_m + near_m, edge_m + near_m + depth_m)
+                sketch.floor((x_m - LINE_M / 2, x_m + LINE_M / 2), ys_m, PAINT_M, white)
+        y_m, way = side.sign * roads.lane_m / 2, -side.sign
+        for x_m in (roads.crossing_m[1] + step_m for step_m in (-10, 6, 22)):
+            _line(sketch, (min(x_m, x_m - 1.8 * way), max(x_m, x_m - 1.8 * way)), y_m, white, width_m=0.2)
+            tip = (x_m + 1.3 * way, y_m, PAINT_M)
+            sketch.quad((x_m, y_m + 0.4 * way, PAINT_M), (x_m, y_m - 0.4 * way, PAINT_M), tip, tip, white)
+
+
+def _stripes(kerbs_m: Span, dice: Dice) -> list[Span]:
+    low_m, high_m = kerbs_m[0] + 0.45, kerbs_m[1] - 0.45
+    count = round((high_m - low_m) / dice.between(0.9, 1.15))
+    width_m = (high_m - low_m) / (2 * count - 1)
+    return [(low_m + 2 * stripe * width_m, low_m + (2 * stripe + 1) * width_m) for stripe in range(count)]
 
 
 def _line(
@@ -55,21 +100,19 @@ def _line(
 
 def _zebra(sketch: Sketch, roads: Roads, white: Finish, dice: Dice) -> None:
     right, left = roads.sides
-    low_m, high_m = -right.kerb_m + 0.45, left.kerb_m - 0.45
-    count = round((high_m - low_m) / dice.between(0.9, 1.15))
-    width_m = (high_m - low_m) / (2 * count - 1)
-    for stripe in range(count):
-        y_m = low_m + 2 * stripe * width_m
-        near, far = dice.between(0.72, 1), dice.between(0.72, 1)
-        sketch.floor(roads.crossing_m, (y_m, y_m + width_m), PAINT_M, white, (near, far, far, near))
-    start_m, end_m = roads.crossing_m
+    for ys_m in _stripes((-right.kerb_m, left.kerb_m), dice):
+        for xs_m in roads.crossings_m:
+            near, far = dice.between(0.72, 1), dice.between(0.72, 1)
+            sketch.floor(xs_m, ys_m, PAINT_M, white, (near, far, far, near))
+    start_m, end_m = roads.crossing_m[0], roads.crossings_m[-1][1]
     if roads.signals or dice.chance(0.4):
         half_m = roads.lanes * roads.lane_m - 0.2
         sketch.floor((start_m - 2, start_m - 1.6), (-half_m, 0), PAINT_M, white)
         sketch.floor((end_m + 1.6, end_m + 2), (0, half_m), PAINT_M, white)
     tactile = Finish("pavers", dice.pick((0xB89C5C, 0xA06C5C, 0xBCB8B0)))
     for side in roads.sides:
-        sketch.floor(roads.crossing_m, side.across(0.16, 0.96), roads.kerb_height_m + PAINT_M, tactile)
+        for xs_m in roads.crossings_m:
+            sketch.floor(xs_m, side.across(0.16, 0.96), roads.kerb_height_m + PAINT_M, tactile)
 
 
 def _kerbside(
@@ -93,7 +136,7 @@ def _manholes(sketch: Sketch, roads: Roads, dice: Dice) -> None:
     outline, uvs, triangles = disc(cell("fittings", "manhole"), 12)
     normals = np.tile([0.0, 0.0, 1.0], (len(outline), 1))
     for x_m in (dice.between(-15, 12), dice.between(13, 40)):
-        if not roads.crossing_m[0] - 2.5 < x_m < roads.crossing_m[1] + 2.5:
+        if not roads.crossing_m[0] - 2.5 < x_m < roads.crossings_m[-1][1] + 2.5:
             y_m = (dice.whole(-roads.lanes, roads.lanes - 1) + dice.between(0.3, 0.7)) * roads.lane_m
             points = np.column_stack([0.38 * outline + (x_m, y_m), np.full(len(outline), PAINT_M)])
             sketch.faces(points, normals, uvs, triangles, Finish("fitting"))

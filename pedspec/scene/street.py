@@ -12,13 +12,17 @@ from pedspec.spec.model import Vec3
 Vec2 = tuple[float, float]
 Span = tuple[float, float]  # from and to, along one axis
 
-ZONES = ("pavement", "kerb", "crossing", "road", "between_cars")
 HEADROOM_M = 2.2  # anything solid that is lower than this above the ground has a footprint
 
 BLOCK_DEPTH_M = 62.0  # from the centre line to the back of the blocks on either side
 RING_ROAD_M = 7.0  # the width of the road that runs around the blocks
 OUTER_PAVEMENT_M = 2.5  # beyond the ring road
 CORNER_M = 3.0  # the radius of the kerb at a junction
+
+# A car park has on each side of its aisle two rows of bays, nose to nose, then another aisle and a third row.
+BAY_M = (2.6, 5.4)  # along the street, and across it
+BAY_ROWS_M = (0.0, 5.4, 17.0)  # from the aisle's edge to the near end of each row
+BAYS_ALONG = range(-5, 19)  # in bays from the rig
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class Footprint:
 class Zone:
     """Flat ground where people may stand, wherever no obstacle does."""
 
-    name: str  # one of `ZONES`; zones of different names may overlap
+    name: str  # one of `spec.model.ZONES`, or of the rules' own; zones of different names may overlap
     area: Footprint
     ground_m: float
     headings_rad: tuple[float, ...]  # the ways that people here usually face
@@ -56,6 +60,11 @@ class Side:
         first, second = self.sign * (self.kerb_m + near_m), self.sign * (self.kerb_m + far_m)
         return min(first, second), max(first, second)
 
+    @property
+    def side_crossing_m(self) -> Span:
+        """The y of the crossing over this side's arm of a crossroads."""
+        return self.across(CORNER_M, CORNER_M + 3.2)
+
 
 @dataclass(frozen=True)
 class Roads:
@@ -69,6 +78,22 @@ class Roads:
     crossing_m: Span  # along x
     zebra: bool
     signals: bool
+    layout: str = "street"  # or "crossroads", "car_park", "pedestrian"
+    wear: float = 0.5  # of the surface, 0 to 1
+
+    @property
+    def junction_m(self) -> Span:
+        """Along x, the road that crosses this one at a crossroads."""
+        before_m, after_m = self.sides[0].blocks_m[-2:]
+        return before_m[1], after_m[0]
+
+    @property
+    def crossings_m(self) -> tuple[Span, ...]:
+        """Along x, each crossing of the main road. A crossroads has a second on its far side."""
+        if self.layout != "crossroads":
+            return (self.crossing_m,)
+        twice_m = sum(self.junction_m)
+        return self.crossing_m, (twice_m - self.crossing_m[1], twice_m - self.crossing_m[0])
 
     @property
     def ends_m(self) -> Span:

@@ -3,7 +3,9 @@
 from numpy.random import Generator
 
 from pedspec.scene.dice import Dice
+from pedspec.scene.plan.bays import fill_bays
 from pedspec.scene.plan.furniture import furnish
+from pedspec.scene.plan.own import place_own
 from pedspec.scene.plan.plots import close_view, line_side
 from pedspec.scene.plan.roads import lay_roads
 from pedspec.scene.plan.site import Rules, Site
@@ -21,11 +23,15 @@ def lay_street(rules: Rules, rng: Generator) -> Street:
     school_sign = dice.pick((-1, 1)) if dice.chance(rules["school"]) else 0
     site = Site(rules, dice, lay_roads(rules, dice, school_sign))
     mark_road(site)
+    place_own(site)
     for side in site.roads.sides:
         plots = line_side(site, side, school=side.sign == school_sign)
         furnish(site, side, plots, school=school_sign != 0)
-        mark_side(site, side, park(site, side))
-    drive(site)
+        if site.roads.layout == "car_park":
+            fill_bays(site, side)
+        mark_side(site, side, [] if site.roads.layout == "car_park" else park(site, side))
+    if site.roads.layout != "pedestrian":
+        drive(site)
     close_view(site)
     return Street(
         tuple(site.zones), tuple(site.obstacles), site.roads, tuple(site.props), site.vehicle_y_m, site.heading_rad

@@ -20,6 +20,7 @@ layers:
   fascias: {}
   signs: {}
   fittings: {}
+  adverts: {}
 
 # `reflectance` is in a LiDAR's infrared, `lidar_loss` the share of returns lost, `glow` the emission at dusk as a
 # multiple of the surface's colour.
@@ -51,6 +52,7 @@ materials:
   lit_window: {roughness: 0.12, reflectance: 0.1, lidar_loss: 0.45, glow: 3.0, layer: windows}
   shopfront: {roughness: 0.12, reflectance: 0.12, lidar_loss: 0.4, glow: 2.5, layer: shopfronts}
   fascia: {roughness: 0.5, reflectance: 0.45, glow: 0.8, layer: fascias}
+  advert: {roughness: 0.35, reflectance: 0.45, glow: 0.8, layer: adverts}
   sign: {roughness: 0.45, reflectance: 0.95, retro: 14, layer: signs}
   fitting: {roughness: 0.45, reflectance: 0.3, layer: fittings}
   plate: {roughness: 0.45, reflectance: 0.95, retro: 2, layer: fittings}

@@ -94,6 +94,23 @@ fascias:
     school: [[fill, 0x1C3460], [text, 0xF0F0F0, PRIMARY SCHOOL, 4, 28, 96, 72]]
     route: [[fill, 0x101010], [text, 0xF0A020, 42 CENTRE, 8, 22, 92, 78]]
 
+adverts:
+  grid: [4, 2]
+  cells:
+    drink: [[fade, 0xC82820, 0x701010, 0, 0, 100, 100], [poly, 0x281410, 44, 14, 56, 14, 57, 30, 66, 40, 66, 76, 34, 76, 34, 40, 43, 30],
+            [rect, 0xE8E4D8, 34, 48, 66, 60], [text, 0xF0F0E8, ICE COLD, 10, 83, 90, 93]]
+    holiday: [[fade, 0x3C88C8, 0xD8D8C0, 0, 0, 100, 62], [rect, 0x1C6080, 0, 62, 100, 100], [poly, 0xF0F0E8, 48, 30, 48, 66, 20, 66],
+              [poly, 0xE0A030, 52, 24, 52, 66, 76, 66], [text, 0xF0F0F0, SAIL AWAY, 8, 80, 92, 91]]
+    phone: [[fill, 0xE0DCD4], [rect, 0x18181C, 28, 12, 72, 68], [fade, 0x6030A0, 0xE07030, 31, 15, 69, 65],
+            [text, 0x202020, NEW, 26, 74, 74, 84], [text, 0x606060, from 19.99, 16, 88, 84, 94]]
+    concert: [[fill, 0x141420], [disc, 0xE0B018, 50, 36, 27], [disc, 0x141420, 60, 31, 22], [text, 0xF0F0F0, JAZZ, 14, 68, 86, 82],
+              [text, 0xE0B018, 12-14 JUNE, 14, 87, 86, 93]]
+    sale: [[fill, 0xE0C020], [text, 0xB01818, SALE, 8, 10, 92, 36], [text, 0x181818, 50%, 16, 46, 84, 72], [rect, 0xB01818, 0, 84, 100, 100]]
+    fruit: [[fill, 0x3C7428], [disc, 0xD84020, 36, 52, 20], [disc, 0xE8A020, 66, 60, 17], [text, 0xF4F0D8, FRESH, 10, 8, 90, 24]]
+    menu: [[fill, 0x20221F], [text, 0xE0E0D8, MENU, 18, 8, 82, 22], [text, 0xD0D0C8, Soup 4.50, 10, 36, 90, 46],
+           [text, 0xD0D0C8, Pasta 8.00, 10, 54, 90, 64], [text, 0xD8C070, Coffee 2.20, 10, 72, 90, 82]]
+    open: [[fill, 0xE8E8E4], [text, 0x1C3C78, OPEN, 10, 14, 90, 38], [poly, 0xB81C1C, 14, 60, 60, 60, 60, 50, 88, 67, 60, 84, 60, 74, 14, 74]]
+
 signs:
   grid: [4, 4]
   cells:

@@ -10,19 +10,30 @@ plots:
   school: {variants: 10, width: [36, 44], clear: 5}
 
 # `size` is the footprint, along the road and across it. `clutter` is a weight among the things strewn on pavements,
-# and `at` says which edge of the pavement they keep to.
+# and `at` says which edge of the pavement they keep to. They come in a `row` of from so many to so many, this far apart.
 furniture:
   lamp: {variants: 3, size: [0.26, 0.26], palette: ironwork}
   signal: {variants: 2, size: [0.34, 0.34], palette: ironwork}
   sign: {variants: 12, size: [0.12, 0.12], palette: ironwork, clutter: 4, at: kerb}
-  bollard: {variants: 3, size: [0.2, 0.2], palette: ironwork, clutter: 3, at: kerb}
+  bollard: {variants: 3, size: [0.2, 0.2], palette: ironwork, clutter: 3, at: kerb, row: [2, 5, 1.6]}
   litter_bin: {variants: 2, size: [0.5, 0.5], palette: ironwork, clutter: 2, at: kerb}
   hydrant: {variants: 1, size: [0.36, 0.36], palette: awning, clutter: 0.7, at: kerb}
   meter: {variants: 1, size: [0.42, 0.36], palette: ironwork, clutter: 0.7, at: kerb}
-  wheelie_bin: {variants: 2, size: [0.64, 0.76], palette: bin, clutter: 2, at: back}
+  wheelie_bin: {variants: 2, size: [0.64, 0.76], palette: bin, clutter: 2, at: back, row: [1, 3, 0.75]}
   bench: {variants: 1, size: [1.8, 0.62], palette: fence, clutter: 1, at: back}
   cabinet: {variants: 2, size: [1.16, 0.44], palette: trim, clutter: 1.2, at: back}
   planter: {variants: 2, size: [1.2, 0.8], palette: leaf, clutter: 1, at: back}
+  bicycle: {variants: 2, size: [1.76, 0.62], palette: bicycle, clutter: 3, at: kerb, row: [1, 3, 1.9]}
+  fence: {variants: 1, size: [2.0, 0.06], palette: ironwork, clutter: 1, at: kerb, row: [2, 4, 2.01]}
+  a_board: {variants: 4, size: [0.58, 0.66], palette: joinery, clutter: 1.5, at: back}
+  advert: {variants: 6, size: [0.2, 1.26], palette: ironwork, clutter: 1, at: back}
+  advert_column: {variants: 3, size: [1.14, 1.14], palette: joinery, clutter: 0.4, at: back}
+  post_box: {variants: 2, size: [0.54, 0.54], palette: ironwork, clutter: 0.7, at: kerb}
+  shrub: {variants: 2, size: [0.9, 0.9], palette: leaf, clutter: 1.5, at: back, row: [1, 2, 1.8]}
+  cone: {variants: 1, size: [0.4, 0.4], palette: ironwork, clutter: 0.4, at: kerb, row: [1, 3, 1.2]}
+  barrier: {variants: 1, size: [1.9, 0.44], palette: ironwork, clutter: 0.3, at: back, row: [1, 2, 2.0]}
+  shelter: {variants: 6, size: [4.2, 0.5], palette: joinery}
+  parasol: {variants: 1, size: [1.6, 0.7], palette: awning}
 
 # The faces of signs, by variant. Those from `school` on are put up for a reason; the others are clutter.
 signs: [limit_30, limit_50, no_stopping, no_parking, parking, priority, bus_stop, ahead_only,

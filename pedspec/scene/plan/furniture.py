@@ -16,12 +16,15 @@ SMALLEST_CROWN_M = 1.7
 
 def furnish(site: Site, side: Side, plots: list[Plot], school: bool) -> None:
     roads, dice = site.roads, site.dice
-    site.reserve(roads.crossing_m, side.across(0, side.pavement_m))
+    for xs_m in roads.crossings_m:
+        site.reserve(xs_m, side.across(0, side.pavement_m))
     iron = dice.color("ironwork")
     # Traffic keeps right, so each side's signs stand before the crossing as its own drivers come to it.
-    before_m = roads.crossing_m[0] - 0.5 if side.sign < 0 else roads.crossing_m[1] + 0.5
+    before_m = roads.crossing_m[0] - 0.5 if side.sign < 0 else roads.crossings_m[-1][1] + 0.5
     if roads.signals:
-        _stand(site, side, "signal", roads.seed % 2, before_m, iron)
+        _stand(site, side, "signal", 1 if roads.layout == "crossroads" else roads.seed % 2, before_m, iron)
+        if roads.layout == "crossroads":
+            _junction_signals(site, side, iron)
     elif roads.zebra:
         _sign(site, side, "crossing", before_m)
     if school:
@@ -35,6 +38,17 @@ def furnish(site: Site, side: Side, plots: list[Plot], school: bool) -> None:
         span_m = (max(start_m, CLUTTER_REACH_M[0]), min(end_m, CLUTTER_REACH_M[1]))
         if span_m[0] < span_m[1]:
             _strew(site, side, span_m)
+
+
+def _junction_signals(site: Site, side: Side, iron: int) -> None:
+    """One that repeats the main road's beyond the junction, and one for the traffic on this side's arm."""
+    roads = site.roads
+    beyond_m = roads.crossings_m[-1][1] + 0.5 if side.sign < 0 else roads.crossing_m[0] - 0.5
+    _stand(site, side, "signal", int(side.sign < 0), beyond_m, iron)
+    x_m = roads.junction_m[1] + 0.55 if side.sign < 0 else roads.junction_m[0] - 0.55
+    y_m = side.sign * (max(map(abs, side.side_crossing_m)) + 0.5)
+    if site.claim((x_m, y_m), table("props")["furniture"]["signal"]["size"]):
+        site.put("signal", 0, (x_m, y_m, roads.kerb_height_m), -side.sign * math.pi / 2, color=iron)
 
 
 def _lamps_and_trees(site: Site, side: Side, plots: list[Plot], iron: int) -> None:
@@ -69,8 +83,8 @@ def _strew(site: Site, side: Side, span_m: Span) -> None:
         row = props["furniture"][kind]
         variant = dice.whole(0, (props["signs"].index("school") if kind == "sign" else row["variants"]) - 1)
         color = dice.color(row["palette"])
-        count, step_m = {"bollard": (dice.whole(2, 5), 1.6), "wheelie_bin": (dice.whole(1, 3), 0.75)}.get(kind, (1, 0))
-        for index in range(count):
+        fewest, most, step_m = row.get("row", (1, 1, 0))
+        for index in range(dice.whole(fewest, most)):
             _stand(site, side, kind, variant, x_m + index * step_m, color)
 
 

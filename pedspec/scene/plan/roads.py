@@ -2,22 +2,27 @@
 
 from pedspec.scene.dice import Dice
 from pedspec.scene.plan.site import Rules
-from pedspec.scene.street import CORNER_M, Roads, Side, Span
+from pedspec.scene.street import BAY_M, BAY_ROWS_M, CORNER_M, Roads, Side, Span
 
 PARKING_M = 2.25
+SIDE_STREET_M = 6.5  # its width
 SHOULDER_M = 0.35  # between the outer lane and the kerb, where nobody parks
 SCHOOL_REACH_M = 34.0  # how far past the crossing a school's block must run
 
 
 def lay_roads(rules: Rules, dice: Dice, school_sign: int) -> Roads:
     """`school_sign` is that of the side that must have room for a school, or 0."""
-    lanes, lane_m = dice.whole(*rules["lanes"]), dice.between(*rules["lane_width"])
+    layout = rules["layout"]
+    lanes, lane_m = 1 if layout == "car_park" else dice.whole(*rules["lanes"]), dice.between(*rules["lane_width"])
     middle_m, half_m = dice.between(*rules["crossing_distance"]), dice.between(1.6, 2.3)
     crossing_m = (middle_m - half_m, middle_m + half_m)
 
     first_m = crossing_m[1] + CORNER_M + 0.5
     crossroads_m = first_m + (0 if dice.chance(0.45) else dice.between(3, 30))
     back_m, front_m = -dice.between(48, 70), first_m + dice.between(70, 115)
+    if layout == "car_park":
+        front_m = max(first_m + 10, dice.between(60, 68))
+    cross_road_m = (first_m, first_m + 2 * dice.whole(1, min(lanes, 2)) * lane_m + 2 * SHOULDER_M)
     sides = []
     for sign in (-1, 1):
         junctions_m = []
@@ -27,6 +32,13 @@ def lay_roads(rules: Rules, dice: Dice, school_sign: int) -> Roads:
             start_m = crossroads_m if dice.chance(0.75) else first_m + dice.between(0, 30)
             junctions_m.append(max(start_m, first_m + SCHOOL_REACH_M) if sign == school_sign else start_m)
         parking_m = PARKING_M if dice.chance(rules["parking"]) else 0.0
+        streets_m = [(start_m, start_m + SIDE_STREET_M) for start_m in junctions_m]
+        if layout == "crossroads":
+            streets_m = [*(span_m for span_m in streets_m if span_m[0] < 0), cross_road_m]
+        elif layout == "car_park":
+            streets_m, parking_m = [], BAY_ROWS_M[-1] + BAY_M[1] + SHOULDER_M
+        elif layout == "pedestrian":
+            streets_m, parking_m = [], 0.0
         verge_m = dice.between(1.2, 1.8) if dice.chance(rules["verge"]) else 0.0
         sides.append(
             Side(
@@ -35,22 +47,24 @@ def lay_roads(rules: Rules, dice: Dice, school_sign: int) -> Roads:
                 parking_m=parking_m,
                 verge_m=verge_m,
                 pavement_m=verge_m + dice.between(*rules["pavement_width"]),
-                blocks_m=_blocks((back_m, front_m), junctions_m),
+                blocks_m=_blocks((back_m, front_m), streets_m),
             )
         )
-    zebra = dice.chance(rules["crossing"])
+    zebra = dice.chance(rules["crossing"]) and layout != "pedestrian"
     return Roads(
         seed=dice.whole(0, 2**31),
         lanes=lanes,
         lane_m=lane_m,
-        kerb_height_m=dice.pick((0.1, 0.12, 0.14)),
+        kerb_height_m=0.03 if layout == "pedestrian" else dice.pick((0.1, 0.12, 0.14)),
         sides=(sides[0], sides[1]),
         crossing_m=crossing_m,
         zebra=zebra,
         signals=zebra and dice.chance(rules["traffic_lights"]),
+        layout=layout,
+        wear=dice.between(*rules["wear"]),
     )
 
 
-def _blocks(ends_m: Span, junctions_m: list[float]) -> tuple[Span, ...]:
-    starts_m = [ends_m[0], *(start_m + 6.5 for start_m in junctions_m)]
-    return tuple(zip(starts_m, [*junctions_m, ends_m[1]], strict=True))
+def _blocks(ends_m: Span, streets_m: list[Span]) -> tuple[Span, ...]:
+    edges_m = [ends_m[0], *(x_m for span_m in streets_m for x_m in span_m), ends_m[1]]
+    return tuple(zip(edges_m[::2], edges_m[1::2], strict=True))

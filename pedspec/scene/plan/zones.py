@@ -8,6 +8,7 @@ from pedspec.scene.street import CORNER_M, Side, Span
 
 ALONG = (0.0, math.pi)
 ACROSS = (math.pi / 2, -math.pi / 2)
+ROAD_HEADINGS = {"pedestrian": (*ALONG * 5, *ACROSS), "car_park": (*ALONG * 2, *ACROSS)}
 EDGE_M = 0.2  # kept between a zone and a step in the ground
 KERB_STRIP_M = 0.9
 SIDE_STREET_M = 14.0  # how far the pavements of a side street count
@@ -18,8 +19,15 @@ WIDEST_GAP_M = 3.2
 def mark_road(site: Site) -> None:
     right, left = site.roads.sides
     ys_m = (-right.kerb_m + EDGE_M, left.kerb_m - EDGE_M)
-    site.zone("crossing", site.roads.crossing_m, ys_m, 0.0, ACROSS)
-    site.zone("road", site.roads.ends_m, ys_m, 0.0, (*ACROSS, *ACROSS, *ALONG))
+    if site.roads.layout == "car_park":
+        ys_m = (-site.roads.lane_m, site.roads.lane_m)
+    for xs_m in site.roads.crossings_m:
+        site.zone("crossing", xs_m, ys_m, 0.0, ACROSS)
+    if site.roads.layout == "crossroads":
+        start_m, end_m = site.roads.junction_m
+        for side in site.roads.sides:
+            site.zone("crossing", (start_m + EDGE_M, end_m - EDGE_M), side.side_crossing_m, 0.0, ALONG)
+    site.zone("road", site.roads.ends_m, ys_m, 0.0, ROAD_HEADINGS.get(site.roads.layout, (*ACROSS, *ACROSS, *ALONG)))
 
 
 def mark_side(site: Site, side: Side, parked_m: list[Span]) -> None:

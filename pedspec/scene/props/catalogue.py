@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import NamedTuple
 
+from pedspec.scene.props.clutter import CLUTTER
 from pedspec.scene.props.furniture import FURNITURE
 from pedspec.scene.props.plants import conifer, tree, treeline
 from pedspec.scene.props.plots import plot
@@ -20,7 +21,7 @@ class Kind(NamedTuple):
 
 def _furniture(kind: str, variant: int, level: int) -> Shape:
     sketch = Sketch()
-    FURNITURE[kind](sketch, variant, level)
+    (FURNITURE | CLUTTER)[kind](sketch, variant, level)
     return sketch.shape()
 
 
@@ -30,7 +31,7 @@ KINDS = {
     "treeline": Kind(treeline, ()),
     **{kind: Kind(partial(vehicle, kind), (16, 34, 60)) for kind in table("vehicles")},
     **{kind: Kind(partial(plot, kind), (32, 62)) for kind in table("props")["plots"]},
-    **{kind: Kind(partial(_furniture, kind), (22, 55)) for kind in FURNITURE},
+    **{kind: Kind(partial(_furniture, kind), (22, 55)) for kind in FURNITURE | CLUTTER},
 }
 
 

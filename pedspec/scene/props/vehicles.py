@@ -24,6 +24,9 @@ ROAD_DIRT = np.array([0.22, 0.45, 0.72, 0.92, 0.9, 1, 1, 1, 1, 1])  # on each ro
 
 def vehicle(kind: str, variant: int, level: int) -> Shape:
     model, half = table("vehicles")[kind], Sketch()
+    if "cargo" in model:
+        _cargo(half, model)
+        model = {**model, "size": [*model["size"][:2], model["cargo"][2]]}
     body = body_skin(model, level)
     body.cover(half, PAINT, shade=ROAD_DIRT)
     _cabin(half, model, level)
@@ -45,10 +48,22 @@ def vehicle(kind: str, variant: int, level: int) -> Shape:
         left._replace(positions=left.positions * flip, normals=left.normals * flip, triangles=left.triangles[:, ::-1])
     )
     _ends(sketch, kind, body, variant)
+    if kind == "bus":
+        for x_m in (3.75, -0.6):  # its doors, on the side of the kerb
+            for xs_m in ((x_m, x_m + 0.62), (x_m + 0.64, x_m + 1.26)):
+                sketch.wall(xs_m, -model["size"][1] / 2 - 0.005, (0.4, 1.5), GLASS)
     length_m, width_m, _ = model["size"]
     xs_m, ys_m = (0.25 - length_m / 2, length_m / 2 - 0.3), (WELL_M - width_m / 2, width_m / 2 - WELL_M)
     sketch.box(xs_m, ys_m, (model["floor"] - 0.02, 2 * model["wheel"] + 0.08), UNDERSIDE, "xXyYz")
     return sketch.shape()
+
+
+def _cargo(half: Sketch, model: dict[str, Any]) -> None:
+    (length_m, width_m, height_m), (front_m, floor_m, _) = model["size"], model["cargo"]
+    xs_m, zs_m = (0.01 - length_m / 2, length_m / 2 - front_m), (floor_m, height_m)
+    half.box(xs_m, (0, width_m / 2), zs_m, Finish("paint", 0xDCDCD8), "xXYZz", foot=0.8)
+    for y_m in (0, 0.3, width_m / 2 - 0.05):  # the doors' frame and locking bars
+        half.box((xs_m[0] - 0.01, xs_m[0]), (y_m, y_m + 0.04), zs_m, Finish("metal", 0x707274), "x")
 
 
 def _cabin(half: Sketch, model: dict[str, Any], level: int) -> None:
@@ -93,8 +108,14 @@ def _ends(sketch: Sketch, kind: str, body: Skin, variant: int) -> None:
         plates = Sketch()
         picture = cell("fittings", f"plate_{(len(kind) + variant) % 5}")
         plates.wall((-0.26, 0.26), -half_m - 0.012, (height_m - 0.055, height_m + 0.055), PLATE, cell=picture)
-        if kind == "bus" and way > 0:
-            plates.wall((-0.8, 0.8), 0.1 - half_m, (2.5, 2.76), Finish("fascia"), cell=cell("fascias", "route"))
+        if kind == "bus":
+            plates.wall(
+                (-0.8, 0.8),
+                (0.1 if way > 0 else 0.04) - half_m,
+                (2.5, 2.76),
+                Finish("fascia"),
+                cell=cell("fascias", "route"),
+            )
         sketch.add(plates.shape(), yaw_rad=way * math.pi / 2)
 
 

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from pedspec.scene.street import ZONES
 from pedspec.scene.street_mesh import street_meshes
 from pedspec.scene.street_rules import lay_street
 from pedspec.scene.tables import table
+from pedspec.spec.model import ZONES
 from pedspec.streams import stream
 from tests.scene.street.survey import LYING_M, PRESETS, Survey, covers, preset_rules, spots
 

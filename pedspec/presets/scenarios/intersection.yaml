@@ -1,0 +1,25 @@
+# To make your own scenario, copy this file, edit it and give its path as `use:`. A pair is a range to draw from.
+description: A crossroads with four crossings, traffic lights and cross traffic.
+
+pedestrians: [5, 14]             # a frame
+empty: 0%                        # frames with nobody in them
+distance: [5, 40]                # metres from the vehicle
+time: {day: 80%, dusk: 20%}
+weather: {clear: 55%, overcast: 45%}
+
+zones: {crossing: 58%, kerb: 14%, pavement: 28%}
+activities: {walking: 72%, running: 6%, standing: 22%}
+
+street:
+  layout: crossroads
+  lanes: [1, 2]                  # in each direction
+  pavement_width: [3.2, 5.5]
+  crossing: 100%                 # frames with zebra crossings
+  crossing_distance: [8, 15]     # to the nearest of them
+  traffic_lights: 100%
+  parking: 15%                   # this and the next two are chances, for each side
+  trees: 35%
+  verge: 0%
+  traffic: [2, 6]                # moving vehicles on this road
+  cross_traffic: [1, 4]          # and on the other
+  buildings: {houses: 0.3, apartments: 3, shops: 6, park: 0.6}   # relative weights
