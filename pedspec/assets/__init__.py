@@ -1,0 +1,1 @@
+"""Readers of the files that the spec's `assets` key names."""

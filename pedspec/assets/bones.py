@@ -1,0 +1,70 @@
+"""Another rig's bones as a figure's: their names, the way that the rig faces, and how its limbs lie."""
+
+import re
+from collections.abc import Mapping, Sequence
+from importlib.resources import files
+
+import numpy as np
+import yaml
+
+from pedspec.arrays import Floats
+from pedspec.assets.files import fault
+from pedspec.assets.surface import unit
+from pedspec.spec.diagnostics import listing, suggestion
+from pedspec.spec.model import Asset
+
+_ALIASES: dict[str, list[str]] = yaml.safe_load(files(__package__).joinpath("bones.yaml").read_text("utf-8"))
+_MIDDLE = ("pelvis", "spine", "chest", "neck", "head", "hem_front", "hem_back")
+_OPTIONAL = ("spine", "chest", "neck", "hem_front", "hem_back", "toes_l", "toes_r")
+BONES = (*_MIDDLE, *(f"{bone}_{side}" for bone in _ALIASES if bone not in _MIDDLE for side in "lr"))
+_PREFIX = re.compile(r"^(.*[:|]|mixamorig\d*_?|bip0*1[ _]?|def[-_]|cc_base_|j_bip_(c_)?)")
+# Each limb's bone, and the one at its far end.
+LIMBS = {
+    f"{bone}_{side}": f"{end}_{side}"
+    for side in "lr"
+    for bone, end in (("upper_arm", "forearm"), ("forearm", "hand"), ("thigh", "calf"), ("calf", "foot"))
+}
+
+
+def map_bones(asset: Asset, names: Sequence[str]) -> dict[str, int]:
+    """For each of a figure's bones that the rig has, its place in `names`."""
+    plain = [re.sub(r"[^a-z0-9]", "", _PREFIX.sub("", name.lower())) for name in names]
+    spellings = {bone: _ALIASES[bone] for bone in _MIDDLE}
+    for bone in (bone for bone in _ALIASES if bone not in _MIDDLE):
+        for side in ("left", "right"):
+            marks = (side, side[0])
+            spellings[f"{bone}_{side[0]}"] = [
+                form for alias in _ALIASES[bone] for mark in marks for form in (mark + alias, alias + mark)
+            ]
+    found = {}
+    for bone, name in asset.bones:
+        if name not in names:
+            raise fault(asset, f"`bones.{bone}` is {name!r}, and it has no such bone", suggestion(name, names[:200]))
+        found[bone] = names.index(name)
+    for bone, forms in spellings.items():
+        free = [plain.index(form) for form in forms if form in plain and plain.index(form) not in found.values()]
+        if free:
+            found.setdefault(bone, free[0])
+    if missing := [bone for bone in spellings if bone not in found and bone not in _OPTIONAL]:
+        spare = [name for index, name in enumerate(names) if index not in found.values()]
+        hint = f"Name them, as in `bones: {{{missing[0]}: NAME}}`. Its other bones: {', '.join(spare[:60]) or 'none'}."
+        raise fault(asset, f"none of its bones is known as {listing(missing)}", hint)
+    return found
+
+
+def upright(joints: Mapping[str, Floats]) -> Floats:
+    """(3, 3) whose rows are ahead, left and up for a rig at rest. Up is the nearest of the file's axes."""
+    rise = joints["head"] - (joints["foot_l"] + joints["foot_r"]) / 2
+    axis = np.abs(rise).argmax()
+    up = np.eye(3)[axis] * np.sign(rise[axis])
+    ahead = unit(np.cross(joints["thigh_l"] - joints["thigh_r"], up))
+    if not ahead.any():
+        raise ValueError("its thighs start at one point")
+    return np.array([ahead, np.cross(up, ahead), up])
+
+
+def swing(start: Floats, end: Floats) -> Floats:
+    """(3, 3): the shortest turn from one direction to another."""
+    start, end = unit(start), unit(end)
+    cross = np.outer(end, start) - np.outer(start, end)
+    return np.eye(3) + cross + cross @ cross / max(1 + start @ end, 1e-9)

@@ -1,0 +1,113 @@
+"""BVH motion, as turns of bones that do not depend on the file's axes, units or frame rate."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from pedspec.arrays import Floats
+from pedspec.assets.bones import map_bones, upright
+from pedspec.assets.files import fault, main_file, read_words
+from pedspec.assets.surface import turn_about
+from pedspec.spec.model import Asset
+
+_MOST_TILT_RAD = np.radians(70)
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    """In a figure's axes and by its bones' names. The performer faces +x in every take."""
+
+    joints: dict[str, Floats]  # (3,) in the rig's own rest pose
+    turns: dict[str, Floats]  # (frames, 3, 3) from that pose
+    takes: tuple[range, ...]  # the frames of each stride, from the left heel's strike; or single frames
+
+
+@dataclass
+class _Joint:
+    name: str
+    parent: int
+    offset: Floats
+    channels: dict[str, int]  # to columns, in the order in which they apply
+
+
+def read_motion(asset: Asset) -> Motion:
+    joints, values = _parse(asset)
+    bones = map_bones(asset, [joint.name for joint in joints])
+    values = _wanted_frames(asset, values)
+    rest: list[Floats] = []
+    turns: list[Floats] = []
+    for joint in joints[: max(bones.values()) + 1]:
+        columns = {name[0]: column for name, column in joint.channels.items() if name.endswith("rotation")}
+        turn = np.tile(np.eye(3), (len(values), 1, 1))
+        for axis, column in columns.items():
+            turn = turn @ turn_about("xyz".index(axis), np.radians(values[:, column]))
+        rest.append(joint.offset + (rest[joint.parent] if joint.parent >= 0 else 0))
+        turns.append(turns[joint.parent] @ turn if joint.parent >= 0 else turn)
+    axes = upright({bone: rest[index] for bone, index in bones.items()})
+    at = {bone: axes @ rest[index] for bone, index in bones.items()}
+    turned = {bone: axes @ turns[index] @ axes.T for bone, index in bones.items()}
+    if np.median(turned["pelvis"][:, 2, 2]) < np.cos(_MOST_TILT_RAD):
+        raise fault(asset, "the performer lies down for most of it", "Choose upright `frames: [first, last]`.")
+
+    takes = [range(frame, frame + 1) for frame in range(len(values))]
+    if asset.activity in ("walking", "running"):
+        takes = _strides(at, turned) or takes
+    for take in takes:
+        x, y, _ = turned["pelvis"][take, :, 0].mean(axis=0)
+        back = turn_about(2, -np.arctan2(y, x))
+        for turn in turned.values():
+            turn[take] = back @ turn[take]
+    return Motion(at, turned, tuple(takes))
+
+
+def _parse(asset: Asset) -> tuple[list[_Joint], Floats]:
+    lines = read_words(asset, main_file(asset))
+    joints: list[_Joint] = []
+    nesting, opening, columns = [-1], -1, 0
+    for number, (word, *rest) in enumerate(lines):
+        match word.upper():
+            case "ROOT" | "JOINT" | "END":
+                name = " ".join(part for part in rest if part != "{") if word.upper() != "END" else ""
+                joints.append(_Joint(name, nesting[-1], np.zeros(3), {}))
+                opening = len(joints) - 1
+            case "}":
+                nesting.pop()
+            case "OFFSET":
+                joints[nesting[-1]].offset = np.array(rest, float)
+            case "CHANNELS":
+                joints[nesting[-1]].channels = {name.lower(): columns + at for at, name in enumerate(rest[1:])}
+                columns += len(rest) - 1
+            case "MOTION":
+                rows = lines[number + 3 :]
+                if not rows:
+                    break
+                if short := [frame for frame, row in enumerate(rows, 1) if len(row) != columns]:
+                    raise ValueError(f"frame {short[0]} does not have {columns} numbers")
+                return joints, np.asarray_chkfinite(rows, float)
+        if "{" in (word, *rest):
+            nesting.append(opening)
+    raise ValueError("it has no frames")
+
+
+def _wanted_frames(asset: Asset, values: Floats) -> Floats:
+    if asset.frames:
+        if asset.frames[1] > len(values):
+            raise fault(asset, f"it has {len(values)} frames", "Lower `frames`.")
+        return values[asset.frames[0] - 1 : asset.frames[1]]
+    # Many clips open with the rig's rest pose, from which they jump.
+    steps = np.abs(np.diff(values[:4], axis=0)).sum(axis=1)
+    return values[1:] if len(steps) == 3 and steps[0] > 5 * steps[1:].max() else values
+
+
+def _strides(joints: dict[str, Floats], turns: dict[str, Floats]) -> list[range]:
+    """A stride starts when the left foot is furthest ahead of the hips."""
+    leg = sum(turns[bone] @ (joints[end] - joints[bone]) for bone, end in pairwise(("thigh_l", "calf_l", "foot_l")))
+    ahead = np.einsum("fi,fi->f", leg, turns["pelvis"][:, :, 0]) / np.linalg.norm(joints["foot_l"] - joints["thigh_l"])
+    if np.ptp(ahead) < 0.3:
+        return []
+    crossings = np.flatnonzero(np.diff(ahead > ahead.mean())) + 1
+    spans = pairwise([0, *crossings.tolist(), len(ahead)])
+    peaks = [start + int(ahead[start:end].argmax()) for start, end in spans]
+    strikes = [peak for peak in peaks if 0 < peak < len(ahead) - 1 and ahead[peak] > ahead.mean() + 0.2 * np.ptp(ahead)]
+    return [range(start, end) for start, end in pairwise(strikes)]

@@ -1,0 +1,157 @@
+"""Imported triangles, and what makes them fit for rays and pixels alike: cut-outs, back faces and coarser copies."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from PIL import Image as Pillow
+
+from pedspec.arrays import Floats, Image, Ints
+
+MOST_TEXELS = 1024  # along a side
+_CUT_ROUNDS = 4
+_CUT_TRIANGLES = 6000  # an outline is followed no more closely once a surface has this many
+# Where a triangle's opacity is sampled, as shares of its corners.
+_SAMPLES = np.array([(i + 1 / 3, j + 1 / 3, 5 - i - j + 1 / 3) for i in range(6) for j in range(6 - i)]) / 6
+_QUARTERS = np.array([[0, 3, 5], [3, 1, 4], [5, 4, 2], [3, 4, 5]])
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    positions: Floats  # (V, 3)
+    normals: Floats  # (V, 3)
+    uvs: Floats  # (V, 2) from the top left
+    colors: Floats  # (V, 3) linear
+    weights: Floats  # (V, bones); no columns without a rig
+    triangles: Ints  # (T, 3)
+    picture: Image | None = None  # (height, width, 3) sRGB
+
+    def keeping(self, triangles: Ints) -> "Surface":
+        """With these triangles, and only the vertices that they use."""
+        used, corners = np.unique(triangles, return_inverse=True)
+        return replace(self, triangles=corners.reshape(-1, 3), **{name: getattr(self, name)[used] for name in _ARRAYS})
+
+
+_ARRAYS = ("positions", "normals", "uvs", "colors", "weights")
+
+
+def decode_picture(data: bytes) -> Image:
+    """(height, width, 4), no larger than `MOST_TEXELS`."""
+    try:
+        picture = Pillow.open(io.BytesIO(data), formats=("PNG", "JPEG", "WEBP", "BMP", "TGA")).convert("RGBA")
+    except (Pillow.DecompressionBombError, Pillow.UnidentifiedImageError):
+        raise ValueError("a texture is too large, or is not PNG, JPEG, WebP, BMP or TGA") from None
+    size = min(picture.width, MOST_TEXELS), min(picture.height, MOST_TEXELS)
+    # Band by band, or the colours under clear texels would turn black.
+    return np.dstack([np.asarray(band.resize(size, Pillow.Resampling.BOX)) for band in picture.split()])
+
+
+def texels_at(picture: Image, uvs: Floats) -> Image:
+    rows, columns = picture.shape[:2]
+    return picture[
+        np.floor(uvs[..., 1] * rows).astype(int) % rows, np.floor(uvs[..., 0] * columns).astype(int) % columns
+    ]
+
+
+def sampled(surface: Surface, picture: Image) -> Image:
+    """(T, samples, ...) texels spread evenly over each triangle."""
+    return texels_at(picture, _SAMPLES @ surface.uvs[surface.triangles])
+
+
+def unit(vectors: Floats) -> Floats:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+
+
+def turn_about(axis: int, angles_rad: Floats | float) -> Floats:
+    """(..., 3, 3) rotations about x, y or z."""
+    along = np.eye(3)[axis]
+    cross, angles = np.cross(np.eye(3), along), np.asarray(angles_rad)[..., None, None]
+    return np.eye(3) + np.sin(angles) * cross + (1 - np.cos(angles)) * (cross @ cross)
+
+
+def face_normals(positions: Floats, triangles: Ints) -> Floats:
+    """(T, 3), as long as twice each triangle's area."""
+    corners = positions[triangles]
+    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+
+
+def smooth_normals(positions: Floats, triangles: Ints) -> Floats:
+    normals = np.full(positions.shape, (0, 0, 1e-12))
+    np.add.at(normals, triangles, face_normals(positions, triangles)[:, None])
+    return unit(normals)
+
+
+def joined(surfaces: Sequence[Surface]) -> Surface:
+    """One surface, with the first one's picture."""
+    starts = np.cumsum([0, *(len(surface.positions) for surface in surfaces)])
+    triangles = np.vstack([surface.triangles + start for surface, start in zip(surfaces, starts, strict=False)])
+    arrays = {name: np.vstack([getattr(surface, name) for surface in surfaces]) for name in _ARRAYS}
+    return replace(surfaces[0], triangles=triangles, **arrays)
+
+
+def cut_out(surface: Surface, alpha: Image, cutoff: float) -> Surface:
+    """Without the parts where `alpha` is under `cutoff`, from 0 to 1. Triangles across the outline are quartered."""
+    solid: list[Surface] = []
+    for rounds_left in reversed(range(_CUT_ROUNDS + 1)):
+        opacity = sampled(surface, alpha) / 255
+        whole = opacity.min(axis=1) >= cutoff
+        mixed = ~whole & (opacity.max(axis=1) >= cutoff)
+        count = sum(len(done.triangles) for done in solid) + whole.sum() + 4 * mixed.sum()
+        if not rounds_left or count > _CUT_TRIANGLES or not mixed.any():
+            break
+        solid.append(surface.keeping(surface.triangles[whole]))
+        surface = _quartered(surface.keeping(surface.triangles[mixed]))
+    return joined([*solid, surface.keeping(surface.triangles[opacity.mean(axis=1) >= cutoff])])
+
+
+def _quartered(surface: Surface) -> Surface:
+    edges = np.sort(np.stack([surface.triangles, np.roll(surface.triangles, -1, axis=1)], axis=-1).reshape(-1, 2))
+    edges, numbers = np.unique(edges, axis=0, return_inverse=True)
+    six = np.hstack([surface.triangles, len(surface.positions) + numbers.reshape(-1, 3)])
+    arrays = {name: np.vstack([(old := getattr(surface, name)), old[edges].mean(axis=1)]) for name in _ARRAYS}
+    return replace(surface, triangles=six[:, _QUARTERS].reshape(-1, 3), **arrays)
+
+
+def two_sided(surface: Surface) -> Surface:
+    return joined([surface, replace(surface, normals=-surface.normals, triangles=surface.triangles[:, ::-1])])
+
+
+def reduced(surface: Surface, most_triangles: int, cell_m: float) -> Surface:
+    """Vertices that share a cell of a grid meet at the outermost. Cells grow from `cell_m` until few triangles are left.
+
+    The outermost, so that a garment does not sink into what is under it.
+    """
+    result = surface
+    while len(result.triangles) > most_triangles:
+        cells = np.floor((surface.positions - surface.positions.min(axis=0)) / cell_m).astype(np.int64)
+        _, cell = np.unique(np.ravel_multi_index(tuple(cells.T), cells.max(axis=0) + 1), return_inverse=True)
+        outward = np.column_stack([np.bincount(cell, column) for column in surface.normals.T])
+        order = np.lexsort([-(surface.positions * outward[cell]).sum(axis=1), cell])
+        meeting = order[np.searchsorted(cell[order], cell)]
+        corners = cell[surface.triangles]
+        apart = (corners != np.roll(corners, 1, axis=1)).all(axis=1)
+        moved = replace(surface, positions=surface.positions[meeting], weights=surface.weights[meeting])
+        result, cell_m = moved.keeping(surface.triangles[apart]), cell_m * 1.2
+    return result
+
+
+def side_by_side(surfaces: Sequence[Surface], sizes: Sequence[int], rows: int) -> tuple[Image, list[Surface]]:
+    """One picture, with a tile `sizes` wide for each surface, and the surfaces mapped onto it. Tiles do not repeat."""
+    tiles, moved, left = [], [], 0
+    for surface, columns in zip(surfaces, sizes, strict=True):
+        picture = np.full((1, 1, 3), 255, np.uint8) if surface.picture is None else surface.picture
+        inner = Pillow.fromarray(picture).resize((columns - 8, rows - 8), Pillow.Resampling.BILINEAR)
+        tiles.append(np.pad(np.asarray(inner), ((4, 4), (4, 4), (0, 0)), "edge"))
+        uvs = (surface.uvs - np.floor(np.median(surface.uvs, axis=0))).clip(0, 1) if len(surface.uvs) else surface.uvs
+        moved.append(replace(surface, uvs=(uvs * inner.size + (left + 4, 4)) / (sum(sizes), rows)))
+        left += columns
+    atlas = np.hstack(tiles)
+    return atlas, [replace(surface, picture=atlas) for surface in moved]
+
+
+def tinted(surface: Surface) -> Surface:
+    """With its colour in its picture, so that only shade is left at the vertices."""
+    color = surface.colors.max(axis=0).clip(1e-4, 1)
+    picture = np.full((1, 1, 3), 255, np.uint8) if surface.picture is None else surface.picture
+    return replace(surface, colors=surface.colors / color, picture=(picture * color ** (1 / 2.2)).astype(np.uint8))

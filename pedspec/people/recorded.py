@@ -1,0 +1,57 @@
+"""Poses from the user's motion files, retargeted to a figure's bones."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pedspec.arrays import Floats
+from pedspec.assets.bones import LIMBS, swing
+from pedspec.assets.bvh import read_motion
+from pedspec.assets.library import choose, current_library
+from pedspec.people.figure import BONE, BONE_PARENTS, Figure
+from pedspec.people.gait import Pose
+
+_SKIRT_BONES = {"hem_front": max, "hem_back": min}
+
+
+def maybe_recorded(pose: Pose, rng: np.random.Generator) -> Pose:
+    library = current_library()
+    suitable = [asset for asset in library.of_kind("motion") if asset.activity == pose.activity]
+    if suitable and (asset := choose(suitable, rng.random())):
+        return replace(pose, recording=(asset.name, int(rng.integers(len(library.load(read_motion, asset).takes)))))
+    return pose
+
+
+def recorded_rotations(figure: Figure, recording: tuple[str, int], phase: float) -> Floats:
+    """(B, 3, 3), as `stance.bone_rotations` gives them. Every limb points as the performer's does."""
+    library = current_library()
+    motion = library.load(read_motion, library.named(recording[0]))
+    take = motion.takes[recording[1]]
+    frame, joints = take[int(phase % 1 * len(take))], figure.skeleton.joints
+    turns: dict[str, Floats] = {}
+    rests: dict[str, Floats] = {}  # from the figure's rest pose to the performer's
+    for bone, parent in BONE_PARENTS.items():
+        rests[bone] = rests[parent] if parent and bone.startswith(("forearm", "hand")) else np.eye(3)
+        if end := LIMBS.get(bone):
+            limb = rests[bone] @ (joints[BONE[end]] - joints[BONE[bone]])
+            rests[bone] = swing(limb, motion.joints[end] - motion.joints[bone]) @ rests[bone]
+        if bone.startswith("foot"):
+            # A rig whose legs are splayed at rest has its feet rolled with them.
+            leg = motion.joints[bone] - motion.joints[f"thigh{bone[-2:]}"]
+            rests[bone] = swing(np.array([0, 0, -1.0]), leg * (0, 1, 1))
+        own = bone in motion.turns and not bone.startswith("toes")
+        turns[bone] = motion.turns[bone][frame] @ rests[bone] if own else turns[parent or bone]
+
+    down = np.array([0, 0, -1.0])
+    thighs = [turns[f"thigh_{side}"] @ down for side in "lr"]
+    for bone, furthest in _SKIRT_BONES.items():
+        turns[bone] = swing(down, furthest(thighs, key=lambda thigh: thigh[0]) * (1, 0, 1))
+    for side, sign in (("l", 1), ("r", -1)):
+        # A heel that rises leaves the toes on the ground, and a stout figure's arms must clear its hips.
+        toes = turns[f"toes_{side}"][:, 0]
+        if -0.8 < toes[2] < 0 < toes[0]:
+            turns[f"toes_{side}"] = swing(toes, toes * (1, 1, 0)) @ turns[f"toes_{side}"]
+        outward = swing(down, down + (0, sign * max(figure.arm_spread_rad, 0), 0))
+        for bone in ("upper_arm", "forearm", "hand"):
+            turns[f"{bone}_{side}"] = outward @ turns[f"{bone}_{side}"]
+    return np.array([turns[bone] for bone in BONE], np.float32)
