@@ -1,0 +1,47 @@
+"""The high-fidelity camera backend: Blender's path tracer, in a process of its own."""
+
+import os
+
+from pedspec.backend.declaration import Backend
+
+PYTHON_VARIABLE = "PEDSPEC_BPY_PYTHON"  # names another Python that has bpy
+
+BACKEND = Backend(
+    name="cycles",
+    kind="camera",
+    version="1",
+    factory="pedspec_cycles.renderer:Renderer",
+    licence="Apache-2.0",
+    options={
+        "device": {
+            "description": "Where to render. `auto` takes a GPU if there is one; `gpu` fails if there is none.",
+            "enum": ["auto", "gpu", "cpu"],
+            "default": "auto",
+        },
+        "samples": {
+            "description": "Light paths for each pixel.",
+            "type": "integer",
+            "minimum": 1,
+            "maximum": 65536,
+            "default": 8,
+        },
+        "bounces": {
+            "description": "How often light may pass from one surface to another.",
+            "type": "integer",
+            "minimum": 0,
+            "maximum": 32,
+            "default": 3,
+        },
+        "denoise": {
+            "description": "The denoiser's grade. `none` leaves the samples as they fall.",
+            "enum": ["none", "fast", "balanced", "best"],
+            "default": "fast",
+        },
+    },
+    capabilities={
+        "time": ("day", "dusk", "low_sun", "night"),
+        "weather": ("clear", "overcast", "rain", "fog", "snow"),
+    },
+    requires=() if os.environ.get(PYTHON_VARIABLE) else ("bpy",),
+    extra="cycles",
+)

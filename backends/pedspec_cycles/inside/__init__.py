@@ -1,0 +1,1 @@
+"""What runs inside Blender's process. It may be another Python, so it imports only bpy, numpy and itself."""
