@@ -32,10 +32,12 @@ TILES = {
     "legs": Tile(0, 288, 240, 128),
     "sleeve": Tile(0, 416, 160, 96),
     "shoe": Tile(160, 416, 80, 96),
-    "skirt": Tile(240, 288, 80, 224),
+    "skirt": Tile(240, 288, 80, 128),
+    "headwear": Tile(240, 416, 80, 96),
     "bag": Tile(320, 288, 96, 96),
     "hair": Tile(320, 384, 80, 128),
     "collar": Tile(400, 384, 48, 128),
     "eye": Tile(416, 288, 32, 32),
-    "skin": Tile(416, 320, 32, 64),
+    "skin": Tile(416, 320, 32, 32),
+    "white": Tile(416, 352, 32, 32),  # for what is coloured at its vertices
 }

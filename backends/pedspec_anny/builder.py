@@ -9,16 +9,17 @@ from pedspec.arrays import Floats, Image
 from pedspec.backend.protocols import Setup
 from pedspec.people.figure import LEVEL_LIMITS_M, Figure
 from pedspec.people.identity import Identity
-from pedspec.people.looks import look_of
 from pedspec.streams import stream
 from pedspec_anny import rig
 from pedspec_anny.atlas import ATLAS_SIZE, GUTTER, TILES
 from pedspec_anny.cut import extras
 from pedspec_anny.cut.clothes import Tailor
 from pedspec_anny.cut.head import eyeball, hair
+from pedspec_anny.cut.headwear import headwear
 from pedspec_anny.cut.part import join
 from pedspec_anny.cut.sheet import Sheet
 from pedspec_anny.cut.skin import bare_skin
+from pedspec_anny.cut.vest import reflective_bands
 from pedspec_anny.kit.model import Kit, load_kit
 from pedspec_anny.paint.garments import paint_garment
 from pedspec_anny.paint.head import HeadPainter
@@ -43,8 +44,8 @@ class FigureBuilder:
     def prepare(self) -> None:
         _ = self.kit
 
-    def build(self, identity: Identity, face: Image) -> Figure:
-        body, outfit = draw_physique(self.kit, identity), draw_outfit(identity)
+    def build(self, identity: Identity, face: Image, close_fitting: bool = False) -> Figure:
+        body, outfit = draw_physique(self.kit, identity), draw_outfit(identity, close_fitting)
         tailor = Tailor(body, outfit, stream(identity.seed, "folds"))
         garments = _garments(tailor)
         hairdo = hair(body, outfit, garments["top"], stream(identity.seed, "hair"))
@@ -53,7 +54,11 @@ class FigureBuilder:
             [*bare_skin(body, outfit, tailor.arm, level), *(part for sheet in sheets for part in sheet.parts(level))]
             for level in range(len(LEVEL_LIMITS_M) + 1)
         ]
+        if outfit.vest_color is not None:
+            for level, parts in enumerate(levels):
+                parts += reflective_bands(tailor, garments["top"], level)
         tiles = self._head_painter.paint(face, outfit, stream(identity.seed, "paint", "head"))
+        tiles["white"] = np.full((*TILES["white"].inner_size, 3), 255, np.float32)
         for tile, sheet in garments.items():
             tiles[tile] = paint_garment(sheet, tailor, stream(identity.seed, "paint", tile))
 
@@ -71,7 +76,9 @@ class FigureBuilder:
             stoop_rad=body.stoop_rad,
             arm_spread_rad=_arm_spread_rad(body, garments),
             heel_m=float(body.at("foot")[0] - garments["shoe"].points[-1, :, 0].min()) * body.scale,
-            look=look_of(identity),
+            look=outfit.look,
+            gear_color=int.from_bytes(outfit.gear_color.astype(np.uint8).tobytes()),
+            white_uv=tuple(TILES["white"].place(np.full(2, 0.5)).tolist()),
         )
 
 
@@ -81,8 +88,10 @@ def _garments(tailor: Tailor) -> dict[str, Sheet]:
     sheets = [top, tailor.sleeve(), extras.collar(tailor, top), tailor.trouser_leg(), extras.shoe(tailor)]
     if outfit.skirt_flare_m:
         sheets.append(tailor.skirt())
-    if outfit.bag.carried != "none":
+    if outfit.bag.look != "none":
         sheets.append(extras.bag(tailor, top))
+    if outfit.headwear.covers != "nothing":
+        sheets.append(headwear(tailor))
     return {sheet.finish.tile: sheet for sheet in sheets}
 
 

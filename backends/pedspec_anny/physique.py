@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from pedspec.arrays import Floats
+from pedspec.people.figure import REFERENCE_HEIGHT_M
 from pedspec.people.identity import Identity
 from pedspec.streams import stream
 from pedspec_anny.kit.model import SEXES, STAGES, Kit
 from pedspec_anny.tables import read_table
 
-_REFERENCE_HEIGHT_M = 1.72
 _SOLE_M = 0.02
 _MOST_DEVIATIONS = 2.5
 
@@ -44,7 +44,7 @@ class Physique:
     @property
     def scale(self) -> float:
         """What `points` are multiplied by to be life size."""
-        return self.height_m / _REFERENCE_HEIGHT_M
+        return self.height_m / REFERENCE_HEIGHT_M
 
     @property
     def head_size(self) -> float:
@@ -95,6 +95,6 @@ def draw_physique(kit: Kit, identity: Identity) -> Physique:
     before, after = np.einsum("k,skpi->spi", mix, kit.shapes[SEXES.index(identity.sex), younger : younger + 2])
     points = before + (after - before) * np.float32(stage - younger)
     points -= (points[kit.named["thigh"], 0], 0, points[kit.edges["foot"], 2].min())
-    points *= _REFERENCE_HEIGHT_M / points[kit.skull, 2].max()
+    points *= REFERENCE_HEIGHT_M / points[kit.skull, 2].max()
     points[:, 2] += _SOLE_M
     return Physique(kit, points, height_cm / 100, math.radians(for_age(_GROWTH.stoop_deg) * rng.uniform(0.4, 1.4)))

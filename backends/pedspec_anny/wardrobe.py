@@ -1,16 +1,17 @@
 """What one identity wears, drawn from `wardrobe.yaml` and `palettes.yaml`."""
 
 from bisect import bisect
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from typing import Literal, TypeVar
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 from numpy.random import Generator
 
 from pedspec.arrays import Floats
 from pedspec.people.identity import Identity
+from pedspec.people.looks import LOOKS, look_of
 from pedspec.streams import stream
 from pedspec_anny.kit.model import SEXES
 from pedspec_anny.tables import read_table
@@ -18,14 +19,17 @@ from pedspec_anny.tables import read_table
 Range = tuple[float, float]
 _GROUP_LIMITS_YEARS = (11, 21, 61)
 _CHILD_PALETTE_SHARE = 0.75
-_BARE_CALF_SHARE = 0.4  # under skirts and dresses
+_BARE_CALF_SHARES = (0.85, 0.2, 0.0)  # under skirts and dresses, in each season
+_SCARF_SHARES = (0.0, 0.06, 0.4)
+_GLOVE_SHARES = (0.0, 0.0, 0.45)
+_UNDER_HAT_M = 0.006  # how thick hair is under headwear
 _GREYING_YEARS = (38, 72)
-_THIN_TOP_M = 0.025  # shorts go only with tops that have less ease than this
 
 
 class Entry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     worn: tuple[float, float, float, float]
     sexes: tuple[float, float] = (1, 1)
+    seasons: tuple[float, float, float] = (1, 1, 1)
     palette: str = "bag"
     child_palette: str = "bright"
     patterns: dict[str, float] = {}
@@ -40,6 +44,8 @@ class Top(Entry, frozen=True, kw_only=True):
     shaped: float = 0
     flare: float = 0
     ribbed: bool = False
+    sleeveless: bool = False  # the sleeves are those of the layer beneath
+    material: str = "cloth"
     over: str | None = None  # the only bottom that goes under it
 
 
@@ -48,7 +54,6 @@ class Bottom(Entry, frozen=True, kw_only=True):
     leg: Range = (1.95, 2.03)
     opening: Range = (0, 0)
     skirt: Range | None = None
-    summer: bool = False
 
 
 class Shoe(Entry, frozen=True, kw_only=True):
@@ -57,7 +62,7 @@ class Shoe(Entry, frozen=True, kw_only=True):
 
 
 class Bag(Entry, frozen=True, kw_only=True):
-    carried: Literal["none", "back", "hip"]
+    look: str
     size: tuple[float, float, float] = (0, 0, 0)
 
 
@@ -66,8 +71,18 @@ class Hairstyle(Entry, frozen=True, kw_only=True):
     sides: float
     hairline: str = "plain"
     fall: Range = (0, 0)
-    knot: Literal["tail", "bun"] | None = None
+    knot: Literal["tail", "plait", "pigtails", "bun"] | None = None
     curly: bool = False
+
+
+class Headwear(Entry, frozen=True, kw_only=True):
+    look: str
+    covers: Literal["nothing", "crown", "head"] = "crown"
+    ease: float = 0.016
+    edge: tuple[float, float, float] = (0, 0, 0)
+    rise: float = 0
+    brim: tuple[float, float, float] = (0, 0, 0)
+    droop: float = 0.2
 
 
 class Wardrobe(Struct, frozen=True, forbid_unknown_fields=True):
@@ -75,6 +90,8 @@ class Wardrobe(Struct, frozen=True, forbid_unknown_fields=True):
     bottoms: dict[str, Bottom]
     shoes: dict[str, Shoe]
     bags: dict[str, Bag]
+    headwear: dict[str, Headwear]
+    layers: dict[str, Entry]
     hairstyles: dict[str, Hairstyle]
     hairlines: dict[str, list[tuple[float, float]]]
 
@@ -98,7 +115,13 @@ class Fabric:
 class Outfit:
     """Entries of the wardrobe, with a value drawn from each of their ranges."""
 
+    look: dict[str, str]
     top: Top
+    collar: str  # the top's own, or what a scarf or a raised hood makes of it
+    vest_color: Floats | None
+    gloves: bool
+    headwear: Headwear
+    gear_color: Floats
     hem: float
     sleeve: float
     ease_m: float
@@ -113,7 +136,7 @@ class Outfit:
     hair_fall_m: float
     hair_color: Floats
     greyness: float
-    fabrics: dict[str, Fabric]  # "top", "inner", "legs", "skirt", "shoe" and "bag"
+    fabrics: dict[str, Fabric]  # for each garment's tile, and for the "inner" layer
 
 
 def _pick(weights: Mapping[str, float], rng: Generator) -> str:
@@ -142,28 +165,62 @@ def _draw_fabric(entry: Entry, child: bool, rng: Generator) -> Fabric:
     )
 
 
-def draw_outfit(identity: Identity) -> Outfit:
-    rng = stream(identity.seed, "wardrobe")
+def _under(headwear: Headwear, style: Hairstyle) -> Hairstyle:
+    """The hair as headwear presses it down or hides it."""
+    if headwear.covers == "nothing":
+        return style
+    style = structs.replace(style, top=min(style.top, _UNDER_HAT_M), sides=min(style.sides, _UNDER_HAT_M))
+    return structs.replace(style, fall=(0, 0), knot=None) if headwear.covers == "head" else style
+
+
+def draw_outfit(identity: Identity, close_fitting: bool = False) -> Outfit:
+    rng, look = stream(identity.seed, "wardrobe"), look_of(identity)
     group, sex = bisect(_GROUP_LIMITS_YEARS, identity.age_years), SEXES.index(identity.sex)
+    season, hooded = LOOKS["clothing"].index(look["clothing"]), look["headwear"] == "hood"
 
-    def pick(entries: Mapping[str, E]) -> E:
-        return entries[_pick({name: entry.worn[group] * entry.sexes[sex] for name, entry in entries.items()}, rng)]
+    def pick(entries: Mapping[str, E], suits: Callable[[E], bool] = lambda _: True) -> E:
+        weights = {name: e.worn[group] * e.sexes[sex] * e.seasons[season] for name, e in entries.items() if suits(e)}
+        return entries[_pick(weights, rng)]
 
-    top = pick(WARDROBE.tops)
-    suitable = {
-        name: bottom
-        for name, bottom in WARDROBE.bottoms.items()
-        if not (bottom.summer and top.ease >= _THIN_TOP_M) and not (bottom.skirt and top.hem[1] > 0.6)
-    }
-    bottom = WARDROBE.bottoms[top.over] if top.over else pick(suitable)
+    top = pick(WARDROBE.tops, lambda top: top.collar == "hood" or not hooded)
+    bottom = (
+        WARDROBE.bottoms[top.over] if top.over else pick(WARDROBE.bottoms, lambda b: not b.skirt or top.hem[1] <= 0.6)
+    )
+    if close_fitting:
+        top, bottom = WARDROBE.tops["t_shirt"], WARDROBE.bottoms["tights"]
     legs = WARDROBE.bottoms["tights"] if bottom.skirt else bottom
-    bare_calves = (top.over or bottom.skirt) and rng.random() < _BARE_CALF_SHARE
-    shoe, bag, hairstyle = pick(WARDROBE.shoes), pick(WARDROBE.bags), pick(WARDROBE.hairstyles)
+    bare_calves = (top.over or bottom.skirt) and rng.random() < _BARE_CALF_SHARES[season]
+    shoe, bag = pick(WARDROBE.shoes), pick(WARDROBE.bags, lambda bag: bag.look == look["bag"])
+    headwear = pick(WARDROBE.headwear, lambda headwear: headwear.look == look["headwear"])
+    hairstyle = _under(headwear, pick(WARDROBE.hairstyles))
     greyness = float(np.clip(np.interp(identity.age_years + rng.normal(0, 7), _GREYING_YEARS, (0, 1)), 0, 1))
     hair_color = draw_color("hair", rng)
-    worn = {"top": top, "inner": WARDROBE.tops["t_shirt"], "legs": legs, "skirt": bottom, "shoe": shoe, "bag": bag}
+    worn = {
+        "top": top,
+        "legs": legs,
+        "skirt": bottom,
+        "shoe": shoe,
+        "bag": bag,
+        "headwear": headwear,
+        **WARDROBE.layers,
+    }
+    fabrics = {name: _draw_fabric(entry, group == 0, rng) for name, entry in worn.items()}
+    fabrics["sleeve"], fabrics["collar"] = fabrics["inner" if top.sleeveless else "top"], fabrics["top"]
+    collar: str = top.collar
+    if hooded:
+        collar, fabrics["headwear"] = "crew", replace(fabrics["top"], pattern="plain")
+    elif headwear.covers == "head":
+        collar, fabrics["collar"] = "scarf", fabrics["headwear"]
+    elif rng.random() < _SCARF_SHARES[season] and collar != "hood":
+        collar, fabrics["collar"] = "scarf", fabrics["scarf"]
     return Outfit(
+        look=look,
         top=top,
+        collar=collar,
+        vest_color=draw_color("vest", rng) if look["high_visibility"] == "yes" else None,
+        gloves=rng.random() < _GLOVE_SHARES[season],
+        headwear=headwear,
+        gear_color=draw_color("bright" if group == 0 else "gear", rng),
         hem=rng.uniform(*top.hem),
         sleeve=rng.uniform(*top.sleeve),
         ease_m=top.ease * rng.uniform(0.85, 1.25),
@@ -178,5 +235,5 @@ def draw_outfit(identity: Identity) -> Outfit:
         hair_fall_m=rng.uniform(*hairstyle.fall),
         hair_color=hair_color + (draw_color("grey_hair", rng) - hair_color) * greyness,
         greyness=greyness,
-        fabrics={name: _draw_fabric(entry, group == 0, rng) for name, entry in worn.items()},
+        fabrics=fabrics,
     )

@@ -15,6 +15,8 @@ from pedspec.scene.mesh import Mesh
 
 # The distances at which the next, coarser level of detail takes over.
 LEVEL_LIMITS_M = (8.0, 20.0)
+REFERENCE_HEIGHT_M = 1.72  # clothes and gear are measured for someone this tall
+SIDES = {"l": 1, "r": -1}  # the ending of a bone's name, and the sign of its y
 
 # Each bone with its parent, parents first. `hem_front` and `hem_back` swing skirts and coats clear of the legs.
 BONE_PARENTS: dict[str, str | None] = {
@@ -101,9 +103,15 @@ class Figure:
     arm_spread_rad: float  # how far the arms must swing out to clear the hips and the clothes
     heel_m: float  # how far the sole reaches behind the ankle
     look: dict[str, str]  # every attribute of `looks.LOOKS`, as built
+    gear_color: int  # 0xRRGGBB, of an umbrella, a wheelchair, a pushchair or a scooter
+    white_uv: tuple[float, float]  # a white spot in the atlas, for gear, which is coloured at its vertices
+
+    @property
+    def scale(self) -> float:
+        return self.height_m / REFERENCE_HEIGHT_M
 
     def level_at(self, distance_m: float) -> Level:
-        return self.levels[sum(distance_m >= limit for limit in LEVEL_LIMITS_M)]
+        return self.levels[level_number(distance_m)]
 
     def to_bytes(self) -> bytes:
         return msgspec.msgpack.encode(self, enc_hook=pack_array)
@@ -112,6 +120,10 @@ class Figure:
     def from_bytes(cls, data: bytes) -> Self:
         """The figure that `to_bytes` stored, with read-only arrays."""
         return msgspec.msgpack.decode(data, type=cls, dec_hook=unpack_array)
+
+
+def level_number(distance_m: float) -> int:
+    return sum(distance_m >= limit for limit in LEVEL_LIMITS_M)
 
 
 def pack_array(array: Any) -> tuple[str, tuple[int, ...], bytes]:

@@ -1,4 +1,4 @@
-"""Poses: a few numbers that say how someone walks, runs or stands, whatever their build."""
+"""Poses: a few numbers that say how someone walks, runs, stands or crouches, whatever their build."""
 
 import math
 import tomllib
@@ -17,7 +17,7 @@ _RAISED_FOREARM_DEG = (75, 120)
 class Reach:
     """Where one palm goes, as when two people hold hands.
 
-    `target_m` is in the posed body's own frame: x ahead, y to the left, z up, the origin on the ground under the pelvis.
+    `target_m` is in the posed body's own frame: x ahead, y to the left, z up, from the ground under the pelvis.
     A palm reaches about 0.36 of the person's height from the shoulder, and the arm points at a target that is further.
     `looks.free_hands` says which hands hold nothing else.
     """
@@ -42,6 +42,8 @@ class Pose:
     stance_rad: float  # of each leg, outward
     toe_out_rad: float
     step_rad: float  # of the left leg ahead and the right leg behind, on top of the cycle
+    knee_rad: float = 0.0  # of both knees, on top of the cycle
+    habit: float = 0.0  # 0 to 1: chooses among the ways of waiting, crouching and using a phone
     reach: Reach | None = None
 
 
@@ -52,6 +54,10 @@ class Gait:
     contact: float
     cycle: dict[str, tuple[float, ...]]
     ranges: dict[str, tuple[float, float]]
+
+    @property
+    def moving(self) -> bool:
+        return self.contact < 1
 
     def angle_rad(self, curve: str, phase: float) -> float:
         """A curve of the cycle at any phase, on a Catmull-Rom spline."""
@@ -87,4 +93,7 @@ def draw_pose(activity: str, rng: Generator) -> Pose:
         left_elbow_rad=math.radians(elbows_deg[0]),
         right_elbow_rad=math.radians(elbows_deg[1]),
         **{f"{field}_rad": math.radians(draw(field)) for field in angles},
+        knee_rad=0.0,
+        habit=float(rng.random()),
+        reach=None,
     )

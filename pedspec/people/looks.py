@@ -35,14 +35,16 @@ def look_of(identity: Identity) -> dict[str, str]:
     for attribute, chance in zip(LOOKS, stream(identity.seed, "look").random(len(LOOKS)).tolist(), strict=True):
         shares = default_shares(attribute, identity.age)
         weights = [share * _FACTORS_BY_SEX.get(value, {}).get(identity.sex, 1) for value, share in shares.items()]
-        look[attribute] = LOOKS[attribute][bisect(list(accumulate(weights)), chance * sum(weights))]
+        weights[0] += 1 - sum(weights)  # so that the two sexes together have the stated shares
+        look[attribute] = LOOKS[attribute][bisect(list(accumulate(weights[:-1])), chance)]
     return look | dict(identity.look)
 
 
 def free_hands(look: Mapping[str, str], activity: str) -> tuple[str, ...]:
     """The sides, "l" and "r", whose hand could take someone else's."""
+    reading = activity == "looking_at_phone"
     busy = {
-        "l": look["holding"] != "none",
-        "r": look["aid"] in ("cane", "pushchair", "scooter") or activity == "looking_at_phone",
+        "l": look["holding"] != "none" or reading,
+        "r": look["aid"] in ("cane", "pushchair", "scooter") or (reading and look["holding"] == "umbrella"),
     }
     return tuple(side for side, taken in busy.items() if not taken)

@@ -1,19 +1,28 @@
 """A figure and a pose to triangles, by linear blend skinning."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from pedspec.arrays import Floats
-from pedspec.people.figure import Figure
+from pedspec.people.arms import hand_targets, reach_for
+from pedspec.people.bearing import as_borne
+from pedspec.people.figure import BONE, SIDES, Figure, level_number
 from pedspec.people.gait import Pose
-from pedspec.people.stance import bone_rotations
+from pedspec.people.gear import TUBE_SIDES, place_aid, place_held
+from pedspec.people.gear_shapes import DECK_M, FOOTREST_M
+from pedspec.people.stance import bone_rotations, rides
+from pedspec.scene.materials import MATERIALS
 from pedspec.scene.mesh import Mesh
+from pedspec.scene.sketch import Shape
+
+_REFLECTANCE = np.array([material.reflectance for material in MATERIALS], np.float32)
 
 
 @dataclass(frozen=True, eq=False)
 class Body:
-    """A posed figure that faces +x, with its pelvis over the origin and its lowest sole at z = 0."""
+    """A posed figure that faces +x, with its pelvis over the origin and its lowest sole or wheel at z = 0."""
 
     mesh: Mesh  # textured by the figure's atlas
     reflectance: Floats  # (V,) 0 to 1
@@ -24,7 +33,15 @@ class Body:
 def pose_figure(figure: Figure, pose: Pose, distance_m: float) -> Body:
     """The figure in this pose, at the level of detail for someone `distance_m` away."""
     level = figure.level_at(distance_m)
-    transforms = _bone_transforms(figure, pose)
+    pose, sides = as_borne(figure, pose), TUBE_SIDES[level_number(distance_m)]
+    rotations = bone_rotations(figure, pose)
+    joints = _joints(figure, pose, rotations)
+    aid = place_aid(figure, pose, joints, sides)
+    if targets := hand_targets(figure, pose, rotations, joints, aid.grips if aid else {}):
+        for side, target in targets.items():
+            reach_for(figure, side, target, rotations, joints)
+        joints = _joints(figure, pose, rotations)
+    transforms = np.dstack([rotations, joints - np.einsum("bij,bj->bi", rotations, figure.skeleton.joints)])
     # Coordinates run along the first axis here, because numpy is several times quicker on long rows.
     blended = (transforms.reshape(-1, 12).T @ level.influence).reshape(3, 4, -1)
     positions = _turn(blended, level.positions) + blended[:, 3]
@@ -33,11 +50,26 @@ def pose_figure(figure: Figure, pose: Pose, distance_m: float) -> Body:
 
     carriers = transforms[figure.keypoint_bones]
     keypoints = np.einsum("kij,kj->ki", carriers[..., :3], figure.keypoints) + carriers[..., 3]
-    ground_m = positions[2].min()
+    ground_m = min(positions[2].min(), 0) if rides(figure, pose) else positions[2].min()
     positions[2] -= ground_m
     keypoints[:, 2] -= ground_m
     mesh = replace(level.mesh, positions=np.stack(list(positions), axis=1), normals=np.stack(list(normals), axis=1))
-    return Body(mesh, level.reflectance / np.float32(255), keypoints)
+    body = Body(mesh, level.reflectance / np.float32(255), keypoints)
+    for shape in place_held(figure, pose, rotations, joints, sides):
+        body = _with_gear(body, shape, figure.white_uv)
+    if aid:
+        body = _with_gear(body, aid.shape, figure.white_uv)
+    return replace(body, wheeled_triangles=len(aid.shape.triangles)) if aid and aid.wheeled else body
+
+
+def _with_gear(body: Body, shape: Shape, white_uv: tuple[float, float]) -> Body:
+    mesh = body.mesh
+    added = shape._replace(uvs=np.tile(white_uv, (len(shape.uvs), 1)), triangles=shape.triangles + len(mesh.positions))
+    joined: dict[str, Any] = {
+        name: np.concatenate([getattr(mesh, name), getattr(added, name)], dtype=getattr(mesh, name).dtype)
+        for name in ("positions", "normals", "uvs", "colors", "materials", "triangles")
+    }
+    return Body(replace(mesh, **joined), np.append(body.reflectance, _REFLECTANCE[shape.materials]), body.keypoints)
 
 
 def _turn(matrices: Floats, vectors: Floats) -> Floats:
@@ -45,12 +77,22 @@ def _turn(matrices: Floats, vectors: Floats) -> Floats:
     return np.einsum("ijv,jv->iv", matrices[:, :3], np.ascontiguousarray(vectors.T))
 
 
-def _bone_transforms(figure: Figure, pose: Pose) -> Floats:
-    """(B, 3, 4): posed from rest, for each bone."""
-    rotations = bone_rotations(figure, pose)
+def _joints(figure: Figure, pose: Pose, rotations: Floats) -> Floats:
+    """(B, 3) posed joints, with the ground at z = 0 as nearly as the skeleton can tell."""
     rest, parents = figure.skeleton.joints, figure.skeleton.parents
     offsets = np.einsum("bij,bj->bi", rotations[list(parents)], rest - rest[list(parents)])
     joints = rest.copy()
     for bone, parent in enumerate(parents[1:], 1):
         joints[bone] = joints[parent] + offsets[bone]
-    return np.dstack([rotations, joints - np.einsum("bij,bj->bi", rotations, rest)])
+    feet = [BONE[f"{bone}_{side}"] for side in SIDES for bone in ("foot", "toes")]
+    # Under each heel and each ball of the foot.
+    soles_m = (
+        joints[feet, 2]
+        - rotations[feet, 2, 2] * rest[feet, 2]
+        - rotations[feet, 2, 0] * (figure.heel_m, 0, figure.heel_m, 0)
+    )
+    if rides(figure, pose):
+        joints[:, 2] -= soles_m[0] - figure.scale * (FOOTREST_M if figure.look["aid"] == "wheelchair" else DECK_M)
+    else:
+        joints[:, 2] -= soles_m.min()
+    return joints

@@ -6,13 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from pedspec.arrays import Floats
-from pedspec.people.figure import BONE, Figure
+from pedspec.people.figure import BONE, SIDES, Figure
 from pedspec.people.gait import GAITS, Pose
+from pedspec.people.gear_shapes import DECK_M
 
-_SIDES = (("l", 1), ("r", -1))
 _SWING_CLEARANCE = 0.012  # of the leg's length
 _PELVIS_TURN = 0.08  # radians at an ordinary stride
 _HIP_DROP = 0.07  # radians with all the weight on one leg
+_SEATED_RAD = (1.5, 1.32, 0.0)  # the thigh's swing, the knee's bend and the sole's slope
+_HANGING_HEM_RAD = 1.05
+_ON_DECK_RAD = (0.1, 0.1, 0.0)
+_SCOOTING_DROP = 0.95  # the share of the leg's length that the hips are above the ground
 
 
 @dataclass
@@ -48,12 +52,17 @@ class _Leg:
         self.calf_rad = direction - math.acos(min(1, (reach - along) / self.calf_m))
 
 
+def rides(figure: Figure, pose: Pose) -> bool:
+    """Whether the left foot is on a wheelchair's footrest or a scooter's deck. Nobody crouches on a scooter."""
+    return figure.look["aid"] == "wheelchair" or (figure.look["aid"] == "scooter" and pose.activity != "crouching")
+
+
 def bone_rotations(figure: Figure, pose: Pose) -> Floats:
     """(B, 3, 3): each bone's turn from rest, in the figure's frame rather than its parent's."""
     gait = GAITS[pose.activity]
     # 1 when the left leg leads and -1 when the right does.
     lead = math.cos(2 * math.pi * (pose.phase + 0.04))
-    turn = 0.0 if gait.contact == 1 else _PELVIS_TURN * pose.stride * lead
+    turn = _PELVIS_TURN * pose.stride * lead if gait.moving and not rides(figure, pose) else 0.0
     hip_roll = _HIP_DROP * pose.weight_shift
     lean, stoop = pose.lean_rad, figure.stoop_rad
     chest_yaw = pose.twist_rad + turn
@@ -66,8 +75,10 @@ def bone_rotations(figure: Figure, pose: Pose) -> Floats:
     }
     legs = _legs(figure, pose, hip_roll)
     angles["hem_front"] = (-turn, -max(leg.thigh_rad for leg in legs), legs[0].roll_rad - pose.stance_rad)
-    angles["hem_back"] = (-turn, -min(leg.thigh_rad for leg in legs), legs[0].roll_rad - pose.stance_rad)
-    for (side, sign), leg, elbow in zip(_SIDES, legs, (pose.left_elbow_rad, pose.right_elbow_rad), strict=True):
+    # Under thighs that are both raised the hem hangs, or the seat of the clothes would be drawn flat.
+    trailing_rad = min(*(leg.thigh_rad for leg in legs), _HANGING_HEM_RAD)
+    angles["hem_back"] = (-turn, -trailing_rad, legs[0].roll_rad - pose.stance_rad)
+    for (side, sign), leg, elbow in zip(SIDES.items(), legs, (pose.left_elbow_rad, pose.right_elbow_rad), strict=True):
         toe_out = sign * pose.toe_out_rad
         angles[f"thigh_{side}"] = (0.0, -leg.thigh_rad, leg.roll_rad)
         angles[f"calf_{side}"] = (0.0, -leg.calf_rad, leg.roll_rad)
@@ -94,13 +105,17 @@ def _legs(figure: Figure, pose: Pose, hip_roll_rad: float) -> list[_Leg]:
     """Both legs as the cycle has them, then bent so that every planted foot is on the same ground."""
     gait = GAITS[pose.activity]
     joints = figure.skeleton.joints.tolist()
-    legs = []
-    for side, sign in _SIDES:
+    seated, legs = figure.look["aid"] == "wheelchair", []
+    for side, sign in SIDES.items():
         hip, knee, ankle, ball = (joints[BONE[f"{bone}_{side}"]] for bone in ("thigh", "calf", "foot", "toes"))
         phase = (pose.phase + (1 - sign) / 4) % 1
-        thigh = pose.stride * gait.angle_rad("thigh", phase) + sign * pose.step_rad
-        bend = math.sqrt(pose.stride) * gait.angle_rad("knee", phase)
+        thigh = pose.stride * gait.angle_rad("thigh", phase) + sign * pose.step_rad + pose.knee_rad / 2
+        bend = math.sqrt(pose.stride) * gait.angle_rad("knee", phase) + pose.knee_rad
         sole = pose.stride * gait.angle_rad("sole", phase)
+        if seated:
+            thigh, bend, sole = _SEATED_RAD
+        elif side == "l" and rides(figure, pose):
+            thigh, bend, sole = _ON_DECK_RAD
         if sole > 0:
             sole_drop = ankle[2] * math.cos(sole) + figure.heel_m * math.sin(sole)
         else:
@@ -119,7 +134,13 @@ def _legs(figure: Figure, pose: Pose, hip_roll_rad: float) -> list[_Leg]:
             )
         )
     planted_z_m = [leg.sole_z_m for leg in legs if leg.planted]
-    if planted_z_m:
+    if rides(figure, pose) and not seated:
+        standing, kicking = legs
+        gliding_z_m = standing.slack_m - _SCOOTING_DROP * (standing.thigh_m + standing.calf_m)
+        ground_z_m = gliding_z_m if gait.moving else kicking.sole_z_m
+        standing.lift_to(ground_z_m + DECK_M * figure.scale)
+        kicking.lift_to(ground_z_m)
+    elif planted_z_m and not seated:
         for leg in legs:
             leg.lift_to(max(planted_z_m) + (0 if leg.planted else _SWING_CLEARANCE * (leg.thigh_m + leg.calf_m)))
     return legs

@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from pedspec.backend import registry
 from pedspec.formats.gltf import figure_glb
+from pedspec.people.bearing import as_borne
 from pedspec.people.gait import draw_pose
 from pedspec.people.identity import Identity
 from pedspec.people.posing import pose_figure
@@ -22,7 +23,8 @@ GLTF_FROM_FIGURE = np.array([[0, 1, 0], [0, 0, 1], [1, 0, 0]])
 @pytest.fixture(scope="module", params=[("very_young", 4), ("old", 75)], ids=str)
 def figure(request):
     builder = registry.create_default(registry.find("asset", "anny"), BACKEND_FOLDERS.parent)
-    return builder.build(Identity("", 3, *request.param, "female", "tan", False), np.full((64, 64, 3), 150, np.uint8))
+    person = Identity("", 3, *request.param, "female", "tan", False, (("aid", "none"), ("holding", "none")))
+    return builder.build(person, np.full((64, 64, 3), 150, np.uint8))
 
 
 def parts(glb):
@@ -57,7 +59,7 @@ def test_trimesh_reads_a_dressed_textured_figure_that_stands_on_the_ground_with_
 def test_skinned_by_the_rules_of_gltf_it_runs_exactly_as_it_does_in_a_dataset(figure):
     document, read = parts(figure_glb(figure, "someone", {}))
     pose, (skin,) = draw_pose("running", stream(1)), document["skins"]
-    turns = GLTF_FROM_FIGURE @ bone_rotations(figure, pose) @ GLTF_FROM_FIGURE.T
+    turns = GLTF_FROM_FIGURE @ bone_rotations(figure, as_borne(figure, pose)) @ GLTF_FROM_FIGURE.T
     world = {}
 
     def walk(index, parent):

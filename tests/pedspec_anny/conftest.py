@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -5,6 +7,8 @@ from pedspec.backend.protocols import Setup
 from pedspec.people.identity import Identity
 from pedspec.run.store import cache_root
 from pedspec_anny.builder import FigureBuilder
+
+ON_FOOT = (("aid", "none"), ("holding", "none"))
 
 
 @pytest.fixture(scope="session")
@@ -28,7 +32,8 @@ def plain_face():
 
 @pytest.fixture(scope="session")
 def crowd(builder, person, plain_face):
-    """Both sexes at every age up to 18, and at every seventh year after."""
+    """Both sexes at every age up to 18, and at every seventh year after, on foot and empty-handed."""
     ages = [*range(3, 19), *range(19, 90, 7)]
     people = [(years, sex) for years in ages for sex in ("female", "male")]
-    return [builder.build(person(seed, years, sex), plain_face) for seed, (years, sex) in enumerate(people)]
+    identities = (replace(person(seed, *who), look=ON_FOOT) for seed, who in enumerate(people))
+    return [builder.build(identity, plain_face) for identity in identities]

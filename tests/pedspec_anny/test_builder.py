@@ -105,7 +105,7 @@ def test_children_are_not_small_adults_and_the_old_stoop(crowd):
 
 def test_the_wardrobe_names_only_what_exists():
     details = {name for tile in DETAILS.values() for name in tile}
-    for kind in (WARDROBE.tops, WARDROBE.bottoms, WARDROBE.shoes, WARDROBE.bags):
+    for kind in (WARDROBE.tops, WARDROBE.bottoms, WARDROBE.shoes, WARDROBE.bags, WARDROBE.headwear, WARDROBE.layers):
         for entry in kind.values():
             assert {entry.palette, entry.child_palette} <= set(PALETTES)
             assert set(entry.patterns) <= set(PATTERNS)

@@ -12,6 +12,7 @@ from pedspec.people.posing import pose_figure
 from pedspec.scene.materials import INDEX
 from pedspec_anny.atlas import ATLAS_SIZE, TILES
 from pedspec_anny.wardrobe import WARDROBE, draw_outfit
+from tests.pedspec_anny.conftest import ON_FOOT
 
 DISTANCES_M = (3, 12, 40)
 ROUND = np.array([(np.cos(a), np.sin(a), 0) for a in np.linspace(0.1, 6.38, 20, endpoint=False)])
@@ -44,10 +45,13 @@ def assert_covered(figure, pose, distance_m):
     targets = np.vstack([spine, np.linspace(hips, knees, 10)[:-3].reshape(-1, 3)])
     # Arms, the head and the calves may pass in front, so they are left out.
     rest_z, knee_z = level.positions[:, 2], figure.skeleton.joints[BONE["calf_l"], 2]
-    in_front = on_arm(level) | in_tile(level, "head") | (rest_z < knee_z)
-    triangles = body.mesh.triangles[
-        ~in_front[body.mesh.triangles].all(axis=1) & ~on_arm(level)[level.triangles].any(axis=1)
-    ]
+    # The cloth over the knees stays, for a ray that runs along a seated thigh.
+    calves = rest_z < knee_z - 0.06 * figure.height_m * (level.materials != INDEX["skin"])
+    in_front = on_arm(level) | in_tile(level, "head") | calves
+    in_front |= level.materials == INDEX["retroreflective"]
+    # Gear is left out too: nobody may depend on it for cover.
+    triangles = level.triangles[~in_front[level.triangles].all(axis=1) & ~on_arm(level)[level.triangles].any(axis=1)]
+    triangles = triangles.astype(np.uint32)
     distances, hit, _ = first_hits(body.mesh.positions, triangles, targets[:, None] + 2 * ROUND, -ROUND)
     assert distances.max() < 2.0
     bare = body.mesh.materials[triangles[hit, 0]] == INDEX["skin"]
@@ -68,7 +72,7 @@ def test_no_skin_is_modelled_on_the_torso_hips_or_thighs(crowd, distance_m):
 def test_cloth_covers_the_torso_hips_and_thighs_at_every_age(crowd, distance_m):
     rng = np.random.default_rng(distance_m)
     for number, figure in enumerate(crowd):
-        assert_covered(figure, draw_pose(ACTIVITIES[number % 3], rng), distance_m)
+        assert_covered(figure, draw_pose(ACTIVITIES[number // 2 % len(ACTIVITIES)], rng), distance_m)
 
 
 @pytest.fixture(scope="module")
@@ -78,10 +82,11 @@ def every_garment(builder, person, plain_face):
     for years in (4, 45):
         missing = [*WARDROBE.tops.values(), *(bottom for bottom in WARDROBE.bottoms.values() if not bottom.skirt)]
         for seed in range(3000):
-            outfit = draw_outfit(person(seed, years))
+            identity = replace(person(seed, years), look=ON_FOOT)
+            outfit = draw_outfit(identity)
             if outfit.top in missing or outfit.bottom in missing:
                 missing = [entry for entry in missing if entry not in (outfit.top, outfit.bottom)]
-                figures.append(builder.build(person(seed, years), plain_face))
+                figures.append(builder.build(identity, plain_face))
             if not missing:
                 break
         assert not missing
@@ -91,7 +96,9 @@ def every_garment(builder, person, plain_face):
 def test_every_garment_covers(every_garment):
     rng = np.random.default_rng(0)
     for figure in every_garment:
-        assert_covered(figure, draw_pose("running", rng), 40)
+        for activity in ("running", "crouching"):
+            assert_covered(figure, draw_pose(activity, rng), 40)
+        assert_covered(replace(figure, look=figure.look | {"aid": "wheelchair"}), draw_pose("walking", rng), 40)
 
 
 def assert_inside(level, mesh, inner, outer):

@@ -13,7 +13,7 @@ LIMBS = np.array([(5, 7), (7, 9), (6, 8), (8, 10), (11, 13), (13, 15), (12, 14),
 def sole_heights(figure, body):
     influence = figure.levels[0].influence
     feet = (influence[BONE[f"foot_{side}"]] + influence[BONE[f"toes_{side}"]] > 0.9 for side in "lr")
-    return np.array([body.mesh.positions[foot, 2].min() for foot in feet])
+    return np.array([body.mesh.positions[np.flatnonzero(foot), 2].min() for foot in feet])
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
@@ -28,7 +28,7 @@ def test_any_pose_stands_on_its_soles_over_the_origin_and_keeps_its_limbs(crowd,
     assert np.abs(body.keypoints[11:13, :2].mean(axis=0)).max() < 1e-4
     lengths = [np.linalg.norm(np.diff(points[LIMBS], axis=1), axis=2) for points in (figure.keypoints, body.keypoints)]
     assert np.allclose(*lengths, atol=1e-4)
-    assert 0.78 < body.mesh.positions[:, 2].max() / figure.height_m < 1.07
+    assert (0.5 if activity == "crouching" else 0.78) < body.mesh.positions[:, 2].max() / figure.height_m < 1.07
     assert body.mesh.positions.dtype == body.mesh.normals.dtype == body.reflectance.dtype == np.float32
 
 

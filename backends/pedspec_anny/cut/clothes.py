@@ -47,8 +47,8 @@ class Tailor:
         self._flare_m = outfit.skirt_flare_m or outfit.top.flare
         self.hem_z = self.body.leg_z(outfit.hem)
 
-    def finish(self, tile: str, fabric: str, material: str = "cloth") -> Finish:
-        return Finish(tile, material, self.outfit.fabrics[fabric].reflectance)
+    def finish(self, tile: str, material: str = "cloth") -> Finish:
+        return Finish(tile, material, self.outfit.fabrics[tile].reflectance)
 
     def _wrinkles(self, rows: int, cells: tuple[int, int], depth_m: float) -> Floats:
         return depth_m * noise((rows, len(AZIMUTHS)), cells, self.rng)
@@ -129,7 +129,7 @@ class Tailor:
         z = points[..., 2]
         flanks = np.abs(DIRECTIONS[:, 1]) ** 4 * ramp(z, self.shoulder_z, self.chest_z) * ramp(z, 0.7, 1.2)
         return Sheet(
-            self.finish("top", "top"),
+            self.finish("top", top.material),
             points,
             self.trunk_weights(points),
             detail=((22, 32), (14, 24), (9, 16)),
@@ -147,7 +147,7 @@ class Tailor:
         return (0.004 + 0.45 * self.outfit.ease_m) * ramp(z, self.shoulder_z - 0.04, self.shoulder_z + 0.05)
 
     def sleeve(self) -> Sheet:
-        body, arm, ease = self.body, self.arm, 0.8 * self.outfit.ease_m
+        body, arm, ease = self.body, self.arm, (0.45 if self.outfit.top.sleeveless else 0.8) * self.outfit.ease_m
         elbow_z, end_z = body.z("forearm"), body.arm_z(self.outfit.sleeve)
         top_z = min(float(arm.heights[-1]), self.shoulder_z + 0.05)
         crown = np.linspace(top_z, self.shoulder_z, 6, endpoint=False)
@@ -177,7 +177,8 @@ class Tailor:
         )
         inner = np.clip(-DIRECTIONS[:, 1], 0, 1) * ramp(height, self.shoulder_z, self.chest_z)
         detail = ((17, 16), (10, 8), (7, 6)) if self.outfit.sleeve > 0.5 else ((10, 16), (6, 12), (4, 8))
-        return Sheet(self.finish("sleeve", "top"), points, weights, detail, 1 - 0.4 * inner, (None, 0.02), paired=True)
+        finish = self.finish("sleeve", "cloth" if self.outfit.top.sleeveless else self.outfit.top.material)
+        return Sheet(finish, points, weights, detail, 1 - 0.4 * inner, (None, 0.02), paired=True)
 
     @property
     def _cover_z(self) -> float:
@@ -212,7 +213,7 @@ class Tailor:
         shade = (1 - 0.4 * inner) * (1 - 0.5 * ramp(z, cover_z - 0.06, cover_z + 0.01))[:, None]
         detail = ((20, 16), (12, 12), (7, 8)) if outfit.leg > 1.5 else ((11, 16), (8, 12), (5, 8))
         weights = self._leg_weights(points)
-        return Sheet(self.finish("legs", "legs"), points, weights, detail, shade, (0.0, 0.02), paired=True)
+        return Sheet(self.finish("legs"), points, weights, detail, shade, (0.0, 0.02), paired=True)
 
     def calf(self) -> Sheet:
         """The leg from just inside the hem down into the shoe: bare below the knee, or a sock at the ankle."""
@@ -222,7 +223,7 @@ class Tailor:
         points = outline(smooth(self.leg.at(np.maximum(z, ankle_z + 0.02))) - tucked[:, None], z)
         finish, detail = SKIN, ((9, 12), (5, 8), (4, 6))
         if self.outfit.leg > 1.5:
-            finish, detail = self.finish("legs", "legs"), ((2, 8), (1, 6), (1, 4))
+            finish, detail = self.finish("legs"), ((2, 8), (1, 6), (1, 4))
         shade = 0.92 - 0.4 * ramp(z, end_z - 0.06, end_z)[:, None]
         return Sheet(finish, points, self._leg_weights(points), detail, shade, paired=True)
 
@@ -236,4 +237,4 @@ class Tailor:
         points = outline(reach - 0.015 * hidden, z, _TRUNK_ASPECT, relief)
         shade = 1 - 0.5 * ramp(z, self.hem_z - 0.05, self.hem_z + 0.01)[:, None]
         detail = ((7, 32), (5, 16), (3, 12))
-        return Sheet(self.finish("skirt", "skirt"), points, self.trunk_weights(points), detail, shade, (0.0, 0.12))
+        return Sheet(self.finish("skirt"), points, self.trunk_weights(points), detail, shade, (0.0, 0.12))

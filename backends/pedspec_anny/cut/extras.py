@@ -24,6 +24,10 @@ _COLLARS = {
         [(-0.008, 0.0, 0), (0.0, 0.04, 0), (0.008, 0.04, 0), (0.01, 0.008, 0.004), (0, 0, 0.025)],
         [(-0.008, 0.0, 0), (0.003, 0.026, 0), (0.01, 0.025, 0), (0.008, 0.006, 0.004), (0, 0, 0.025)],
     ),
+    "scarf": (
+        [(-0.008, 0.0, 0), (0.002, 0.045, 0), (0.024, 0.038, 0), (0.03, 0.01, 0.015), (0.018, 0, 0.045), (0, 0, 0.055)],
+        [(-0.008, 0.0, 0), (0.008, 0.036, 0), (0.03, 0.028, 0), (0.032, 0.004, 0.02), (0.02, 0, 0.06), (0, 0, 0.08)],
+    ),
     "hood": (
         [(-0.008, 0.0, 0), (0.012, 0.035, 0), (0.05, 0.03, 0.02), (0.05, 0.0, 0.1), (0.028, 0, 0.17), (0, 0, 0.2)],
         [
@@ -39,7 +43,7 @@ _COLLARS = {
 
 
 def collar(tailor: Tailor, top: Sheet) -> Sheet:
-    kind = tailor.outfit.top.collar
+    kind = tailor.outfit.collar
     back, front = np.array(_COLLARS[kind])[:, :, None]
     frontness = ramp(DIRECTIONS[:, 0], -1.05, 0.3) if kind == "hood" else ramp(DIRECTIONS[:, 0], 0.0, 1.0)
     out, up, down = np.moveaxis(back + (front - back) * frontness[:, None], -1, 0)
@@ -49,7 +53,7 @@ def collar(tailor: Tailor, top: Sheet) -> Sheet:
     points = points_at(top.points, passed.clip(0, 1).sum(axis=1)) + np.dstack([out[..., None] * DIRECTIONS, up])
     shade = np.where(np.arange(len(points)) == 0, 0.4, 1.0)[:, None]
     detail = ((5, 24), (4, 12), (2, 8)) if kind != "crew" else ((3, 24), (2, 16))
-    return Sheet(tailor.finish("collar", "top"), points, bone_weights(out.shape, "chest"), detail, shade)
+    return Sheet(tailor.finish("collar"), points, bone_weights(out.shape, "chest"), detail, shade)
 
 
 def _rounded(power: float) -> Floats:
@@ -77,7 +81,7 @@ def shoe(tailor: Tailor) -> Sheet:
         toes_l=ramp(points[..., 0], ball_x - 0.025, ball_x + 0.025),
         calf_l=ramp(points[..., 2], ankle_z - 0.01, ankle_z + 0.06),
     )
-    finish = tailor.finish("shoe", "shoe", "leather" if style.palette == "leather" else "cloth")
+    finish = tailor.finish("shoe", "leather" if style.palette == "leather" else "cloth")
     return Sheet(finish, points, weights, ((7, 16), (4, 12), (2, 8)), caps=(0.005, 0.0), paired=True)
 
 
@@ -97,7 +101,7 @@ def bag(tailor: Tailor, top: Sheet) -> Sheet:
     def top_at(z: Floats | float, column: int) -> Floats:
         return np.stack([np.interp(-z, -top.points[:, column, 2], top.points[:, column, axis]) for axis in (0, 1)], -1)
 
-    if style.carried == "back":
+    if style.look == "backpack":
         points = _pouch(style.size, 0.3)
         points[..., 2] += tailor.shoulder_z + 0.02 - height / 2
         # It leans on the back, which is highest between the shoulder blades.
@@ -111,5 +115,5 @@ def bag(tailor: Tailor, top: Sheet) -> Sheet:
         turn = np.array([[np.cos(yaw), np.sin(yaw), 0], [-np.sin(yaw), np.cos(yaw), 0], [0, 0, 1]], np.float32)
         points = (_pouch(style.size, 0.15) + np.array([0.42 * depth, 0, 0])) @ turn + (x, y, z)
         weights = bone_weights(points.shape[:2], "pelvis", hem_back=0.4)
-    material = "cloth" if style.carried == "back" else "leather"
-    return Sheet(tailor.finish("bag", "bag", material), points, weights, ((9, 16), (6, 12), (5, 8)))
+    material = "cloth" if style.look == "backpack" else "leather"
+    return Sheet(tailor.finish("bag", material), points, weights, ((9, 16), (6, 12), (5, 8)))

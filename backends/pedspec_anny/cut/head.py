@@ -22,7 +22,7 @@ def hairline_deg(style: Hairstyle, azimuths_deg: Floats) -> Floats:
     return np.interp(np.abs(azimuths_deg), *np.array(WARDROBE.hairlines[style.hairline]).T)
 
 
-def _scalp(body: Physique, elevations_deg: Floats, thickness: Floats | float) -> Floats:
+def scalp(body: Physique, elevations_deg: Floats, thickness: Floats | float) -> Floats:
     """Points this far outside the skull, at (R, COLUMNS + 1) elevations."""
     skull = body.points[body.kit.skull]
     rows = np.interp(-elevations_deg, -SKULL_ELEVATIONS_DEG, np.arange(len(skull)))
@@ -38,11 +38,12 @@ def _thickness(style: Hairstyle, elevations_deg: Floats) -> Floats:
 
 def hair(body: Physique, outfit: Outfit, top: Sheet, rng: Generator) -> list[Sheet]:
     style = outfit.hairstyle
-    sheets = [_cap(body, style, rng)] if style.top else []
+    # Under headwear, the hair that is painted on the scalp is enough.
+    sheets = [_cap(body, style, rng)] if style.top and outfit.headwear.covers == "nothing" else []
     if outfit.hair_fall_m:
         sheets.append(_fall(body, outfit, top, rng))
     if style.knot:
-        sheets.append(_knot(body, style, rng))
+        sheets.append(_knot(body, style, outfit.headwear.covers == "crown", rng))
     return sheets
 
 
@@ -58,7 +59,7 @@ def _cap(body: Physique, style: Hairstyle, rng: Generator) -> Sheet:
     thickness = _thickness(style, elevations) * (1 + (0.2 if style.curly else 0.16) * tufts)
     # The hair rounds off to meet the skin at its edge.
     thickness *= np.sqrt(np.clip((elevations - edge) / 14, 0, 1))
-    points = _scalp(body, elevations, thickness + 0.0005)
+    points = scalp(body, elevations, thickness + 0.0005)
     return Sheet(_HAIR, points, bone_weights(elevations.shape, "head"), ((8, 32), (6, 16), (4, 12)))
 
 
@@ -66,7 +67,7 @@ def _fall(body: Physique, outfit: Outfit, top: Sheet, rng: Generator) -> Sheet:
     """Hair that hangs from the widest part of the head, round the back from one temple to the other."""
     style, size = outfit.hairstyle, body.head_size
     elevations = np.linspace(80, 12, 8)[:, None] + 0 * AZIMUTHS
-    upper = _scalp(body, elevations, _thickness(style, elevations) * (0.3 + 1.2 * ramp(elevations, 80, 40)))
+    upper = scalp(body, elevations, _thickness(style, elevations) * (0.3 + 1.2 * ramp(elevations, 80, 40)))
     centre = np.array([upper[-1, :, 0].mean(), 0])
     # Over the shoulders it ends early; only down the back does it reach its full length.
     rest_z = body.neckline[COLUMNS // 4, 2] - 0.005 - 0.5 * ramp(DIRECTIONS[:, 0], -0.45, -0.95)
@@ -78,7 +79,7 @@ def _fall(body: Physique, outfit: Outfit, top: Sheet, rng: Generator) -> Sheet:
     swell = swell + 0.025 * noise(z.shape, (3, 18), rng) * down
     lower = np.dstack([centre + (upper[-1, :, :2] - centre) * swell[..., None], z])
     back = top.points[:, 0]
-    clear_m = 0.06 if outfit.top.collar == "hood" else 0.018
+    clear_m = 0.06 if outfit.collar in ("hood", "scarf") else 0.018
     behind = np.interp(-z, -back[:, 2], back[:, 0]) - clear_m * ramp(z, back[0, 2] + 0.09, back[0, 2] + 0.02)
     lower[..., 0] += np.minimum(behind - lower[:, :1, 0], 0) * ramp(DIRECTIONS[:, 0], 0, -0.8)
     columns = np.r_[31:48, 0:18]
@@ -88,22 +89,30 @@ def _fall(body: Physique, outfit: Outfit, top: Sheet, rng: Generator) -> Sheet:
     return Sheet(_HAIR, points, weights, ((8, 17), (5, 9), (3, 6)), lined=True)
 
 
-def _knot(body: Physique, style: Hairstyle, rng: Generator) -> Sheet:
-    """A bun or a ponytail at the back of the head."""
-    root = _scalp(body, np.full((1, len(AZIMUTHS)), rng.uniform(5, 48)), style.sides)[0, 0]
+def _knot(body: Physique, style: Hairstyle, under_hat: bool, rng: Generator) -> Sheet:
+    """A bun, a ponytail or a plait at the back of the head, or a pigtail behind each ear."""
+    paired, elevation_deg = style.knot == "pigtails", -22 if under_hat else rng.uniform(5, 48)
+    root = scalp(body, np.full((1, len(AZIMUTHS)), elevation_deg), style.sides)[0, 39 if paired else 0]
     t = np.linspace(0, 1, 14)
     if style.knot == "bun":
         radius = rng.uniform(0.034, 0.046)
         x, z, girth = np.full_like(t, -0.5 * radius), radius * (np.cos(np.pi * t) + 0.2), radius * np.sin(np.pi * t)
+    elif paired:
+        x, z = -0.02 * t, 0.02 - rng.uniform(0.12, 0.18) * t**1.4
+        girth = 0.022 * np.sin(np.pi * t**0.8).clip(0) ** 0.6
     else:
         nape_x = body.points[body.kit.skull, 0].min() - root[0]
         x = (nape_x - 0.035) * ramp(t, -0.05, 0.3) + 0.01 * t
         z = 0.02 - rng.uniform(0.16, 0.25) * t**1.4
         girth = 0.03 * np.sin(np.pi * t**0.8).clip(0) ** 0.6
+        if style.knot == "plait":
+            x, z, girth = x - 0.05 * t * t, 1.35 * z, 0.65 * girth
     girth[[0, -1]] = 0
-    flat = girth[:, None, None] * DIRECTIONS + np.column_stack([x, 0 * x])[:, None]
+    y = 0.045 * paired * ramp(t, -0.05, 0.45)
+    flat = girth[:, None, None] * DIRECTIONS + np.column_stack([x, y])[:, None]
     points = (root + body.head_size * np.dstack([flat, z[:, None] + 0 * AZIMUTHS])).astype(np.float32)
-    return Sheet(_HAIR, points, bone_weights(points.shape[:2], "head"), ((8, 12), (5, 6), (3, 4)))
+    detail = ((6, 8), (4, 6), (3, 4)) if paired else ((8, 12), (5, 6), (3, 4))
+    return Sheet(_HAIR, points, bone_weights(points.shape[:2], "head"), detail, paired=paired)
 
 
 def eyeball(body: Physique) -> Sheet:

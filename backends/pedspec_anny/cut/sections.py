@@ -35,7 +35,7 @@ def rows_at(grid: Floats, rows: Floats) -> Floats:
 
 
 def points_at(grid: Floats, rows: Floats) -> Floats:
-    """(R', C, 3) points of an (R, C, 3) grid, with (R', C) fractional row numbers for each column."""
+    """(R', C, N) points of an (R, C, N) grid, with (R', C) fractional row numbers for each column."""
     below, columns = np.minimum(rows.astype(int), len(grid) - 2), np.arange(grid.shape[1])
     share = (rows - below)[..., None]
     return (grid[below, columns] * (1 - share) + grid[below + 1, columns] * share).astype(np.float32)

@@ -75,13 +75,16 @@ class Sheet:
             offer(row, b)
         return ranked
 
+    def kept(self, level: int) -> tuple[Ints, Ints]:
+        """The rows and the columns that a level has."""
+        bands, sectors = self.detail[level]
+        columns = np.rint(np.linspace(0, self.points.shape[1] - 1, sectors + 1)).astype(int)
+        return np.sort(self._ranked_rows[: bands + 1]), columns
+
     def parts(self, level: int) -> list[Part]:
         if level >= len(self.detail):
             return []
-        bands, sectors = self.detail[level]
-        width = self.points.shape[1]
-        rows = np.sort(self._ranked_rows[: bands + 1])
-        columns = np.rint(np.linspace(0, width - 1, sectors + 1)).astype(int)
+        width, (rows, columns) = self.points.shape[1], self.kept(level)
         chosen = np.ix_(rows, columns)
         index = np.arange(len(rows) * len(columns)).reshape(len(rows), -1)
         a, b, c, d = index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]

@@ -14,16 +14,19 @@ from pedspec_anny.wardrobe import Outfit
 
 # In the infrared, skin of every tone returns much the same.
 SKIN = Finish("skin", "skin", 0.42)
+_GLOVE, _GLOVE_SHADE = Finish("white", "cloth", 0.2), 0.03
 _INSIDE_SLEEVE_M = 0.015
 
 
 def bare_skin(body: Physique, outfit: Outfit, arm_sections: Sections, level: int) -> list[Part]:
     patches = body.kit.skin
     arm = _arm(body, body.arm_z(outfit.sleeve), arm_sections, patches["hand" if outfit.sleeve > 0.94 else "arm"][level])
-    return [_head(body, outfit, patches["head"][level]), arm, arm.mirrored()]
+    if outfit.gloves:
+        arm = replace(arm, finish=_GLOVE, shade=_GLOVE_SHADE * arm.shade)
+    return [_head(body, outfit, patches["head"][level], level), arm, arm.mirrored()]
 
 
-def _head(body: Physique, outfit: Outfit, patch: SkinPatch) -> Part:
+def _head(body: Physique, outfit: Outfit, patch: SkinPatch, level: int) -> Part:
     positions = body.points[patch.points]
     # Below the neckline the skin runs straight down, so that it stays inside any top.
     centre = np.array([(body.neckline[:, 0].min() + body.neckline[:, 0].max()) / 2, 0])
@@ -35,10 +38,14 @@ def _head(body: Physique, outfit: Outfit, patch: SkinPatch) -> Part:
     )
     tucked = (positions[:, 2] < rim_z) & (patch.weights[:, BONE["chest"]] > 0.9)
     positions[tucked, :2] = centre + flat[tucked] * (0.97 * rim_radius / np.hypot(*flat.T))[tucked, None]
-    if outfit.hair_fall_m:
-        # Hair that hangs over the ears lays them flat.
+    if outfit.hair_fall_m or outfit.headwear.covers == "head":
+        # Hair or cloth over the ears lays them flat.
         half_width = body.points[body.kit.skull[:18], 1].max()
         positions[:, 1] = positions[:, 1].clip(-half_width, half_width)
+    if outfit.headwear.covers != "nothing":
+        # The coarser the headwear, the more its flat faces cut into the skull, which shrinks to make room.
+        hidden = ramp(positions[:, 2], body.z("nose_bridge") + 0.01, body.z("nose_bridge") + 0.05)
+        positions += (body.at("ear_canal") * (1, 0, 1) - positions) * (0.06 * level * hidden)[:, None]
     shade = 1 - 0.3 * ramp(positions[:, 2], body.z("chin"), body.z("throat"))
     return Part(replace(SKIN, tile="head"), positions, patch.normals, patch.uvs, shade, patch.weights, patch.triangles)
 

@@ -108,6 +108,17 @@ def quilting(panel: Panel, fabric: Fabric, tailor: Tailor) -> None:
     panel.folds(0.2 * np.abs(across - 0.5), 9, panel.shape[1] // 5)
 
 
+def shirt_tail(panel: Panel, fabric: Fabric, tailor: Tailor) -> None:
+    """The layer beneath hangs below the hem."""
+    shown_m = panel.rng.uniform(0.03, 0.06)
+    panel.cover(inside(panel.hem_m, shown_m), tailor.outfit.fabrics["inner"].color)
+    panel.darken(line(panel.hem_m - shown_m + 0.006, 0.012), 0.45)
+
+
+def cargo_pockets(panel: Panel, fabric: Fabric, tailor: Tailor) -> None:
+    _pocket(panel, 0.55 * (panel.u - 0.75), tailor.knee_z + 0.17, (0.07, 0.08), 1 + 0 * panel.front)
+
+
 def cuffs(panel: Panel, fabric: Fabric, tailor: Tailor) -> None:
     panel.seam(line(panel.hem_m - 0.055, 0.005))
 
@@ -141,10 +152,10 @@ DETAILS: dict[str, dict[str, Detail]] = {
     for tile, details in {
         "top": (
             *(motif, buttons, zip, open_front, lapels, chest_pockets, hip_pockets),
-            *(pouch, drawstrings, belt, quilting),
+            *(pouch, drawstrings, belt, quilting, shirt_tail),
         ),
-        "sleeve": (cuffs, quilting),
-        "legs": (trouser_pockets, turn_ups, crease, side_stripe),
+        "sleeve": (cuffs, quilting, side_stripe),
+        "legs": (trouser_pockets, turn_ups, crease, side_stripe, cargo_pockets),
         "skirt": (pleats,),
     }.items()
 }

@@ -6,6 +6,7 @@ from numpy.random import Generator
 from pedspec.arrays import Floats
 from pedspec_anny.cut.clothes import RIB_M, Tailor
 from pedspec_anny.cut.sheet import Sheet
+from pedspec_anny.cut.vest import vest_hem_z
 from pedspec_anny.fields import ramp
 from pedspec_anny.paint.details import DETAILS
 from pedspec_anny.paint.panel import Panel, inside, line
@@ -63,11 +64,13 @@ def _skirt(panel: Panel, tailor: Tailor) -> None:
 
 
 def _collar(panel: Panel, tailor: Tailor) -> None:
-    kind = tailor.outfit.top.collar
+    kind = tailor.outfit.collar
     panel.darken(ramp(panel.v, 0.75, 1), 0.3)
     if kind == "hood":
         panel.folds(0.12, 5, 12)
         panel.seam(line(panel.y))
+    elif kind == "scarf":
+        panel.folds(0.2, 9, 4, 0.1)
     elif kind != "crew":
         parting = inside(np.abs(panel.y), 0.004 + (0.03 if kind == "turned" else 0) * ramp(panel.v, 0.3, 1))
         details = tailor.outfit.fabrics["top"].details
@@ -97,7 +100,7 @@ def _shoe(panel: Panel, tailor: Tailor) -> None:
 def _bag(panel: Panel, tailor: Tailor) -> None:
     fabric = tailor.outfit.fabrics["bag"]
     panel.folds(0.07, 6, 9)
-    if tailor.outfit.bag.carried == "hip":
+    if tailor.outfit.bag.look == "shoulder_bag":
         panel.seam(line(panel.hem_m - 0.08, 0.007), 0.45)
         return
     pocket = panel.box(panel.y, panel.z.min() + 0.14, 0.095, 0.085)
@@ -108,9 +111,40 @@ def _bag(panel: Panel, tailor: Tailor) -> None:
     panel.darken(ramp(panel.v, 0.7, 0.8), 0.25)
 
 
+def _headwear(panel: Panel, tailor: Tailor) -> None:
+    style = tailor.outfit.headwear
+    if style.covers == "head":
+        panel.folds(0.13, 8, 5, 0.2)
+        panel.folds(0.07, 3, 14)
+        panel.darken(ramp(panel.v, 0.16, 0.04), 0.5)
+    elif any(style.brim):
+        panel.darken(ramp(np.cos(12 * np.pi * panel.u), 0.9, 1) * (panel.v < 0.5), 0.2 * (style.look == "cap"))
+        panel.darken(ramp(np.abs(panel.v - 0.5), 0.06, 0.04), 0.5 * (style.look == "hat"))
+    else:
+        panel.darken(ramp(panel.v, 0.66, 0.68) * (1 + np.cos(np.arange(panel.shape[1]) * 2.1)), 0.12)
+        panel.darken(ramp(np.abs(panel.v - 0.66), 0.03, 0), 0.35)
+
+
+def _scarf_ends(panel: Panel, tailor: Tailor) -> None:
+    for middle_m, length_m in ((-0.04, panel.rng.uniform(0.1, 0.25)), (0.045, panel.rng.uniform(0, 0.15))):
+        edge = panel.box(panel.y - middle_m, tailor.shoulder_z, 0.045, 0.1 + length_m)
+        panel.darken(ramp(edge, 0.014, 0) * panel.front, 0.4)
+        panel.cover(inside(edge, 0) * panel.front, tailor.outfit.fabrics["collar"].color)
+
+
+def _vest(panel: Panel, tailor: Tailor, color: Floats) -> None:
+    armhole = np.abs(panel.y) - 0.145 - 0.3 * ramp(panel.z, tailor.chest_z - 0.03, tailor.chest_z - 0.17)
+    neck = (panel.z - tailor.chest_z + 0.02 - 2.2 * np.abs(panel.y)) * panel.front - (1 - panel.front)
+    edge = np.maximum(np.maximum(armhole, 0.4 * neck), vest_hem_z(tailor) - panel.z)
+    panel.darken(ramp(edge, 0.016, 0), 0.4)
+    panel.cover(inside(edge, 0), color)
+    panel.folds(0.05 * inside(edge, 0), 3, 16)
+    panel.seam(line(panel.y) * panel.front * inside(edge, 0))
+
+
 def _straps(panel: Panel, tailor: Tailor) -> None:
     outfit = tailor.outfit
-    if outfit.bag.carried == "back":
+    if outfit.bag.look == "backpack":
         # Down from the shoulder, then out under the arm.
         path = 0.1 + 0.1 * ramp(panel.z, tailor.chest_z + 0.05, tailor.chest_z - 0.2)
         offset, half_width = np.abs(np.abs(panel.y) - path), 0.022
@@ -121,33 +155,36 @@ def _straps(panel: Panel, tailor: Tailor) -> None:
         offset, half_width = np.abs(panel.y * outfit.bag_side + 0.105 - 0.3 * drop), 0.014
         worn = inside(-panel.z, -tailor.hip_z - 0.07)
     panel.darken(ramp(offset, half_width + 0.012, half_width) * worn, 0.3)
-    strap = inside(offset, half_width) * worn
-    panel.dye(strap, 0.8 * outfit.fabrics["bag"].color)
-    panel.light += (1 - panel.light) * strap
+    panel.cover(inside(offset, half_width) * worn, 0.8 * outfit.fabrics["bag"].color)
 
 
-# For each tile, its fabric and what every garment of that kind has.
-_TILES = {
-    "top": ("top", _top),
-    "sleeve": ("top", _sleeve),
-    "collar": ("top", _collar),
-    "legs": ("legs", _legs),
-    "skirt": ("skirt", _skirt),
-    "shoe": ("shoe", _shoe),
-    "bag": ("bag", _bag),
+# For each tile, what every garment of that kind has.
+_BASICS = {
+    "top": _top,
+    "sleeve": _sleeve,
+    "collar": _collar,
+    "legs": _legs,
+    "skirt": _skirt,
+    "shoe": _shoe,
+    "bag": _bag,
+    "headwear": _headwear,
 }
 
 
 def paint_garment(sheet: Sheet, tailor: Tailor, rng: Generator) -> Floats:
     tile = sheet.finish.tile
-    name, paint_basics = _TILES[tile]
-    fabric = tailor.outfit.fabrics[name]
+    outfit, fabric = tailor.outfit, tailor.outfit.fabrics[tile]
     panel = Panel(sheet, fabric.color, rng)
     PATTERNS[fabric.pattern](panel, fabric)
-    paint_basics(panel, tailor)
+    _BASICS[tile](panel, tailor)
     for detail in fabric.details:
         if detail in DETAILS.get(tile, ()):
             DETAILS[tile][detail](panel, fabric, tailor)
-    if tile == "top" and tailor.outfit.bag.carried != "none":
-        _straps(panel, tailor)
+    if tile == "top":
+        if outfit.collar == "scarf":
+            _scarf_ends(panel, tailor)
+        if outfit.vest_color is not None:
+            _vest(panel, tailor, outfit.vest_color)
+        if outfit.bag.look != "none":
+            _straps(panel, tailor)
     return panel.pixels()

@@ -66,6 +66,8 @@ class HeadPainter:
         wisps = noise(shape, (14, 130), rng)
         above = self._elevations - hairline_deg(style, self._azimuths).astype(np.float32) + 0.8 * wisps
         share = ramp(above, -4, 1)
+        if outfit.headwear.look == "headscarf":
+            return head
         if not style.top:
             share *= 0.9 * ramp(self._elevations + 2 * wisps, 36, 22) * ramp(np.abs(self._azimuths), 44, 54)
         return _blend(head, hair * (0.9 + 0.08 * wisps)[..., None], share)

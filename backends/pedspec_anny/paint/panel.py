@@ -47,6 +47,11 @@ class Panel:
     def dye(self, mask: Floats, color: Floats) -> None:
         self.color += (np.asarray(color, np.float32)[:, None, None] - self.color) * mask
 
+    def cover(self, mask: Floats, color: Floats) -> None:
+        """Another layer of cloth, which hides the seams and folds beneath it."""
+        self.dye(mask, color)
+        self.light += (1 - self.light) * mask
+
     def darken(self, mask: Floats, amount: float) -> None:
         """A negative amount lightens."""
         self.light *= 1 - amount * mask

@@ -66,7 +66,36 @@ def colour_block(panel: Panel, fabric: Fabric) -> None:
     panel.dye(inside(-panel.z, -1.18 - 1.5 * fabric.repeat_m), fabric.accent)
 
 
+def camouflage(panel: Panel, fabric: Fabric) -> None:
+    panel.dye(ramp(panel.noise(12, 12), 0.3, 0.45), 0.5 * fabric.color)
+    panel.dye(0.6 * ramp(panel.noise(14, 14), 0.6, 0.75), np.array([140, 132, 100]))
+
+
+def fair_isle(panel: Panel, fabric: Fabric) -> None:
+    knit(panel, fabric)
+    zigzag = _from_repeat(panel.z + _from_repeat(panel.round_m, 0.05), 0.045)
+    panel.dye(inside(zigzag, 0.008) * inside(_from_repeat(panel.z, 4 * fabric.repeat_m), 0.05), fabric.accent)
+
+
+def tweed(panel: Panel, fabric: Fabric) -> None:
+    panel.darken(panel.noise(110, 110), 0.08)
+    panel.darken(inside(_from_repeat(panel.z + _from_repeat(panel.round_m, 0.04), 0.02), 0.004), 0.12)
+
+
+def corduroy(panel: Panel, fabric: Fabric) -> None:
+    panel.darken(panel.noise(3, panel.shape[1]) + 0.8 * panel.noise(9, 7), 0.06)
+
+
+def nylon(panel: Panel, fabric: Fabric) -> None:
+    """Stiff and shiny, so it crumples into many sharp creases."""
+    for slant in (0.5, -0.5):
+        panel.folds(0.11, 16, 8, slant)
+
+
 PATTERNS: dict[str, Callable[[Panel, Fabric], None]] = {
     pattern.__name__: pattern
-    for pattern in (plain, marl, knit, denim, stripes, pinstripes, checks, dots, flowers, colour_block)
+    for pattern in (
+        *(plain, marl, knit, denim, tweed, corduroy, nylon),
+        *(stripes, pinstripes, checks, dots, flowers, colour_block, camouflage, fair_isle),
+    )
 }

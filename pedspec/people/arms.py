@@ -1,0 +1,96 @@
+"""Where the hands go when they have something to do, and the arms that take them there."""
+
+import math
+
+import numpy as np
+
+from pedspec.arrays import Floats
+from pedspec.people.bearing import phone_use
+from pedspec.people.figure import BONE, SIDES, Figure
+from pedspec.people.gait import Pose
+
+_PALM_M = 0.07  # from the wrist
+# What those who wait do with their hands: for the left and the right, a bone and an offset from its joint.
+_WAITING = (
+    (("pelvis", (0.17, 0.02, 0.03)), ("pelvis", (0.19, -0.02, 0.03))),  # clasped
+    (("pelvis", (0.09, 0.14, 0.06)), ("pelvis", (0.09, -0.14, 0.06))),  # in the pockets
+    (("chest", (0.2, -0.09, 0.02)), ("chest", (0.18, 0.09, -0.03))),  # folded
+    (("pelvis", (0.03, 0.19, 0.15)), None),  # one on the hip
+)
+
+
+def phone_side(figure: Figure) -> str:
+    return "r" if figure.look["holding"] == "umbrella" else "l"
+
+
+def hand_targets(
+    figure: Figure, pose: Pose, rotations: Floats, joints: Floats, grips: dict[str, Floats]
+) -> dict[str, Floats]:
+    """By side, where a palm must be. Later duties win: resting, an aid's `grips`, something held, then `pose.reach`."""
+
+    def beside(bone: str, offset_m: tuple[float, float, float], turned_as: str | None = None) -> Floats:
+        return joints[BONE[bone]] + rotations[BONE[turned_as or bone]] @ offset_m * figure.scale
+
+    targets = {}
+    if pose.activity == "waiting":
+        places = _WAITING[int(pose.habit * len(_WAITING))]
+        targets = {side: beside(*place) for side, place in zip(SIDES, places, strict=True) if place}
+    if pose.activity == "crouching":
+        targets = {side: beside(f"calf_{side}", (0.07, 0.0, 0.07), "pelvis") for side in SIDES}
+        if pose.habit < 0.5:
+            targets["r"] = joints[BONE["calf_r"]] * (1, 0, 0) + np.array([0.12, -0.03, 0.15]) * figure.scale
+    targets |= grips
+    if figure.look["holding"] == "umbrella":
+        targets["l"] = beside("upper_arm_l", (0.26, -0.03, -0.11), "chest")
+    side, use = phone_side(figure), phone_use(figure, pose)
+    if use == "read":
+        targets[side] = beside(f"upper_arm_{side}", (0.31, -0.11 * SIDES[side], -0.17), "chest")
+    elif use == "heard":
+        ear_m = np.array(figure.landmarks["left_ear_canal"]) - figure.skeleton.joints[BONE["head"]]
+        targets[side] = beside("head", tuple(ear_m / figure.scale + (0.045, 0.035, -0.04)))
+    if pose.reach:
+        targets[pose.reach.side] = np.array(pose.reach.target_m)
+    return targets
+
+
+def reach_for(figure: Figure, side: str, target: Floats, rotations: Floats, joints: Floats) -> None:
+    """Turn one arm's `rotations` so that its palm is on the target, or as near as the arm is long."""
+    upper, fore, hand = (BONE[f"{bone}_{side}"] for bone in ("upper_arm", "forearm", "hand"))
+    rest = figure.skeleton.joints
+    upper_rest, fore_rest = rest[fore] - rest[upper], rest[hand] - rest[fore]
+    upper_m, fore_m = math.hypot(*upper_rest), math.hypot(*fore_rest) + _PALM_M * figure.scale
+    ahead = _unit(target - joints[upper])
+    span_m = min(max(math.dist(target, joints[upper]), abs(upper_m - fore_m) + 1e-3), upper_m + fore_m - 1e-4)
+    # An elbow points back when the hand is low, forward when it is high, and further out when it crosses the body.
+    chest = rotations[BONE["chest"]]
+    raised, lowered = max(0.0, ahead[2]), max(0.0, -ahead[2])
+    outward = 0.35 + 0.5 * max(0.0, -SIDES[side] * float(ahead @ chest[:, 1]) - raised)
+    hinge = _unit(_cross(ahead, chest @ (1.5 * raised - 0.5 * lowered - 0.1, SIDES[side] * outward, -0.5)))
+    along_m = (span_m**2 + upper_m**2 - fore_m**2) / (2 * span_m)
+    elbow = along_m * ahead + math.sqrt(max(0.0, upper_m**2 - along_m**2)) * _cross(hinge, ahead)
+    across = np.array([0.0, 1.0, 0.0])
+    rotations[upper] = axes(elbow, hinge) @ axes(upper_rest, across).T
+    rotations[fore] = rotations[hand] = axes(span_m * ahead - elbow, hinge) @ axes(fore_rest, across).T
+
+
+def palm(figure: Figure, side: str, rotations: Floats, joints: Floats) -> Floats:
+    fore, hand = BONE[f"forearm_{side}"], BONE[f"hand_{side}"]
+    rest = figure.skeleton.joints
+    return joints[hand] + rotations[hand] @ _unit(rest[hand] - rest[fore]) * _PALM_M * figure.scale
+
+
+def axes(up: Floats, left: Floats) -> Floats:
+    """(3, 3): the turn that takes z to `up`, and y as near to `left` as it can."""
+    z = _unit(up)
+    x = _unit(_cross(left, z))
+    return np.array([x, _cross(z, x), z]).T
+
+
+def _unit(vector: Floats) -> Floats:
+    return vector / (math.hypot(*vector) + 1e-12)
+
+
+def _cross(a: Floats, b: Floats) -> Floats:
+    """Much quicker than numpy's, for one pair."""
+    (ax, ay, az), (bx, by, bz) = a.tolist(), b.tolist()
+    return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])

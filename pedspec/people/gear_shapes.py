@@ -1,0 +1,159 @@
+"""Things that people hold, sit in and push, sized for someone 1.72 m tall.
+
+`sides` is how many faces go round a tube; wheels and canopies take a multiple of it.
+"""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from pedspec.arrays import Floats
+from pedspec.scene.sketch import Finish, Shape, Sketch
+from pedspec.spec.model import Vec3
+
+DECK_M = 0.085  # the height of a scooter's deck
+FOOTREST_M = 0.1
+RIM_M = 0.27  # the radius of a wheelchair's push rim, and below, the hub of its left wheel
+HUB_M = (-0.04, 0.3, 0.3)
+PUSHCHAIR_GRIP_M = (0.43, 0.17, 1.0)  # the left hand's
+SCOOTER_GRIP_M = (0.42, 0.17, 1.0)
+
+_STEEL, _BLACK = Finish("metal", 0xA8AAAE), Finish("paint", 0x232326)
+_TYRE, _SEAT = Finish("rubber", 0x262626), Finish("cloth", 0x28292E)
+_ALL_FACES = "xXyYzZ"
+_kept = lru_cache(maxsize=256)
+
+
+def moved(shape: Shape, turn: Floats, at: Floats | Vec3, size: float = 1.0) -> Shape:
+    return shape._replace(positions=shape.positions @ (size * turn.T) + at, normals=shape.normals @ turn.T)
+
+
+def _bars(sketch: Sketch, path: list[Vec3], radius_m: float, sides: int, finish: Finish) -> None:
+    """A bent tube, and its mirror image on the right."""
+    for sign in (1, -1):
+        sketch.tube(np.array(path) * (1, sign, 1), radius_m, sides, finish)
+
+
+def _wheel(sketch: Sketch, hub: Vec3, profile: list[tuple[float, float]], sides: int, finish: Finish) -> None:
+    """A profile of (radius, offset along the axle), turned about an axle that runs across."""
+    flat = Sketch()
+    flat.lathe(profile, sides, finish)
+    sketch.add(moved(flat.shape(), np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]]), hub))
+
+
+def _ring(radius_m: float, half_m: float) -> list[tuple[float, float]]:
+    inner = radius_m - 2 * half_m
+    return [(inner, 0), (radius_m - half_m, -half_m), (radius_m, 0), (radius_m - half_m, half_m), (inner, 0)]
+
+
+def _disc(radius_m: float, half_m: float) -> list[tuple[float, float]]:
+    return [(0, -half_m), (radius_m, -half_m), (radius_m, half_m), (0, half_m)]
+
+
+def _both_faces(sketch: Sketch, points: Floats, finish: Finish, shade: Floats | float = 1.0) -> None:
+    """Thin cloth: the grid, and a darker one a few millimetres inside it that faces the other way."""
+    sketch.sheet(points, finish, shade)
+    centre = points.mean(axis=(0, 1))
+    sketch.sheet((centre + 0.985 * (points - centre))[:, ::-1], finish, 0.5)
+
+
+@_kept
+def umbrella(color: int, sides: int) -> Shape:
+    """Open, with the hand at the origin and the shaft along z."""
+    sketch, gores = Sketch(), 8
+    sketch.tube([(0, 0, -0.08), (0, 0, 0.84)], 0.007, sides, _BLACK)
+    steps = 2 if sides > 3 else 1
+    turn = np.linspace(0, math.tau, gores * steps + 1)
+    # The cloth is drawn in between the ribs.
+    slack = 1 - 0.09 * (np.arange(len(turn)) % steps)
+    slope = np.linspace(1.15, 0, sides // 2 + 3)[:, None]
+    radius = 0.54 * np.sin(slope) * slack
+    points = np.dstack([radius * np.cos(turn), radius * np.sin(turn), 0.4 + 0.38 * np.cos(slope * slack)])
+    _both_faces(sketch, points, Finish("canvas", color), slack**2)
+    return sketch.shape()
+
+
+@_kept
+def phone() -> Shape:
+    """In a hand that hangs at rest, with the palm at the origin."""
+    sketch = Sketch()
+    sketch.box((-0.02, 0.055), (-0.006, 0.006), (-0.1, 0.05), Finish("leather", 0x18181B), _ALL_FACES)
+    return sketch.shape()
+
+
+@_kept
+def cane(sides: int) -> Shape:
+    """1 m long, with its tip at the origin."""
+    sketch = Sketch()
+    path = [(0, 0, 0), (0, 0, 0.04), (0, 0, 0.05), (0, 0, 0.96), (0.02, 0, 1), (0.11, 0, 1)]
+    sketch.tube(path, [0.02, 0.018, 0.013, 0.014, 0.017, 0.015], sides, Finish("paint", 0x3A2A20))
+    return sketch.shape()
+
+
+@_kept
+def wheelchair(color: int, sides: int, seat_m: float, knee_m: float) -> Shape:
+    """For hips over the origin, on a cushion `seat_m` high, with the knees `knee_m` ahead."""
+    sketch, frame = Sketch(), Finish("paint", color)
+    (hub_x, hub_y, hub_z), rail_m, back_m = HUB_M, seat_m - 0.07, -0.19
+    for sign in (1, -1):
+        hub = (hub_x, sign * hub_y, hub_z)
+        _wheel(sketch, hub, _ring(hub_z, 0.017), 4 * sides, _TYRE)
+        _wheel(sketch, (knee_m - 0.1, sign * 0.23, 0.07), _disc(0.07, 0.015), 2 * sides, _TYRE)
+        if sides > 3:
+            _wheel(sketch, (hub_x, sign * (hub_y + 0.035), hub_z), _ring(RIM_M, 0.009), 4 * sides, _STEEL)
+        for angle in np.linspace(0, math.pi, 2 * sides - 3, endpoint=False):
+            spoke = 0.28 * np.array([math.cos(angle), 0, math.sin(angle)])
+            sketch.tube([hub - spoke, hub + spoke], 0.004, 3, _STEEL)
+        low, high = sorted((sign * 0.235, sign * 0.26))
+        sketch.box((back_m, 0.16), (low, high), (rail_m, seat_m + 0.15), _BLACK, _ALL_FACES)
+    rail = [(back_m, 0.23, rail_m), (knee_m - 0.08, 0.22, rail_m), (knee_m + 0.05, 0.17, FOOTREST_M)]
+    post = [(back_m + 0.04, 0.23, 0.2), (back_m - 0.04, 0.22, seat_m + 0.42), (back_m - 0.17, 0.22, seat_m + 0.44)]
+    strut = [(back_m + 0.04, 0.23, 0.2), (knee_m - 0.1, 0.23, 0.15), (knee_m - 0.1, 0.22, rail_m)]
+    for path in (rail, post, strut):
+        _bars(sketch, path, 0.014, sides, frame)
+    sketch.box((back_m, knee_m - 0.1), (-0.225, 0.225), (rail_m, seat_m), _SEAT, _ALL_FACES)
+    sketch.box((back_m - 0.035, back_m + 0.01), (-0.22, 0.22), (seat_m, seat_m + 0.38), _SEAT, _ALL_FACES)
+    sketch.box((knee_m, knee_m + 0.22), (-0.18, 0.18), (FOOTREST_M - 0.02, FOOTREST_M), _BLACK, _ALL_FACES)
+    return sketch.shape()
+
+
+@_kept
+def pushchair(color: int, sides: int) -> Shape:
+    """Ahead of someone at the origin. Its hood is up and its apron is closed, so no child shows."""
+    sketch, cloth = Sketch(), Finish("canvas", color)
+    grip_x, _, grip_z = PUSHCHAIR_GRIP_M
+    for x, radius_m in ((0.72, 0.135), (1.27, 0.1)):
+        sketch.tube([(x, -0.26, radius_m), (x, 0.26, radius_m)], 0.01, sides, _STEEL)
+        for sign in (1, -1):
+            _wheel(sketch, (x, sign * 0.26, radius_m), _disc(radius_m, 0.02), 2 * sides + 2, _TYRE)
+    _bars(sketch, [(grip_x, 0.22, grip_z), (1.27, 0.23, 0.1)], 0.013, sides, _STEEL)
+    _bars(sketch, [(0.72, 0.23, 0.135), (1.0, 0.22, 0.52)], 0.013, sides, _STEEL)
+    sketch.tube([(grip_x, -0.23, grip_z), (grip_x, 0.23, grip_z)], 0.017, sides, _BLACK)
+    sketch.box((0.76, 1.14), (-0.18, 0.18), (0.16, 0.28), _SEAT, _ALL_FACES)
+    cot = Sketch()
+    cot.lathe([(0, 0.5), (0.8, 0.5), (0.97, 0.56), (1, 0.72), (0.9, 0.745), (0, 0.77)], 3 * sides, cloth)
+    shape = cot.shape()
+    squared = np.sign(shape.positions[:, :2]) * np.abs(shape.positions[:, :2]) ** 0.7 * (0.4, 0.215)
+    sketch.add(shape._replace(positions=np.column_stack([squared, shape.positions[:, 2]])), (1.0, 0, 0))
+    fold, arch = np.linspace(0, 1.75, sides + 1)[:, None], np.linspace(0, math.pi, 2 * sides + 1)
+    rise = np.sin(arch).clip(0) ** 0.6
+    hood = np.dstack(
+        [0.93 - 0.35 * rise * np.cos(fold), 0.225 * np.cos(arch) + 0 * fold, 0.71 + 0.33 * rise * np.sin(fold)]
+    )
+    _both_faces(sketch, hood, cloth, 0.8)
+    return sketch.shape()
+
+
+@_kept
+def scooter(color: int, sides: int) -> Shape:
+    """With the middle of its deck near the origin."""
+    sketch, frame = Sketch(), Finish("paint", color)
+    grip_x, grip_y, grip_z = SCOOTER_GRIP_M
+    for x in (-0.27, grip_x + 0.1):
+        _wheel(sketch, (x, 0, 0.085), _disc(0.085, 0.018), 2 * sides + 2, _TYRE)
+    sketch.box((-0.2, 0.36), (-0.07, 0.07), (DECK_M - 0.035, DECK_M), frame, _ALL_FACES)
+    sketch.tube([(0.33, 0, DECK_M - 0.02), (grip_x + 0.075, 0, 0.26)], 0.022, sides, frame)
+    sketch.tube([(grip_x + 0.1, 0, 0.085), (grip_x, 0, grip_z)], 0.018, sides, _STEEL)
+    sketch.tube([(grip_x, -grip_y - 0.06, grip_z), (grip_x, grip_y + 0.06, grip_z)], 0.016, sides, _BLACK)
+    return sketch.shape()
