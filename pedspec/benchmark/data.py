@@ -66,7 +66,7 @@ class Frames:
         recipe = replace(recipe_for(spec), devices={})
         synthetic = [
             (frame.number, frame.scenario.name, frame.time, frame.weather, [at.key for at in recipe.frame(frame).all()])
-            for frame in self.plan.splits[0].frames_in()
+            for frame in self.plan.splits[0].with_copies()
         ]
         real = [
             digest(replace(frame, images={}, scans={}, dense={}), [blob.key for blob in blobs])

@@ -106,8 +106,8 @@ def _frame_stages(datasets: Sequence[Frames]) -> dict[str, StageCount]:
     counts = Counter[tuple[str, bool]]()
     for frames in datasets:
         recipe, (split,) = recipe_for(frames.plan.spec), frames.plan.splits
-        people = (at for identity in split.identities for at in (recipe.texture(identity), recipe.asset(identity)))
-        for at in (*people, *(at for frame in split.frames_in() for at in recipe.frame(frame).all())):
+        people = (at for identity in split.everyone for at in (recipe.texture(identity), recipe.asset(identity)))
+        for at in (*people, *(at for frame in split.with_copies() for at in recipe.frame(frame).all())):
             if at not in addresses[at.stage]:
                 addresses[at.stage].add(at)
                 counts[at.stage, recipe.store.has(at)] += 1

@@ -10,6 +10,7 @@ from pedspec.cli.options import echo_json, json_option
 from pedspec.formats.faults import printable
 from pedspec.scoring.evaluate import Evaluation, evaluate
 from pedspec.scoring.exam import Dimensions
+from pedspec.scoring.pairs import PairedDifference
 from pedspec.scoring.scores import SliceScore
 
 
@@ -68,6 +69,9 @@ def _lines(result: Evaluation) -> Iterator[str]:
     for name, values in result.slices.items():
         yield from (_row(f"{name}={value}", score) for value, score in values.items())
     yield ""
+    if result.pairs:
+        yield f"{'the same people, changed':<40}{'pairs':>7}{'frames':>8}  {'recall difference':<29}score difference"
+        yield from (*map(_paired_row, result.pairs), "")
     for space, levels in result.kitti.items():
         scores = (f"{level} {score.r40:.2f} ({score.r11:.2f})" for level, score in levels.items())
         yield f"KITTI {space.upper():<4}40 points (11): {', '.join(scores)}"
@@ -76,6 +80,14 @@ def _lines(result: Evaluation) -> Iterator[str]:
             "the slice holds nobody" if verdict.value is None else f"{verdict.value:.3f}, of {verdict.count:,} people"
         )
         yield f"{'met' if verdict.met else 'FAILED'}: {verdict.requirement} ({found})"
+
+
+def _paired_row(pair: PairedDifference) -> str:
+    name = "{}: {} to {}".format(pair.attribute, *pair.values)
+    cells = ((pair.recall_difference, pair.recall_interval), (pair.score_difference, pair.score_interval))
+    return f"{name:<40}{pair.pairs:>7,}{pair.frames:>8,}  " + "    ".join(
+        f"{at:+.3f} ({low:+.3f} to {high:+.3f})" for at, (low, high) in cells
+    )
 
 
 def _row(name: str, score: SliceScore) -> str:

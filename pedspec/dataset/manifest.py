@@ -5,6 +5,8 @@ from pathlib import Path
 
 import msgspec
 
+from pedspec.formats.series import ClipFrame, Variant
+
 MANIFEST = "manifest.jsonl"
 
 
@@ -24,6 +26,8 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
     files: list[File]
     name: str = ""  # of a real frame, in its source
     drive: str = ""
+    variant: Variant | None = None
+    clip: ClipFrame | None = None
 
     def own_files(self) -> list[File]:
         """Those named after this frame, as all that pedspec lists here are."""

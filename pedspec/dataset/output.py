@@ -70,9 +70,8 @@ class Output:
                     contents = itertools.chain(native.frame_files(frame), *(writer.add(frame) for writer in writers))
                     files = stage.add_frame(contents)
                     conditions = dict(sorted(frame.conditions.items()))
-                    entry = Entry(
-                        frame.id, frame.split, frame.source, frame.scenario, conditions, files, frame.name, frame.drive
-                    )
+                    links = (frame.name, frame.drive, frame.variant, frame.clip)
+                    entry = Entry(frame.id, frame.split, frame.source, frame.scenario, conditions, files, *links)
                     manifest.append(msgspec.json.encode(entry) + b"\n")
                 survey.add(frame)
             with _as_message(self.root):
@@ -86,7 +85,7 @@ class Output:
                     backends=list(provenance.backends),
                     code=dict(provenance.code),
                     inputs=list(provenance.inputs),
-                    frames={name: split.frames for name, split in survey.splits.items()},
+                    frames={name: split.frames + split.copies for name, split in survey.splits.items()},
                     quotas=groups,
                     files=[stage.add_index(path, pieces) for path, pieces in itertools.chain(indexes, exported)],
                 )

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from pedspec.formats.series import ClipFrame, Variant
 from pedspec.sensors.labels import FrameLabels
 from pedspec.spec.model import Rig
 
@@ -32,7 +33,18 @@ class Frame:
     kitti_calibration: str | None = None  # a KITTI frame's own file, which says more than `rig` can hold
     cloud_height_m: float | None = None  # in a mix, exports put every cloud's origin this far above the ground
     dense: Mapping[str, Mapping[str, Blob]] = field(default_factory=dict)  # by camera: "depth" and "semantic" PNGs
+    variant: Variant | None = None
+    clip: ClipFrame | None = None
 
     @property
     def id(self) -> str:
-        return f"{self.number:06d}"
+        return frame_id(self.number)
+
+    @property
+    def counted(self) -> bool:
+        """Whether quotas count its people: not in a copy, and in a clip only at its start."""
+        return not (self.variant or (self.clip and self.clip.index))
+
+
+def frame_id(number: int) -> str:
+    return f"{number:06d}"

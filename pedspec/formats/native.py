@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import msgspec
 
 from pedspec.formats.frame import Blob, Frame
+from pedspec.formats.series import ClipFrame, Variant
 from pedspec.formats.writer import FrameFile
 from pedspec.sensors.labels import FrameLabels
 from pedspec.spec.model import Rig
@@ -28,6 +29,8 @@ class _Record:
     drive: str
     kitti_calibration: str | None
     cloud_height_m: float | None
+    variant: Variant | None = None
+    clip: ClipFrame | None = None
 
 
 _DECODER = msgspec.json.Decoder(_Record)
@@ -67,6 +70,8 @@ def frame_files(frame: Frame) -> Iterator[FrameFile]:
         frame.drive,
         frame.kitti_calibration,
         frame.cloud_height_m,
+        frame.variant,
+        frame.clip,
     )
     yield record_path(frame.split, frame.id), msgspec.json.encode(record, order="deterministic") + b"\n"
 
@@ -88,4 +93,6 @@ def read_frame(data: bytes, blob_at: Callable[[str], Blob]) -> Frame:
         drive=record.drive,
         kitti_calibration=record.kitti_calibration,
         cloud_height_m=record.cloud_height_m,
+        variant=record.variant,
+        clip=record.clip,
     )

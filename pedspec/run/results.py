@@ -8,7 +8,8 @@ import msgspec
 from safetensors import numpy as safetensors
 
 from pedspec.backend.protocols import Reject
-from pedspec.formats.frame import Blob, Frame
+from pedspec.formats.frame import Blob, Frame, frame_id
+from pedspec.formats.series import ClipFrame, Variant
 from pedspec.planner.model import FramePlan
 from pedspec.run.recipe import FrameAddresses
 from pedspec.run.store import Address
@@ -30,6 +31,7 @@ def finished_frame(spec: Spec, plan: FramePlan, addresses: FrameAddresses, read:
         return Blob(f"{address.key}-{name}", ".png", lambda: msgspec.msgpack.decode(read(address))[name])
 
     suffix = {"png": ".png", "jpeg": ".jpg"}[spec.image_format]
+    base, change, clip = plan.base, plan.change, plan.clip
     return Frame(
         number=plan.number,
         split=plan.split,
@@ -41,4 +43,6 @@ def finished_frame(spec: Spec, plan: FramePlan, addresses: FrameAddresses, read:
         scans={name: Blob(at.key, ".bin", partial(points, at)) for name, at in addresses.lidars.items()},
         labels=msgspec.msgpack.decode(read(addresses.labels), type=FrameLabels),
         dense={camera: {name: dense(at, name) for name in DENSE_EXPORTS} for camera, at in addresses.dense.items()},
+        variant=base and change and Variant(frame_id(base.number), change.attribute, change.value),
+        clip=clip and ClipFrame(frame_id(plan.clip_number), clip.step, round(clip.step / clip.rules.rate_hz, 6)),
     )

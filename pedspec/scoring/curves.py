@@ -45,11 +45,12 @@ def measure(
 ) -> list[Curves]:
     """`people` are the truths that count. Recall is of the detections that score `min_score` or more."""
     tallies = [_Tally(matches, truth_image, people, each, min_score) for each in slices]
-    blocks = [[tally.weighted(weights[image_frame]) for tally in tallies] for weights in _weights(image_frame[-1] + 1)]
+    frames = image_frame.max() + 1
+    blocks = [[tally.weighted(weights[image_frame]) for tally in tallies] for weights in resamples(frames)]
     return [Curves(*np.concatenate(parts, axis=1)) for parts in zip(*blocks, strict=True)]
 
 
-def _weights(frames: int) -> Iterator[Floats]:
+def resamples(frames: int) -> Iterator[Floats]:
     """(frames, draws) how often each frame is in each draw."""
     yield np.ones((frames, 1))
     rng = stream("bootstrap")

@@ -11,6 +11,7 @@ from pedspec.scoring.answers import answers
 from pedspec.scoring.exam import Dimensions, Exam
 from pedspec.scoring.misses import Miss, worst_misses
 from pedspec.scoring.page import render_evaluation
+from pedspec.scoring.pairs import PairedDifference, paired_differences
 from pedspec.scoring.predictions import Predictions, read_predictions
 from pedspec.scoring.requirements import Verdict, parse_requirement
 from pedspec.scoring.scores import Marking, Scores, kitti_tables
@@ -21,6 +22,7 @@ class Evaluation(Scores):
     requirements: tuple[Verdict, ...]
     misses: tuple[Miss, ...]  # the worst first
     notes: tuple[str, ...]
+    pairs: tuple[PairedDifference, ...] = ()  # where the split has variants
 
     @property
     def ok(self) -> bool:
@@ -60,6 +62,7 @@ def evaluate(
         requirements=tuple(requirement.judge(marking) for requirement in requirements),
         misses=worst_misses(marking),
         notes=tuple(_notes(given, marking)),
+        pairs=paired_differences(marking),
     )
     if report is not None:
         page = render_evaluation(f"{opened.lock.spec.get('name')}: {split}", result, marking)

@@ -38,6 +38,8 @@ class CompiledReader(Reader):
     def records(self) -> Iterator[Record]:
         tree = Tree(self.dataset.root)
         for entry in read_manifest(self.root):
+            if entry.variant:
+                continue  # a new split could put a copy in `val` and its base frame in `train`
             path = native.record_path(entry.split, entry.id)
             try:
                 frame = read_frame(tree, entry)
@@ -49,6 +51,8 @@ class CompiledReader(Reader):
                 for blobs in (frame.images, frame.scans)
             )
             recorded = next(file.sha256 for file in entry.files if file.path == path)
+            if frame.clip:
+                frame = replace(frame, drive=f"clip-{frame.clip.id}", clip=None)
             name, labels = frame.name or frame.id, self._mapped(frame.labels)
             yield Record(name, labels, path, image, scan, frame.split, frame.drive, frame.conditions, (frame, recorded))
 
@@ -81,4 +85,4 @@ class CompiledReader(Reader):
         for _ in labels.people:
             self.classes.role("pedestrian")
         kept = tuple(region for region in labels.ignored if self.classes.role(region.name, "ignore") != "drop")
-        return replace(labels, ignored=kept)
+        return replace(labels, ignored=kept, vehicles=None)

@@ -1,4 +1,4 @@
-"""BDD100K's detection labels, in the style of 2020: a JSON list of images for each split."""
+"""BDD100K's labels, in the style of 2020: a JSON list of images for each split, and for tracking, one for each clip."""
 
 import json
 from collections import defaultdict
@@ -20,12 +20,15 @@ _CONDITIONS = (("weather", "weather", WEATHERS), ("timeofday", "time", TIMES))
 class Bdd100kWriter:
     def __init__(self, name: str, scratch: Path) -> None:
         self._images: dict[str, Spool] = defaultdict(lambda: Spool(scratch, b",\n"))
+        self._videos: dict[str, Spool] = defaultdict(lambda: Spool(scratch, b",\n"))  # by "split/name"
         self._labels = 0
 
     def add(self, frame: Frame) -> Iterator[FrameFile]:
         for camera in frame.rig.cameras:
             image = frame.images[camera.name]
             name = (frame.id if camera is frame.rig.primary else f"{frame.id}_{camera.name}") + image.suffix
+            boxes = list(_boxes(frame, camera))
+            labels = [self._label(*found) for _, found in boxes]
             entry = {
                 "name": name,
                 "attributes": _attributes(frame),
@@ -33,13 +36,25 @@ class Bdd100kWriter:
                 "size": {"width": camera.size_px[0], "height": camera.size_px[1]},
                 "camera": camera.name,
                 "source": frame.source,
-                "labels": [self._label(*found) for found in _boxes(frame, camera)],
+                "labels": labels,
             }
             self._images[frame.split].append(json.dumps(entry, separators=(",", ":")).encode())
             yield f"bdd100k/images/100k/{frame.split}/{name}", image
+            if frame.clip:
+                video = frame.clip.id if camera is frame.rig.primary else f"{frame.clip.id}_{camera.name}"
+                tracked = [
+                    label | {"id": str(track), "attributes": {"crowd": False} | label["attributes"]}
+                    for label, (track, _) in zip(labels, boxes, strict=True)
+                ]
+                timing = {"frameIndex": frame.clip.index, "timestamp": round(frame.clip.time_s * 1000)}
+                entry |= {"videoName": video, **timing, "labels": tracked}
+                self._videos[f"{frame.split}/{video}"].append(json.dumps(entry, separators=(",", ":")).encode())
+                yield f"bdd100k/images/track/{frame.split}/{video}/{name}", image
 
     def finish(self) -> Iterable[IndexFile]:
-        return [(f"bdd100k/labels/det_20/det_{split}.json", json_list(found)) for split, found in self._images.items()]
+        lists = {f"det_20/det_{split}": found for split, found in self._images.items()}
+        lists |= {f"box_track_20/{video}": found for video, found in self._videos.items()}
+        return [(f"bdd100k/labels/{path}.json", json_list(found)) for path, found in lists.items()]
 
     def _label(self, category: str, seen: Sighting, crowd: bool) -> dict[str, Any]:
         left, top, right, bottom = seen.box
@@ -64,16 +79,21 @@ def _attributes(frame: Frame) -> dict[str, str]:
     attributes = {"scene": "undefined"}
     for own, key, words in _CONDITIONS:
         value = frame.conditions.get(key, "undefined")
+        value = "dusk" if value == "low_sun" else value  # BDD100K's nearest is dawn/dusk
         attributes[own] = next((theirs for theirs, ours in words.items() if ours == value), value)
     return attributes
 
 
-def _boxes(frame: Frame, camera: Camera) -> Iterator[tuple[str, Sighting, bool]]:
-    """Each with its category, and whether it is a crowd."""
+def _boxes(frame: Frame, camera: Camera) -> Iterator[tuple[int | None, tuple[str, Sighting, bool]]]:
+    """Each one's track, and then its category, its sighting, and whether it is a crowd."""
     for person in frame.labels.people:
         if seen := person.sightings.get(camera.name):
-            yield _IGNORED if seen.ignore else "pedestrian", seen, False
+            yield person.track, (_IGNORED if seen.ignore else "pedestrian", seen, False)
+    for vehicle in frame.labels.vehicles or ():
+        if seen := vehicle.sightings.get(camera.name):
+            # BDD100K calls a van a car, and its scorer skips a crowd of any class.
+            yield vehicle.track, ("car" if vehicle.category == "van" else vehicle.category, seen, seen.ignore)
     for region in frame.labels.ignored:
         if region.box and region.camera == camera.name:
             seen = Sighting(region.box, truncation=region.truncation, occlusion=region.occlusion)
-            yield "rider" if region.kind == "rider" else _IGNORED, seen, region.name == "crowd"
+            yield None, ("rider" if region.kind == "rider" else _IGNORED, seen, region.name == "crowd")

@@ -4,12 +4,32 @@ category:
   human.pedestrian.child: A pedestrian under 18.
   vehicle.bicycle: A bicycle, with its rider.
   vehicle.motorcycle: A motorcycle, with its rider.
+  vehicle.car: A car or a van.
+  vehicle.bus.rigid: A bus.
+  vehicle.truck: A truck.
 attribute:
   pedestrian.moving: Walking or running.
   pedestrian.standing: Standing.
   pedestrian.sitting_lying_down: Sitting.
   cycle.with_rider: Someone is riding it.
+  vehicle.moving: In traffic.
+  vehicle.parked: Parked, or standing at a stop.
+# The category of each class of vehicle.
+vehicles: {car: vehicle.car, van: vehicle.car, bus: vehicle.bus.rigid, truck: vehicle.truck}
 # Each level's upper limit, in percent. The tokens count from "1".
 visibility: [40, 60, 80, 100]
-# Tools know the splits only as lists of scenes, so a split takes the name of the first scene in nuScenes' own list.
-scenes: {train: scene-0001, val: scene-0003, test: scene-0077}
+# Tools know the splits only as lists of scenes, so a split's scenes take the numbers in nuScenes' own lists.
+scenes:
+  train:
+    1-2 4-11 19-34 41-76 120-135 138-139 149-152 154-155 157-168 170-185 187-188 190-196 199-200 202-204 206-214
+    218-220 222 224-264 283-306 315-318 321 323-324 328 347-386 388-403 405-408 410-459 461-465 467-469 471-472
+    474-480 499-502 504-515 517-518 525-539 541-546 566 568 570-578 580 582-600 639-679 681 683-689 695-698 700-701
+    703-719 726-728 730-731 733-741 744 746-747 749-752 757-765 767-769 786-787 789-792 803-806 808-813 815-817
+    819-822 847-856 858 860-866 868-873 875-878 880 882-903 945 947 949 952-953 955-961 975-984 988-992 994-1025
+    1044-1058 1074-1102 1104-1110
+  val:
+    3 12-18 35-36 38-39 92-110 221 268-278 329-332 344-346 519-524 552-565 625-627 629-630 632-638 770-771 775 777-778
+    780-784 794-800 802 904-917 919-931 962-963 966-969 971-972 1059-1073
+  test:
+    77-91 111-119 140 142-148 265-266 279-282 307-314 333-343 481-498 547-551 601-604 606-624 827-831 833-842 844-846
+    932-933 935-943 1026-1043

@@ -1,14 +1,16 @@
 """nuScenes: thirteen linked tables, and a file for each sensor of each sample.
 
-A split is one scene. Its frames have nothing to do with one another, so the vehicle stays at the world's origin, every
-box is an instance of its own, and no recording names an earlier one as its sweep.
+A clip is a scene, whose world has its origin where the vehicle starts. A split's other frames are one scene together.
+They have nothing to do with one another, so the vehicle stays at the origin, every box is an instance of its own, and
+no recording names an earlier one as its sweep.
 """
 
 import json
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -21,6 +23,7 @@ from pedspec.errors import InputError
 from pedspec.formats.clouds import cloud
 from pedspec.formats.codecs import encode_image
 from pedspec.formats.frame import Frame
+from pedspec.formats.nuscenes.chains import Chain, Record
 from pedspec.formats.nuscenes.sensors import Recording, recordings
 from pedspec.formats.writer import FrameFile, IndexFile, Spool, json_list
 from pedspec.sensors.geometry import inside_box
@@ -45,13 +48,17 @@ class _Object:
     box: Box3D
     visibility: float | None
     identity: str = ""
+    track: int | None = None
 
 
 @dataclass
 class _Scene:
-    first_token: str
-    last: dict[str, Any]  # the newest sample, which waits to learn its `next`
-    samples: int = 1
+    token: str
+    split: str
+    clip: str | None
+    samples: Chain
+    recordings: dict[str, Chain]  # of a clip, by channel
+    tracks: dict[int, tuple[Chain, _Object]] = field(default_factory=dict)
 
 
 class NuScenesWriter:
@@ -63,16 +70,17 @@ class NuScenesWriter:
         # Toolkits validate on whatever in v1.0-trainval is not for training, so no other split may be there.
         version = self._versions["trainval" if frame.split in ("train", "val") else frame.split]
         sample = version.add_sample(frame)
+        ahead_m = frame.labels.ego.travelled_m if frame.clip and frame.labels.ego else 0.0
         for recording in recordings(frame):
             filename = f"samples/{recording.channel}/{frame.id}{recording.content.suffix}"
-            version.add_recording(sample, recording, filename)
+            version.add_recording(sample, recording, filename, ahead_m)
             yield f"nuscenes/{filename}", recording.content
         objects = list(_objects(frame))
         # nuScenes counts all the points in a box, where a label counts only the person's own.
         points = cloud(frame) if objects else np.empty((0, 3))
         for index, found in enumerate(objects):
             near = points[np.abs(points[:, 0] - found.box.center_m[0]) < max(found.box.size_m)]
-            version.add_object(sample, index, found, int(inside_box(found.box, near).sum()))
+            version.add_object(sample, index, found, int(inside_box(found.box, near).sum()), ahead_m)
 
     def finish(self) -> Iterator[IndexFile]:
         for name, version in self._versions.items():
@@ -85,7 +93,8 @@ class _Version:
 
     def __init__(self, scratch: Path) -> None:
         self._tables = {table: Spool(scratch, b",\n") for table in TABLES}
-        self._scenes: dict[str, _Scene] = {}  # by split
+        self._scene: _Scene | None = None  # a scene's frames come one after another
+        self._names: dict[str, list[str]] = defaultdict(list)  # of the scenes that have ended, by split
         self._shared: set[str] = set()  # the tokens of sensors and calibrations
 
     def _add(self, table: str, token: str, **fields: Any) -> None:
@@ -98,71 +107,98 @@ class _Version:
             self._add(table, token, **fields)
         return token
 
-    def add_sample(self, frame: Frame) -> dict[str, Any]:
-        token = digest("sample", frame.number)
+    def _chain(self, table: str) -> Chain:
+        return Chain(partial(self._add, table))
+
+    def add_sample(self, frame: Frame) -> Record:
+        clip, scene = frame.clip, self._scene
+        key = (frame.split, clip.id if clip else None)
+        if scene is None or (scene.split, scene.clip) != key:
+            self._end_scene()
+            channels = defaultdict[str, Chain](partial(self._chain, "sample_data"))
+            scene = self._scene = _Scene(digest("scene", *filter(None, key)), *key, self._chain("sample"), channels)
+        start, time_s = (int(clip.id), clip.time_s) if clip else (frame.number, 0)
         sample = {
-            "token": token,
-            "timestamp": (frame.number + 1) * _MICROSECONDS_APART,
-            "scene_token": digest("scene", frame.split),
-            "prev": "",
-            "next": "",
+            "token": digest("sample", frame.number),
+            "timestamp": (start + 1) * _MICROSECONDS_APART + round(time_s * 1e6),
+            "scene_token": scene.token,
             "frame": frame.id,
             "source": frame.source,
         }
-        if scene := self._scenes.get(frame.split):
-            self._add("sample", **scene.last | {"next": token})
-            sample["prev"] = scene.last["token"]
-            scene.last, scene.samples = sample, scene.samples + 1
-        else:
-            self._scenes[frame.split] = _Scene(token, sample)
+        scene.samples.append(sample)
         return sample
 
-    def add_recording(self, sample: dict[str, Any], recording: Recording, filename: str) -> None:
+    def add_recording(self, sample: Record, recording: Recording, filename: str, ahead_m: float) -> None:
         token = digest("sample_data", sample["token"], recording.channel)
         sensor = self._add_once("sensor", channel=recording.channel, modality=recording.modality)
-        self._add("ego_pose", token, timestamp=sample["timestamp"], translation=[0.0] * 3, rotation=_turn(0))
+        self._add("ego_pose", token, timestamp=sample["timestamp"], translation=[ahead_m, 0.0, 0.0], rotation=_turn(0))
+        calibration = self._add_once("calibrated_sensor", sensor_token=sensor, **recording.calibration)
+        record = {
+            "token": token,
+            "sample_token": sample["token"],
+            "ego_pose_token": token,
+            "calibrated_sensor_token": calibration,
+            "filename": filename,
+            "fileformat": filename.split(".")[1],
+            "width": recording.size_px[0],
+            "height": recording.size_px[1],
+            "timestamp": sample["timestamp"],
+            "is_key_frame": True,
+        }
+        if self._scene and self._scene.clip:
+            self._scene.recordings[recording.channel].append(record)
+        else:
+            self._add("sample_data", **record, prev="", next="")
+
+    def add_object(self, sample: Record, index: int, found: _Object, points: int, ahead_m: float) -> None:
+        chain, instance = self._chain("sample_annotation"), digest("instance", sample["token"], index)
+        scene, track = self._scene, None
+        if scene and scene.clip and (track := found.track):
+            chain, instance = scene.tracks.setdefault(track, (chain, found))[0], digest("instance", track)
+        (x_m, y_m, z_m), (length, width, height) = found.box.center_m, found.box.size_m
+        chain.append(
+            {
+                "token": digest("sample_annotation", sample["token"], index),
+                "sample_token": sample["token"],
+                "instance_token": instance,
+                "attribute_tokens": [digest("attribute", found.attribute)] if found.attribute else [],
+                "visibility_token": _visibility_token(found.visibility),
+                "translation": [round(x_m + ahead_m, 4) if ahead_m else x_m, y_m, z_m],
+                "size": [width, length, height],
+                "rotation": _turn(found.box.yaw_rad),
+                "num_lidar_pts": points,
+                "num_radar_pts": 0,
+            }
+        )
+        if not track:
+            self._add_instance(instance, chain, found)
+
+    def _add_instance(self, token: str, annotations: Chain, found: _Object) -> None:
+        count, first, last = annotations.close()
+        links = {"nbr_annotations": count, "first_annotation_token": first, "last_annotation_token": last}
         self._add(
-            "sample_data",
-            token,
-            sample_token=sample["token"],
-            ego_pose_token=token,
-            calibrated_sensor_token=self._add_once("calibrated_sensor", sensor_token=sensor, **recording.calibration),
-            filename=filename,
-            fileformat=filename.split(".")[1],
-            width=recording.size_px[0],
-            height=recording.size_px[1],
-            timestamp=sample["timestamp"],
-            is_key_frame=True,
-            prev="",
-            next="",
+            "instance", token, category_token=digest("category", found.category), **links, identity=found.identity
         )
 
-    def add_object(self, sample: dict[str, Any], index: int, found: _Object, points: int) -> None:
-        token, instance = (digest(table, sample["token"], index) for table in ("sample_annotation", "instance"))
+    def _end_scene(self) -> None:
+        if (scene := self._scene) is None:
+            return
+        for channel in scene.recordings.values():
+            channel.close()
+        for track, (annotations, found) in scene.tracks.items():
+            self._add_instance(digest("instance", track), annotations, found)
+        names, (count, first, last) = self._names[scene.split], scene.samples.close()
+        known = _scene_names(scene.split)[len(names) :]
+        names.append(known[0] if known else f"{scene.split}-{len(names)}" if names else scene.split)
         self._add(
-            "instance",
-            instance,
-            category_token=digest("category", found.category),
-            nbr_annotations=1,
-            first_annotation_token=token,
-            last_annotation_token=token,
-            identity=found.identity,
-        )
-        length, width, height = found.box.size_m
-        self._add(
-            "sample_annotation",
-            token,
-            sample_token=sample["token"],
-            instance_token=instance,
-            attribute_tokens=[digest("attribute", found.attribute)] if found.attribute else [],
-            visibility_token=_visibility_token(found.visibility),
-            translation=found.box.center_m,
-            size=[width, length, height],
-            rotation=_turn(found.box.yaw_rad),
-            num_lidar_pts=points,
-            num_radar_pts=0,
-            prev="",
-            next="",
+            "scene",
+            scene.token,
+            name=names[-1],
+            description=f"{scene.split} clip {scene.clip}" if scene.clip else scene.split,
+            log_token=digest("log", scene.split),
+            nbr_samples=count,
+            first_sample_token=first,
+            last_sample_token=last,
         )
 
     def close(self, caption: str) -> Iterator[IndexFile]:
@@ -174,24 +210,19 @@ class _Version:
         for level in range(1, len(limits)):
             low, high = limits[level - 1 : level + 1]
             self._add("visibility", str(level), level=f"v{low}-{high}", description=f"{low}% to {high}% is visible.")
-        names = {split: _WORDS["scenes"].get(split, split) for split in self._scenes}
-        for split, scene in self._scenes.items():
-            self._add("sample", **scene.last)
+        self._end_scene()
+        for split in self._names:
             self._add("log", digest("log", split), logfile=split, vehicle=caption, date_captured="", location="")
-            self._add(
-                "scene",
-                digest("scene", split),
-                name=names[split],
-                description=split,
-                log_token=digest("log", split),
-                nbr_samples=scene.samples,
-                first_sample_token=scene.first_token,
-                last_sample_token=scene.last["token"],
-            )
-        logs = [digest("log", split) for split in self._scenes]
+        logs = [digest("log", split) for split in self._names]
         self._add("map", digest("map"), log_tokens=logs, category="semantic_prior", filename=_MAP)
         yield from ((table, json_list(records)) for table, records in self._tables.items())
-        yield "splits", [json.dumps({split: [name] for split, name in names.items()}).encode(), b"\n"]
+        yield "splits", [json.dumps(self._names).encode(), b"\n"]
+
+
+@cache
+def _scene_names(split: str) -> list[str]:
+    spans = [span.split("-") for span in _WORDS["scenes"].get(split, "").split()]
+    return [f"scene-{number:04}" for span in spans for number in range(int(span[0]), int(span[-1]) + 1)]
 
 
 def _turn(yaw_rad: float) -> list[float]:
@@ -210,6 +241,10 @@ def _objects(frame: Frame) -> Iterator[_Object]:
                 "Leave nuscenes out of `exports`."
             )
         yield _pedestrian(person, person.box3d)
+    for vehicle in frame.labels.vehicles or ():
+        attribute = "vehicle.moving" if vehicle.moving else "vehicle.parked"
+        visibility = max((seen.visibility or 0 for seen in vehicle.sightings.values()), default=None)
+        yield _Object(_WORDS["vehicles"][vehicle.category], attribute, vehicle.box3d, visibility, track=vehicle.track)
     # nuScenes has no ignore regions. It has these two as objects of their own.
     for region in frame.labels.ignored:
         if region.box3d and region.kind != "region":
@@ -224,8 +259,10 @@ def _pedestrian(person: PersonLabel, box: Box3D) -> _Object:
     shares = (_VISIBLE_BY_OCCLUSION.get(seen.occlusion, seen.visibility) for seen in person.sightings.values())
     return _Object(
         category=f"human.pedestrian.{'child' if identity and identity.age_years < _GROWN_UP_YEARS else 'adult'}",
-        attribute=person.activity and f"pedestrian.{'standing' if person.activity == 'standing' else 'moving'}",
+        attribute=person.activity
+        and f"pedestrian.{'moving' if person.activity in ('walking', 'running') else 'standing'}",
         box=box,
         visibility=max((share for share in shares if share is not None), default=None),
         identity=identity.id if identity else "",
+        track=person.track,
     )

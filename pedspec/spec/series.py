@@ -1,0 +1,60 @@
+"""The `variants` and `clips` keys, which make frames that belong together."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pedspec.spec import limits
+from pedspec.spec.conform import AlreadyReported, Settings
+from pedspec.spec.diagnostics import Problems, suggestion
+from pedspec.spec.model import ATTRIBUTES, VARIED, Change, Clips, Split
+from pedspec.spec.tree import fold
+
+
+def with_series(split: Split, entry: Settings, root: Settings, problems: Problems) -> Split:
+    """The split with its clips, and with its own variants or else the spec's."""
+    clips = _clips(entry["clips"], problems) if entry.given("clips") else None
+    owner = entry if entry.given("variants") else root
+    if not (owner.given("variants") and split.frames):
+        return replace(split, clips=clips)
+    variants, scenario = owner["variants"], split.scenarios[0]
+    known = {**ATTRIBUTES, "weather": tuple(scenario.weather), "time": tuple(scenario.time)}
+    changes = tuple(
+        Change(attribute, value, 10 * (1 + VARIED.index(attribute)) + known[attribute].index(value))
+        for attribute in VARIED
+        if variants.given(attribute)
+        for value in _values(variants, attribute, known[attribute], problems)
+    )
+    if changes and split.frames > limits.VARIED_FRAMES:
+        message = f"{split.name} has {split.frames:,} frames, and with variants the limit is {limits.VARIED_FRAMES:,}"
+        problems.add(entry.where("frames"), message, "Lower `frames`, or give this split `variants: {}`.")
+    if clips and "age" in variants:
+        message = f"{split.name} has clips, in which people of another age could not keep the same paths"
+        problems.add(variants.where("age"), message, "Vary skin_tone, weather or time, or leave `clips` out.")
+    return replace(split, clips=clips, changes=changes)
+
+
+def _values(variants: Settings, attribute: str, known: Sequence[str], problems: Problems) -> list[str]:
+    """Also writes them into `variants`, in one spelling and order."""
+    typed = {fold(text): text for text in variants[attribute]}
+    for folded, text in typed.items():
+        if folded not in map(fold, (*known, "all")):
+            hint = suggestion(text, [*known, "all"])
+            problems.add(variants.where(attribute), f"{attribute} cannot be {text!r}", hint)
+            variants.wrong.add(attribute)
+    if attribute in variants.wrong:
+        del variants[attribute]
+        raise AlreadyReported
+    variants[attribute] = values = [value for value in known if "all" in typed or fold(value) in typed]
+    return values
+
+
+def _clips(settings: Settings, problems: Problems) -> Clips:
+    clips = Clips(settings["length"], settings["rate"], tuple(settings["speed"]))
+    seconds = (clips.length - 1) / clips.rate_hz
+    if seconds > limits.CLIP_SECONDS:
+        message = f"a clip lasts {seconds:g} s, and the limit is {limits.CLIP_SECONDS} s"
+        problems.add(settings.where("length"), message, "Lower `length`, or raise `rate`.")
+    elif (way_m := seconds * clips.speed_m_s[1]) > limits.CLIP_METRES:
+        message = f"a clip drives up to {way_m:g} m, and a street has room for {limits.CLIP_METRES} m"
+        problems.add(settings.where("speed"), message, "`speed` is in metres a second. Lower it or `length`.")
+    return clips
