@@ -182,14 +182,18 @@ def draw_outfit(identity: Identity, close_fitting: bool = False) -> Outfit:
         weights = {name: e.worn[group] * e.sexes[sex] * e.seasons[season] for name, e in entries.items() if suits(e)}
         return entries[_pick(weights, rng)]
 
-    top = pick(WARDROBE.tops, lambda top: top.collar == "hood" or not hooded)
-    bottom = (
-        WARDROBE.bottoms[top.over] if top.over else pick(WARDROBE.bottoms, lambda b: not b.skirt or top.hem[1] <= 0.6)
-    )
-    if close_fitting:
-        top, bottom = WARDROBE.tops["t_shirt"], WARDROBE.bottoms["tights"]
+    covered = look["headwear"] == "headscarf"  # it goes with long sleeves and covered legs
+
+    def goes_on_top(top: Top) -> bool:
+        return top.collar == "hood" if hooded else top.sleeve[0] > 0.9 or not covered
+
+    def goes_below(bottom: Bottom) -> bool:
+        return top.hem[1] <= 0.6 if bottom.skirt else bottom.leg[0] > 1.5 or not covered
+
+    top = pick(WARDROBE.tops, goes_on_top)
+    bottom = WARDROBE.bottoms[top.over] if top.over else pick(WARDROBE.bottoms, goes_below)
     legs = WARDROBE.bottoms["tights"] if bottom.skirt else bottom
-    bare_calves = (top.over or bottom.skirt) and rng.random() < _BARE_CALF_SHARES[season]
+    bare_calves = (top.over or bottom.skirt) and not covered and rng.random() < _BARE_CALF_SHARES[season]
     shoe, bag = pick(WARDROBE.shoes), pick(WARDROBE.bags, lambda bag: bag.look == look["bag"])
     headwear = pick(WARDROBE.headwear, lambda headwear: headwear.look == look["headwear"])
     hairstyle = _under(headwear, pick(WARDROBE.hairstyles))

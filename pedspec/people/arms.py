@@ -10,13 +10,6 @@ from pedspec.people.figure import BONE, SIDES, Figure
 from pedspec.people.gait import Pose
 
 _PALM_M = 0.07  # from the wrist
-# What those who wait do with their hands: for the left and the right, a bone and an offset from its joint.
-_WAITING = (
-    (("pelvis", (0.17, 0.02, 0.03)), ("pelvis", (0.19, -0.02, 0.03))),  # clasped
-    (("pelvis", (0.09, 0.14, 0.06)), ("pelvis", (0.09, -0.14, 0.06))),  # in the pockets
-    (("chest", (0.2, -0.09, 0.02)), ("chest", (0.18, 0.09, -0.03))),  # folded
-    (("pelvis", (0.03, 0.19, 0.15)), None),  # one on the hip
-)
 
 
 def phone_side(figure: Figure) -> str:
@@ -33,8 +26,7 @@ def hand_targets(
 
     targets = {}
     if pose.activity == "waiting":
-        places = _WAITING[int(pose.habit * len(_WAITING))]
-        targets = {side: beside(*place) for side, place in zip(SIDES, places, strict=True) if place}
+        targets = {side: beside(*place) for side, place in _waiting(figure, pose.habit).items()}
     if pose.activity == "crouching":
         targets = {side: beside(f"calf_{side}", (0.07, 0.0, 0.07), "pelvis") for side in SIDES}
         if pose.habit < 0.5:
@@ -53,6 +45,19 @@ def hand_targets(
     return targets
 
 
+def _waiting(figure: Figure, habit: float) -> dict[str, tuple[str, tuple[float, float, float]]]:
+    """For each hand that rests somewhere, a bone and an offset from its joint."""
+    level, joints = figure.levels[-1], figure.skeleton.joints
+    trunk = level.positions[level.influence[[BONE["pelvis"], BONE["spine"]]].sum(axis=0) > 0.5]
+    front_m, side_m = (trunk[trunk[:, 0] > 0, :2].max(axis=0) / figure.scale).tolist()
+    chest_m = front_m - float(joints[BONE["chest"], 0]) / figure.scale
+    clasped = {"l": ("pelvis", (front_m + 0.04, 0.04, 0.07)), "r": ("pelvis", (front_m + 0.06, -0.04, 0.07))}
+    pocketed = {side: ("pelvis", (0.55 * front_m, sign * 0.85 * side_m, 0.06)) for side, sign in SIDES.items()}
+    folded = {"l": ("chest", (chest_m + 0.06, -0.06, 0.02)), "r": ("chest", (chest_m + 0.04, 0.06, -0.04))}
+    on_hip = {"l": ("pelvis", (0.05, side_m + 0.02, 0.12))}
+    return (clasped, pocketed, folded, on_hip)[int(4 * habit)]
+
+
 def reach_for(figure: Figure, side: str, target: Floats, rotations: Floats, joints: Floats) -> None:
     """Turn one arm's `rotations` so that its palm is on the target, or as near as the arm is long."""
     upper, fore, hand = (BONE[f"{bone}_{side}"] for bone in ("upper_arm", "forearm", "hand"))
@@ -61,11 +66,12 @@ def reach_for(figure: Figure, side: str, target: Floats, rotations: Floats, join
     upper_m, fore_m = math.hypot(*upper_rest), math.hypot(*fore_rest) + _PALM_M * figure.scale
     ahead = _unit(target - joints[upper])
     span_m = min(max(math.dist(target, joints[upper]), abs(upper_m - fore_m) + 1e-3), upper_m + fore_m - 1e-4)
-    # An elbow points back when the hand is low, forward when it is high, and further out when it crosses the body.
+    # An elbow points back when the hand is low, and forward when it is high or crosses the body.
     chest = rotations[BONE["chest"]]
     raised, lowered = max(0.0, ahead[2]), max(0.0, -ahead[2])
-    outward = 0.35 + 0.5 * max(0.0, -SIDES[side] * float(ahead @ chest[:, 1]) - raised)
-    hinge = _unit(_cross(ahead, chest @ (1.5 * raised - 0.5 * lowered - 0.1, SIDES[side] * outward, -0.5)))
+    crossing = max(0.0, -SIDES[side] * float(ahead @ chest[:, 1]) - raised)
+    bend = (1.5 * raised + crossing - 0.5 * lowered - 0.1, SIDES[side] * (0.45 + 0.35 * crossing), -0.5)
+    hinge = _unit(_cross(ahead, chest @ bend))
     along_m = (span_m**2 + upper_m**2 - fore_m**2) / (2 * span_m)
     elbow = along_m * ahead + math.sqrt(max(0.0, upper_m**2 - along_m**2)) * _cross(hinge, ahead)
     across = np.array([0.0, 1.0, 0.0])

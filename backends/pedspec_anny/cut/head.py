@@ -56,7 +56,8 @@ def _cap(body: Physique, style: Hairstyle, rng: Generator) -> Sheet:
     elevations = 90 + (edge - 90) * down
     tufts = noise(elevations.shape, (6, 20), rng) * ramp(down, 0, 0.4)
     tufts[:, -1] = tufts[:, 0]
-    thickness = _thickness(style, elevations) * (1 + (0.2 if style.curly else 0.16) * tufts)
+    thickness = _thickness(style, elevations)
+    thickness += np.minimum(thickness, 0.022) * (0.2 if style.curly else 0.16) * tufts
     # The hair rounds off to meet the skin at its edge.
     thickness *= np.sqrt(np.clip((elevations - edge) / 14, 0, 1))
     points = scalp(body, elevations, thickness + 0.0005)

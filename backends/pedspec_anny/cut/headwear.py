@@ -58,9 +58,10 @@ def _wrap(tailor: Tailor) -> Sheet:
     polar = opening + (np.pi - opening) * back
     rays = np.sin(polar)[..., None] * (DIRECTIONS @ [up, right]) + np.cos(polar)[..., None] * ahead
 
-    head = skull[::2, ::2].reshape(-1, 3) - centre
+    # The chart's lowest rows run out onto the shoulders.
+    head = skull[::2, ::2][skull[::2, ::2, 2] > body.z("chin")] - centre
     beside_face = head @ ahead < np.cos(opening.min() - 0.2) * np.linalg.norm(head, axis=1)
-    covered = np.vstack([head[beside_face], body.neckline[::2] * (1, 0.6, 1) - centre, body.at("chin_bottom") - centre])
+    covered = np.vstack([head[beside_face], body.neckline[::2] * (1, 1.1, 1) - centre, body.at("chin_bottom") - centre])
     normals = np.vstack(
         [rays[::2, :-1:2].reshape(-1, 3), np.cos(0.4) * ahead + np.sin(0.4) * (DIRECTIONS[::4] @ [up, right])]
     )

@@ -186,7 +186,7 @@ headwear:
   sun_hat:
     {worn: [2, 1, 3, 4], seasons: [2, 0, 0], sexes: [1.7, 0.3], look: hat, edge: [33, 23, 8], rise: 0.006,
      brim: [0.085, 0.085, 0.085], droop: 0.3, palette: straw, child_palette: straw, patterns: {tweed: 1}}
-  hood: {worn: [1, 1, 1, 1], look: hood, covers: head, ease: 0.026, edge: [52, 58, 58]}
+  hood: {worn: [1, 1, 1, 1], look: hood, covers: head, ease: 0.03, edge: [52, 58, 58]}
   headscarf:
     {worn: [1, 1, 1, 1], look: headscarf, covers: head, ease: 0.009, edge: [50, 51, 47], palette: top,
      child_palette: top, patterns: {plain: 7, flowers: 2, dots: 0.5}}
