@@ -14,6 +14,7 @@ from pedspec.people.gait import Pose
 from pedspec.people.posing import Body, pose_figure
 from pedspec.run.store import cache_root
 from pedspec.scene.lighting import Lighting
+from pedspec.scene.weather import Weather
 from pedspec.scene.world import Pedestrian, World
 from pedspec.sensors.geometry import vehicle_from_sensor
 from pedspec.sensors.picture import take_picture
@@ -36,6 +37,10 @@ _LIGHT = Lighting(
     lamp_level=0,
     exposure_ev=0,
     contrast=1.2,
+    lamp_color=(0, 0, 0),
+    street_lamp=(0, 0, 0),
+    headlight=(0, 0, 0),
+    weather=Weather(),
 )
 _TALLEST_M = 2.1
 
