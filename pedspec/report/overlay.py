@@ -57,8 +57,11 @@ def camera_view(frame: Frame, camera: Camera, points: Floats, size_px: tuple[int
             _lines(traced, bones[(bones[..., 2] > 0).all(axis=1), :, :2] * scale, colour)
     cv2.addWeighted(picture, 0.55, traced, 0.45, 0, dst=picture)
     regions = [region.box for region in frame.labels.ignored if region.box and region.camera == camera.name]
-    boxes = [*regions, *(sighting.box for _, sighting in seen)]
-    for box, colour in zip(boxes, [palette()["ignored"]] * len(regions) + colours, strict=True):
+    vehicles = (vehicle.sightings.get(camera.name) for vehicle in frame.labels.vehicles or ())
+    boxes = [(box, palette()["ignored"]) for box in regions]
+    boxes += [(each.box, palette()["ignored" if each.ignore else "vehicle"]) for each in vehicles if each]
+    boxes += [(sighting.box, colour) for (_, sighting), colour in zip(seen, colours, strict=True)]
+    for box, colour in boxes:
         left, top, right, bottom = np.rint(np.multiply(box, np.tile(scale, 2))).astype(int).tolist()
         cv2.rectangle(picture, (left - 1, top - 1), (right, bottom), colour, 1)
     return picture
@@ -68,6 +71,7 @@ def overhead_view(frame: Frame, points: Floats, size_px: tuple[int, int]) -> Ima
     """The scans from above, forward being up, framed around the rig and the people. The rings are 10 m apart."""
     picture = np.full((size_px[1], size_px[0], 3), palette()["ground"], np.uint8)
     boxes = [(region.box3d, palette()["ignored"]) for region in frame.labels.ignored if region.box3d]
+    boxes += [(vehicle.box3d, palette()["vehicle"]) for vehicle in frame.labels.vehicles or ()]
     boxes += [(person.box3d, _age_colour(person)) for person in frame.labels.people if person.box3d]
     spots = np.array([(0, 0), (15, 0), *(box.center_m[:2] for box, _ in boxes)])
     low, high = spots.min(axis=0) - 3, spots.max(axis=0) + 3

@@ -5,6 +5,7 @@ grid: [46, 53, 66]
 text: [226, 230, 237]
 faint_text: [146, 155, 170]
 ignored: [150, 150, 150]
+vehicle: [170, 130, 255]
 returns: [255, 255, 255]  # LiDAR points on a person
 age:
   very_young: [255, 196, 37]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from pedspec.arrays import Floats, Image, Ints
+from pedspec.scene.street import Prop
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,3 +27,4 @@ class Mesh:
     parts: tuple[tuple[str, int], ...] = ()  # of a street: each prop's kind and its number of vertices, in order
     # Of a street: it covers the whole mesh in place of the materials' own textures. `colors` still multiplies it.
     texture: Texture | None = None
+    props: tuple[Prop, ...] = ()  # of a street: what each of `parts` is a copy of

@@ -1,6 +1,7 @@
 """Labels from geometry. No picture is read, so they are the same whichever renderer drew it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from pycocotools import mask as coco_mask
@@ -11,7 +12,7 @@ from pedspec.sensors.geometry import project, transform, vehicle_from_sensor, ya
 from pedspec.sensors.labels import Box3D, Sighting
 from pedspec.sensors.lidar import Scan
 from pedspec.sensors.thresholds import shortfall
-from pedspec.sensors.tracing import Occlusion, Tracer
+from pedspec.sensors.tracing import Occlusion, Silhouette, Tracer
 from pedspec.sensors.views import CameraView, camera_view
 from pedspec.spec.model import Camera, LabelRules, Lidar
 
@@ -32,22 +33,25 @@ def sightings(tracer: Tracer, people: Sequence[Pedestrian], camera: Camera, rule
         if not shown.any():
             found.append(None)
             continue
-        pixels = silhouette.rays[shown]
-        visible_box, amodal_box = view.box(pixels), view.box(silhouette.rays)
-        found.append(
-            Sighting(
-                box=visible_box if rules.box == "visible" else amodal_box,
-                visible_box=visible_box,
-                amodal_box=amodal_box,
-                mask=_run_lengths(pixels, view),
-                area_px=len(pixels),
-                visibility=round(float(shown.mean()), 4),
-                truncation=round(view.truncation(person.own_positions), 4),
-                keypoints=_keypoints(person, camera, unhidden[index]),
-                ignore=shortfall(view, silhouette, shown, rules) is not None,
-            )
-        )
+        seen = sighting(view, silhouette, shown, person.own_positions, rules)
+        found.append(replace(seen, keypoints=_keypoints(person, camera, unhidden[index])))
     return found
+
+
+def sighting(view: CameraView, silhouette: Silhouette, shown: Bools, positions: Floats, rules: LabelRules) -> Sighting:
+    """Of anything with these (N, 3) corners, of whose silhouette some rays are `shown`."""
+    pixels = silhouette.rays[shown]
+    visible_box, amodal_box = view.box(pixels), view.box(silhouette.rays)
+    return Sighting(
+        box=visible_box if rules.box == "visible" else amodal_box,
+        visible_box=visible_box,
+        amodal_box=amodal_box,
+        mask=_run_lengths(pixels, view),
+        area_px=len(pixels),
+        visibility=round(float(shown.mean()), 4),
+        truncation=round(view.truncation(positions), 4),
+        ignore=shortfall(view, silhouette, shown, rules) is not None,
+    )
 
 
 def returns_from(index: int, scan: Scan, lidar: Lidar) -> Floats:
@@ -57,12 +61,16 @@ def returns_from(index: int, scan: Scan, lidar: Lidar) -> Floats:
 
 def box_around(person: Pedestrian, returns: Sequence[Floats]) -> Box3D:
     """The tightest box along the heading that holds the body and its LiDAR points, which noise moves off it."""
-    vehicle_from_box = yaw_rotation(person.yaw_rad)
-    points = np.concatenate([person.own_positions, *returns]) @ vehicle_from_box
+    return tight_box(np.concatenate([person.own_positions, *returns]), person.yaw_rad)
+
+
+def tight_box(points: Floats, yaw_rad: float) -> Box3D:
+    vehicle_from_box = yaw_rotation(yaw_rad)
+    points = points @ vehicle_from_box
     low, high = points.min(axis=0), points.max(axis=0)
     x, y, z = np.round(vehicle_from_box @ (low + high) / 2, 4).tolist()
     length, width, height = np.round(high - low + 2 * _BOX_MARGIN_M, 4).tolist()
-    return Box3D((x, y, z), (length, width, height), person.yaw_rad)
+    return Box3D((x, y, z), (length, width, height), yaw_rad)
 
 
 def _run_lengths(pixels: Ints, view: CameraView) -> str:
@@ -81,7 +89,7 @@ def _unhidden_keypoints(tracer: Tracer, people: Sequence[Pedestrian], origin: Fl
     first_m = tracer.street_target.cast(origin, directions)[0].reshape(-1, 17)
     for index, person in enumerate(people):
         met_m = tracer.target(person).cast(origin, directions)[0].reshape(-1, 17).copy()
-        met_m[index] += _KEYPOINT_DEPTH * np.ptp(person.mesh.positions[:, 2])
+        met_m[index] += _KEYPOINT_DEPTH * person.height_m
         first_m = np.minimum(first_m, met_m)
     return first_m >= distance_m
 

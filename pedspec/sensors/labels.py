@@ -13,6 +13,7 @@ from pedspec.people.identity import Identity
 from pedspec.spec.model import Vec3
 
 Box2D = tuple[float, float, float, float]
+VEHICLE_CLASSES = ("car", "van", "bus", "truck")  # formats number them in this order, after the pedestrian
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +27,7 @@ class Box3D:
 
 @dataclass(frozen=True, slots=True)
 class Sighting:
-    """A person in one camera's image."""
+    """A person or a vehicle in one camera's image."""
 
     box: Box2D  # the one that `labels.box` chose, or the source's own
     visible_box: Box2D | None = None  # tight around the mask
@@ -36,7 +37,7 @@ class Sighting:
     visibility: float | None = None  # the share of their silhouette inside the image that nothing hides
     truncation: float | None = None  # the share of their whole box that lies outside the image
     keypoints: tuple[tuple[float, float, int], ...] | None = None  # COCO's 17: x, y, and 0 outside, 1 hidden, 2 visible
-    ignore: bool = False  # seen, but below the label thresholds; never so in the primary camera
+    ignore: bool = False  # seen, but below the label thresholds; in the primary camera, only where no quota counts
     occlusion: int | None = None  # a source's own level, on KITTI's scale: 0 none, 1 partly, 2 largely, 3 unknown
     alpha_rad: float | None = None  # a source's own observation angle, as KITTI defines it
     truncated: bool | None = None  # from a source that says only whether, not how far, they leave the image
@@ -53,6 +54,25 @@ class PersonLabel:
     # By camera; only those in which a pixel of them shows. A source without its pictures keeps its 2D labels here,
     # under a camera that the rig lacks.
     sightings: dict[str, Sighting]
+    look: dict[str, str] | None = None  # every attribute of `looks.LOOKS`
+    group: str | None = None  # "alone", "in_group" or "holding_hands"
+    party: int | None = None  # the same for those who are together in this frame; None for someone alone
+    counterpart: str | None = None  # in a copy of a frame: the id of the identity that they are in the base frame
+    track: int | None = None  # in a clip: the same in each of its frames, and in no other clip
+    velocity_m_s: Vec3 | None = None  # in a clip: over the ground, along the vehicle's axes
+
+
+@dataclass(frozen=True, slots=True)
+class VehicleLabel:
+    category: str  # one of `VEHICLE_CLASSES`
+    number: int  # the same in every sensor and in each frame of a clip, and no other vehicle's there
+    moving: bool  # in traffic, not parked
+    distance_m: float  # along the ground, from the rig's origin to its middle
+    box3d: Box3D
+    lidar_points: dict[str, int]  # by LiDAR
+    sightings: dict[str, Sighting]  # by camera; only those in which a pixel of it shows
+    track: int | None = None  # these two as in `PersonLabel`
+    velocity_m_s: Vec3 | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +97,16 @@ class IgnoreRegion:
 
 
 @dataclass(frozen=True, slots=True)
+class Ego:
+    """The rig in a clip. It drives along its own x axis."""
+
+    travelled_m: float  # since the clip's first frame
+    speed_m_s: float
+
+
+@dataclass(frozen=True, slots=True)
 class FrameLabels:
     people: tuple[PersonLabel, ...]
     ignored: tuple[IgnoreRegion, ...] = ()
+    ego: Ego | None = None
+    vehicles: tuple[VehicleLabel, ...] | None = None  # None where they were not asked for

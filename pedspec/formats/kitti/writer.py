@@ -8,6 +8,7 @@ import itertools
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +38,7 @@ OCCLUSION_UNKNOWN = 3
 # In a frame that was read from KITTI, the vehicle has the rectified frame's axes.
 RECT_FROM_VEHICLE = OPTICAL_FROM_SENSOR @ np.linalg.inv(vehicle_from_sensor(Mount(RECT_ORIGIN_M)))
 _IGNORED_AS = {"rider": "Cyclist", "sitting": "Person_sitting", "region": "DontCare"}
+_VEHICLES_AS = {"car": "Car", "van": "Van", "bus": "Misc", "truck": "Truck"}  # KITTI has no class for buses
 _NO_SOLID = "-1 -1 -1 -1000 -1000 -1000 -10"
 # OpenPCDet cannot prepare a frame whose label file is empty. A region of no size excuses no detection.
 _NOBODY = f"DontCare -1 -1 -10 0.00 0.00 0.00 0.00 {_NO_SOLID}\n"
@@ -141,6 +143,11 @@ def _rows(frame: Frame, camera: Camera, rect_from_vehicle: Floats) -> Iterator[s
             yield _row("DontCare" if seen.ignore else "Pedestrian", seen, size_px, person.box3d, rect_from_vehicle)
         elif person.box3d and not frame.rig.cameras:
             yield _row("Pedestrian", outline(person.box3d, camera), size_px, person.box3d, rect_from_vehicle)
+    for vehicle in frame.labels.vehicles or ():
+        if seen := vehicle.sightings.get(name) if frame.rig.cameras else outline(vehicle.box3d, camera):
+            # As DontCare it would excuse false pedestrians too. KITTI's scores leave out a level of 3.
+            seen = replace(seen, occlusion=OCCLUSION_UNKNOWN) if seen.ignore else seen
+            yield _row(_VEHICLES_AS[vehicle.category], seen, size_px, vehicle.box3d, rect_from_vehicle)
     for region in frame.labels.ignored:
         if region.box and region.camera == name:
             seen = Sighting(

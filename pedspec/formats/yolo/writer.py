@@ -7,9 +7,10 @@ import yaml
 
 from pedspec.formats.frame import Frame
 from pedspec.formats.writer import FrameFile, IndexFile, Spool
-from pedspec.sensors.labels import Box2D
+from pedspec.sensors.labels import VEHICLE_CLASSES, Box2D
 
 _DATA = "yolo/data.yaml"
+_NAMES = ("pedestrian", *VEHICLE_CLASSES)
 _UNLABELLED = ("dontcare", "ignore")  # patches that need hold no person; in KITTI, mostly far cars
 
 
@@ -18,8 +19,11 @@ class YoloWriter:
         self._scratch = scratch
         self._clean: dict[str, Spool] = {}  # by split: the images in which every person has a box
         self._unclean: set[str] = set()  # the splits that have other images too
+        self._names: Sequence[str] = _NAMES[:1]
 
     def add(self, frame: Frame) -> Iterator[FrameFile]:
+        if frame.labels.vehicles is not None:
+            self._names = _NAMES
         for camera in frame.rig.cameras:
             if frame.split not in self._clean:
                 self._clean[frame.split] = Spool(self._scratch)
@@ -27,8 +31,9 @@ class YoloWriter:
             name = frame.id if camera is frame.rig.primary else f"{frame.id}_{camera.name}"
             stem = f"yolo/images/{frame.split}/{name}"
             yield stem + image.suffix, image
-            sightings = (person.sightings.get(camera.name) for person in frame.labels.people)
-            rows = (_row(seen.box, camera.size_px) for seen in sightings if seen and not seen.ignore)
+            found = [(0, person.sightings.get(camera.name)) for person in frame.labels.people]
+            found += [(_NAMES.index(v.category), v.sightings.get(camera.name)) for v in frame.labels.vehicles or ()]
+            rows = (_row(number, seen.box, camera.size_px) for number, seen in found if seen and not seen.ignore)
             # Ultralytics' own rule, which holds for a split called "images" too.
             yield "/labels/".join(stem.rsplit("/images/", 1)) + ".txt", "".join(rows).encode()
             if _shows_unboxed_people(frame, camera.name):
@@ -39,7 +44,7 @@ class YoloWriter:
     def finish(self) -> Iterator[IndexFile]:
         yield from ((f"yolo/{split}.clean.txt", self._clean[split]) for split in sorted(self._unclean))
         if self._clean:
-            yield _DATA, [_data_yaml(list(self._clean)).encode()]
+            yield _DATA, [_data_yaml(list(self._clean), self._names).encode()]
 
 
 def cached_copy(path: str) -> str | None:
@@ -56,12 +61,12 @@ def _shows_unboxed_people(frame: Frame, camera: str) -> bool:
     return any(region.name.lower() not in _UNLABELLED for region in regions) or any(s and s.ignore for s in sightings)
 
 
-def _row(box: Box2D, size_px: tuple[int, int]) -> str:
+def _row(number: int, box: Box2D, size_px: tuple[int, int]) -> str:
     left, top, right, bottom = (edge / size for edge, size in zip(box, size_px * 2, strict=True))
-    return f"0 {(left + right) / 2:.6f} {(top + bottom) / 2:.6f} {right - left:.6f} {bottom - top:.6f}\n"
+    return f"{number} {(left + right) / 2:.6f} {(top + bottom) / 2:.6f} {right - left:.6f} {bottom - top:.6f}\n"
 
 
-def _data_yaml(splits: Sequence[str]) -> str:
+def _data_yaml(splits: Sequence[str], names: Sequence[str]) -> str:
     """Give the splits Ultralytics' three roles. Validation picks the checkpoint, so it never gets a test split."""
 
     def named(*words: str) -> list[str]:
@@ -78,4 +83,4 @@ def _data_yaml(splits: Sequence[str]) -> str:
     # Without a `path`, Ultralytics looks beside this file, wherever it has been moved.
     data = {role: folders if len(folders) > 1 else folders[0] for role, folders in roles.items() if folders}
     note = "# No split is left to validate on, so `val` is the training data, and its scores flatter.\n"
-    return (note if val == train else "") + yaml.safe_dump({**data, "names": {0: "pedestrian"}}, sort_keys=False)
+    return (note if val == train else "") + yaml.safe_dump({**data, "names": dict(enumerate(names))}, sort_keys=False)

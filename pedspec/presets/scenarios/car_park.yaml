@@ -8,7 +8,7 @@ time: {day: 80%, dusk: 20%}
 weather: {clear: 55%, overcast: 45%}
 
 zones: {road: 55%, between_cars: 38%, crossing: 7%}
-activities: {walking: 72%, running: 6%, standing: 22%}
+activities: {walking: 68%, running: 6%, standing: 14%, crouching: 5%, looking_at_phone: 7%}
 
 street:
   layout: car_park

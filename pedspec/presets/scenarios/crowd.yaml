@@ -8,7 +8,7 @@ time: {day: 80%, dusk: 20%}
 weather: {clear: 55%, overcast: 45%}
 
 zones: {road: 72%, pavement: 28%}
-activities: {walking: 78%, running: 1%, standing: 21%}
+activities: {walking: 76%, running: 1%, standing: 12%, waiting: 4%, looking_at_phone: 7%}
 
 street:
   layout: pedestrian

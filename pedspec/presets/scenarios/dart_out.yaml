@@ -9,6 +9,7 @@ weather: {clear: 55%, overcast: 45%}
 
 zones: {emerging: 85%, in_lane: 15%}
 activities: {walking: 10%, running: 90%, standing: 0%}
+grouped: 0%
 quotas:
   age: {very_young: 75%, young: 25%}
 
@@ -17,7 +18,7 @@ street:
   lane_width: [2.7, 3.2]
   pavement_width: [2.0, 3.4]
   crossing: 0%                   # none is painted, but the gap is anchored to where it would be
-  crossing_distance: [8, 16]
+  crossing_distance: [7, 14]
   side_street: 0%                # this and the next three are chances, for each side
   parking: 100%
   trees: 50%

@@ -8,7 +8,7 @@ time: {day: 80%, dusk: 20%}
 weather: {clear: 55%, overcast: 45%}
 
 zones: {crossing: 58%, kerb: 14%, pavement: 28%}
-activities: {walking: 72%, running: 6%, standing: 22%}
+activities: {walking: 70%, running: 6%, standing: 8%, waiting: 9%, looking_at_phone: 7%}
 
 street:
   layout: crossroads

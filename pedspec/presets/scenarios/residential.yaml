@@ -8,7 +8,7 @@ time: {day: 80%, dusk: 20%}
 weather: {clear: 55%, overcast: 45%}
 
 zones: {pavement: 62%, kerb: 10%, road: 20%, between_cars: 8%}
-activities: {walking: 68%, running: 12%, standing: 20%}
+activities: {walking: 64%, running: 12%, standing: 14%, crouching: 4%, looking_at_phone: 6%}
 
 street:
   lanes: 1                       # in each direction

@@ -30,7 +30,7 @@ def furnish(site: Site, side: Side, plots: list[Plot], school: bool) -> None:
     if school:
         _sign(site, side, "school", before_m + side.sign * dice.between(2.5, 6))
         _sign(site, side, "limit_30", before_m + dice.between(12, 24))
-    for _, end_m in side.blocks_m[:-1]:
+    for _, end_m in side.blocks_m[: -2 if roads.signals and roads.layout == "crossroads" else -1]:
         _sign(site, side, dice.pick(("give_way", "no_entry", "priority")), end_m - CORNER_M - 0.2)
 
     _lamps_and_trees(site, side, plots, iron)

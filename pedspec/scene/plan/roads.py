@@ -6,6 +6,7 @@ from pedspec.scene.street import BAY_M, BAY_ROWS_M, CORNER_M, Roads, Side, Span
 
 PARKING_M = 2.25
 SIDE_STREET_M = 6.5  # its width
+CAR_PARK_PAVEMENT_M = 5.5  # any wider, and the plots behind it would not fit their block
 SHOULDER_M = 0.35  # between the outer lane and the kerb, where nobody parks
 SCHOOL_REACH_M = 34.0  # how far past the crossing a school's block must run
 
@@ -40,13 +41,14 @@ def lay_roads(rules: Rules, dice: Dice, school_sign: int) -> Roads:
         elif layout == "pedestrian":
             streets_m, parking_m = [], 0.0
         verge_m = dice.between(1.2, 1.8) if dice.chance(rules["verge"]) else 0.0
+        pavement_m = verge_m + dice.between(*rules["pavement_width"])
         sides.append(
             Side(
                 sign=sign,
                 kerb_m=lanes * lane_m + (parking_m or SHOULDER_M),
                 parking_m=parking_m,
                 verge_m=verge_m,
-                pavement_m=verge_m + dice.between(*rules["pavement_width"]),
+                pavement_m=min(pavement_m, CAR_PARK_PAVEMENT_M) if layout == "car_park" else pavement_m,
                 blocks_m=_blocks((back_m, front_m), streets_m),
             )
         )

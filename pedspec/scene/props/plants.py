@@ -17,6 +17,7 @@ BARK = Finish("bark", 0x5A5044)
 CROWN_FOOT_M = 2.7  # clear of heads and of parked vans
 BACK = np.array([0.0, 1.0, 0.0])  # away from the side that a plant is mostly seen from
 
+_SPRAY_PICTURE_M = 0.16
 _GOLDEN = (1 + math.sqrt(5)) / 2
 _ICOSAHEDRON = unit(
     np.array([np.roll((0, a, b * _GOLDEN), turn) for turn in range(3) for a in (-1, 1) for b in (-1, 1)])
@@ -47,7 +48,8 @@ def _sprays(
     flat_m = np.concatenate([np.cos(turn), np.sin(turn)], axis=-1) * np.reshape(size_m, (-1, 1, 1))
     flat_m *= rng.uniform(0.6, 1.25, (count, 3, 1))
     points = centers[:, None] + flat_m @ np.stack([right, np.cross(facing, right)], axis=1)
-    uvs = flat_m + rng.uniform(0, 2, (count, 1, 2))
+    # A large spray shows as few leaves as a small one, which mottle it where many would blur into one flat facet.
+    uvs = flat_m * np.minimum(1, _SPRAY_PICTURE_M / np.reshape(size_m, (-1, 1, 1))) + rng.uniform(0, 2, (count, 1, 2))
     normals = unit((outward + 0.45 * UP)[:, None] + 0.25 * rng.normal(size=(count, 3, 3)))
     hues = rng.uniform((0.9, 0.97, 0.85), (1.15, 1.05, 1.1), (count, 1, 3))
     shades = shade[:, None, None] * hues * rng.uniform(0.6, 1.35, (count, 3, 1))
@@ -116,7 +118,7 @@ def tree(variant: int, level: int) -> Shape:
     heart = middle + half_m * np.array([(0, 0.25, 0.45), (-0.35, 0.3, -0.2), (0.35, 0.3, -0.2)])
     heart_m, heart_shade = ((1.2, 0.35), (1.3, 0.42), (1.6, 0.6), (1.7, 0.75))[level]
     _lumps(sketch, rng, heart, np.full(3, heart_m), level > 2, np.full(3, heart_shade), LEAVES)
-    count, size_m = ((950, 0.235), (400, 0.34), (150, 0.47), (54, 0.66))[level]
+    count, size_m = ((950, 0.22), (440, 0.3), (190, 0.4), (70, 0.56))[level]
     odds = radii_m**2 * np.where(ways[:, 1] < 0.35, 1, 0.25)
     bough = rng.choice(boughs, count, p=odds / odds.sum())
     off = unit(rng.normal(size=(count, 3)) + 0.4 * ways[bough] - 0.3 * BACK)

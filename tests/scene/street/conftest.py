@@ -6,7 +6,7 @@ from pedspec.streams import stream
 from tests.scene.street.survey import PRESETS, Survey, preset_rules
 
 
-@pytest.fixture(scope="session", params=[(name, frame) for name in PRESETS for frame in range(3)], ids=str)
+@pytest.fixture(scope="session", params=PRESETS)
 def survey(request):
-    street = lay_street(preset_rules(request.param[0]), stream("survey", *request.param))
+    street = lay_street(preset_rules(request.param), stream("survey", request.param))
     return Survey(street, street_meshes(street))

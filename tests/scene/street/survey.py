@@ -8,17 +8,20 @@ import numpy as np
 import open3d as o3d
 
 from pedspec.scene.street import HEADROOM_M
+from pedspec.spec.layers import presets
 from pedspec.spec.load import load_spec
 
-PRESETS = ("school_zone", "crosswalk", "parked_cars")
+PRESETS = presets("scenario")
 LYING_M = 0.006  # paint, grass and patches are this thin
 
 
 @cache
-def preset_rules(name):
+def preset_rules(name, street="{}"):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "spec.yaml")
-        path.write_text(f"pedspec: 1\nsplits: {{train: {{frames: 1}}}}\nscenarios: [{{use: {name}}}]\n")
+        path.write_text(
+            f"pedspec: 1\nsplits: {{train: {{frames: 1}}}}\nscenarios: [{{use: {name}, street: {street}}}]\n"
+        )
         return load_spec(path).splits[0].scenarios[0].street
 
 

@@ -45,7 +45,7 @@ def test_rays_stop_where_a_picture_that_culls_back_faces_does(survey):
 def test_a_forward_camera_sees_room_for_a_crowd(survey):
     eye_m, open_m2 = np.array([0, 0, 1.65]), 0
     for zone in survey.street.zones:
-        if zone.name in ("pavement", "crossing"):
+        if zone.name in ("pavement", "crossing", "between_cars"):
             plan = spots(zone.area, 500)
             sight = np.column_stack([plan, np.full(len(plan), zone.ground_m + 1.0)]) - eye_m
             ahead = (np.abs(plan[:, 1]) < 0.85 * plan[:, 0]) & (np.hypot(*plan.T) < 40)
@@ -77,4 +77,4 @@ def test_stored_street_gives_the_same_triangles_whatever_was_built_before(survey
     assert len(stored) < 40_000
     prototype.cache_clear()
     for again, mesh in zip(street_meshes(msgspec.msgpack.decode(stored, type=Street)), survey.meshes, strict=True):
-        assert all(np.array_equal(vars(again)[name], array) for name, array in vars(mesh).items())
+        np.testing.assert_equal(vars(again), vars(mesh))
