@@ -11,6 +11,7 @@ from rich.filesize import decimal
 from pedspec.benchmark.files import is_benchmark
 from pedspec.benchmark.forecast import BenchForecast, plan_benchmark
 from pedspec.cli.options import echo_json, jobs_option, json_option, scale_option, set_option, spec_argument
+from pedspec.planner.clips import count_streets
 from pedspec.planner.mix import Draw, notes
 from pedspec.planner.plan import SplitPlan
 from pedspec.planner.tables import QuotaRow
@@ -56,8 +57,9 @@ def _fields(forecast: Forecast) -> dict[str, Any]:
         "splits": {
             split.name: {
                 "frames": split.frames,
+                "copies": split.copies,
                 "pedestrians": split.pedestrians,
-                "identities": len(split.identities),
+                "identities": len(split.pool),
                 "identities_added": split.grown,
             }
             for split in planned.splits
@@ -87,9 +89,15 @@ def _lines(forecast: Forecast) -> Iterator[str]:
         if not split.frames:
             continue
         grown = f" ({split.grown:,} added to the pool, for frames that needed their kind)" if split.grown else ""
+        looks = f", in {len(split.identities):,} looks" if any(each.look for each in split.identities) else ""
         yield click.style(f"{split.name}: {split.frames:,} {'synthetic ' * bool(draws)}frames", bold=True) + (
-            f", {split.pedestrians:,} pedestrians, {len(split.identities):,} identities{grown}"
+            f", {split.pedestrians:,} pedestrians, {len(split.pool):,} identities{grown}{looks}"
         )
+        if split.clips:
+            clips = count_streets(split.frames, split.clips)
+            yield f"  in {clips:,} clips of {split.clips.length}; below, a track counts once, and a clip as one frame"
+        if split.changes:
+            yield f"  and {split.copies:,} copies, with {len(split.faces) - len(split.pool):,} counterparts"
         quotas = [row for row in planned.quotas if row.split == split.name]
         yield from _table("pedestrians", quotas)
         if any(row.group for row in quotas):
@@ -140,7 +148,7 @@ def _table(title: str, rows: Iterable[QuotaRow]) -> Iterator[str]:
     for group, members in groupby(rows, lambda row: row.group):
         yield f"  {title} in {group}" if group else f"  {title}"
         for attribute, values in groupby(members, lambda row: row.attribute):
-            yield f"    {attribute:<10} {_counts(list(values))}"
+            yield f"    {attribute:<15} {_counts(list(values))}"
 
 
 def _counts(rows: Sequence[QuotaRow]) -> str:

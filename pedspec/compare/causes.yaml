@@ -15,6 +15,7 @@ stages:
 # from the start or from after that name. PRIMARY is the sensor that the quotas count.
 keys:
   - {pattern: 'name|exports|pedspec|sources\.[^.]+\.(licence|commercial)', does: []}
+  - {pattern: 'assets\.[^.]+\.(licence|commercial)', does: []}
   - {pattern: 'seed', does: [members, picture, scan, labels], only: synthetic}
   - {pattern: 'seed', does: [members], only: real}
   - {pattern: 'splits\.[^.]+(\.(frames|mix|from)|$)', does: [members]}
@@ -30,5 +31,5 @@ keys:
   - {pattern: 'rig\.(cameras|lidars)\.PRIMARY', does: *layout, only: synthetic}
   - {pattern: 'rig\.cameras\.[^.]+', does: [picture, labels], only: synthetic}
   - {pattern: 'rig\.lidars\.[^.]+', does: [scan, labels], only: synthetic}
-  - {pattern: 'labels\.box', does: [labels], only: synthetic}
+  - {pattern: 'labels\.(box|vehicles)', does: [labels], only: synthetic}
   - {pattern: '[^.]+', does: *layout, only: synthetic}

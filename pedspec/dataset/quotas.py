@@ -8,6 +8,8 @@ from fractions import Fraction
 from pedspec.formats.frame import Frame
 from pedspec.people.identity import Identity
 from pedspec.sensors.labels import PersonLabel
+from pedspec.spec.appearances import tolerance
+from pedspec.spec.bands import band_of
 from pedspec.spec.model import ATTRIBUTES, Quotas, Spec
 
 
@@ -39,7 +41,7 @@ class QuotaCount:
 
     @property
     def met(self) -> bool:
-        return abs(self.delivered - self.asked) <= 1
+        return abs(self.delivered - self.asked) <= tolerance(self.attribute)
 
 
 def quota_groups(spec: Spec) -> list[QuotaGroup]:
@@ -59,6 +61,12 @@ def attribute_values(identity: Identity) -> dict[str, str]:
     return values | {"beard": "yes" if identity.beard else "no"}
 
 
+def appearance_of(person: PersonLabel) -> dict[str, str]:
+    """Their look, activity and group, as far as the label knows them."""
+    values = {**(person.look or {}), "activity": person.activity, "group": person.group}
+    return {attribute: value for attribute, value in values.items() if value}
+
+
 def counted_people(frame: Frame) -> list[PersonLabel]:
     """Those whom the primary sensor labels. Each counts once, however many sensors see them."""
     if not frame.rig.cameras:
@@ -70,17 +78,25 @@ def counted_people(frame: Frame) -> list[PersonLabel]:
 class QuotaTally:
     def __init__(self, groups: Sequence[QuotaGroup]) -> None:
         self._groups = groups
-        self._apart = {(group.split, group.scenario) for group in groups}
+        self._apart = {(group.split, group.scenario): group.shares for group in groups}
         self._pedestrians: Counter[tuple[str, str | None]] = Counter()
         self._values: Counter[tuple[str, str | None, str, str]] = Counter()
 
     def add(self, frame: Frame) -> None:
-        if frame.source != "synthetic":
+        if frame.source != "synthetic" or not frame.counted:
             return
         key = (frame.split, frame.scenario if (frame.split, frame.scenario) in self._apart else None)
-        for identity in filter(None, (person.identity for person in counted_people(frame))):
+        shares = self._apart.get(key, {})
+        for person in counted_people(frame):
+            if not person.identity:
+                continue
+            values = attribute_values(person.identity) | appearance_of(person)
+            seen = person.sightings.get(frame.rig.primary.name)
+            for name, measure in (("distance", person.distance_m), ("visibility", seen and seen.visibility)):
+                if name in shares and measure is not None:
+                    values[name] = band_of(measure, shares[name])
             self._pedestrians[key] += 1
-            self._values.update((*key, *pair) for pair in attribute_values(identity).items())
+            self._values.update((*key, *pair) for pair in values.items())
 
     def counts(self) -> Iterator[QuotaCount]:
         """Of every value, in the groups that have pedestrians."""

@@ -1,33 +1,28 @@
 """Lay out a frame: draw a street, and stand everyone on the frame's list where the primary sensor labels them."""
 
-import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from fractions import Fraction
-
-import numpy as np
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from pedspec.backend.protocols import RayBackend
 from pedspec.errors import InputError
-from pedspec.layout.crowd import Crowd, Refusal
-from pedspec.layout.scene import Actor, Placement, Scene, stand
-from pedspec.layout.spots import Spot, find_spots
-from pedspec.people.gait import draw_pose
+from pedspec.layout.company import form_parties
+from pedspec.layout.crowd import Refusal
+from pedspec.layout.scene import Actor, Scene, stand
+from pedspec.layout.spots import Ground
+from pedspec.layout.usher import Usher
 from pedspec.planner.model import FramePlan
 from pedspec.scene.street_mesh import street_meshes
 from pedspec.scene.street_rules import lay_street
-from pedspec.scene.world import Pedestrian, World
+from pedspec.scene.world import World
 from pedspec.sensors.tracing import Tracer
-from pedspec.sensors.views import view_of
 from pedspec.spec.model import Camera, Spec
 from pedspec.streams import stream
 
 _STREETS = 40  # one unlucky frame must not end a run of a million
-_TRIES_A_PERSON = 96
-_TRIES_A_ZONE = 8  # before the zone is drawn again, so that zones with much cover keep their share
 _TRIES_A_FRAME = 6000  # a scenario that cannot work says so in seconds
-_HEADING_SPREAD_RAD = {"standing": 0.8, "walking": 0.2, "running": 0.15}
+_PATIENCE_FOR_QUOTAS = 6  # times the above, since a band or a group may fit few streets
+_STREETS_AS_ASKED = 3  # after these, such a quota comes before the scenario's zones
 _ZONE_RULES = {
     "crossing": "lies at `street.crossing_distance`",
     "between_cars": "needs `street.parking` and `street.parked`",
@@ -52,66 +47,32 @@ def restage(scene: Scene, actors: Sequence[Actor], rays: RayBackend) -> Stage:
 def arrange(spec: Spec, frame: FramePlan, actors: Sequence[Actor], rays: RayBackend) -> Stage:
     refusals: Counter[Refusal] = Counter()
     most = 0
-    # The short are the hardest to show, so they choose first.
-    order = sorted(range(len(actors)), key=lambda index: actors[index].figure.height_m)
-    for attempt in range(_STREETS):
+    demanding = any(role.visibility or role.distance or role.party for role in frame.roles)
+    patience = _PATIENCE_FOR_QUOTAS if demanding else 1
+    for attempt in range(_STREETS * patience):
         key = (spec.seed, frame.split, frame.index, attempt)
         street = lay_street(frame.scenario.street, stream(*key, "street"))
         rng = stream(*key, "people")
-        spots = find_spots(street, frame.scenario, spec.rig.primary, rng)
-        if actors and not spots:
+        zones = {name: share for name, share in frame.scenario.zones.items() if share}
+        eased = demanding and attempt >= _STREETS_AS_ASKED
+        ground = Ground(street, {zone.name for zone in street.zones} if eased else zones, spec.rig.primary, rng)
+        parties = form_parties(frame, actors, rng)
+        if not all(ground.scattered(party.distance_m) for party in parties):
             refusals["no_ground"] += 1
             continue
         tracer = Tracer(rays, street_meshes(street))
-        crowd = Crowd(street, tracer, view_of(spec.rig.primary), spec.labels)
-        placed: dict[int, tuple[Placement, Pedestrian]] = {}
-        for index in order:
-            result = _place(actors[index], frame, spots, crowd, rng, refusals)
-            if result is None:
-                break
-            placed[index] = result
-        else:
+        usher = Usher(spec, zones, street, ground, tracer, rng, eased)
+        complete = all(usher.place(party, actors) for party in parties)
+        placed = usher.placed
+        if complete:
             listed = [placed[index] for index in range(len(actors))]
             scene = Scene(street, tuple(placement for placement, _ in listed))
             return Stage(scene, World(tracer.street, tuple(person for _, person in listed)), tracer)
+        refusals += usher.refusals
         most = max(most, len(placed))
-        if refusals.total() > _TRIES_A_FRAME:
+        if refusals.total() > _TRIES_A_FRAME * patience:
             break
     raise InputError(_cannot_fit(spec, frame, most, refusals))
-
-
-def _place(
-    actor: Actor,
-    frame: FramePlan,
-    spots: Mapping[str, Sequence[Spot]],
-    crowd: Crowd,
-    rng: np.random.Generator,
-    refusals: Counter[Refusal],
-) -> tuple[Placement, Pedestrian] | None:
-    activity = _draw(frame.scenario.activities, rng)
-    placement = Placement(draw_pose(activity, rng), (0, 0, 0), 0)
-    zones = {name: share for name, share in frame.scenario.zones.items() if name in spots}
-    for _ in range(_TRIES_A_PERSON // _TRIES_A_ZONE):
-        choices = spots[_draw(zones, rng)]
-        for _ in range(_TRIES_A_ZONE):
-            spot = choices[int(rng.integers(len(choices)))]
-            heading_rad = rng.choice(spot.zone.headings_rad) + rng.normal(0, _HEADING_SPREAD_RAD[activity])
-            placement = replace(
-                placement,
-                position_m=(spot.x_m, spot.y_m, float(spot.zone.ground_m)),
-                yaw_rad=round(math.remainder(heading_rad, math.tau), 4),
-            )
-            person = stand(actor, placement)
-            refusal = crowd.admit(person)
-            if refusal is None:
-                return placement, person
-            refusals[refusal] += 1
-    return None
-
-
-def _draw(shares: Mapping[str, Fraction], rng: np.random.Generator) -> str:
-    weights = np.array([float(share) for share in shares.values()])
-    return list(shares)[rng.choice(len(weights), p=weights / weights.sum())]
 
 
 def _cannot_fit(spec: Spec, frame: FramePlan, most: int, refusals: Counter[Refusal]) -> str:
@@ -127,10 +88,14 @@ def _cannot_fit(spec: Spec, frame: FramePlan, most: int, refusals: Counter[Refus
         "hidden": f"The street hides them. Lower `labels.min_visibility` ({rules.min_visibility:.0%}) or {distance}.",
         "small": f"They are too small to label. Lower {distance} or {size}.",
         "cut_off": f"They fall outside the picture. Raise {distance}, or widen the first camera's `fov`.",
+        "band": "They cannot all be as visible as the `visibility` quota asks. A low band needs cover: raise "
+        "`street.parked` or the fewest `pedestrians`, or lower its share. A high band needs room.",
         "no_ground": f"Too little free ground is in view. Widen {distance}, add `zones`, or turn the sensor.",
     }[refusals.most_common(1)[0][0]]
     if len(zones := [name for name, share in scenario.zones.items() if share]) == 1 and zones[0] in _ZONE_RULES:
         advice += f" Everyone is in the zone {zones[0]}, which {_ZONE_RULES[zones[0]]}."
+    if quotas := [name for name in ("distance", "group") if any(getattr(role, name) for role in frame.roles)]:
+        advice += f" Or ease the quota on {' or '.join(f'`{name}`' for name in quotas)}."
     if most and "`pedestrians`" not in advice:
         advice += " Fewer `pedestrians` may fit as well."
     return (

@@ -19,7 +19,7 @@ from pedspec.layout.driving import Driver
 from pedspec.layout.pace import Pace
 from pedspec.layout.scene import Actor, Motion, Placement, Scene
 from pedspec.layout.sweeps import Sweep
-from pedspec.layout.walking import Party, Route, follow
+from pedspec.layout.walking import Walkers, Route, follow
 from pedspec.people.gait import GAITS
 from pedspec.planner.model import FramePlan
 from pedspec.scene.street import BLOCK_DEPTH_M, Footprint, Street, Vec2
@@ -56,7 +56,9 @@ class Film:
     people: tuple[tuple[tuple[Placement, Vec3], ...], ...]  # by person and frame, with their velocity
 
 
-def film(spec: Spec, opening: FramePlan, rules: Clips, actors: Sequence[Actor], rays: RayBackend) -> Film:
+def film(spec: Spec, frame: FramePlan, actors: Sequence[Actor], rays: RayBackend) -> Film:
+    assert frame.clip, "any frame of the clip will do"
+    opening, rules = frame.opening, frame.clip.rules
     # A rig that stood askew would have to drive sideways.
     straight = replace(opening.scenario, street={**opening.scenario.street, "heading": (0.0, 0.0)})
     stage = arrange(spec, replace(opening, scenario=straight), actors, rays)
@@ -146,7 +148,7 @@ def _plan(stage: Stage, actors: Sequence[Actor], drivers: dict[int, Driver], tim
     for members in parties.values():
         paces = [(placements[index], Pace.of(actors[index].figure, placements[index].pose)) for index in members]
         others = [fixed, *vehicles, *(person for index, person in enumerate(people) if index not in members)]
-        for index, route in zip(members, Party(paces, times_s).plan(others, ground), strict=True):
+        for index, route in zip(members, Walkers(paces, times_s).plan(others, ground), strict=True):
             routes[index], people[index] = route, route.sweep
     drive()  # further, where someone has walked out of the way in time
     return routes

@@ -8,9 +8,10 @@ import numpy as np
 from pedspec.people.figure import Figure
 from pedspec.people.gait import Pose
 from pedspec.people.posing import pose_figure
-from pedspec.scene.street import Street
+from pedspec.scene.street import Street, Vec2
 from pedspec.scene.world import Pedestrian
 from pedspec.sensors.geometry import yaw_rotation
+from pedspec.sensors.labels import Ego
 from pedspec.spec.model import Vec3
 
 
@@ -19,6 +20,8 @@ class Placement:
     pose: Pose
     position_m: Vec3
     yaw_rad: float
+    group: str = "alone"
+    party: int = 0  # people with the same number, from 1, keep each other company
 
     @property
     def distance_m(self) -> float:
@@ -26,9 +29,19 @@ class Placement:
 
 
 @dataclass(frozen=True)
+class Motion:
+    """Velocities in a frame of a clip: over the ground, along the vehicle's axes."""
+
+    ego: Ego
+    people_m_s: tuple[Vec3, ...]
+    traffic_m_s: dict[int, Vec2]  # by prop; the others stand
+
+
+@dataclass(frozen=True)
 class Scene:
     street: Street
     placements: tuple[Placement, ...]  # of the frame's people, in the plan's order
+    motion: Motion | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,4 +65,6 @@ def stand(actor: Actor, placement: Placement) -> Pedestrian:
         position_m=placement.position_m,
         yaw_rad=placement.yaw_rad,
         wheeled_triangles=body.wheeled_triangles,
+        gear_triangles=body.gear_triangles,
+        height_m=actor.figure.height_m,
     )

@@ -1,51 +1,93 @@
 """Free ground in the primary sensor's view, by zone."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
-from pedspec.arrays import Bools, Floats
+from pedspec.arrays import Bools, Floats, Ints
 from pedspec.layout.rectangles import Rectangles
-from pedspec.scene.street import Street, Zone
+from pedspec.scene.street import Street
 from pedspec.sensors.geometry import project
-from pedspec.spec.model import Camera, Lidar, Scenario
+from pedspec.spec.bands import Band
+from pedspec.spec.model import Camera, Lidar
 
 _SAMPLES = 3000
 _BEARINGS = 1440
 _CLEARANCE_M = 0.2  # from a zone's edge and from obstacles; the posed body is checked again
+_GRAZE_M = 0.25
 _BODY_HEIGHTS_M = (0.4, 1.0, 1.6)
 
 
-@dataclass(frozen=True)
-class Spot:
-    x_m: float
-    y_m: float
-    zone: Zone
+@dataclass(frozen=True, eq=False)
+class Spots:
+    points_m: Floats  # (N, 2)
+    zones: Ints  # (N,) indices into `Ground.zones`
 
 
-def find_spots(
-    street: Street, scenario: Scenario, sensor: Camera | Lidar, rng: np.random.Generator
-) -> dict[str, list[Spot]]:
-    """Random spots for each of the scenario's zones that has any.
+class Ground:
+    def __init__(self, street: Street, names: Container[str], sensor: Camera | Lidar, rng: np.random.Generator) -> None:
+        self.zones = [zone for zone in street.zones if zone.name in names]
+        self._areas, self._obstacles = (
+            Rectangles.of([zone.area for zone in self.zones]),
+            Rectangles.of(street.obstacles),
+        )
+        self._heights_m = np.array([zone.ground_m for zone in self.zones], float)
+        self._sensor, self._rng = sensor, rng
+        self._scattered: dict[Band, dict[str, Spots]] = {}
 
-    They are even in bearing and distance rather than in area, which would put most people far away.
-    """
-    bearings = _bearings_in_view(sensor, scenario.distance_m)
-    zones = [zone for zone in street.zones if scenario.zones.get(zone.name)]
-    if not len(bearings) or not zones:
-        return {}
-    bearing = rng.choice(bearings, _SAMPLES) + rng.uniform(-np.pi, np.pi, _SAMPLES) / _BEARINGS
-    points = _polar(bearing, rng.uniform(*scenario.distance_m, _SAMPLES))
-    points = points[_in_view(sensor, points)]
-    in_zone = Rectangles.of([zone.area for zone in zones]).hold(points, -_CLEARANCE_M)
-    free = np.logical_or.reduce(in_zone)
-    free[free] = ~Rectangles.of(street.obstacles).hold(points[free], _CLEARANCE_M).any(axis=0)
-    spots: dict[str, list[Spot]] = {}
-    for zone, inside in zip(zones, in_zone & free, strict=True):
-        if inside.any():
-            spots.setdefault(zone.name, []).extend(Spot(x, y, zone) for x, y in points[inside].tolist())
-    return spots
+    def scattered(self, distance_m: Band) -> dict[str, Spots]:
+        """Random spots for each zone that has any.
+
+        They are even in bearing and distance rather than in area, which would put most people far away.
+        """
+        if distance_m not in self._scattered:
+            bearings = _bearings_in_view(self._sensor, distance_m)
+            count = _SAMPLES if len(bearings) else 0
+            bearing = self._rng.choice(bearings, count) + self._rng.uniform(-np.pi, np.pi, count) / _BEARINGS
+            self._scattered[distance_m] = self._free(_polar(bearing, self._rng.uniform(*distance_m, count)))
+        return self._scattered[distance_m]
+
+    def under_cover(self, people_m: Floats, distance_m: Band) -> dict[str, Spots]:
+        """Spots on the lines of sight that graze these people and the street's obstacles, or pass through them."""
+        eye = np.array(self._sensor.mount.position_m[:2])
+        corners = self._obstacles.corners().reshape(-1, 2)
+        lines = []
+        for points in (people_m, np.vstack([corners[_in_view(self._sensor, corners)], self._obstacles.centers])):
+            near = points[(np.linalg.norm(points, axis=1) < distance_m[1]) & _in_view(self._sensor, points)]
+            if len(near):
+                lines.append(self._rng.choice(near, _SAMPLES // 2) - eye)
+        if not lines:
+            return {}
+        cover = np.vstack(lines)
+        cover_m = np.linalg.norm(cover, axis=1, keepdims=True)
+        range_m = self._rng.uniform(np.clip(cover_m, *distance_m), distance_m[1])
+        points = eye + cover / cover_m * range_m + self._rng.normal(0, _GRAZE_M, cover.shape)
+        return self._free(points[_within(points, distance_m)])
+
+    def holds(self, points_m: Floats, zones: Ints, distance_m: Band) -> Bools:
+        """(C,) whether all of (C, members, 2) points are free, in range, and level with their choice's zone."""
+        flat = points_m.reshape(-1, 2)
+        level = self._heights_m[:, None] == np.repeat(self._heights_m[zones], points_m.shape[1])
+        # Companions may spill a little over the edge of a narrow zone.
+        free = (self._areas.hold(flat, _CLEARANCE_M) & level).any(axis=0) & _within(flat, distance_m)
+        free[free] = ~self._obstacles.hold(flat[free], _CLEARANCE_M).any(axis=0)
+        return free.reshape(points_m.shape[:2]).all(axis=1)
+
+    def _free(self, points: Floats) -> dict[str, Spots]:
+        points = points[_in_view(self._sensor, points)]
+        in_zone = self._areas.hold(points, -_CLEARANCE_M)
+        free = in_zone.any(axis=0)
+        free[free] = ~self._obstacles.hold(points[free], _CLEARANCE_M).any(axis=0)
+        zones, chosen = np.nonzero(in_zone & free)
+        names = np.array([zone.name for zone in self.zones])[zones]
+        return {name: Spots(points[chosen[names == name]], zones[names == name]) for name in np.unique(names).tolist()}
+
+
+def _within(points: Floats, distance_m: Band) -> Bools:
+    measured_m = np.linalg.norm(points, axis=1)
+    return (measured_m >= distance_m[0] - 1e-6) & (measured_m <= distance_m[1] + 1e-6)
 
 
 @lru_cache(maxsize=64)

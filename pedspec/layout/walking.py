@@ -34,7 +34,7 @@ class Route:
     sweep: Sweep
 
 
-class Party:
+class Walkers:
     """People who move as one, in the formation that they start in. Most are alone."""
 
     def __init__(self, members: Sequence[tuple[Placement, Pace]], times_s: Floats) -> None:

@@ -155,6 +155,12 @@ def _pairs(distance: int, odd: int) -> Bools:
     return np.arange(_LARGEST_BLOCK) // distance % 2 == odd
 
 
+def count_values(values: Ints, size: int) -> Ints:
+    counts = np.zeros(size, np.int64)
+    np.add.at(counts, values, 1)  # bincount would copy bytes to an array eight times their size
+    return counts
+
+
 def deal(shares: Sequence[Fraction], count: int, key: Key) -> Ints:
     """(count,) indices into `shares`."""
     if 1 in shares or count == 0:

@@ -66,8 +66,10 @@ def _nodes(split: SplitPlan, spec: Spec, real: int) -> Iterator[Node]:
     def node(stage: Stage, *needs: Node, sensor: str | None = None) -> Node:
         ids = tuple(need.id for need in needs)
         if stage in ("texture", "asset"):
-            return Node(stage, split.name, sensor, "identity", range(len(split.identities)), ids)
-        return Node(stage, split.name, sensor, "frame", range(split.frames + real * (stage == "export")), ids)
+            people = split.faces if stage == "texture" else split.everyone  # one face serves all of a person's looks
+            return Node(stage, split.name, sensor, "identity", range(len(people)), ids)
+        frames = split.frames + split.copies + real * (stage == "export")
+        return Node(stage, split.name, sensor, "frame", range(frames), ids)
 
     texture = node("texture")
     asset = node("asset", texture)

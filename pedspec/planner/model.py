@@ -1,9 +1,29 @@
 """What the plan decides about one frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pedspec.people.identity import Identity
-from pedspec.spec.model import Scenario
+from pedspec.planner.numbering import copy_number
+from pedspec.spec.model import Change, Clips, Scenario
+
+
+@dataclass(frozen=True)
+class ClipStep:
+    rules: Clips
+    street: int  # the clip's index in its split
+    step: int  # the frame's index in the clip
+    first_number: int
+
+
+@dataclass(frozen=True)
+class Role:
+    """What quotas ask of one person in one frame. None leaves it to layout."""
+
+    party: int = 0  # people with the same number, from 1, keep each other company
+    group: str | None = None
+    activity: str | None = None
+    visibility: str | None = None  # the name of a band, as is `distance`
+    distance: str | None = None
 
 
 @dataclass(frozen=True)
@@ -15,3 +35,18 @@ class FramePlan:
     people: tuple[Identity, ...]  # nobody twice
     time: str
     weather: str
+    roles: tuple[Role, ...] = ()  # one for each of `people`, or none
+    clip: ClipStep | None = None
+    base: "FramePlan | None" = None  # of a copy, which has the same `index`
+    change: Change | None = None
+
+    @property
+    def opening(self) -> "FramePlan":
+        """What is laid out and lit: a clip as a whole, under its own index; or else the frame itself."""
+        return replace(self, index=self.clip.street, clip=replace(self.clip, step=0)) if self.clip else self
+
+    @property
+    def clip_number(self) -> int:
+        """The number of its clip's first frame. The copies of a clip are a clip of their own."""
+        first = self.clip.first_number if self.clip else (self.base or self).number
+        return copy_number(first, self.change) if self.change else first

@@ -2,18 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 
 import numpy as np
 
-from pedspec.arrays import Ints
+from pedspec.arrays import Bools, Ints
 from pedspec.people.identity import Identity
-from pedspec.planner import numbering, pool, tables
-from pedspec.planner.dealing import deal
+from pedspec.planner import clips, numbering, pool, tables, variants
+from pedspec.planner.dealing import count_values, deal
 from pedspec.planner.kinds import KINDS, deal_kinds
 from pedspec.planner.model import FramePlan
+from pedspec.planner.roles import Roles
 from pedspec.planner.tables import CrossRow, Group, QuotaRow
-from pedspec.spec.model import Scenario, Shares, Spec, Split
+from pedspec.spec.model import Change, Clips, Scenario, Shares, Spec, Split
 from pedspec.streams import stream
 
 
@@ -30,16 +32,68 @@ class SplitPlan:
     name: str
     frames: int
     pedestrians: int
-    identities: tuple[Identity, ...]  # those who appear, in the order of their ids
+    identities: tuple[Identity, ...]  # those who appear, in the order of their ids, once for each look that they wear
     grown: int  # how many of them were added to the pool because a frame needed them
     slot: int  # the split's digit in a frame's number
     mixed: bool  # whether it shares its numbers with real frames
     scenarios: tuple[Scenario, ...]
     _frames: _Frames = field(repr=False)
     _people: Ints = field(repr=False)  # (pedestrians,) indices into `identities`
+    _roles: Roles = field(repr=False)
+    clips: Clips | None = None  # with these, `_frames` has a row a clip, and `pedestrians` counts tracks
+    changes: tuple[Change, ...] = ()
+
+    @cached_property
+    def pool(self) -> tuple[Identity, ...]:
+        """Each of those who appear, once, with no look forced."""
+        return tuple(dict.fromkeys(replace(each, look=()) if each.look else each for each in self.identities))
+
+    @cached_property
+    def faces(self) -> tuple[Identity, ...]:
+        """The pool, and its counterparts in the copies."""
+        return (*self.pool, *variants.counterparts(self.pool, self.changes))
+
+    @cached_property
+    def everyone(self) -> tuple[Identity, ...]:
+        """The identities, and their counterparts in the copies."""
+        return (*self.identities, *dict.fromkeys(variants.counterparts(self.identities, self.changes)))
+
+    @cached_property
+    def altered(self) -> Bools:
+        """(changes, frames) which frames each change would alter, and so makes a copy of."""
+        dealt, rows = self._frames, []
+        for change in self.changes:
+            if change.of_people:
+                other = np.array([getattr(one, change.attribute) != change.value for one in self.identities], bool)
+                rows.append(np.diff(np.r_[0, np.cumsum(other[self._people])][dealt.offsets]) > 0)
+            else:
+                own = list(getattr(self.scenarios[0], change.attribute)).index(change.value)
+                rows.append(getattr(dealt, change.attribute) != own)
+        return self._by_frame(np.array(rows, bool).reshape(len(rows), len(dealt.scenario)), self.frames)
+
+    @property
+    def copies(self) -> int:
+        return int(self.altered.sum())
+
+    def with_copies(self, start: int = 0, stop: int | None = None) -> Iterator[FramePlan]:
+        """As `frames_in`, and then the copies of those frames, change by change."""
+        yield from self.frames_in(start, stop)
+        for change, altered in zip(self.changes, self.altered, strict=True):
+            yield from (variants.copy_of(base, change) for base in self.frames_in(start, stop) if altered[base.index])
 
     def frames_in(self, start: int = 0, stop: int | None = None) -> Iterator[FramePlan]:
         """The frames from `start` up to `stop` or the split's end. It costs nothing to start late."""
+        if self.clips is None:
+            return self._dealt(start, stop)
+        indices = range(self.frames)[start:stop]
+        openings = self._dealt(indices.start // self.clips.length, clips.count_streets(indices.stop, self.clips))
+        number = partial(numbering.synthetic_number, self.slot, mixed=self.mixed)
+        return clips.unroll(openings, self.clips, indices, number)
+
+    def _by_frame(self, dealt: Ints, frames: int) -> Ints:
+        return np.repeat(dealt, self.clips.length, axis=-1)[..., :frames] if self.clips else dealt
+
+    def _dealt(self, start: int, stop: int | None) -> Iterator[FramePlan]:
         dealt = self._frames
         for index in range(self.frames)[start:stop]:
             scenario = self.scenarios[dealt.scenario[index]]
@@ -52,11 +106,15 @@ class SplitPlan:
                 people=tuple(self.identities[member] for member in members),
                 time=list(scenario.time)[dealt.time[index]],
                 weather=list(scenario.weather)[dealt.weather[index]],
+                roles=self._roles.of(*dealt.offsets[index : index + 2].tolist()),
             )
 
     def likeness(self, other: "SplitPlan") -> Ints:
         """A number for each frame that both plans have. Frames with equal numbers differ between them in one way."""
-        shared = min(self.frames, other.frames)
+        frames = min(self.frames, other.frames)
+        if self.clips != other.clips:
+            return np.zeros(frames, np.int64)
+        shared = clips.count_streets(frames, self.clips)
         own, theirs = self._frames.offsets[: shared + 1], other._frames.offsets[: shared + 1]
         heads = np.diff(own)
         same = heads == np.diff(theirs)
@@ -65,11 +123,12 @@ class SplitPlan:
         for seat in range(heads.max(initial=0)):
             taken = np.flatnonzero(same & (heads > seat))
             same[taken] = there[self._people[own[taken] + seat]] == other._people[theirs[taken] + seat]
+            same[taken] &= self._roles.agree(own[taken] + seat, other._roles, theirs[taken] + seat)
         numbers = same * 2 + (heads > 0)
         for dealt in (self._frames, other._frames):
             for column in (dealt.scenario, dealt.time, dealt.weather):
                 numbers = numbers << 8 | column[:shared]
-        return numbers
+        return self._by_frame(numbers, frames)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,12 +146,14 @@ def make_plan(spec: Spec) -> Plan:
     """The synthetic frames. It needs no source's data: `mix.draw_real` chooses the real ones."""
     splits, cross = [], list[CrossRow]()
     quotas, blend, conditions = list[QuotaRow](), list[QuotaRow](), list[QuotaRow]()
-    for split in spec.splits:
+    for whole in spec.splits:
+        split = clips.as_dealt(whole)
         frames = _deal_frames(spec.seed, split, conditions)
-        kinds, groups = _deal_people(spec.seed, split, frames)
-        splits.append(_cast(spec, split, numbering.slot(spec, split), frames, kinds))
+        kinds, roles, groups = _deal_people(spec.seed, split, frames)
+        cast = _cast(spec, split, numbering.slot(spec, split), frames, kinds, roles)
+        splits.append(replace(cast, frames=whole.frames, clips=whole.clips, changes=whole.changes))
         quotas += [row for group in groups for row in tables.quota_rows(split.name, group)]
-        blend += tables.quota_rows(split.name, tables.blend(split, groups))
+        blend += tables.quota_rows(split.name, tables.blend(groups))
         cross += tables.cross_rows(split.name, groups)
     return Plan(spec, tuple(splits), tuple(quotas), tuple(blend), tuple(cross), tuple(conditions))
 
@@ -102,7 +163,7 @@ def _deal_frames(seed: int, split: Split, rows: list[QuotaRow]) -> _Frames:
 
     def dealt(scenario: str | None, attribute: str, shares: Shares, count: int) -> Ints:
         values = deal(list(shares.values()), count, (seed, split.name, scenario or "", attribute))
-        rows.extend(tables.share_rows(split.name, scenario, attribute, shares, _count(values, len(shares))))
+        rows.extend(tables.share_rows(split.name, scenario, attribute, shares, count_values(values, len(shares))))
         return values
 
     which = dealt(None, "scenario", {scenario.name: scenario.share for scenario in split.scenarios}, split.frames)
@@ -118,38 +179,46 @@ def _deal_frames(seed: int, split: Split, rows: list[QuotaRow]) -> _Frames:
     return _Frames(which, time, weather, np.concatenate([[0], np.cumsum(heads)]))
 
 
-def _deal_people(seed: int, split: Split, frames: _Frames) -> tuple[Ints, list[Group]]:
+def _deal_people(seed: int, split: Split, frames: _Frames) -> tuple[Ints, Roles, list[Group]]:
     names = [scenario.name if scenario.quotas else None for scenario in split.scenarios]
     group_of_scenario = np.array([names.index(name) for name in names], np.int8)
     group_of_person = np.repeat(group_of_scenario[frames.scenario], np.diff(frames.offsets))
     kinds = np.empty(len(group_of_person), np.int8)
-    groups = []
+    roles, groups = Roles(len(kinds)), []
     for name in sorted(dict.fromkeys(names), key=bool):
-        quotas = split.scenarios[names.index(name)].quotas or split.quotas
+        first, key = split.scenarios[names.index(name)], (seed, split.name, name or "")
+        quotas = first.quotas or split.quotas
         own = group_of_person == names.index(name)
-        kinds[own] = dealt = deal_kinds(quotas, int(np.count_nonzero(own)), (seed, split.name, name or ""))
-        groups.append(Group(name, quotas, _count(dealt, len(KINDS))))
-    return kinds, groups
+        kinds[own] = dealt = deal_kinds(quotas, int(np.count_nonzero(own)), key)
+        heads = np.diff(frames.offsets)[group_of_scenario[frames.scenario] == names.index(name)]
+        others = roles.deal(quotas, own, dealt, heads, key, first.group_quota_at)
+        groups.append(Group(name, quotas, count_values(dealt, len(KINDS)), others))
+    return kinds, roles, groups
 
 
-def _cast(spec: Spec, split: Split, slot: int, frames: _Frames, kinds: Ints) -> SplitPlan:
+def _cast(spec: Spec, split: Split, slot: int, frames: _Frames, kinds: Ints, roles: Roles) -> SplitPlan:
     members = pool.first_members(pool.expected_kinds(split), spec.identities)
     people = pool.cast(members, kinds, frames.offsets)
-    used = _count(people, len(members)) > 0
+    used = count_values(people, len(members)) > 0
     identities, ranks = [], Counter[int]()
     for member, kind in enumerate(members):
         if used[member]:
             identities.append(pool.identity(spec.seed, split.name, member, kind, ranks[kind]))
         ranks[kind] += 1
     people = (np.cumsum(used) - 1).astype(people.dtype)[people]
+    identities, people = roles.dress(identities, people)
     grown = len(members) - spec.identities
     mixed = bool(split.real)
     return SplitPlan(
-        split.name, split.frames, len(people), tuple(identities), grown, slot, mixed, split.scenarios, frames, people
+        split.name,
+        split.frames,
+        len(people),
+        tuple(identities),
+        grown,
+        slot,
+        mixed,
+        split.scenarios,
+        frames,
+        people,
+        roles,
     )
-
-
-def _count(values: Ints, size: int) -> Ints:
-    counts = np.zeros(size, np.int64)
-    np.add.at(counts, values, 1)  # bincount would copy bytes to an array eight times their size
-    return counts

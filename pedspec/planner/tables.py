@@ -9,7 +9,7 @@ import numpy as np
 
 from pedspec.arrays import Ints
 from pedspec.planner.kinds import SHAPE, kind_shares
-from pedspec.spec.model import ATTRIBUTES, Quotas, Shares, Split
+from pedspec.spec.model import ATTRIBUTES, Quotas, Shares
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,7 @@ class Group:
     name: str | None
     quotas: Quotas
     counts: Ints  # (kinds,)
+    others: Mapping[str, Ints]  # (values,) for each quota beyond `ATTRIBUTES`
 
 
 def share_rows(split: str, group: str | None, attribute: str, shares: Shares, counts: Ints) -> Iterator[QuotaRow]:
@@ -52,19 +53,27 @@ def quota_rows(split: str, group: Group) -> Iterator[QuotaRow]:
     for axis, attribute in enumerate(ATTRIBUTES):
         counts = np.einsum(group.counts.reshape(SHAPE), range(len(SHAPE)), [axis])
         yield from share_rows(split, group.name, attribute, group.quotas[attribute], counts)
+    for attribute, counts in group.others.items():
+        yield from share_rows(split, group.name, attribute, group.quotas[attribute], counts)
 
 
-def blend(split: Split, groups: list[Group]) -> Group:
-    """All groups as one, each weighted by its pedestrians."""
+def blend(groups: list[Group]) -> Group:
+    """All groups as one, each weighted by its pedestrians, in the attributes whose values they all deal."""
     sizes = [int(group.counts.sum()) for group in groups]
-    quotas: Mapping[str, Shares] = split.quotas
+    common = {
+        attribute: shares
+        for attribute, shares in groups[0].quotas.items()
+        if all(group.quotas.get(attribute, {}).keys() == shares.keys() for group in groups)
+    }
+    quotas: Mapping[str, Shares] = common
     if total := sum(sizes):
         weighted = [(Fraction(size, total), group.quotas) for size, group in zip(sizes, groups, strict=True)]
         quotas = {
             attribute: {value: sum((w * q[attribute][value] for w, q in weighted), Fraction()) for value in values}
-            for attribute, values in ATTRIBUTES.items()
+            for attribute, values in common.items()
         }
-    return Group(None, quotas, np.sum([group.counts for group in groups], axis=0))
+    others = {name: np.sum([each.others[name] for each in groups], axis=0) for name in common if name not in ATTRIBUTES}
+    return Group(None, quotas, np.sum([group.counts for group in groups], axis=0), others)
 
 
 def cross_rows(split: str, groups: list[Group]) -> Iterator[CrossRow]:

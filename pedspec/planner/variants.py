@@ -44,5 +44,7 @@ def counterpart(person: Identity, change: Change) -> Identity:
         age=change.value,
         age_years=round(new_first + through_band * (new_beyond - 1 - new_first), 1),
         beard=person.beard and change.value in ("adult", "old"),
-        look=tuple(look_of(person).items()),  # left to the seed, it would follow the new age's habits
+        # Left to the seed, these would follow the new age's habits.
+        look=tuple(look_of(person).items()),
+        dressed_years=person.age_years,
     )

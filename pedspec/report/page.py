@@ -17,6 +17,7 @@ from pedspec.report.overlay import label_colours
 from pedspec.report.sheet import TILE_WIDTH_PX, tiles
 from pedspec.report.survey import SAMPLES, Survey
 from pedspec.report.templating import template
+from pedspec.spec.appearances import appearance_values
 from pedspec.spec.model import ATTRIBUTES, Spec
 
 MOST_REJECTS = 24
@@ -53,6 +54,11 @@ def render_report(spec: Spec, provenance: Provenance, survey: Survey, read: Call
         quotas=_by_group(counts),
         missed=[count for count in counts if not count.met],
         attributes=ATTRIBUTES,
+        appearances={
+            attribute: {value: counted[value] for value in values}
+            for attribute, values in appearance_values().items()
+            if (counted := survey.appearances.get(attribute))
+        },
         cross_tables={pair: _cross_table(survey, pair) for pair in _CROSSED},
         histograms=survey.histograms,
         backends=provenance.backends,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from pedspec.dataset.quotas import QuotaGroup, QuotaTally, attribute_values, counted_people
+from pedspec.dataset.quotas import QuotaGroup, QuotaTally, appearance_of, attribute_values, counted_people
 from pedspec.digest import digest
 from pedspec.formats import native
 from pedspec.formats.frame import Blob, Frame
@@ -17,6 +17,7 @@ SAMPLES = 8
 @dataclass
 class SplitSurvey:
     frames: int = 0
+    copies: int = 0  # made by `variants`; nothing else here counts them
     empty: int = 0
     pedestrians: int = 0
     identities: set[str] = field(default_factory=set)
@@ -29,6 +30,7 @@ class Survey:
         self.quotas = QuotaTally(groups)
         self.splits: dict[str, SplitSurvey] = defaultdict(SplitSurvey)
         self.kinds: Counter[tuple[str, ...]] = Counter()  # pedestrians by their values of all `ATTRIBUTES`
+        self.appearances: dict[str, Counter[str]] = defaultdict(Counter)  # pedestrians by attribute, then by value
         self.crowd = Histogram("Pedestrians in a frame", "", 1, whole=True)
         self.distance = Histogram("Distance", "m", 0.1)
         self.height = Histogram("Body height", "m", 0.01)
@@ -38,21 +40,26 @@ class Survey:
         self._samples: dict[tuple[str, ...], list[tuple[bool, str, Frame]]] = defaultdict(list)
 
     def add(self, frame: Frame) -> None:
+        if frame.variant:
+            self.splits[frame.split].copies += 1
+            return
         people = counted_people(frame)
         self.quotas.add(frame)
         split = self.splits[frame.split]
         split.frames += 1
         split.empty += not people
-        split.pedestrians += len(people)
+        split.pedestrians += len(people) * frame.counted
         settings = {"source": frame.source, "scenario": frame.scenario, **dict(sorted(frame.conditions.items()))}
         for name, value in settings.items():
             if value:
                 split.settings[name][value] += 1
         self.crowd.add(len(people))
         for person in people:
-            if person.identity:
+            if person.identity and frame.counted:
                 split.identities.add(person.identity.id)
                 self.kinds[tuple(attribute_values(person.identity).values())] += 1
+            for attribute, value in appearance_of(person).items() if frame.counted else ():
+                self.appearances[attribute][value] += 1
             if person.distance_m is not None:
                 self.distance.add(person.distance_m)
             if person.height_m is not None:

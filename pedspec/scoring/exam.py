@@ -1,7 +1,6 @@
 """What a detector is scored against: a split's images or scans, their truths, and what each can be sliced by."""
 
 import math
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -10,29 +9,22 @@ import numpy as np
 
 from pedspec.arrays import Bools, Floats, Ints
 from pedspec.backend.detectors import Detection
+from pedspec.dataset.quotas import appearance_of, attribute_values
 from pedspec.errors import InputError
 from pedspec.formats.frame import Frame
 from pedspec.formats.kitti.writer import occlusion_level, outline
 from pedspec.scoring.boxes import Detections, Role, Truths
 from pedspec.scoring.curves import Slice
 from pedspec.sensors.labels import Box2D, Box3D, PersonLabel, Sighting
+from pedspec.spec.appearances import appearance_values
+from pedspec.spec.bands import BANDS, band_of
 from pedspec.spec.model import ATTRIBUTES, Camera
 
 Dimensions = Literal["2d", "3d"]
 
-# Each band runs from its edge up to the next one.
-_BANDS: dict[str, dict[float, str]] = {
-    "distance": {0: "0-10m", 10: "10-20m", 20: "20-30m", 30: "30-50m", 50: "over_50m"},
-    "visibility": {0: "under_35%", 0.35: "35-65%", 0.65: "65-90%", 0.9: "90-100%"},
-    "box_height": {0: "under_25px", 25: "25-50px", 50: "50-100px", 100: "over_100px"},
-}
 _OCCLUSION = ("none", "partly", "largely", "unknown")
-_KNOWN_ORDER = {
-    **ATTRIBUTES,
-    **{name: tuple(bands.values()) for name, bands in _BANDS.items()},
-    "occlusion": _OCCLUSION,
-}
-_OF_PEOPLE = (*_KNOWN_ORDER, "activity")
+_KNOWN_ORDER = {**ATTRIBUTES, **BANDS, "occlusion": _OCCLUSION, **appearance_values()}
+_OF_PEOPLE = tuple(_KNOWN_ORDER)
 _OF_IMAGES = ("scenario", "time", "weather", "source")
 _ROLES = {"sitting": Role.SITTING, "rider": Role.RIDER, "region": Role.REGION}
 
@@ -72,7 +64,9 @@ class Exam:
             truncation=np.array([(seen and seen.truncation) or 0.0 for seen in sightings]),
         )
         self.counted: Bools = self.truths.role == Role.PERSON
-        self.sample_frames: Ints = np.unique([sample.frame.number for sample in self.samples], return_inverse=True)[1]
+        # What is resampled as one: a frame's cameras, with the rest of its clip and all their copies.
+        streets = _streets([sample.frame for sample in self.samples])
+        self.sample_frames: Ints = np.unique(streets, return_inverse=True)[1]
         self.traits = [_traits(*pair) for pair in zip(self.people, sightings, strict=True)]
         settings = [_settings(sample.frame) for sample in self.samples]
         self._values = {
@@ -128,6 +122,11 @@ def _samples(frame: Frame, dimensions: Dimensions, every_camera: bool) -> list[S
     return [Sample(frame, next(iter(frame.rig.cameras), None))] if frame.rig.lidars else []
 
 
+def _streets(frames: Sequence[Frame]) -> list[int]:
+    own = {frame.id: int(frame.clip.id) if frame.clip else frame.number for frame in frames}
+    return [own.get(frame.variant.base if frame.variant else frame.id, frame.number) for frame in frames]
+
+
 def _objects(
     sample: Sample, dimensions: Dimensions
 ) -> Iterator[tuple[Role, Sighting | None, Box3D | None, PersonLabel | None]]:
@@ -135,7 +134,9 @@ def _objects(
     for person in labels.people:
         seen = person.sightings.get(camera.name) if camera else next(iter(person.sightings.values()), None)
         if seen if dimensions == "2d" else person.box3d:
-            yield Role.REGION if seen and seen.ignore else Role.PERSON, seen, person.box3d, person
+            # In a clip or a copy, a synthetic person can be out of the camera's sight altogether.
+            ignored = seen.ignore if seen else camera and person.identity
+            yield Role.REGION if ignored else Role.PERSON, seen, person.box3d, person
     for region in labels.ignored:
         box = region.box if not camera or region.camera == camera.name else None
         yield _ROLES[region.kind], box and Sighting(box), region.box3d, None
@@ -152,15 +153,13 @@ def _columns(
 def _traits(person: PersonLabel | None, seen: Sighting | None) -> dict[str, str]:
     if person is None:
         return {}
-    traits = {"activity": person.activity or ""}
-    if who := person.identity:
-        traits |= {"age": who.age, "sex": who.sex, "skin_tone": who.skin_tone, "beard": "yes" if who.beard else "no"}
+    traits = appearance_of(person) | (attribute_values(person.identity) if person.identity else {})
     if seen and seen.occlusion is not None:
         traits["occlusion"] = _OCCLUSION[min(seen.occlusion, 3)]
     measures = (person.distance_m, *((seen.visibility, seen.box[3] - seen.box[1]) if seen else (None, None)))
-    for (name, bands), value in zip(_BANDS.items(), measures, strict=True):
+    for (name, bands), value in zip(BANDS.items(), measures, strict=True):
         if value is not None:
-            traits[name] = list(bands.values())[bisect_right(list(bands), value) - 1]
+            traits[name] = band_of(value, bands)
     return traits
 
 

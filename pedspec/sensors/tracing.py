@@ -4,8 +4,8 @@ The street and each person are indexed apart. Layout can then try a person in ma
 and rays are cast only toward people.
 """
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
@@ -30,13 +30,14 @@ class Silhouette:
     triangles: Ints  # (N,)
     clear: Bools  # (N,) no part of the street is in the way, nor what the person wheels
     wheeled: "Silhouette | None" = None  # the rays that meet their pushchair or scooter before them
+    bodily: Bools | None = None  # (N,) for someone with gear, the rays that meet the person rather than that
 
 
 class Tracer:
     """Casts at one street and its people. What it has worked out is kept, for layout, LiDAR and labels to share."""
 
     def __init__(self, backend: RayBackend, street: tuple[Mesh, ...]) -> None:
-        self._backend = backend
+        self.backend = backend
         self.street = street
         self._targets: WeakKeyDictionary[Pedestrian, RayTarget] = WeakKeyDictionary()
         self._silhouettes: WeakKeyDictionary[Pedestrian, dict[View, Silhouette]] = WeakKeyDictionary()
@@ -49,11 +50,11 @@ class Tracer:
 
     @cached_property
     def street_target(self) -> RayTarget:
-        return self._backend.target(np.concatenate([piece.positions for piece in self.street]), self.street_triangles)
+        return self.backend.target(np.concatenate([piece.positions for piece in self.street]), self.street_triangles)
 
     def target(self, person: Pedestrian) -> RayTarget:
         if person not in self._targets:
-            self._targets[person] = self._backend.target(person.mesh.positions, person.mesh.triangles)
+            self._targets[person] = self.backend.target(person.mesh.positions, person.mesh.triangles)
         return self._targets[person]
 
     def silhouette(self, person: Pedestrian, view: View) -> Silhouette:
@@ -65,12 +66,15 @@ class Tracer:
             hit = np.isfinite(distance)
             street_distance, _ = self.street_target.cast(view.origin, directions[hit])
             whole = Silhouette(rays[hit], distance[hit], triangles[hit], distance[hit] < street_distance)
-            known[view] = self._apart(person, view, whole) if person.wheeled_triangles else whole
+            own = self._apart(person, view, whole) if person.wheeled_triangles else whole
+            if person.gear_triangles:
+                own = replace(own, bodily=own.triangles < len(person.mesh.triangles) - person.gear_triangles)
+            known[view] = own
         return known[view]
 
     def _apart(self, person: Pedestrian, view: View, whole: Silhouette) -> Silhouette:
         """The person alone, with what they wheel as something that may hide them."""
-        alone = self._backend.target(person.own_positions, person.own_triangles)
+        alone = self.backend.target(person.own_positions, person.own_triangles)
         distance, triangles = alone.cast(view.origin, view.directions(whole.rays))
         own, other = np.isfinite(distance), whole.triangles >= len(person.own_triangles)
         wheeled = Silhouette(whole.rays[other], whole.distance_m[other], whole.triangles[other], whole.clear[other])
@@ -91,14 +95,18 @@ class Occlusion:
         """Which of a newcomer's rays nothing would hide."""
         return silhouette.clear & (silhouette.distance_m < self._nearest_m[silhouette.rays])
 
-    def covered_by(self, silhouette: Silhouette) -> Ints:
-        """The rays that a newcomer, with what they wheel, would take from whatever is behind."""
-        parts = [part for part in (silhouette, silhouette.wheeled) if part]
-        return np.concatenate([part.rays[self.in_front(part)] for part in parts])
-
-    def owners(self, rays: Ints) -> list[int]:
-        """The people who show along any of these rays."""
-        return [int(owner) for owner in np.unique(self._owner[rays]) if owner > NOBODY]
+    def add_unless(self, newcomers: Sequence[Silhouette], objects: Callable[[int], bool]) -> bool:
+        """Add them all, and take them out again if that `objects` to any of them, or to anyone whom they overlap."""
+        rays = np.concatenate([part.rays for each in newcomers for part in (each, each.wheeled) if part])
+        nearest_m, owners, count = self._nearest_m[rays], self._owner[rays], len(self.silhouettes)
+        for silhouette in newcomers:
+            self.add(silhouette)
+        overlapped = np.unique(owners[owners > NOBODY]).tolist()
+        if not any(map(objects, [*range(count, len(self.silhouettes)), *overlapped])):
+            return True
+        self._nearest_m[rays], self._owner[rays] = nearest_m, owners
+        del self.silhouettes[count:]
+        return False
 
     def add(self, silhouette: Silhouette) -> None:
         index = len(self.silhouettes)

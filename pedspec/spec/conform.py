@@ -6,12 +6,14 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from pedspec.spec.bands import edges, spelled
 from pedspec.spec.diagnostics import Location, Problems, listing, suggestion
 from pedspec.spec.layers import expand_path
-from pedspec.spec.shares import WrongValue, complete, parse_share
+from pedspec.spec.shares import WrongValue, complete, parse_share, percent
 from pedspec.spec.tree import Node, fold, from_plain
 
 Schema = Mapping[str, Any]
@@ -60,6 +62,8 @@ class Conformer:
         self.readers: dict[str, Callable[[Node, Schema, str], Any]] = {
             "share": lambda node, schema, name: self._bounded(parse_share(_text(node, "a share")), schema),
             "shares": self._shares,
+            "names": lambda node, schema, name: self._array(node, self.definitions["names"], name),
+            "bands": self._bands,
             "range": lambda node, schema, name: self._range(node, schema, "number"),
             "count_range": lambda node, schema, name: self._range(node, schema, "integer"),
         }
@@ -96,6 +100,8 @@ class Conformer:
         settings = Settings(node)
         for key, given in children.items():
             rule = properties.get(key, extra if isinstance(extra, Mapping) else {})
+            if "x-also" in rule:
+                rule = _with_own_names(rule, node)
             value = given or self._default(rule, node.where)
             try:
                 if value:
@@ -124,7 +130,7 @@ class Conformer:
         if "default" in schema:
             return from_plain(schema["default"], where)
         has_defaults = any(self._default(rule, where) for rule in schema.get("properties", {}).values())
-        return Node({}, where) if has_defaults else None
+        return Node({}, where) if has_defaults and not schema.get("x-optional") else None
 
     def _array(self, node: Node, schema: Schema, name: str) -> list[Any]:
         if node.value is None or isinstance(node.value, dict):
@@ -202,6 +208,27 @@ class Conformer:
         chosen = set(weights) if list(map(fold, texts)) == ["uniform"] else {_choice(t, list(weights)) for t in texts}
         return complete(dict.fromkeys(chosen, Fraction(1, len(chosen))), weights)
 
+    def _bands(self, node: Node, schema: Schema, name: str) -> dict[str, Fraction]:
+        """Shares of the usual bands, or of the user's own, which then replace them all."""
+        listed = node.value if isinstance(node.value, list) else [node]
+        typed = [child.key for child in node.entries.values()] or [item.value for item in listed]
+        own = {band for text in typed if isinstance(text, str) and (band := spelled(text, schema["x-unit"]))}
+        if own <= schema["x-rest"].keys():
+            return self._shares(node, schema, name)
+        bands = sorted(sorted(own), key=edges)
+        for band in bands:
+            if edges(band)[0] >= edges(band)[1]:
+                raise WrongValue(f"has the band {band}, which holds nothing", "Write the lower edge first.")
+        for first, second in pairwise(bands):
+            if edges(first)[1] > edges(second)[0]:
+                raise WrongValue(f"has the bands {first} and {second}, which overlap", "Move an edge.")
+        if isinstance(node.value, dict) and len(own) == len(typed):
+            named = self._named_shares(node, bands, name)
+            if abs(sum(named.values()) - 1) > 1e-7:
+                message = f"shares add up to {percent(sum(named.values(), Fraction()))}"
+                raise WrongValue(message, "Bands of your own replace the usual ones, so give them 100% in all.")
+        return self._shares(node, {"x-rest": dict.fromkeys(bands, 1)}, name)
+
     def _named_shares(self, node: Node, values: list[str], name: str) -> dict[str, Fraction]:
         named, layers = {}, {}
         for child in node.entries.values():
@@ -218,6 +245,15 @@ class Conformer:
             if sum(upper.values()) == 1:
                 return upper
         return named
+
+
+def _with_own_names(rule: Schema, parent: Node) -> Schema:
+    """Shares that may also go to what the user has named beside them, in the mapping at the keys `x-also`."""
+    for key in rule["x-also"]:
+        parent = parent.get(key) or Node(None, parent.where)
+    known = set(map(fold, rule["x-rest"]))
+    names = sorted(child.key for folded, child in parent.entries.items() if folded not in known)
+    return {**rule, "x-rest": {**rule["x-rest"], **dict.fromkeys(names, 0)}}
 
 
 def _key_hint(key: str, known: list[str]) -> str:

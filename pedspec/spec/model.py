@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal
 
+from pedspec.spec.diagnostics import Location
 from pedspec.spec.lens import Lens
 
 Vec3 = tuple[float, float, float]
+Drawn = float | tuple[float, float]  # one value, or a range that each picture draws from
 Shares = Mapping[str, Fraction]  # adds up to exactly 1; in the schema's order, whatever order was typed
-Quotas = Mapping[str, Shares]  # every attribute, to the share of each of its values
+Quotas = Mapping[str, Shares]  # all `ATTRIBUTES`, then what is asked of `appearances`, to their values' shares
 
 AGE_YEARS = {"very_young": (3, 10), "young": (10, 21), "adult": (21, 61), "old": (61, 90)}  # from, and below
 ATTRIBUTES = {
@@ -18,6 +20,9 @@ ATTRIBUTES = {
     "skin_tone": ("very_light", "light", "intermediate", "tan", "brown", "dark"),
     "beard": ("no", "yes"),
 }
+VARIED = ("skin_tone", "age", "weather", "time")  # what `variants` can change
+IMAGING_KEYS = ("exposure", "bloom", "blur", "motion_blur", "noise", "jpeg_quality")  # of a camera; none moves a label
+ZONES = ("pavement", "kerb", "crossing", "road", "between_cars")  # that a street has without being asked
 DENSE_EXPORTS = ("depth", "semantic")
 
 
@@ -46,9 +51,14 @@ class Camera:
     size_px: tuple[int, int]  # width, height
     focal_px: tuple[float, float]
     center_px: tuple[float, float]
-    noise: float = 1.0  # 0 is a clean picture, 1 a usual automotive sensor
+    noise: Drawn = 1.0  # 0 is a clean picture, 1 a usual automotive sensor
     lens: Lens = "pinhole"
     distortion: tuple[float, ...] = ()  # pinhole: k1, k2, p1, p2, k3, k4, k5, k6; fisheye: k1 to k4. The rest are 0
+    exposure: Drawn = 0.0  # stops brighter than the light of the frame asks for
+    bloom: Drawn = 1.0  # 0 is a lens that scatters nothing, 1 a usual one
+    blur: Drawn = 0.5  # the lens's standard deviation, in pixels
+    motion_blur: Drawn = 0.0  # the length of the smear, in pixels
+    jpeg_quality: Drawn = 100  # 100 is not compressed at all
 
     @property
     def distorted(self) -> bool:
@@ -87,6 +97,7 @@ class LabelRules:
     min_height_px: int = 12
     min_visibility: float = 0.15
     min_points: int = 5  # returns that a person needs where the rig has no camera
+    vehicles: bool = False
 
 
 @dataclass(frozen=True)
@@ -100,14 +111,36 @@ class Scenario:
     weather: Shares
     quotas: Quotas | None  # None where it shares the split's count
     zones: Shares  # where people stand
-    activities: Shares  # walking, running, standing
+    activities: Shares  # chances, where no quota deals them
+    grouped: Fraction  # the same, of having company
     street: Mapping[str, Any]  # rules by `schemas/street.json`, with its defaults
     origin: str = field(compare=False)  # "file:line:column" of its entry, for messages; no part of any key or output
+    group_quota_at: Location | None = field(default=None, compare=False)  # the one that holds here, for messages
 
     @property
     def people_per_frame(self) -> Fraction:
         """What it adds to the mean head count of its split."""
         return self.share * (1 - self.empty) * sum(self.pedestrians) / 2
+
+
+@dataclass(frozen=True)
+class Change:
+    """What sets one copy of a frame apart."""
+
+    attribute: str  # one of `VARIED`
+    value: str
+    code: int  # two digits, which start the copy's number
+
+    @property
+    def of_people(self) -> bool:
+        return self.attribute in ATTRIBUTES
+
+
+@dataclass(frozen=True)
+class Clips:
+    length: int  # frames
+    rate_hz: float
+    speed_m_s: tuple[float, float]  # the range of the rig's cruising speed
 
 
 @dataclass(frozen=True)
@@ -118,6 +151,8 @@ class Split:
     scenarios: tuple[Scenario, ...]
     real: Mapping[str, int | None] = field(default_factory=dict)  # frames by source; None takes all that there are
     part: str | None = None  # of the sources' own splits, the one to draw from, where this split's name does not say
+    clips: Clips | None = None
+    changes: tuple[Change, ...] = ()  # each adds a copy of every synthetic frame that it would alter
 
 
 @dataclass(frozen=True)
@@ -142,6 +177,34 @@ class RealSource:
 
 
 @dataclass(frozen=True)
+class Asset:
+    """One of the user's own files. The fields that have defaults are the keys of `schemas/asset.json`."""
+
+    name: str
+    kind: str
+    path: str  # absolute
+    unset: str  # why the path could not be expanded; empty if it could
+    scale: float
+    share: Fraction | None  # None for an equal part of what the others leave
+    licence: str
+    commercial: bool
+    origin: str = field(compare=False)  # as in `Scenario`
+    up: str = "y"
+    turn: float = 0.0
+    plain: bool = False
+    label: str = "car"
+    at: str = "kerb"
+    count: tuple[int, int] = (1, 3)
+    time: str | None = None
+    weather: str | None = None
+    activity: str | None = None
+    frames: tuple[int, int] | None = None
+    sex: str | None = None
+    look: tuple[tuple[str, str], ...] = ()
+    bones: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
 class Spec:
     name: str
     seed: int
@@ -155,6 +218,7 @@ class Spec:
     exports: tuple[str, ...]
     resolved: Mapping[str, Any]  # the same as plain YAML values, needing no other file; it loads to an equal Spec
     sources: tuple[RealSource, ...] = ()
+    assets: tuple[Asset, ...] = ()
     faces: int | None = None  # shared by a split's people of one skin tone and beard; None gives each their own
     calibrations: tuple[tuple[str, str], ...] = field(default=(), compare=False)  # each file's name and SHA-256
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from pedspec.backend import registry
 from pedspec.backend.declaration import Backend, Kind
+from pedspec.spec.appearances import quota_rules
 
 _FOLDER = Path(__file__).parent / "schemas"
 # Where a spec chooses a backend of each kind.
@@ -17,7 +18,23 @@ def base_schema() -> dict[str, Any]:
     root, street = (json.loads((_FOLDER / name).read_bytes()) for name in ("spec.json", "street.json"))
     street.pop("$schema", None)
     root["$defs"] |= street.pop("$defs", {}) | {"street": street}
+    for attribute, rule in quota_rules().items():
+        root["$defs"][attribute] = dict(rule)
+        for quotas in (root["$defs"]["quotas"], root["properties"]["population"]["properties"]["quotas"]):
+            quotas["properties"][attribute] = {"$ref": f"#/$defs/{attribute}"}
+    root["$defs"]["asset"] = _asset_rule(root["$defs"])
     return root
+
+
+def _asset_rule(definitions: dict[str, Any]) -> dict[str, Any]:
+    """With the values that scenarios and quotas know."""
+    asset = json.loads((_FOLDER / "asset.json").read_bytes())
+    scenario = definitions["scenario"]["properties"]
+    for key, shares in (("time", "time"), ("weather", "weather"), ("activity", "activities")):
+        asset["properties"][key]["enum"] = list(scenario[shares]["x-rest"])
+    for attribute, rule in asset["properties"]["look"]["properties"].items():
+        rule["enum"] = list(definitions[attribute]["x-rest"])
+    return asset
 
 
 def section(root: dict[str, Any], kind: Kind) -> dict[str, Any]:

@@ -6,10 +6,12 @@ from fractions import Fraction
 from typing import Any
 
 from pedspec.spec import limits
+from pedspec.spec.appearances import check_pairs, check_scenario, quota_rules
 from pedspec.spec.conform import AlreadyReported, Settings, TypedPath
 from pedspec.spec.diagnostics import Problems, listing
 from pedspec.spec.mix import count_frames
 from pedspec.spec.model import Quotas, Scenario, Split
+from pedspec.spec.series import with_series
 from pedspec.spec.shares import WrongValue, complete, percent
 
 DEFAULT_BEARDS = Fraction(1, 4)  # of those who can have one
@@ -43,7 +45,7 @@ def build_splits(root: Settings, problems: Problems) -> tuple[Split, ...]:
     for name in [*(name for name in limits.STANDARD_SPLITS if name in entries), *others]:
         entries[name] = entries.pop(name)
         with suppress(AlreadyReported):
-            splits.append(_split(name, entries[name], root, problems))
+            splits.append(with_series(_split(name, entries[name], root, problems), entries[name], root, problems))
     if len(splits) < len(entries) or entries.wrong:
         raise AlreadyReported
     _check_size(splits, entries, problems)
@@ -52,7 +54,7 @@ def build_splits(root: Settings, problems: Problems) -> tuple[Split, ...]:
 
 def _check_size(splits: Sequence[Split], entries: Settings, problems: Problems) -> None:
     where = entries[max(splits, key=lambda split: split.frames).name].where("frames")
-    frames = sum(split.frames for split in splits)
+    frames = sum(split.frames * (1 + len(split.changes)) for split in splits)
     people = sum(split.frames * scenario.people_per_frame for split in splits for scenario in split.scenarios)
     if frames > limits.FRAMES:
         problems.add(where, f"the splits have {frames:,} frames, and the limit is {limits.FRAMES:,}")
@@ -89,16 +91,20 @@ def _split(name: str, entry: Settings, root: Settings, problems: Problems) -> Sp
     scenarios = []
     for scenario in wanted:
         with suppress(AlreadyReported):
-            scenarios.append(_scenario(scenario, layers, problems))
+            scenarios.append(_scenario(scenario, layers, root, problems))
     quotas = _quotas(layers, problems)
     if len(scenarios) < len(wanted) or counts is None:
         raise AlreadyReported
     return Split(name, counts[0], quotas, tuple(scenarios), counts[1], entry.get("from"))
 
 
+def _owners(layers: Sequence[Settings]) -> dict[str, Settings]:
+    """For each attribute, the last layer that has it."""
+    return {attribute: layer for layer in layers for attribute in (*layer, *layer.wrong)}
+
+
 def _quotas(layers: Sequence[Settings], problems: Problems) -> Quotas:
-    """Each attribute's shares, from the last layer that has them."""
-    owners = {attribute: layer for layer in layers for attribute in (*layer, *layer.wrong)}
+    owners = _owners(layers)
     age, sex = owners["age"]["age"], owners["sex"]["sex"]
     grown = age["adult"] + age["old"]
     eligible = grown * sex["male"]
@@ -111,12 +117,17 @@ def _quotas(layers: Sequence[Settings], problems: Problems) -> Quotas:
             f"quota makes {percent(sex['male'], 4)} of those male. Lower beard, or raise either.",
         )
     beard = {"no": 1 - bearded, "yes": bearded}
-    return {"age": age, "sex": sex, "skin_tone": owners["skin_tone"]["skin_tone"], "beard": beard}
+    quotas = {"age": age, "sex": sex, "skin_tone": owners["skin_tone"]["skin_tone"], "beard": beard}
+    return quotas | {attribute: owners[attribute][attribute] for attribute in quota_rules() if attribute in owners}
 
 
-def _scenario(entry: Settings, layers: Sequence[Settings], problems: Problems) -> Scenario:
+def _scenario(entry: Settings, layers: Sequence[Settings], root: Settings, problems: Problems) -> Scenario:
     own = entry["quotas"] if entry.given("quotas") else None
     quotas = _quotas([*layers, own], problems) if own is not None and (own or own.wrong) else None
+    owners, holding = _owners([*layers, own] if own else layers), quotas or _quotas(layers, problems)
+    check_pairs(entry["name"], holding, owners, problems)
+    with suppress(AlreadyReported):
+        check_scenario(entry, holding, owners, root, problems)
     if "share" not in entry:
         raise AlreadyReported
     return Scenario(
@@ -130,6 +141,8 @@ def _scenario(entry: Settings, layers: Sequence[Settings], problems: Problems) -
         quotas=quotas,
         zones=entry["zones"],
         activities=entry["activities"],
+        grouped=entry["grouped"],
         street=frozen(entry["street"]),
         origin=str(entry.node.where),
+        group_quota_at=owners["group"].where("group") if "group" in owners else None,
     )

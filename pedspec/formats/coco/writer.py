@@ -3,21 +3,25 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from pedspec.formats import keypoints, native
 from pedspec.formats.frame import Frame
 from pedspec.formats.writer import FrameFile, IndexFile, Spool
-from pedspec.sensors.labels import Box2D, Box3D, PersonLabel, Sighting
+from pedspec.sensors.labels import VEHICLE_CLASSES, Box2D, Box3D, PersonLabel, Sighting
 from pedspec.spec.model import Camera
 
-CATEGORY = {
+CATEGORY: dict[str, Any] = {
     "id": 1,
     "name": "pedestrian",
     "supercategory": "person",
     "keypoints": keypoints.NAMES,
     "skeleton": keypoints.SKELETON,
+}
+VEHICLE_CATEGORIES = {
+    name: {"id": number, "name": name, "supercategory": "vehicle"} for number, name in enumerate(VEHICLE_CLASSES, 2)
 }
 # The first camera's image has the frame's number as its id, as in the file names of the other formats.
 IDS_A_CAMERA = 10**9
@@ -26,10 +30,13 @@ IDS_A_CAMERA = 10**9
 class CocoWriter:
     def __init__(self, name: str, scratch: Path) -> None:
         self._name = name
+        self._categories = [CATEGORY]
         self._images: dict[str, Spool] = defaultdict(lambda: Spool(scratch, b",\n"))
         self._annotations: dict[str, Spool] = defaultdict(lambda: Spool(scratch, b",\n"))
 
     def add(self, frame: Frame) -> Iterable[FrameFile]:
+        if frame.labels.vehicles is not None:
+            self._categories = [CATEGORY, *VEHICLE_CATEGORIES.values()]
         for index, camera in enumerate(frame.rig.cameras):
             image_id = index * IDS_A_CAMERA + frame.number
             self._images[frame.split].append(_encode({"id": image_id, **_image(frame, camera)}))
@@ -43,7 +50,7 @@ class CocoWriter:
         return [(f"coco/{split}.json", self._document(split)) for split in self._images]
 
     def _document(self, split: str) -> Iterator[bytes]:
-        head = {"info": {"description": self._name, "split": split}, "licenses": [], "categories": [CATEGORY]}
+        head = {"info": {"description": self._name, "split": split}, "licenses": [], "categories": self._categories}
         yield _encode(head).removesuffix(b"}") + b',\n"images":[\n'
         yield from self._images[split]
         yield b'\n],\n"annotations":[\n'
@@ -68,6 +75,9 @@ def _image(frame: Frame, camera: Camera) -> dict[str, Any]:
         **{key: value for key, value in (("source_name", frame.name), ("drive", frame.drive)) if value},
         "scenario": frame.scenario,
         "conditions": dict(sorted(frame.conditions.items())),
+        **({"variant": vars(frame.variant)} if frame.variant else {}),
+        **({"clip": vars(frame.clip)} if frame.clip else {}),
+        **({"ego": asdict(frame.labels.ego)} if frame.labels.ego else {}),
     }
 
 
@@ -79,6 +89,21 @@ def _annotations(frame: Frame, camera: Camera) -> Iterator[dict[str, Any]]:
         if region.box and region.camera == camera.name:
             attributes = {"class": region.name, "box3d": _box3d(region.box3d)}
             yield _annotation(Sighting(region.box, ignore=True), camera, attributes)
+    for vehicle in frame.labels.vehicles or ():
+        if seen := vehicle.sightings.get(camera.name):
+            attributes = {
+                "class": vehicle.category,
+                "vehicle": vehicle.number,
+                "moving": vehicle.moving,
+                "track": vehicle.track,
+                "velocity_m_s": vehicle.velocity_m_s,
+                "distance_m": vehicle.distance_m,
+                "visibility": seen.visibility,
+                "truncation": seen.truncation,
+                "lidar_points": sum(vehicle.lidar_points.values()),
+                **_boxes(seen, vehicle.box3d),
+            }
+            yield _annotation(seen, camera, attributes) | {"category_id": VEHICLE_CATEGORIES[vehicle.category]["id"]}
 
 
 def _annotation(seen: Sighting, camera: Camera, attributes: dict[str, Any]) -> dict[str, Any]:
@@ -108,7 +133,13 @@ def _attributes(person: PersonLabel, seen: Sighting) -> dict[str, Any]:
     traits = ("age", "age_years", "sex", "skin_tone", "beard")
     return {
         **({"identity": identity.id} | {trait: getattr(identity, trait) for trait in traits} if identity else {}),
+        **{name: {"no": False, "yes": True}.get(value, value) for name, value in sorted((person.look or {}).items())},
         "activity": person.activity,
+        "group": person.group,
+        "party": person.party,
+        "counterpart": person.counterpart,
+        "track": person.track,
+        "velocity_m_s": person.velocity_m_s,
         "height_m": person.height_m,
         "distance_m": person.distance_m,
         "visibility": seen.visibility,
@@ -116,9 +147,15 @@ def _attributes(person: PersonLabel, seen: Sighting) -> dict[str, Any]:
         "truncated": seen.truncated,
         "occlusion": seen.occlusion,
         "lidar_points": sum(person.lidar_points.values()) if identity or person.lidar_points else None,
+        **_boxes(seen, person.box3d),
+    }
+
+
+def _boxes(seen: Sighting, box3d: Box3D | None) -> dict[str, Any]:
+    return {
         "visible_bbox": seen.visible_box and _xywh(seen.visible_box),
         "amodal_bbox": seen.amodal_box and _xywh(seen.amodal_box),
-        "box3d": _box3d(person.box3d),
+        "box3d": _box3d(box3d),
     }
 
 

@@ -1,0 +1,111 @@
+"""Who is placed together, what they do, and the bands that they must keep to."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import numpy as np
+
+from pedspec.layout.scene import Actor
+from pedspec.planner.model import FramePlan, Role
+from pedspec.planner.parties import EMPTY_HANDED, PARTY_SIZES
+from pedspec.spec.bands import ANY, Band, edges
+
+_HAND_IN_HAND = 0.7  # of the very young who have company and could hold an adult's hand
+_BRISK = ("running", "crouching")  # chance gives these to nobody with a wheelchair, a cane or a pushchair
+
+
+@dataclass(frozen=True)
+class Party:
+    """One person, or several side by side."""
+
+    members: tuple[int, ...]  # indices into the frame's people; of a pair who hold hands, the child comes first
+    group: str
+    activity: str
+    distance_m: Band
+    visibility: tuple[Band, ...]  # of each member
+    binding: bool  # whether a quota counts on their staying together
+    filmed: bool = False  # in a clip, which needs the gait's own cycle and so no recorded motion
+
+    def apart(self) -> list["Party"]:
+        return [
+            replace(self, members=(member,), group="alone", visibility=(band,))
+            for member, band in zip(self.members, self.visibility, strict=True)
+        ]
+
+
+def form_parties(frame: FramePlan, actors: Sequence[Actor], rng: np.random.Generator) -> list[Party]:
+    """In the order of placing: near bands before far ones, and those who must be seen before those who may hide
+    behind them; then the many and the short, who are the hardest to show.
+    """
+    roles = frame.roles or (Role(),) * len(actors)
+    dealt = any(role.group for role in roles)
+    parties = []
+    for members, group in _as_dealt(roles) if dealt else _by_chance(frame, roles, actors, rng):
+        role = roles[members[0]]
+        if group == "holding_hands":
+            members = sorted(members, key=lambda member: frame.people[member].age_years)
+        activity = role.activity or _activity(frame, [actors[member] for member in members], group, rng)
+        (near_m, far_m), (start_m, end_m) = frame.scenario.distance_m, _band(role.distance)
+        visibility = tuple(_band(roles[member].visibility) for member in members)
+        distance_m = max(near_m, start_m), min(far_m, end_m - 0.001)  # a label has millimetres
+        parties.append(Party(tuple(members), group, activity, distance_m, visibility, dealt, bool(frame.clip)))
+
+    def turn(party: Party) -> tuple[float, ...]:
+        shortest_m = min(actors[member].figure.height_m for member in party.members)
+        return party.distance_m[0], -min(end for _, end in party.visibility), -len(party.members), shortest_m
+
+    return sorted(parties, key=turn)
+
+
+def draw(shares: Mapping[str, Fraction], rng: np.random.Generator) -> str:
+    weights = np.array([float(share) for share in shares.values()])
+    return list(shares)[rng.choice(len(weights), p=weights / weights.sum())]
+
+
+def _band(name: str | None) -> Band:
+    return edges(name) if name else ANY
+
+
+def _as_dealt(roles: Sequence[Role]) -> Iterator[tuple[list[int], str]]:
+    together: dict[int, list[int]] = {}
+    for index, role in enumerate(roles):
+        together.setdefault(role.party or -1 - index, []).append(index)
+    return ((members, roles[members[0]].group or "alone") for members in together.values())
+
+
+def _by_chance(
+    frame: FramePlan, roles: Sequence[Role], actors: Sequence[Actor], rng: np.random.Generator
+) -> Iterator[tuple[list[int], str]]:
+    """Company among those whose roles are alike and need no cover. Children are the likeliest to have it."""
+    share, size = float(frame.scenario.grouped), float(np.mean(PARTY_SIZES))
+    chance = share / (size - share * (size - 1))  # that a party is more than one, for that share of the people
+    ages = [person.age for person in frame.people]
+    empty_handed = [all(actor.figure.look[name] == "none" for name in EMPTY_HANDED) for actor in actors]
+    waiting = sorted(rng.permutation(len(roles)).tolist(), key=lambda index: ages[index] != "very_young")
+    while waiting:
+        first = waiting.pop(0)
+        role, child = roles[first], ages[first] == "very_young"
+        alike = [index for index in waiting if roles[index] == role and _band(role.visibility)[1] == math.inf]
+        if not alike or rng.random() >= (share if child else chance):
+            yield [first], "alone"
+            continue
+        guardians = [index for index in alike if ages[index] in ("adult", "old") and empty_handed[index]]
+        can_hold = child and guardians and empty_handed[first] and role.activity != "looking_at_phone"
+        if can_hold and rng.random() < _HAND_IN_HAND:
+            others, group = guardians[:1], "holding_hands"
+        else:
+            others, group = alike[: rng.choice(PARTY_SIZES) - 1], "in_group"
+        waiting = [index for index in waiting if index not in others]
+        yield [first, *others], group
+
+
+def _activity(frame: FramePlan, actors: Sequence[Actor], group: str, rng: np.random.Generator) -> str:
+    shares = frame.scenario.activities
+    if group == "holding_hands":
+        shares = {name: share for name, share in shares.items() if name != "looking_at_phone"}
+    if any(actor.figure.look["aid"] not in ("none", "scooter") for actor in actors):
+        calm = {name: share for name, share in shares.items() if name not in _BRISK}
+        shares = calm if any(calm.values()) else shares
+    return draw(shares, rng) if any(shares.values()) else "standing"

@@ -1,0 +1,119 @@
+"""Finding a place in one street for each party in turn."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from pedspec.arrays import Floats
+from pedspec.layout.company import Party, draw
+from pedspec.layout.crowd import Crowd, Refusal
+from pedspec.layout.formation import Formation, line_up
+from pedspec.layout.scene import Actor, Placement, stand
+from pedspec.layout.sightlines import Sightlines
+from pedspec.layout.spots import Ground, Spots
+from pedspec.scene.street import Street
+from pedspec.scene.world import Pedestrian
+from pedspec.sensors.tracing import Tracer
+from pedspec.sensors.views import view_of
+from pedspec.spec.bands import ANY
+from pedspec.spec.model import Shares, Spec
+
+_ROUNDS = 12  # each in one zone, so that zones with much cover keep their share
+_ROUNDS_FOR_CHANCE_COMPANY = 3
+_GUESSES, _GUESSES_FOR_A_BAND = 12, 160  # in a round
+_TRIES = 6  # of the best guesses in a round
+_NEAR_MISS = 0.16  # of visibility; a guess that is further out is not tried
+_PULL_A_METRE = 0.002
+_HEADING_SPREAD_RAD = {"walking": 0.2, "running": 0.15, "waiting": 0.35}
+_IDLE_SPREAD_RAD = 0.8
+
+
+class Usher:
+    def __init__(
+        self,
+        spec: Spec,
+        zones: Shares,
+        street: Street,
+        ground: Ground,
+        tracer: Tracer,
+        rng: np.random.Generator,
+        eased: bool,
+    ) -> None:
+        """Where `eased`, a party that finds no place in `zones` may go anywhere on `ground`."""
+        self.placed: dict[int, tuple[Placement, Pedestrian]] = {}
+        self.refusals: Counter[Refusal] = Counter()
+        self._zones, self._ground, self._rng, self._eased = zones, ground, rng, eased
+        view = view_of(spec.rig.primary)
+        self._crowd = Crowd(street, tracer, view, spec.labels)
+        self._sightlines = Sightlines(tracer.street_target, view.origin, spec.labels.min_visibility)
+        self._parties = 0
+
+    def place(self, party: Party, actors: Sequence[Actor]) -> bool:
+        """Company that no quota counts on breaks up where there is no room for it."""
+        figures = [actors[member].figure for member in party.members]
+        may_part = len(figures) > 1 and not party.binding
+        # The more who would have to be placed again, the longer it pays to search.
+        for turn in range(_ROUNDS_FOR_CHANCE_COMPANY if may_part else _ROUNDS + 2 * len(self.placed)):
+            if turn % 3 == 0:  # new poses, and narrower rows for a narrow pavement
+                formation = line_up(party, figures, 3 if turn == 0 and len(figures) == 3 else 2, self._rng)
+            for cards, yaw_rad in self._likely(party, formation, turn):
+                if self._try(party, actors, formation, cards, yaw_rad):
+                    return True
+        return may_part and all(self.place(alone, actors) for alone in party.apart())
+
+    def _spots(self, party: Party, turn: int) -> Spots:
+        needs_cover = any(end < math.inf for _, end in party.visibility) and turn % 4 < 3
+        spots = self._ground.under_cover(self._sightlines.people, party.distance_m) if needs_cover else {}
+        spots = spots or self._ground.scattered(party.distance_m)
+        shares = {name: share for name, share in self._zones.items() if name in spots}
+        if not shares or (self._eased and turn >= _ROUNDS // 3):
+            shares = dict.fromkeys(spots, Fraction(1))
+        return spots[draw(shares, self._rng)]
+
+    def _likely(self, party: Party, formation: Formation, turn: int) -> list[tuple[Floats, float]]:
+        """Where the members would be, as (members, 5) cards of `Sightlines`, and their heading. The best first."""
+        spots, rng = self._spots(party, turn), self._rng
+        banded = any(band != ANY for band in party.visibility)
+        count = _GUESSES_FOR_A_BAND if banded else _GUESSES * len(party.members) * (1 + turn // 3)
+        chosen = rng.integers(len(spots.zones), size=count)
+        zones = [self._ground.zones[index] for index in spots.zones[chosen].tolist()]
+        lucks = rng.integers(1 << 30, size=count).tolist()
+        ways = [zone.headings_rad[luck % len(zone.headings_rad)] for zone, luck in zip(zones, lucks, strict=True)]
+        yaws = np.array(ways) + rng.normal(0, _HEADING_SPREAD_RAD.get(party.activity, _IDLE_SPREAD_RAD), count)
+        yaws = np.round((yaws + np.pi) % math.tau - np.pi, 4)
+        turned = np.exp(1j * yaws)[:, None] * (formation.offsets_m @ [1, 1j])
+        cards = np.empty((count, len(party.members), 5))
+        cards[..., :2] = spots.points_m[chosen, None] + np.stack([turned.real, turned.imag], axis=-1)
+        cards[..., 2] = np.array([zone.ground_m for zone in zones])[:, None]
+        cards[..., 3:] = formation.sizes_m
+        if len(party.members) > 1:
+            free = self._ground.holds(cards[..., :2], spots.zones[chosen], party.distance_m)
+            cards, yaws = cards[free], yaws[free]
+        if not len(cards):
+            self.refusals["no_ground"] += 1
+            return []
+        misses = self._sightlines.misses(cards, party.visibility, *self._crowd.visibility())
+        # Where cover is scarce, people stand near, which leaves room to hide behind them.
+        pull = _PULL_A_METRE * self._eased
+        best = np.argsort(misses + pull * np.linalg.norm(cards[:, 0, :2], axis=1), kind="stable")[:_TRIES]
+        if misses[best].min() > _NEAR_MISS:
+            self.refusals["band" if banded else "crowded"] += _TRIES
+        return [(cards[index], float(yaws[index])) for index in best if misses[index] <= _NEAR_MISS]
+
+    def _try(self, party: Party, actors: Sequence[Actor], formation: Formation, cards: Floats, yaw_rad: float) -> bool:
+        number = (self._parties + 1) * (len(party.members) > 1)
+        placements = [
+            Placement(pose, (x, y, z), yaw_rad, party.group, number)
+            for pose, (x, y, z) in zip(formation.poses, cards[:, :3].tolist(), strict=True)
+        ]
+        people = [stand(actors[member], placement) for member, placement in zip(party.members, placements, strict=True)]
+        if refusal := self._crowd.admit(*people, bands=party.visibility):
+            self.refusals[refusal] += 1
+            return False
+        self._sightlines.add(cards)
+        self._parties = max(self._parties, number)
+        self.placed.update(zip(party.members, zip(placements, people, strict=True), strict=True))
+        return True

@@ -1,0 +1,116 @@
+"""What is dealt for each appearance of a person. Only what a spec asks for is dealt, or takes any memory."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from pedspec.arrays import Bools, Ints
+from pedspec.people.identity import Identity
+from pedspec.people.looks import LOOKS, look_of
+from pedspec.planner.dealing import Key, count_values, deal
+from pedspec.planner.model import Role
+from pedspec.planner.parties import EMPTY_HANDED, HOLDING_HANDS, Parties, deal_parties
+from pedspec.spec.diagnostics import Diagnostic, Location, SpecError, listing
+from pedspec.spec.model import ATTRIBUTES, Quotas
+
+CHECKED_FRAMES = 2000  # of a count: a group quota is refused unless it holds after each of these, and after the last
+_OF_LAYOUT = ("activity", "group", "visibility", "distance")
+_UNASKED = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Roles:
+    """A split's cards: for each pedestrian, an index into each attribute's `values`."""
+
+    pedestrians: int
+    cards: dict[str, Ints] = field(default_factory=dict)  # by attribute; "party" holds `Parties.numbers`
+    values: dict[str, list[str]] = field(default_factory=dict)  # of all its scenarios, which may have their own bands
+
+    def deal(
+        self, quotas: Quotas, own: Bools, kinds: Ints, heads: Ints, key: Key, at: Location | None
+    ) -> dict[str, Ints]:
+        """Deal to the people `own`, who are of these `kinds` and fill frames of these head counts; and count them."""
+        dealt: dict[str, Ints] = {}
+        if at and quotas["group"]["alone"] < 1:
+            parties = deal_parties(quotas, kinds, heads, key)
+            _refuse_misses(parties, quotas, len(heads), str(key[1]), at)
+            dealt = {**parties.cards, "party": parties.numbers}
+            for name in EMPTY_HANDED if quotas["group"]["holding_hands"] else ():
+                none = np.int8(LOOKS[name].index("none"))
+                dealt.setdefault(name, np.where(dealt["group"] == HOLDING_HANDS, none, np.int8(_UNASKED)))
+        for name, shares in quotas.items():
+            if name not in ATTRIBUTES and name not in dealt:
+                dealt[name] = deal(list(shares.values()), len(kinds), (*key, name))
+        if "party" in dealt and "visibility" in dealt:
+            _show_parties(dealt["visibility"], dealt["party"], heads)
+        for name, cards in dealt.items():
+            if name in _OF_LAYOUT:
+                known = self.values[name] = list(dict.fromkeys([*self.values.get(name, ()), *quotas[name]]))
+                cards = np.array([known.index(value) for value in quotas[name]], np.int8)[cards]
+            self.cards.setdefault(name, np.full(self.pedestrians, _UNASKED, np.int8))[own] = cards
+        return {name: count_values(dealt[name], len(quotas[name])) for name in quotas if name in dealt}
+
+    def of(self, start: int, stop: int) -> tuple[Role, ...]:
+        """For the people of one frame; nothing where layout is left free."""
+        asked = {name: values for name, values in self.values.items() if stop > start and self.cards[name][start] >= 0}
+        return tuple(
+            Role(party, **{name: values[self.cards[name][seat]] for name, values in asked.items()})
+            for seat, party in enumerate(self._parties(np.arange(start, stop)).tolist() if asked else (), start)
+        )
+
+    def agree(self, seats: Ints, other: "Roles", theirs: Ints) -> Bools:
+        """Whether each of these pedestrians has the same role as one in another plan."""
+        same = self._parties(seats) == other._parties(theirs)
+        for name in self.values | other.values:
+            same &= self._spelled(name, seats) == other._spelled(name, theirs)
+        return same
+
+    def _parties(self, seats: Ints) -> Ints:
+        return self.cards["party"][seats].clip(0) if "party" in self.cards else np.zeros(len(seats), np.int8)
+
+    def _spelled(self, name: str, seats: Ints) -> object:
+        return np.array([*self.values[name], ""], object)[self.cards[name][seats]] if name in self.values else ""
+
+    def dress(self, pool: Sequence[Identity], people: Ints) -> tuple[list[Identity], Ints]:
+        """Each person once for every look that they appear in, and each pedestrian's index into those.
+
+        A card that agrees with someone's own look forces nothing, so that the figure that they have anyway serves.
+        """
+        asked = [name for name in LOOKS if name in self.cards]
+        if not asked:
+            return list(pool), people
+        own_looks = [look_of(identity) for identity in pool]
+        shape = (len(pool), *(len(LOOKS[name]) + 1 for name in asked))
+        codes = people.astype(np.int32 if np.prod(shape) < 2**31 else np.int64)
+        for name in asked:
+            own = np.array([LOOKS[name].index(look[name]) for look in own_looks], np.int8)
+            codes *= len(LOOKS[name]) + 1
+            codes += (self.cards[name] + 1) * (self.cards[name] != own[people])
+        worn = np.unique(codes)
+        dressed = []
+        for member, *digits in np.transpose(np.unravel_index(worn, shape)).tolist():
+            look = tuple((name, LOOKS[name][digit - 1]) for name, digit in zip(asked, digits, strict=True) if digit)
+            dressed.append(replace(pool[member], look=look))
+        return dressed, np.searchsorted(worn, codes).astype(np.int32)
+
+
+def _show_parties(visibility: Ints, parties: Ints, heads: Ints) -> None:
+    """Give each frame's most visible cards to those in company, since side by side they cannot each find cover."""
+    frames = np.repeat(np.arange(len(heads), dtype=np.int32), heads)
+    by_card = np.lexsort((-visibility, frames))
+    by_company = np.lexsort((-parties, frames))
+    visibility[by_company] = visibility[by_card]
+
+
+def _refuse_misses(parties: Parties, quotas: Quotas, frames: int, split: str, at: Location) -> None:
+    missed = [index for index in parties.missed if index < CHECKED_FRAMES or index == frames - 1]
+    if not missed:
+        return
+    remedies = ["Raise group's `alone`", "raise the fewest `pedestrians` a frame"]
+    if quotas["group"]["holding_hands"]:
+        remedies.append("raise `age.very_young`, since each pair needs a child and an adult in one frame")
+    if shared := [f"`{name}`" for name in parties.cards if name != "group"]:
+        remedies.append(f"let one value dominate {listing(shared, 'and')}, in which companions must agree")
+    message = f"group cannot be kept to its shares: the frames of {split} have too little room for such company"
+    raise SpecError([Diagnostic(at, message, f"{'; or '.join(remedies)}.")])
