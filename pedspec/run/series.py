@@ -32,7 +32,7 @@ def derived_scene(recipe: Recipe, frame: FramePlan, cast: Cast, rays: RayBackend
     # Two workers may both plan a clip, and get the same bytes. That is quicker than making one wait.
     address = recipe.film(frame)
     if (stored := recipe.store.get(address)) is None:
-        stored = msgspec.msgpack.encode(film(recipe.spec, frame.opening, frame.clip.rules, cast(frame), rays))
+        stored = msgspec.msgpack.encode(film(recipe.spec, frame, cast(frame), rays))
         recipe.store.put(address, stored)
     return scene_at(msgspec.msgpack.decode(stored, type=Film), frame.clip.step)
 

@@ -1,0 +1,86 @@
+"""How clips move, in every scenario: overlaps, sliding feet, stops and planning time.
+
+python benchmarks/clips.py [CLIPS [LENGTH]]
+"""
+
+import sys
+import tempfile
+import time
+from collections import Counter
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+
+from pedspec.layout.crowd import footprint_of
+from pedspec.layout.motion import Film, film, scene_at
+from pedspec.layout.rectangles import Rectangles
+from pedspec.layout.scene import Actor, stand
+from pedspec.people.figure import Figure
+from pedspec.people.gait import GAITS
+from pedspec.people.stance import rides
+from pedspec.planner.plan import make_plan
+from pedspec.run import tasks
+from pedspec.run.recipe import recipe_for
+from pedspec.spec.load import load_spec
+
+RATE = 10
+SPEC = """
+pedspec: 1
+splits: {{train: {{frames: {frames}, clips: {{length: {length}, rate: {rate}}}}}}}
+population: {{identities: 30, textures: {{backend: painted}}}}
+scenarios: [{scenario}]
+rig: {{cameras: {{front: {{size: [620, 188], fov: 81, position: [0, 0, 1.65]}}}}}}
+"""
+
+
+def examine(made: Film, actors: list[Actor], counts: Counter[str], slips_m_s: list[float]) -> None:
+    planted: dict[int, np.ndarray] = {}
+    for step, ego in enumerate(made.ego):
+        scene = scene_at(made, step)
+        people = list(map(stand, actors, scene.placements))
+        footprints = [footprint_of(person, margin_m=0) for person in people]
+        obstacles, before, planted = scene.street.obstacles, planted, {}
+        for index in (0, *(drive.obstacle for drive in made.traffic)) if step else ():
+            counts["overlaps"] += Rectangles.of([*obstacles[:index], *obstacles[index + 1 :]]).touch(obstacles[index])
+        for index, (placement, footprint) in enumerate(zip(scene.placements, footprints, strict=True)):
+            # Hands that are held overlap, and should.
+            mates = [one.party == placement.party and one.pose.reach for one in scene.placements]
+            others = [one for one, mate in zip(footprints[:index], mates, strict=False) if not mate]
+            counts["overlaps"] += Rectangles.of([*obstacles, *others]).touch(footprint)
+            gait = GAITS[placement.pose.activity]
+            flat = gait.moving and 0.1 < placement.pose.phase / gait.contact < 0.7
+            if flat and not rides(actors[index].figure, placement.pose):
+                planted[index] = people[index].keypoints[15, :2] + (ego.travelled_m, 0)
+                if index in before:
+                    slips_m_s.append(float(np.linalg.norm(planted[index] - before[index])) * RATE)
+    for person in made.people:
+        if GAITS[person[0][0].pose.activity].moving:
+            counts["moving"] += 1
+            counts["stop"] += not any(person[-1][1])
+            counts["at once"] += not any(person[1][1])
+    counts["rig slowed"] += made.ego[-1].speed_m_s < max(5, made.ego[0].speed_m_s)
+
+
+def main(clips: int = 8, length: int = 20) -> None:
+    slips_m_s: list[float] = []
+    for scenario in sorted(Path(str(path)).stem for path in files("pedspec").joinpath("presets/scenarios").iterdir()):
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "spec.yaml")
+            path.write_text(SPEC.format(frames=clips * length, length=length, rate=RATE, scenario=scenario))
+            spec = load_spec(path)
+        recipe, split, counts, seconds = recipe_for(spec), make_plan(spec).splits[0], Counter[str](), 0.0
+        tasks.make_figures(recipe, split.identities)
+        for frame in list(split.frames_in())[::length]:
+            assets = map(recipe.asset, frame.people)
+            actors = [Actor(Figure.from_bytes(recipe.store.get(at) or b""), at.key) for at in assets]
+            start = time.process_time()
+            made = film(spec, frame, actors, tasks.backend(recipe, "rays"))
+            seconds += time.process_time() - start
+            examine(made, actors, counts, slips_m_s)
+        print(f"{scenario:14}{seconds / clips:5.2f} s a clip  {dict(counts)}", flush=True)
+    print("a planted ankle's speed, median and 95th percentile:", np.percentile(slips_m_s, [50, 95]).round(2), "m/s")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

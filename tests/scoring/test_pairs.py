@@ -1,0 +1,64 @@
+import json
+from dataclasses import replace
+
+import pytest
+from click.testing import CliRunner
+
+import pedspec
+from pedspec.cli import main
+from pedspec.formats.series import Variant
+from tests import known_frames as known
+
+BASES = 8
+
+
+def copy(base, code, tone, hide_first=False):
+    people = []
+    for seat, one in enumerate(base.labels.people):
+        sightings = {name: replace(seen, ignore=hide_first and not seat) for name, seen in one.sightings.items()}
+        identity = replace(one.identity, id=f"{one.identity.id}+{tone}", skin_tone=tone)
+        people.append(replace(one, identity=identity, counterpart=one.identity.id, sightings=sightings))
+    labels = replace(base.labels, people=tuple(reversed(people)))
+    return replace(base, number=code * 10**7 + base.number, variant=Variant(base.id, "skin_tone", tone), labels=labels)
+
+
+@pytest.fixture(scope="module")
+def scored(tmp_path_factory):
+    """Everyone is found at 0.9; but when dark at 0.7, and in two frames not at all. One dark person is not labelled."""
+    folder, bases = tmp_path_factory.mktemp("pairs"), known.frames(BASES, 0)
+    frames = [*bases, *(copy(base, 11, "light") for base in bases)]
+    frames += [copy(base, 15, "dark", hide_first=base.number == 7) for base in bases]
+    results = [
+        {"image_id": frame.number, "category_id": 1, "score": 0.7 if one.identity.skin_tone == "dark" else 0.9}
+        | {"bbox": [left, top, right - left, bottom - top]}
+        for frame in frames
+        if frame.number not in (150_000_000, 150_000_001)
+        for one in frame.labels.people
+        for left, top, right, bottom in [one.sightings["front"].box]
+    ]
+    (folder / "results.json").write_text(json.dumps(results))
+    return known.write(folder / "out", frames, exports=("coco",)), folder / "results.json"
+
+
+def test_each_person_is_compared_with_themselves(scored):
+    pairs = {pair.values: pair for pair in pedspec.evaluate(scored[0], "train", scored[1]).pairs}
+    assert list(pairs) == [("light", "tan"), ("light", "dark"), ("tan", "dark")]
+    same, worse = pairs["light", "tan"], pairs["light", "dark"]
+    assert (same.pairs, same.recall_interval, same.score_interval) == (16, (0, 0), (0, 0))
+    assert (worse.pairs, worse.frames, worse.found_only) == (15, BASES, (4, 0))
+    assert (worse.recall_difference, worse.score_difference) == pytest.approx((-4 / 15, 0.7 * 11 / 15 - 0.9))
+    # By frame, a tenth of resamples hold neither bad frame. By person, only a hundredth would hold no miss.
+    assert worse.recall_interval[0] < -0.45
+    assert worse.recall_interval[1] == 0
+
+
+def test_recall_is_paired_at_the_operating_point(scored):
+    assert pedspec.evaluate(scored[0], "train", scored[1], min_score=0.8).pairs[-1].recall == (1, 0)
+
+
+def test_the_text_the_json_and_the_page_all_give_the_difference(scored, tmp_path):
+    command = ["evaluate", str(scored[0]), "--split", "train", "--predictions", str(scored[1])]
+    text = CliRunner().invoke(main, [*command, "-o", str(tmp_path / "page.html")]).stdout
+    assert "-0.267" in next(line for line in text.splitlines() if "light to dark" in line)
+    assert "-26.7" in (tmp_path / "page.html").read_text("utf-8")
+    assert json.loads(CliRunner().invoke(main, [*command, "--json"]).stdout)["pairs"][1]["found_only"] == [4, 0]
