@@ -12,8 +12,13 @@ from pedspec.people.gait import Pose
 _PALM_M = 0.07  # from the wrist
 
 
-def phone_side(figure: Figure) -> str:
-    return "r" if figure.look["holding"] == "umbrella" else "l"
+def free_side(pose: Pose, usual: str) -> str:
+    """The hand that holds something: the usual one, unless that is reaching for someone else's."""
+    return next(side for side in (usual, *SIDES) if not pose.reach or side != pose.reach.side)
+
+
+def phone_side(figure: Figure, pose: Pose) -> str:
+    return free_side(pose, "r" if figure.look["holding"] == "umbrella" else "l")
 
 
 def hand_targets(
@@ -33,13 +38,14 @@ def hand_targets(
             targets["r"] = joints[BONE["calf_r"]] * (1, 0, 0) + np.array([0.12, -0.03, 0.15]) * figure.scale
     targets |= grips
     if figure.look["holding"] == "umbrella":
-        targets["l"] = beside("upper_arm_l", (0.26, -0.03, -0.11), "chest")
-    side, use = phone_side(figure), phone_use(figure, pose)
+        side = free_side(pose, "l")
+        targets[side] = beside(f"upper_arm_{side}", (0.26, -0.03 * SIDES[side], -0.11), "chest")
+    side, use = phone_side(figure, pose), phone_use(figure, pose)
     if use == "read":
         targets[side] = beside(f"upper_arm_{side}", (0.31, -0.11 * SIDES[side], -0.17), "chest")
     elif use == "heard":
         ear_m = np.array(figure.landmarks["left_ear_canal"]) - figure.skeleton.joints[BONE["head"]]
-        targets[side] = beside("head", tuple(ear_m / figure.scale + (0.045, 0.035, -0.04)))
+        targets[side] = beside("head", tuple((ear_m / figure.scale + (0.045, 0.035, -0.04)) * (1, SIDES[side], 1)))
     if pose.reach:
         targets[pose.reach.side] = np.array(pose.reach.target_m)
     return targets

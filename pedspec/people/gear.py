@@ -7,7 +7,7 @@ import numpy as np
 
 from pedspec.arrays import Floats
 from pedspec.people import gear_shapes as shapes
-from pedspec.people.arms import axes, palm, phone_side
+from pedspec.people.arms import axes, free_side, palm, phone_side
 from pedspec.people.bearing import phone_use
 from pedspec.people.figure import BONE, SIDES, Figure
 from pedspec.people.gait import GAITS, Pose
@@ -58,26 +58,27 @@ def _wheelchair(figure: Figure, pose: Pose, joints: Floats, sides: int) -> Aid:
 
 
 def _cane(figure: Figure, pose: Pose, joints: Floats, sides: int) -> Aid:
-    """It is in the right hand, and goes forward with the left foot."""
+    """It goes forward with the opposite foot."""
     size, length_m = figure.scale, float(figure.skeleton.joints[BONE["hand_r"], 2])
-    shoulder = joints[BONE["upper_arm_r"]]
-    swing_m = 0.6 * joints[BONE["foot_l"], 0] * GAITS[pose.activity].moving
-    tip = np.array([shoulder[0] + 0.2 * size + swing_m, shoulder[1] - 0.13 * size, 0.004])
-    turn = axes(np.array([-0.04 * size - 0.7 * swing_m, 0.05 * size, length_m]), _LEFT)
+    side = free_side(pose, "r")
+    shoulder, foot = joints[BONE[f"upper_arm_{side}"]], joints[BONE["foot_l" if side == "r" else "foot_r"]]
+    swing_m = 0.6 * foot[0] * GAITS[pose.activity].moving
+    tip = np.array([shoulder[0] + 0.2 * size + swing_m, shoulder[1] + SIDES[side] * 0.13 * size, 0.004])
+    turn = axes(np.array([-0.04 * size - 0.7 * swing_m, -SIDES[side] * 0.05 * size, length_m]), _LEFT)
     grip = tip + turn[:, 2] * length_m * (0.7 if pose.activity == "crouching" else 1.02)
-    return Aid(shapes.moved(shapes.cane(sides), turn, tip, length_m), False, {"r": grip})
+    return Aid(shapes.moved(shapes.cane(sides), turn, tip, length_m), False, {side: grip})
 
 
 def place_held(figure: Figure, pose: Pose, rotations: Floats, joints: Floats, sides: int) -> list[Shape]:
     held = []
     if figure.look["holding"] == "umbrella":
-        hand = palm(figure, "l", rotations, joints)
+        hand = palm(figure, free_side(pose, "l"), rotations, joints)
         # It leans halfway to the head. A child's is large for the child, as is the child's head.
         size = 0.75 * figure.scale + 0.25
         turn = axes((joints[BONE["head"]] - hand) * (0.7, 0.7, 0) + (0, 0, 0.7 * size), _LEFT)
         held.append(shapes.moved(shapes.umbrella(figure.gear_color, sides), turn, hand, size))
     if phone_use(figure, pose):
-        side = phone_side(figure)
+        side = phone_side(figure, pose)
         turn = rotations[BONE[f"hand_{side}"]]
         at = palm(figure, side, rotations, joints) - 0.025 * figure.scale * SIDES[side] * turn[:, 1]
         held.append(shapes.moved(shapes.phone(), turn, at))

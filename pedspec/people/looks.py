@@ -5,7 +5,6 @@ There are no constraints. Every combination can be built for every age, sex and 
 
 import tomllib
 from bisect import bisect
-from collections.abc import Mapping
 from importlib.resources import files
 from itertools import accumulate
 
@@ -38,13 +37,3 @@ def look_of(identity: Identity) -> dict[str, str]:
         weights[0] += 1 - sum(weights)  # so that the two sexes together have the stated shares
         look[attribute] = LOOKS[attribute][bisect(list(accumulate(weights[:-1])), chance)]
     return look | dict(identity.look)
-
-
-def free_hands(look: Mapping[str, str], activity: str) -> tuple[str, ...]:
-    """The sides, "l" and "r", whose hand could take someone else's."""
-    reading = activity == "looking_at_phone"
-    busy = {
-        "l": look["holding"] != "none" or reading,
-        "r": look["aid"] in ("cane", "pushchair", "scooter") or (reading and look["holding"] == "umbrella"),
-    }
-    return tuple(side for side, taken in busy.items() if not taken)

@@ -27,7 +27,8 @@ class Body:
     mesh: Mesh  # textured by the figure's atlas
     reflectance: Floats  # (V,) 0 to 1
     keypoints: Floats  # (17, 3) in COCO's order
-    wheeled_triangles: int = 0  # as in `Pedestrian`
+    wheeled_triangles: int = 0  # these two as in `Pedestrian`
+    gear_triangles: int = 0
 
 
 def pose_figure(figure: Figure, pose: Pose, distance_m: float) -> Body:
@@ -69,7 +70,8 @@ def _with_gear(body: Body, shape: Shape, white_uv: tuple[float, float]) -> Body:
         name: np.concatenate([getattr(mesh, name), getattr(added, name)], dtype=getattr(mesh, name).dtype)
         for name in ("positions", "normals", "uvs", "colors", "materials", "triangles")
     }
-    return Body(replace(mesh, **joined), np.append(body.reflectance, _REFLECTANCE[shape.materials]), body.keypoints)
+    reflectance = np.append(body.reflectance, _REFLECTANCE[shape.materials])
+    return Body(replace(mesh, **joined), reflectance, body.keypoints, 0, body.gear_triangles + len(shape.triangles))
 
 
 def _turn(matrices: Floats, vectors: Floats) -> Floats:

@@ -14,6 +14,9 @@ def shortfall(view: View, silhouette: Silhouette, shown: Bools, rules: LabelRule
     """Why the `shown` part of a silhouette is too little to label, or None where it is enough."""
     if not _large_enough(view, silhouette, shown, rules):
         return "hidden" if _large_enough(view, silhouette, shown | True, rules) else "small"
+    # An umbrella over a hedge, or a wheel beside a car, is not a pedestrian.
+    if (bodily := silhouette.bodily) is not None and shown[bodily].sum() < max(1, rules.min_visibility * bodily.sum()):
+        return "hidden"
     return "hidden" if shown.mean() < rules.min_visibility else None
 
 

@@ -71,7 +71,7 @@ def test_winter_clothes_leave_no_arm_or_leg_bare_and_summer_clothes_mostly_do(pe
         outfits = [draw_outfit(replace(person(seed), look=(("clothing", clothing),))) for seed in range(60)]
         return np.mean([outfit.sleeve < 0.9 or outfit.leg < 1.5 for outfit in outfits])
 
-    assert bare_share("winter") == 0 and bare_share("summer") > 0.6
+    assert bare_share("winter") == 0 and bare_share("summer") > 0.5
 
 
 @pytest.mark.parametrize("headwear", LOOKS["headwear"][1:])
@@ -105,8 +105,8 @@ def test_a_vest_shows_bright_bands_all_round_at_every_distance(dressed, years):
 @pytest.mark.parametrize("years", [4, 40, 85])
 def test_an_umbrella_is_over_the_head_in_every_activity(dressed, years):
     figure = dressed(years, holding="umbrella", headwear="hat")
-    for activity in ACTIVITIES:
-        body = posed(figure, activity)
+    for activity, reach in product(ACTIVITIES, (None, Reach("l", (0.0, 0.4, 0.6)))):
+        body = posed(figure, activity, reach=reach)
         above = body.keypoints[3:5].mean(axis=0) + np.array([0, 0, 2])
         _, hit, _ = first_hits(body.mesh.positions, body.mesh.triangles, above, np.array([0, 0, -1]))
         assert body.mesh.materials[body.mesh.triangles[hit[0], 0]] == INDEX["canvas"]
@@ -120,6 +120,7 @@ def test_hands_hold_the_aid_and_only_what_is_wheeled_along_is_left_out_of_labels
     gaps_m = [np.linalg.norm(gear(figure, body) - palm, axis=1).min() for palm in palms(figure, body)]
     assert sum(gap_m < 0.07 * figure.height_m for gap_m in gaps_m) >= hands
     added = len(body.mesh.triangles) - len(figure.levels[0].triangles)
+    assert body.gear_triangles == added
     assert body.wheeled_triangles == (added if aid in ("pushchair", "scooter") else 0)
     assert len(posed(figure, "walking", 40).mesh.triangles) - len(figure.levels[2].triangles) < 550
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from pedspec.people.identity import Identity
-from pedspec.people.looks import LOOKS, default_shares, free_hands, look_of
+from pedspec.people.looks import LOOKS, default_shares, look_of
 
 SOMEONE = Identity("", 0, "old", 70, "female", "tan", False)
 
@@ -21,9 +21,3 @@ def test_forcing_one_attribute_leaves_the_others_as_they_were():
     for seed in range(20):
         person = replace(SOMEONE, seed=seed)
         assert look_of(replace(person, look=(("headwear", "hood"),))) == look_of(person) | {"headwear": "hood"}
-
-
-def test_a_hand_that_holds_something_is_not_free():
-    assert free_hands({"holding": "none", "aid": "none"}, "walking") == ("l", "r")
-    assert free_hands({"holding": "none", "aid": "cane"}, "walking") == ("l",)
-    assert free_hands({"holding": "umbrella", "aid": "none"}, "looking_at_phone") == ()

@@ -43,3 +43,11 @@ def test_its_points_and_pixels_are_there_but_are_not_a_pedestrians(pusher):
     images = dense_images(tracer(), [pusher], CAMERA)
     assert images["depth"][120, 200] == 9 * 256
     assert [CLASSES[images["semantic"][row, 200]] for row in (80, 120)] == ["pedestrian", "furniture"]
+
+
+def test_gear_that_belongs_is_in_the_box_but_is_no_label_when_it_shows_alone(pusher):
+    seated = replace(pusher, wheeled_triangles=0, gear_triangles=12)
+    [seen] = sightings(tracer(), [seated], CAMERA, LabelRules())
+    assert seen.box[2] - seen.box[0] > 200 and not seen.ignore
+    [seen] = sightings(tracer(cuboid((5, -0.2, 0), (5.1, 0.2, 3))), [seated], CAMERA, LabelRules())
+    assert seen.visibility > 0.5 and seen.ignore
