@@ -175,7 +175,7 @@ def _under(headwear: Headwear, style: Hairstyle) -> Hairstyle:
 
 def draw_outfit(identity: Identity, close_fitting: bool = False) -> Outfit:
     rng, look = stream(identity.seed, "wardrobe"), look_of(identity)
-    group, sex = bisect(_GROUP_LIMITS_YEARS, identity.age_years), SEXES.index(identity.sex)
+    group, sex = bisect(_GROUP_LIMITS_YEARS, identity.dressed_years or identity.age_years), SEXES.index(identity.sex)
     season, hooded = LOOKS["clothing"].index(look["clothing"]), look["headwear"] == "hood"
 
     def pick(entries: Mapping[str, E], suits: Callable[[E], bool] = lambda _: True) -> E:
@@ -192,6 +192,8 @@ def draw_outfit(identity: Identity, close_fitting: bool = False) -> Outfit:
 
     top = pick(WARDROBE.tops, goes_on_top)
     bottom = WARDROBE.bottoms[top.over] if top.over else pick(WARDROBE.bottoms, goes_below)
+    if close_fitting:  # for imported clothes to go over
+        top, bottom = WARDROBE.tops["t_shirt"], WARDROBE.bottoms["tights"]
     legs = WARDROBE.bottoms["tights"] if bottom.skirt else bottom
     bare_calves = (top.over or bottom.skirt) and not covered and rng.random() < _BARE_CALF_SHARES[season]
     shoe, bag = pick(WARDROBE.shoes), pick(WARDROBE.bags, lambda bag: bag.look == look["bag"])
