@@ -8,6 +8,7 @@ import numpy as np
 
 from pedspec.arrays import Floats, Ints
 from pedspec.scene.materials import MATERIALS
+from pedspec.scene.mesh import Texture
 from pedspec.scene.world import World
 from pedspec_raster.views import in_view
 
@@ -29,10 +30,12 @@ class Geometry:
         self._bounds: list[int] = []  # where each piece's matt indices start, then its glossy ones
         self.boxes: Floats = np.zeros((0, 2, 3))  # each piece's lowest and highest corner
         self.people = 0
+        self.textures: list[Texture | None] = []  # each piece's own
 
     def load(self, world: World) -> None:
         meshes = [person.mesh for person in world.pedestrians] + [mesh for mesh in world.street if len(mesh.triangles)]
         self.people = len(world.pedestrians)
+        self.textures = [mesh.texture for mesh in meshes]
         self.boxes = np.array([_box(mesh.positions) for mesh in meshes]).reshape(-1, 2, 3)
         parts = []
         first_vertex = 0

@@ -6,18 +6,21 @@ import numpy as np
 
 from pedspec.arrays import Floats
 from pedspec.scene.lamps import Lamp
+from pedspec.scene.lighting import Lighting
 from pedspec.spec.model import Camera
 from pedspec_raster.views import clip_from_vehicle, in_view
 
-ON_GROUND = 16  # lamps that light the ground, which is one piece
-ON_OTHERS = 7  # and any other piece
+# How many lamps light the ground, which is one piece, and any other piece. Under a dusk sky far lamps hardly show.
+_IN_THE_DARK, _IN_TWILIGHT = (16, 7), (7, 4)
+_TWILIGHT = 0.02  # the least `ambient`
 _POOL_M = 9.0  # how far around itself a lamp matters
 
 
 class LampTable:
     """The lamps whose light may show in any of the views, so that the views are lit alike."""
 
-    def __init__(self, lamps: Sequence[Lamp], views: Sequence[Camera]) -> None:
+    def __init__(self, lamps: Sequence[Lamp], views: Sequence[Camera], lighting: Lighting) -> None:
+        self.on_ground, self.on_others = _IN_THE_DARK if max(lighting.ambient) < _TWILIGHT else _IN_TWILIGHT
         places, axes = np.array([lamp.position_m for lamp in lamps]), np.array([lamp.direction for lamp in lamps])
         own = np.array([lamp.own for lamp in lamps])
         spots = places + axes * (_POOL_M, _POOL_M, 0)  # the middle of what each lights
@@ -35,6 +38,6 @@ class LampTable:
         apart_m = np.linalg.norm((self._spots - self._spots.clip(*box))[:, :2], axis=1)
         rank = np.where(self._own, -1, apart_m + 0.2 * np.linalg.norm((self._spots - eye)[:, :2], axis=1))
         chosen = self._rows[np.argsort(rank, kind="stable")[:count]]
-        rows = np.pad(chosen, ((0, count - len(chosen)), (0, 0), (0, 0)))
+        rows = np.concatenate([chosen, np.zeros((count - len(chosen), 3, 4))])
         rows[:, 0, :3] -= eye
         return {name: rows[:, column].T for column, name in enumerate(("lamp_places", "lamp_axes", "lamp_colors"))}

@@ -8,7 +8,7 @@ import moderngl
 import numpy as np
 
 # The texture unit of each sampler in the shaders.
-_SAMPLERS = ("layers", "shadow_map", "ground_map", "surroundings", "cloud_noise", "mirror")
+_SAMPLERS = ("layers", "shadow_map", "ground_map", "surroundings", "cloud_noise", "mirror", "panorama_map")
 UNITS = {name: unit for unit, name in enumerate(_SAMPLERS)}
 
 

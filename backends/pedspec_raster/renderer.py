@@ -19,7 +19,7 @@ from pedspec_raster import BACKEND
 from pedspec_raster.context import open_context
 from pedspec_raster.geometry import Geometry, Part
 from pedspec_raster.ground import GroundMap, anchor_m
-from pedspec_raster.lamps import ON_GROUND, ON_OTHERS, LampTable
+from pedspec_raster.lamps import LampTable
 from pedspec_raster.mirror import UPSIDE_DOWN, Mirror
 from pedspec_raster.programs import UNITS, load_program, set_uniforms
 from pedspec_raster.shadows import ShadowMap
@@ -70,7 +70,7 @@ class Renderer:
     def _light(self, world: World, lighting: Lighting, views: Sequence[Camera]) -> _Shot:
         """Fill the maps that the views share."""
         weather, eye = lighting.weather, np.array(views[0].mount.position_m)
-        uniforms = asdict(lighting) | asdict(weather) | {"eye": eye, "exposure": base_exposure(lighting)}
+        uniforms = vars(lighting) | asdict(weather) | {"eye": eye, "exposure": base_exposure(lighting)}
         uniforms |= {"anchor": anchor_m(world) - eye[:2], "road_level_m": ROAD_LEVEL_M}
         self._geometry.load(world)
         # Under full cloud the sun is a bright patch, which casts no shadow with an edge.
@@ -81,7 +81,7 @@ class Renderer:
         self._sky.draw_surroundings(uniforms)
         cases = {"SUNNY": sunny, "FOG": weather.extinction_per_m, "WET": weather.wetness, "SNOW": weather.snow_cover}
         lamps = lamps_of(world, lighting)
-        table = LampTable(lamps, views) if lamps else None
+        table = LampTable(lamps, views, lighting) if lamps else None
         return _Shot(world, uniforms, tuple(name for name, wanted in cases.items() if wanted), table)
 
     def _draw(self, shot: _Shot, camera: Camera) -> Image:
@@ -120,11 +120,12 @@ class Renderer:
         geometry, eye = self._geometry, shot.uniforms["eye"]
         ready: set[tuple[str, ...]] = set()
 
-        def draw(piece: int, case: str, part: Part, lamps: int = ON_OTHERS) -> None:
+        def draw(piece: int, case: str, part: Part, wide: bool = False) -> None:
             if not geometry.indices(piece, part):
                 return
             defines = [name for name in shot.defines if case != "PERSON" or name not in _ON_THE_STREET]
-            key = (*defines, case, *[f"LAMPS {lamps}"] * bool(shot.lamps))
+            lamps = (shot.lamps.on_ground if wide else shot.lamps.on_others) if shot.lamps else 0
+            key = (*defines, case, *[f"LAMPS {lamps}"] * (lamps > 0))
             program = self._program(key)
             if key not in ready:
                 set_uniforms(program, shot.uniforms)
@@ -141,10 +142,11 @@ class Renderer:
         pieces = pieces[pieces >= geometry.people]
         flat = geometry.boxes[:, 1, 2] < 0.5
         pieces = pieces[np.lexsort([np.linalg.norm(geometry.boxes[pieces].mean(axis=1) - eye, axis=1), flat[pieces]])]
-        self._street.use(UNITS["layers"])
         for piece in pieces if ground else pieces[~flat[pieces]]:
+            own = geometry.textures[piece]
+            (self._atlases.kept(own.key, own.pixels) if own else self._street).use(UNITS["layers"])
             draw(piece, "GLOSSY", "glossy")
-            draw(piece, "MATT", "matt", ON_GROUND if flat[piece] else ON_OTHERS)
+            draw(piece, "MATT", "matt", wide=flat[piece])
 
     def _program(self, defines: tuple[str, ...]) -> moderngl.Program:
         if defines not in self._programs:

@@ -17,7 +17,7 @@ def street_texture(context: moderngl.Context) -> moderngl.TextureArray:
 
 
 class Atlases:
-    """The atlases of the people drawn most recently, up to a fixed amount of memory."""
+    """The atlases of the people and the imported models drawn most recently, up to a fixed amount of memory."""
 
     def __init__(self, context: moderngl.Context) -> None:
         self._context = context
@@ -25,12 +25,14 @@ class Atlases:
 
     def of(self, pedestrian: Pedestrian) -> moderngl.TextureArray:
         """As an array of one layer, so that people and streets share a shader."""
-        key = pedestrian.atlas_key
+        return self.kept(pedestrian.atlas_key, pedestrian.atlas, repeats=False)
+
+    def kept(self, key: str, pixels: Image, repeats: bool = True) -> moderngl.TextureArray:
         if key not in self._textures:
             while sum(4 * texture.width * texture.height for texture in self._textures.values()) > _ATLAS_BYTES:
                 self._textures.popitem(last=False)[1].release()
-            texture = _upload(self._context, pedestrian.atlas[None])
-            texture.repeat_x = texture.repeat_y = False
+            texture = _upload(self._context, pixels[None])
+            texture.repeat_x = texture.repeat_y = repeats
             self._textures[key] = texture
         self._textures.move_to_end(key)
         return self._textures[key]

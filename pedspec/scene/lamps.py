@@ -1,7 +1,6 @@
 """The lamps that light a world, as spotlights. They are found in its triangles, so they move with the street."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,7 +38,7 @@ def lamps_of(world: World, lighting: Lighting) -> list[Lamp]:
     # The second is the light that strays above and beside the beam.
     lamps = [
         _low_beam(_OWN_HEADLIGHTS_M, 0, lighting, own=True),
-        Lamp(_OWN_HEADLIGHTS_M, (1, 0, 0), scaled(lighting.headlight, 0.06), math.radians(62), 1.6, own=True),
+        Lamp(_OWN_HEADLIGHTS_M, (1, 0, 0), scaled(lighting.headlight, 0.05), math.radians(75), 1.6, own=True),
     ]
     for mesh in world.street:
         for rows in _props_with(mesh, "lamp"):
@@ -64,11 +63,13 @@ def _low_beam(position_m: Vec3, yaw_rad: float, lighting: Lighting, own: bool = 
     return Lamp(position_m, direction, lighting.headlight, math.radians(30), 4.5, own)
 
 
-def _props_with(mesh: Mesh, material: str) -> Iterator[Ints]:
+def _props_with(mesh: Mesh, material: str) -> list[Ints]:
     """The vertices of that material, a prop at a time."""
     rows = np.flatnonzero(mesh.materials == INDEX[material])
-    ends = np.searchsorted(rows, np.cumsum([part[1] for part in mesh.parts], dtype=int))
-    return (group for group in np.split(rows, ends) if len(group))
+    if not len(rows):
+        return []
+    props = np.searchsorted(np.cumsum([part[1] for part in mesh.parts]), rows, side="right")
+    return np.split(rows, np.flatnonzero(np.diff(props)) + 1)
 
 
 def _on_head_lamp(uvs: Floats) -> Bools:

@@ -25,7 +25,7 @@ class Lighting:
     cloud_shade: Vec3
     pattern: tuple[float, float]  # each 0 to 1; picks the shapes of the clouds
     haze_m: float  # the distance at which haze leaves half the contrast
-    lamp_level: float  # what glows emits its colour × `glow` × this × `lamp_color`; 0 while the lights are off
+    lamp_level: float  # what glows emits its colour * `glow` * this * `lamp_color`; 0 while the lights are off
     exposure_ev: float  # how much brighter than its meter says the camera makes the picture
     contrast: float  # the slope of the camera's tone curve in the shadows, on logarithmic axes
     lamp_color: Vec3
@@ -73,7 +73,7 @@ def draw_lighting(time: str, weather: str, rng: np.random.Generator, farthest_m:
         pattern=(rng.random(), rng.random()),
         haze_m=number("haze_m"),
         lamp_level=number("lamp_level"),
-        exposure_ev=number("exposure_ev"),
+        exposure_ev=number("exposure_ev") + table("weather")[weather].get("brighter_ev", 0),
         contrast=number("contrast"),
         lamp_color=(lamp_color := color("lamp_color")),
         street_lamp=scaled(lamp_color, number("street_lamp")),

@@ -7,7 +7,7 @@ import numpy as np
 
 from pedspec.scene.tables import table
 
-_LEAST_CONTRAST = 0.3  # what the air leaves of the farthest person, however thick the weather
+_LEAST_CONTRAST = 0.4  # what the air leaves of the farthest person, however thick the weather
 _CONTRAST_AT_VISIBILITY = 0.05  # as meteorologists define it
 
 
@@ -15,7 +15,7 @@ _CONTRAST_AT_VISIBILITY = 0.05  # as meteorologists define it
 class Weather:
     """The default is a dry night."""
 
-    extinction_per_m: float = 0.0  # of fog, rain or snow: exp(-extinction × distance) of the light gets through
+    extinction_per_m: float = 0.0  # of fog, rain or snow: exp(-extinction * distance) of the light gets through
     rain: float = 0.0  # 0 to 1, a downpour
     snowfall: float = 0.0  # 0 to 1
     wetness: float = 0.0  # 0 to 1, of what faces up; it darkens them and makes them glossy

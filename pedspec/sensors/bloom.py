@@ -6,11 +6,11 @@ from cv2.typing import MatLike
 
 from pedspec.arrays import Floats, Image
 
-_SHARES = np.array([0.022, 0.022, 0.022, 0.022, 0.022])  # of the excess, over about 4, 8, 16, 32 and 64 pixels
-_SHARES_IN_FOG = np.array([0.0, 0.03, 0.08, 0.16, 0.3])  # more, in thick fog
+_SHARES = np.array([0.07, 0.05, 0.035, 0.03, 0.03])  # of the excess, over about 4, 8, 16, 32 and 64 pixels
+_SHARES_IN_FOG = np.array([0.1, 0.2, 0.25, 0.25, 0.2])  # more, in thick fog
 _STEPS = 64  # fixed-point steps in a unit of light
-_CLIPPED = 4  # how many times as bright as the top code its pixels are taken to be
-_VEIL_LEVELS = 255 * (1 - np.exp(-(np.linspace(0, 2, 256) ** 1.5) * 1.3))  # by the root of the scattered light
+# By the root of the scattered light. It stops short of white, so that a person beside a headlight still shows.
+_VEIL_LEVELS = 175 * (1 - np.exp(-(np.linspace(0, 2, 256) ** 1.5) * 1.8))
 
 
 def add_bloom(picture: MatLike, coded: Image, light: Floats, strength: float, fog: float) -> MatLike:
@@ -18,7 +18,7 @@ def add_bloom(picture: MatLike, coded: Image, light: Floats, strength: float, fo
     height, width, _ = coded.shape
     # Exact halvings are OpenCV's fast case, and move nothing.
     coded = np.asarray(cv2.copyMakeBorder(coded, 0, -height % 4, 0, -width % 4, cv2.BORDER_REPLICATE))
-    over_white = np.append(light[:-1], _CLIPPED * light[-1]) - 1
+    over_white = (light - 1) * np.interp(light, [8, 50], [1, 2.2])  # the brightest codes stand for still brighter lamps
     excess = _halved(_halved(cv2.LUT(coded, np.rint(_STEPS * over_white).clip(0, 2**15 - 1).astype(np.int16))))
     rows, columns, _ = excess.shape
     octaves = [cv2.copyMakeBorder(excess.astype(np.float32), 0, -rows % 16, 0, -columns % 16, cv2.BORDER_REPLICATE)]

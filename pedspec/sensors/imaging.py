@@ -5,6 +5,7 @@ curve below into a table of 256 entries. Every filter is symmetric, so nothing m
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from statistics import NormalDist
@@ -14,14 +15,16 @@ import numpy as np
 from cv2.typing import MatLike
 
 from pedspec.arrays import Floats, Image, Ints
-from pedspec.formats.codecs import encode_image
 from pedspec.scene.lighting import Lighting
 from pedspec.sensors.bloom import add_bloom
 from pedspec.spec.model import IMAGING_KEYS, Camera
 
+Meter = Callable[[Image, float], float]  # as `metered_gain`
+
 _CODES = np.arange(256) / 255
 LIGHT_OF_CODE = _CODES**2 / np.maximum(1 - _CODES**2, 1 / 255)  # (256,) what each code stands for
 
+_BRIGHTEST = 63.0  # the codes above are far apart, so anything brighter is dimmed as a whole to keep its colour
 _MIDDLE_GREY = 0.17
 _WHITE = 2.0  # the exposed light at which the picture clips
 _STREET_ALBEDO = 0.17
@@ -46,17 +49,18 @@ class Settings:
 
 
 def base_exposure(lighting: Lighting) -> float:
-    """The factor on radiance that brings a usual street to the level that its light asks for, before the picture is metered."""
+    """The factor on radiance that brings a usual street to the level that its light asks for, before metering."""
     on_ground = np.mean(lighting.ambient) + 0.6 * np.mean(lighting.sun) * lighting.sun_direction[2]
     on_ground += 0.006 * np.mean(lighting.street_lamp)  # their pools, spread over the street
     return float(2**lighting.exposure_ev * _MIDDLE_GREY / (_STREET_ALBEDO * on_ground))
 
 
 def code_light(light: MatLike) -> Image:
-    """The codes of exposed light."""
-    light = np.abs(light, dtype=np.float32)  # a filter's rounding may leave it just under 0
-    light /= light + 1
-    return np.asarray(cv2.convertScaleAbs(np.sqrt(light, out=light), alpha=255), np.uint8)
+    """The codes of (..., 3) exposed light."""
+    light = np.abs(np.ascontiguousarray(light, np.float32))  # a filter's rounding may leave it just under 0
+    pixels, glaring = light.reshape(-1, 3), np.flatnonzero(light > _BRIGHTEST) // 3
+    pixels[glaring] *= _BRIGHTEST / pixels[glaring].max(axis=1, keepdims=True)
+    return np.asarray(cv2.convertScaleAbs(np.sqrt(light / (light + 1)), alpha=255), np.uint8)
 
 
 def draw_settings(camera: Camera, rng: np.random.Generator) -> Settings:
@@ -66,10 +70,15 @@ def draw_settings(camera: Camera, rng: np.random.Generator) -> Settings:
 
 
 def develop(
-    coded: Image, lighting: Lighting, settings: Settings, rng: np.random.Generator, resampled: bool = False
+    coded: Image,
+    lighting: Lighting,
+    settings: Settings,
+    rng: np.random.Generator,
+    resampled: bool = False,
+    meter: Meter | None = None,
 ) -> Image:
     """Finish (height, width, 3) coded light that has been multiplied by `base_exposure`."""
-    gain = _metered_gain(coded, 2**lighting.exposure_ev) * 2**settings.exposure
+    gain = (meter or metered_gain)(coded, 2**lighting.exposure_ev) * 2**settings.exposure
     light = LIGHT_OF_CODE * gain
     at_sensor = _blurred(coded, settings, resampled, rng)
     at_sensor = cv2.multiply(at_sensor, _vignette(*coded.shape[:2]), scale=1 / 255)
@@ -84,7 +93,7 @@ def develop(
     return finished if quality == _UNCOMPRESSED else _compressed(finished, quality)
 
 
-def _metered_gain(coded: Image, level: float) -> float:
+def metered_gain(coded: Image, level: float) -> float:
     """As a car's camera does, weigh the street more than the sky."""
     light = LIGHT_OF_CODE[coded[::8, ::8, 1]] / level
     weights = np.linspace(0.4, 1, len(light))
@@ -125,8 +134,8 @@ def _blurred(coded: Image, settings: Settings, resampled: bool, rng: np.random.G
 
 
 def _compressed(picture: Image, quality: int) -> Image:
-    jpeg = encode_image(picture, ".jpg", cv2.IMWRITE_JPEG_QUALITY, quality)
-    return np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR_RGB))
+    jpeg = cv2.imencode(".jpg", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR), (cv2.IMWRITE_JPEG_QUALITY, quality))[1]
+    return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR_RGB))
 
 
 def _noise_levels(light: Floats, amplification: float, contrast: float) -> Floats:

@@ -69,7 +69,7 @@ def scan(
     facing = np.abs(np.einsum("ij,ij->i", met.normals, view.beams))
     in_range = (met.distance_m >= near) & (met.distance_m <= far)
     # The echo falls with the square of the range. Rough surfaces lose less at a slant than Lambert's law says.
-    reach_m = far * reach_gain(weather) * np.sqrt(np.cbrt(facing) / _FULL_RANGE_REFLECTANCE) * (0.7 + 0.6 * fading)
+    reach_m = far * reach_gain(weather) / _FULL_RANGE_REFLECTANCE**0.5 * np.sqrt(np.cbrt(facing)) * (0.7 + 0.6 * fading)
     surviving = (1 - lidar.dropout) * (1 - met.loss)
     echo = met.reflectance
     in_dry_air = returned = in_range & (met.distance_m < reach_m * np.sqrt(echo)) & (chance < surviving)
@@ -92,7 +92,8 @@ def scan(
     measured_m = met.distance_m + lidar.noise_m * np.clip(jitter, -_NOISE_LIMIT, _NOISE_LIMIT)
     # Sensors report reflectivity with the range compensated, in steps of a hundredth.
     intensity = echo * (0.65 + 0.35 * facing) * (1 + _SPECKLE * speckle)
-    false, false_m = false_echoes(np.where(kept, 0, met.distance_m), returned, lidar.range_m, weather, rng)
+    met.distance_m[kept] = 0  # so that nothing comes before them
+    false, false_m = false_echoes(met.distance_m, returned, lidar.range_m, weather, rng)
     returned[false], measured_m[false], met.owners[false] = True, false_m, NOBODY
     intensity[false] = _FALSE_INTENSITY * fading[false]
 

@@ -8,9 +8,9 @@ from pedspec.scene.weather import ROAD_LEVEL_M, Weather
 _SNOW_REFLECTANCE = 0.8
 _LEVEL = 0.6  # the least upward part of a normal on which water and snow stay
 _REACH_IN_THE_DARK = 1.15  # of the reach in full sun
-_SUN_ECHOES = 5e-4  # the share of the beams that meet nothing in which full sunlight passes for an echo
+_SUN_ECHOES = 5e-4  # the share of the beams without an echo in which full sunlight passes for an echo
 _FOG_ECHOES_M = 1.3  # the share of beams that fog sends back, for each unit of its extinction
-_RAIN_ECHOES, _SNOW_ECHOES = 0.006, 0.035  # the same, at their heaviest
+_MOST_FOG_ECHOES, _RAIN_ECHOES, _SNOW_ECHOES = 0.03, 0.006, 0.035  # of all beams, at their heaviest
 
 
 def coated(
@@ -36,12 +36,16 @@ def false_echoes(
     """The rays that report something in the air in place of their surface, and at what range."""
     from_air = _RAIN_ECHOES * weather.rain + _SNOW_ECHOES * weather.snowfall
     if not from_air:
-        from_air = _FOG_ECHOES_M * weather.extinction_per_m
-    rays = np.flatnonzero(rng.random(len(distance_m), np.float32) < from_air) if from_air else np.zeros(0, int)
+        from_air = min(_FOG_ECHOES_M * weather.extinction_per_m, _MOST_FOG_ECHOES)
+    rays = _some(len(distance_m), from_air, rng)
     # A drop's echo is faint, so it registers only near the sensor. A flake's carries farther.
     echo_m = range_m[0] + rng.gamma(2.5, 2.2 if weather.snowfall else 1.4, len(rays))
-    silent = np.setdiff1d(np.flatnonzero(~returned), rays, assume_unique=True)
-    dazzled = silent[rng.random(len(silent), np.float32) < _SUN_ECHOES * weather.sunlight]
+    dazzled = np.setdiff1d(_some(len(distance_m), _SUN_ECHOES * weather.sunlight, rng), rays)
+    dazzled = dazzled[~returned[dazzled]]
     rays, echo_m = np.r_[rays, dazzled], np.r_[echo_m, rng.uniform(*range_m, len(dazzled))]
     nearer = echo_m < np.minimum(distance_m[rays], range_m[1])
     return rays[nearer], echo_m[nearer]
+
+
+def _some(count: int, share: float, rng: np.random.Generator) -> Ints:
+    return rng.choice(count, rng.binomial(count, share), replace=False)

@@ -15,7 +15,7 @@ _DROPS_A_STERADIAN = 2200  # in a downpour
 _FLAKES_A_STERADIAN = 5200
 _NEAREST_M, _FARTHEST_M = 0.7, 5.0
 _STREAK_M = 0.08  # how far a drop falls during an exposure
-_FLAKE_M = 0.0042  # radius
+_FLAKE_M = 0.0034  # radius
 _SHIFT = 4  # bits of OpenCV's fixed-point coordinates
 _LAYERS = 36  # of depth; the drops of one are drawn at once
 
@@ -32,7 +32,7 @@ def add_precipitation(coded: Image, lighting: Lighting, focal_px: float, rng: np
     # They fall with the wind, and fly apart from where the vehicle is heading.
     heading = (rng.normal(0, 0.18), 1) + 0.5 * (centers - (width / 2, height / 2)) / focal_px
     heading += rng.normal(0, 0.03 if weather.rain else 0.4, (count, 2))
-    length_m = _STREAK_M * rng.uniform(0.4, 1.2, count) if weather.rain else 0.02 * rng.random(count) ** 2
+    length_m = _STREAK_M * rng.uniform(0.4, 1.2, count) if weather.rain else 0.012 * rng.random(count) ** 3
     reach_px = heading * (0.5 * focal_px * length_m / distance_m)[:, None]
     ends = np.rint(2**_SHIFT * np.stack([centers - reach_px, centers + reach_px], axis=1)).astype(np.int32)
 
@@ -42,9 +42,9 @@ def add_precipitation(coded: Image, lighting: Lighting, focal_px: float, rng: np
             across_px = (
                 focal_px * (0.0013 if weather.rain else _FLAKE_M * rng.uniform(0.6, 1.3)) / distance_m[layer[-1]]
             )
-            opacity = (0.16 if weather.rain else 0.85) * min(across_px, 1) * rng.uniform(0.45, 1)
+            opacity = (0.2 if weather.rain else 0.85) * min(across_px, 1) * rng.uniform(0.45, 1)
             cv2.polylines(cover, list(ends[layer]), False, 255 * opacity, max(round(across_px), 1), cv2.LINE_AA, _SHIFT)
-    cover = np.asarray(cv2.GaussianBlur(cover, (3, 3), 0.6))
+    cover = np.asarray(cv2.GaussianBlur(cover, (3, 3), 0.6 if weather.rain else 0.9))
 
     covered = np.flatnonzero(cover)
     if not len(covered):
@@ -58,4 +58,4 @@ def add_precipitation(coded: Image, lighting: Lighting, focal_px: float, rng: np
 def _shine(lighting: Lighting, down: Floats) -> Floats:
     """(N, 3) the exposed light of drops, by how far down the picture they are: the headlights catch the lower ones."""
     from_lamps = 0.004 * np.array(lighting.street_lamp) + 0.0016 * np.array(lighting.headlight) * down[:, None] ** 2
-    return base_exposure(lighting) * ((0.75 if lighting.weather.rain else 1) * np.array(lighting.ambient) + from_lamps)
+    return base_exposure(lighting) * (1.1 * np.array(lighting.ambient) + from_lamps)

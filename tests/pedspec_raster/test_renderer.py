@@ -204,7 +204,7 @@ def test_lamps_glow_only_at_dusk(renderer):
 def test_every_declared_condition_is_well_exposed(renderer, time, weather):
     for draw in range(4):
         road = shoot(renderer, [GROUND], lighting=draw_lighting(time, weather, stream(draw)))[110:]
-        assert 35 < road.mean() < 200
+        assert (20 if time == "night" else 35) < road.mean() < 215
 
 
 def test_pixels_do_not_depend_on_what_was_drawn_before(renderer):

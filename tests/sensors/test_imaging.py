@@ -3,8 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import pedspec
 from pedspec.scene.lighting import draw_lighting
-from pedspec.sensors.imaging import Settings, develop
+from pedspec.scene.weather import Weather
+from pedspec.sensors.imaging import Settings, _blurred, code_light, develop, draw_settings
+from pedspec.sensors.precipitation import add_precipitation
 from pedspec.streams import stream
 
 DAY = draw_lighting("day", "clear", stream(1))
@@ -48,7 +51,7 @@ def test_exposure_evens_out_dark_and_bright_streets_but_keeps_their_order():
 
 
 def test_more_light_is_never_darker():
-    ramp = develop(coded(np.geomspace(1e-4, 100, 160)), DAY, CLEAN, stream(1))[60, :, 1].astype(int)
+    ramp = develop(coded(np.geomspace(1e-4, 100, 160)), DAY, replace(CLEAN, bloom=0), stream(1))[60, :, 1].astype(int)
     assert (np.diff(ramp) >= 0).all()
     assert (ramp[0] < 5, ramp[-1]) == (True, 255)
 
@@ -56,3 +59,59 @@ def test_more_light_is_never_darker():
 @pytest.mark.parametrize("size", [(1, 1), (3, 7), (17, 5)])
 def test_a_picture_keeps_its_size(size):
     assert develop(np.full((*size, 3), 250, np.uint8), DAY, Settings(), stream(1)).shape == (*size, 3)
+
+
+def spot(light=200):
+    """A bright dot on the very middle of a dim field."""
+    field = np.full((129, 129), 0.05)
+    field[63:66, 63:66] = light
+    return code_light(np.dstack([field] * 3))
+
+
+def test_exposure_is_in_stops():
+    field = coded(np.repeat([0.04, 0.08], 80))
+    usual, brighter = (develop(field, DAY, replace(CLEAN, exposure=stops), stream(1)) for stops in (0, 1))
+    assert int(brighter[60, 70, 1]) == pytest.approx(int(usual[60, 90, 1]), abs=2)
+
+
+def test_bloom_spreads_only_what_is_bright():
+    def halo(light, bloom):
+        return int(develop(spot(light), DAY, replace(CLEAN, bloom=bloom), stream(1))[64, 72, 1])
+
+    assert halo(200, 3) > halo(200, 1) > halo(200, 0) + 10
+    assert halo(0.2, 3) == halo(0.2, 0)
+
+
+@pytest.mark.parametrize(("key", "pixels", "variance"), [("blur", 0.6, 0.72), ("blur", 2, 8), ("motion_blur", 9, 6.75)])
+def test_blur_has_the_size_asked_for_and_moves_nothing(key, pixels, variance):
+    dot = np.zeros((41, 41, 3), np.float32)
+    dot[20, 20] = 1
+    spread = _blurred(dot, replace(CLEAN, **{"blur": 0, key: pixels}), False, stream(1))[..., 0]
+    offsets = np.mgrid[-20:21, -20:21]
+    assert (offsets * spread).sum(axis=(1, 2)) == pytest.approx([0, 0], abs=1e-4)
+    assert (offsets**2 * spread).sum() == pytest.approx(variance, rel=0.12)
+
+
+def test_compression_loses_more_as_quality_falls():
+    field = coded(stream(1).uniform(0.1, 0.3, (120, 160)))
+    whole, good, poor = (develop(field, DAY, replace(CLEAN, jpeg_quality=q), stream(1)) * 1.0 for q in (100, 90, 20))
+    assert 0 < 2 * np.abs(good - whole).mean() < np.abs(poor - whole).mean()
+
+
+def test_a_cameras_ranges_are_drawn_for_each_picture(tmp_path):
+    (tmp_path / "spec.yaml").write_text("pedspec: 1\nsplits: {train: {frames: 1}}\nrig: kitti\n")
+    spec = pedspec.load_spec(tmp_path / "spec.yaml", ["rig.cameras.front.blur=[1, 2]"])
+    drawn = [draw_settings(spec.rig.cameras[0], stream(seed)) for seed in range(30)]
+    blurs = [settings.blur for settings in drawn]
+    assert 1 <= min(blurs) < 1.2 < 1.8 < max(blurs) <= 2
+    assert {replace(settings, blur=Settings.blur) for settings in drawn} == {Settings()}
+
+
+@pytest.mark.parametrize("weather", [Weather(rain=1), Weather(snowfall=1)])
+@pytest.mark.parametrize("size", [(1, 1), (200, 300)])
+def test_drops_and_flakes_show_but_cover_little(weather, size):
+    dark = np.full((*size, 3), 40, np.uint8)
+    heaviest = replace(draw_lighting("day", "overcast", stream(1)), weather=weather)
+    covered = (add_precipitation(dark, heaviest, 700, stream(1)) > 60).mean()
+    assert (covered > 0.002, covered < 0.12) == (size != (1, 1), True)
+    assert add_precipitation(dark, DAY, 700, stream(1)) is dark

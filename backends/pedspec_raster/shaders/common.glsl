@@ -6,6 +6,10 @@ uniform float cloud_cover, haze_m, lamp_level, exposure, extinction_per_m, rain,
 // The 8-bit coding of pedspec/sensors/imaging.py.
 vec4 encode(vec3 radiance) {
     vec3 light = max(radiance * exposure, 1e-8);
+#ifdef LAMPS
+    // The top codes are far apart, so a lamp is dimmed as a whole, or its halo would take a false colour.
+    light *= min(1.0, 63.0 / max(light.r, max(light.g, light.b)));
+#endif
     return vec4(light * inversesqrt(light * light + light), 1.0);
 }
 

@@ -1,5 +1,15 @@
 uniform sampler2D cloud_noise;
 
+#ifdef PANORAMA
+uniform sampler2D panorama_map;
+uniform float panorama_gain, panorama_yaw_rad;
+
+vec3 sky(vec3 ray) {
+    vec2 turns = vec2(atan(ray.y, ray.x) - panorama_yaw_rad, 2.0 * asin(clamp(ray.z, -1.0, 1.0))) / 6.2831853;
+    vec3 disc = sun * 60.0 * smoothstep(0.9997, 0.9999, dot(ray, sun_direction));
+    return textureLod(panorama_map, 0.5 - turns, 0.0).rgb * panorama_gain + disc;
+}
+#else
 vec3 sky(vec3 ray) {
     float up = max(ray.z, 0.0);
     float sunward = max(dot(ray, sun_direction), 0.0);
@@ -16,6 +26,7 @@ vec3 sky(vec3 ray) {
     float shade = clamp(0.1 + depth * mix(2.2, 0.9, cloud_cover) + relief, 0.0, 1.0);
     vec3 cloud = mix(cloud_lit, cloud_shade, shade) + aureole * (0.4 * sunward * sunward + halo);
     float opacity = smoothstep(-0.03, 0.16, depth);
-    vec3 disc = sun * 60.0 * smoothstep(0.9997, 0.9999, sunward) * step(cloud_cover, 0.8);
+    vec3 disc = sun * 300.0 * smoothstep(0.9997, 0.9999, sunward) * step(cloud_cover, 0.8);
     return mix(clear + disc, cloud, opacity * smoothstep(0.0, 0.12, up));
 }
+#endif

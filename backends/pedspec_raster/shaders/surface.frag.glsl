@@ -79,17 +79,20 @@ void main() {
     albedo *= 1.0 + (ground.b - 0.5) * (0.2 + 0.35 * abs(n.z)) * min(finish.w, 1.0);
 #endif
 #if defined(WET) || defined(SNOW)
-    float unevenness = patches(from_eye), bare = 1.0;
+    float unevenness = patches(from_eye, vec2(0.021, 0.037)), bare = 1.0;
     float grain = detail.g - 0.5;
 #endif
 #ifdef WET
-    // Water darkens what soaks it up, and stands in the hollows of level ground.
-    float level = step(0.9, n.z) * step(spot.z, 0.3) * step(0.75 * detail.g * color.g, albedo.r + albedo.b * 0.3);
+    // Water darkens what soaks it up, and stands in the hollows of level ground. Grass, the roughest, hides it.
+    float level = step(0.9, n.z) * step(spot.z, 0.3) * step(finish.x, 0.97);
     float puddle = level * smoothstep(0.0, 0.07, puddles - unevenness + 0.12 * grain) * step(spot.z, road_level_m);
     albedo *= 1.0 - wetness * finish.x * (0.2 + 0.3 * saturate(n.z)) - 0.15 * puddle;
 #endif
 #ifdef SNOW
-    float snow = snow_on(n, spot.z, unevenness + 0.5 * grain) * saturate(1.0 - 1.2 * ground.r * step(spot.z, 0.3));
+    // Wheels draw it out into tracks on the road.
+    float tracks = patches(from_eye, vec2(0.0012, 0.11));
+    unevenness = mix(unevenness, tracks, spot.z < road_level_m ? 0.72 : 0.1);
+    float snow = snow_on(n, spot.z, unevenness + 0.9 * grain) * saturate(1.0 - 1.2 * ground.r * step(spot.z, 0.3));
     albedo = mix(albedo, SNOW_ALBEDO * (0.92 + 0.25 * grain - 0.2 * unevenness * step(spot.z, road_level_m)), snow);
     bare -= snow;
     smoothness *= bare;
@@ -97,6 +100,9 @@ void main() {
     vec3 light = direct + diffuse;
 #ifdef LAMPS
     float least = 0.03 + 0.1 * n.z * n.z * step(spot.z, 0.3);
+#ifdef WET
+    least *= 1.0 - 0.5 * wetness * level * bare;  // water sends a beam onwards
+#endif
     vec3 lamps = lamplight(from_eye, n, least, max(-finish.z, 0.0) * (1.0 - slant * slant));
     light += lamps * uncovered + lamp_color * (lamp_level * max(finish.z, 0.0));
 #endif
@@ -111,13 +117,13 @@ void main() {
     radiance += diffuse * (smoothness * (0.03 + 0.35 * grazing));
 #endif
 #ifdef WET
-    float film = level * bare * mix(wetness * (0.5 - 0.3 * unevenness - 0.5 * grain), 1.0, puddle);
+    float film = level * bare * mix(wetness * (0.68 - 0.3 * unevenness - 0.5 * grain), 1.0, puddle);
     vec3 reflection = mirrored(puddle > 0.5, (0.05 - 0.03 * puddle) * grain);
     radiance = mix(radiance, reflection, film * (0.03 + 0.97 * grazing));
 #endif
 #ifdef FOG
     // Spray hangs over a road in the rain.
-    float range = range2 * nearness, spray = 0.2 * rain * saturate(1.0 - 0.6 * spot.z) * range / (range + 30.0);
+    float range = range2 * nearness, spray = 0.1 * rain * saturate(1.0 - 0.6 * spot.z) * range / (range + 30.0);
     radiance = mix(fog_color(ray), radiance, exp(-extinction_per_m * range) * (1.0 - spray));
 #endif
     coded = encode(mix(horizon, radiance, 1.0 / (1.0 + range2 * nearness / haze_m)));

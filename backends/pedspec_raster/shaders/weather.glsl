@@ -4,9 +4,9 @@ uniform sampler2D cloud_noise;
 uniform vec2 anchor;  // a point of the street, from the eye, so that patches stay on it as the rig drives
 uniform float road_level_m;
 
-// Spread about evenly from 0 to 1, in patches that are drawn out along the road.
-float patches(vec3 point) {
-    float noise = texture(cloud_noise, (point.xy - anchor) * vec2(0.021, 0.037) + pattern).r;
+// Spread about evenly from 0 to 1, in patches of about 0.1 / `per_m` metres along and across the road.
+float patches(vec3 point, vec2 per_m) {
+    float noise = texture(cloud_noise, (point.xy - anchor) * per_m + pattern).r;
     return 0.5 + 0.5 * (noise - 0.5) * inversesqrt((noise - 0.5) * (noise - 0.5) + 0.025);
 }
 #endif

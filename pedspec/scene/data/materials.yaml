@@ -60,5 +60,5 @@ materials:
   dark_car_paint: {roughness: 0.18, metallic: 0.1, reflectance: 0.05, lidar_loss: 0.35}
   car_glass: {roughness: 0.06, reflectance: 0.03, lidar_loss: 0.75}
   car_lens: {roughness: 0.15, reflectance: 0.7, layer: fittings}
-  lit_car_lens: {roughness: 0.15, reflectance: 0.7, glow: 400.0, layer: fittings}
+  lit_car_lens: {roughness: 0.15, reflectance: 0.7, glow: 800.0, layer: fittings}
   lamp: {roughness: 0.3, reflectance: 0.4, glow: 900.0}
