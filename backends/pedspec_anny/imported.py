@@ -1,7 +1,7 @@
 """The user's MakeHuman assets, fitted to a body.
 
-Each is tied to the plain base mesh once, by its own file's rule, and brought into a figure's rest pose. From there every
-vertex follows the skin that is nearest to it, as each body departs from the plain one.
+Each is tied to the plain base mesh once, by its own file's rule, and brought into a figure's rest pose. From there
+every vertex follows the skin that is nearest to it, as each body departs from the plain one.
 """
 
 from dataclasses import dataclass, replace
@@ -11,6 +11,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from pedspec.arrays import Floats, Ints
+from pedspec.assets.files import fault
 from pedspec.assets.library import current_library
 from pedspec.assets.makehuman import HAIRY, read_wearable
 from pedspec.assets.surface import Surface, cut_out, reduced, smooth_normals
@@ -74,7 +75,7 @@ def _base() -> tuple[BaseMesh, Floats]:
 def _tie(asset: Asset) -> list[_Tied]:
     mesh, plain = _base()
     worn = current_library().load(read_wearable, asset)
-    positions = worn.fit(mesh.positions[:, [1, 2, 0]] * 10, asset.scale)[:, [2, 0, 1]] / 10
+    positions: Floats = worn.fit(mesh.positions[:, [1, 2, 0]] * 10, asset.scale)[:, [2, 0, 1]] / 10
     pulls = np.einsum("vk,vkb->vb", worn.shares.clip(0), mesh.weights[worn.anchors])
     pulls[:, list(mesh.bones).index("pelvis")] += 1e-6  # some helper vertices belong to no bone
     pulls /= pulls.sum(axis=1, keepdims=True)
@@ -83,6 +84,8 @@ def _tie(asset: Asset) -> list[_Tied]:
     _, first, welded = np.unique(positions, axis=0, return_index=True, return_inverse=True)
     normals = smooth_normals(positions[first], welded.ravel()[worn.triangles])[welded.ravel()]
     colors, weights = np.tile(worn.color, (len(positions), 1)), pulls @ _figure_bones(mesh)
+    if asset.kind != "clothes" and (weights[:, [BONE["thigh_l"], BONE["thigh_r"]]].sum(axis=1) > 0.9).any():
+        raise fault(asset, f"it covers the thighs, as no {asset.kind} would", "Give it `kind: clothes`.")
     picture = None if worn.picture is None else worn.picture[..., :3]
     surface = Surface(positions, normals, worn.uvs, colors, weights, worn.triangles, picture)
     if worn.transparent and worn.picture is not None:

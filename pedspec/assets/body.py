@@ -8,15 +8,16 @@ from pedspec.arrays import Bools, Floats, Image, Ints
 from pedspec.assets.bones import BONES, map_bones, upright
 from pedspec.assets.files import fault
 from pedspec.assets.gltf import Gltf
+from pedspec.assets.skin import like_any_skin, like_skin
 from pedspec.assets.surface import Surface, face_normals, joined, reduced, sampled, side_by_side, tinted
 from pedspec.spec.model import Asset
 
-_TRIANGLES = (9000, 2600, 900)
+_TRIANGLES = (9000, 3200, 1700)
 _ATLAS_ROWS = 512
 _MOST_PICTURES = 16
 # Parts that must be covered: from and to, where the hip joints are 0 and the shoulders 1, and how much may look bare.
 _COVERED = {"hips": (-0.22, 0.2, 0.1), "trunk": (0.2, 0.8, 0.15)}
-_HUE_SLACK, _TONE_SLACK = 0.13, 0.5  # in natural logarithms of sRGB
+_MOST_SKIN_COLORED = 0.8  # of the hips, whatever the colour of the face
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,13 +37,15 @@ def read_body(asset: Asset) -> BaseBody:
     atlas, surfaces = side_by_side(surfaces, sizes, _ATLAS_ROWS)
     whole = joined(surfaces)
     skin = _face_color(asset, whole, atlas, joints)
-    bare = np.asarray(like_skin(sampled(whole, atlas), skin).mean(axis=1))
+    colors = sampled(whole, atlas)
+    bare = np.asarray(like_skin(colors, skin).mean(axis=1))
     hip_z, shoulder_z = joints["thigh_l"][2], joints["upper_arm_l"][2]
-    for part, (low, high, most) in _COVERED.items():
-        heights = hip_z + (shoulder_z - hip_z) * np.linspace(low, high, 12)
-        if (share := _bare_share(whole, bare, heights, 0.6 * joints["upper_arm_l"][1])) > most:
-            message = f"{share:.0%} of its {part} is open or has the colour of its face, so it may not be dressed"
-            raise fault(asset, message, "Use a model in opaque clothes whose colours differ from its skin's.")
+    tests = [(part, bare, most) for part, (_, _, most) in _COVERED.items()]
+    for part, suspect, most in (*tests, ("hips", like_any_skin(colors).mean(axis=1), _MOST_SKIN_COLORED)):
+        heights = hip_z + (shoulder_z - hip_z) * np.linspace(*_COVERED[part][:2], 12)
+        if (share := _bare_share(whole, np.asarray(suspect), heights, 0.6 * joints["upper_arm_l"][1])) > most:
+            message = f"{share:.0%} of its {part} is open or has the colour of skin, so it may not be dressed"
+            raise fault(asset, message, "Use a model in opaque clothes whose colours differ from skin's.")
 
     _, y, z = whole.positions[whole.triangles].mean(axis=1).T
     head = whole.weights[whole.triangles, BONES.index("head")].mean(axis=1) > 0.5
@@ -56,18 +59,12 @@ def read_body(asset: Asset) -> BaseBody:
     return BaseBody(tuple(reduced(headless, most, 0.002) for most in _TRIANGLES), joints, skin)
 
 
-def like_skin(colors: Image, skin: Floats) -> Bools:
-    ratios = np.log((colors + np.float32(8)) / (skin + 8).astype(np.float32))
-    tone = ratios.mean(axis=-1, keepdims=True)
-    return (np.abs(tone[..., 0]) < _TONE_SLACK) & (np.abs(ratios - tone).max(axis=-1) < _HUE_SLACK)
-
-
 def _rigged(asset: Asset) -> tuple[list[Surface], dict[str, Floats]]:
     """A surface for each texture and colour. A bone that a figure lacks hands its weights to the one above it."""
     gltf = Gltf(asset)
     nodes = gltf.bones
     if not nodes:
-        raise fault(asset, "it has no rig", "Export it with its skin and skeleton, or give it `kind: prop`.")
+        raise fault(asset, "it has no rig", "Export it with its skin and skeleton.")
     named = map_bones(asset, [gltf.nodes[node].get("name", "") for node in nodes])
     own = {nodes[place]: BONES.index(bone) for bone, place in named.items()}
     shares = np.zeros((len(gltf.nodes), len(BONES)))

@@ -27,28 +27,34 @@ LIMBS = {
 
 
 def map_bones(asset: Asset, names: Sequence[str]) -> dict[str, int]:
-    """For each of a figure's bones that the rig has, its place in `names`."""
-    plain = [re.sub(r"[^a-z0-9]", "", _PREFIX.sub("", name.lower())) for name in names]
-    spellings = {bone: _ALIASES[bone] for bone in _MIDDLE}
-    for bone in (bone for bone in _ALIASES if bone not in _MIDDLE):
-        for side in ("left", "right"):
-            marks = (side, side[0])
-            spellings[f"{bone}_{side[0]}"] = [
-                form for alias in _ALIASES[bone] for mark in marks for form in (mark + alias, alias + mark)
-            ]
+    """For each of a figure's bones that the rig has, its place in `names`, which lists parents first."""
     found = {}
     for bone, name in asset.bones:
         if name not in names:
             raise fault(asset, f"`bones.{bone}` is {name!r}, and it has no such bone", suggestion(name, names[:200]))
         found[bone] = names.index(name)
-    for bone, forms in spellings.items():
+    found = recognised(names, found)
+    if missing := [bone for bone in BONES if bone not in found and bone not in _OPTIONAL]:
+        spare = [name for index, name in enumerate(names) if name and index not in found.values()]
+        hint = f"Name them, as in `bones: {{{missing[0]}: NAME}}`. Its other bones: {', '.join(spare[:60]) or 'none'}."
+        raise fault(asset, f"none of its bones is known as {listing(missing)}", hint)
+    return found
+
+
+def recognised(names: Sequence[str], given: Mapping[str, int]) -> dict[str, int]:
+    """`given`, and the bones whose names are usual ones."""
+    plain = [re.sub(r"[^a-z0-9]", "", _PREFIX.sub("", name.lower())) for name in names]
+    found = dict(given)
+    for bone in BONES:
+        forms = _ALIASES.get(bone)
+        if forms is None:
+            marks = ("left", "l") if bone.endswith("l") else ("right", "r")
+            forms = [form for name in _ALIASES[bone[:-2]] for mark in marks for form in (mark + name, name + mark)]
         free = [plain.index(form) for form in forms if form in plain and plain.index(form) not in found.values()]
         if free:
             found.setdefault(bone, free[0])
-    if missing := [bone for bone in spellings if bone not in found and bone not in _OPTIONAL]:
-        spare = [name for index, name in enumerate(names) if index not in found.values()]
-        hint = f"Name them, as in `bones: {{{missing[0]}: NAME}}`. Its other bones: {', '.join(spare[:60]) or 'none'}."
-        raise fault(asset, f"none of its bones is known as {listing(missing)}", hint)
+    if "spine" in found and "chest" in found:  # some rigs count their spines upward, and some downward
+        found["spine"], found["chest"] = sorted((found["spine"], found["chest"]))
     return found
 
 

@@ -45,8 +45,8 @@ def read_motion(asset: Asset) -> Motion:
         rest.append(joint.offset + (rest[joint.parent] if joint.parent >= 0 else 0))
         turns.append(turns[joint.parent] @ turn if joint.parent >= 0 else turn)
     axes = upright({bone: rest[index] for bone, index in bones.items()})
-    at = {bone: axes @ rest[index] for bone, index in bones.items()}
-    turned = {bone: axes @ turns[index] @ axes.T for bone, index in bones.items()}
+    at: dict[str, Floats] = {bone: axes @ rest[index] for bone, index in bones.items()}
+    turned: dict[str, Floats] = {bone: axes @ turns[index] @ axes.T for bone, index in bones.items()}
     if np.median(turned["pelvis"][:, 2, 2]) < np.cos(_MOST_TILT_RAD):
         raise fault(asset, "the performer lies down for most of it", "Choose upright `frames: [first, last]`.")
 
@@ -58,6 +58,10 @@ def read_motion(asset: Asset) -> Motion:
         back = turn_about(2, -np.arctan2(y, x))
         for turn in turned.values():
             turn[take] = back @ turn[take]
+        # A head's markers are seldom calibrated level, and over a stride people look where they are going.
+        for bone in ("neck", "head") if len(take) > 1 else ():
+            if bone in turned:
+                turned[bone][take] = turned[bone][take] @ turn_about(1, np.arcsin(turned[bone][take, 2, 0].mean()))
     return Motion(at, turned, tuple(takes))
 
 

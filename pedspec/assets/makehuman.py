@@ -7,10 +7,13 @@ import numpy as np
 
 from pedspec.arrays import Floats, Image, Ints
 from pedspec.assets.files import fault, main_file, named_in, read_bytes, read_words
-from pedspec.assets.surface import decode_picture
+from pedspec.assets.skin import like_any_skin
+from pedspec.assets.surface import decode_picture, texels_at
 from pedspec.spec.model import Asset
 
 BASE_VERTICES = 19_158
+_ANATOMY = range(15_128, 15_328)
+_MOST_SKIN_COLORED = 0.8
 HAIRY = ("hair", "eyebrows", "eyelashes")
 
 
@@ -58,6 +61,12 @@ def read_wearable(asset: Asset) -> Wearable:
     ties = ties[vertices]
     color, picture, transparent = _read_material(asset, named_in(asset, main, "material"))
     anchors = ties[:, :3].astype(int)
+    if np.isin(anchors, _ANATOMY).any():
+        raise fault(asset, "it is tied to the base mesh's anatomy, which no figure has", "Remove it from `assets`.")
+    texels = np.full((1, 1, 3), 255) if picture is None else picture[..., :3]
+    colors = texels_at(texels, uvs[triangles].mean(axis=1)) * color ** (1 / 2.2)
+    if asset.kind == "clothes" and like_any_skin(colors).mean() > _MOST_SKIN_COLORED:
+        raise fault(asset, "it has the colour of skin, so its wearer could look undressed", "Give it another colour.")
     return Wearable(anchors, ties[:, 3:6], ties[:, 6:], rulers, uvs, triangles, color, picture, transparent)
 
 

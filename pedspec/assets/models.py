@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pedspec.arrays import Floats
+from pedspec.assets.bones import LIMBS, recognised
 from pedspec.assets.files import fault
 from pedspec.assets.gltf import Gltf
 from pedspec.assets.surface import Surface, joined, reduced, side_by_side, turn_about
@@ -34,7 +35,10 @@ class Model:
 
 def read_model(asset: Asset) -> Model:
     by_picture: dict[int, list[Surface]] = {}
-    for surface in Gltf(asset).surfaces():
+    gltf = Gltf(asset)
+    if LIMBS.keys() <= recognised([gltf.nodes[node].get("name", "") for node in gltf.bones], {}).keys():
+        raise fault(asset, f"it has a person's rig, and as a {asset.kind} would have no label", "Use `kind: body`.")
+    for surface in gltf.surfaces():
         picture = surface.picture
         by_picture.setdefault(id(picture if picture is None else picture.base), []).append(surface)
     if not by_picture:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from PIL import Image as Pillow
+from PIL import UnidentifiedImageError
 
 from pedspec.arrays import Floats, Image, Ints
 
@@ -40,7 +41,7 @@ def decode_picture(data: bytes) -> Image:
     """(height, width, 4), no larger than `MOST_TEXELS`."""
     try:
         picture = Pillow.open(io.BytesIO(data), formats=("PNG", "JPEG", "WEBP", "BMP", "TGA")).convert("RGBA")
-    except (Pillow.DecompressionBombError, Pillow.UnidentifiedImageError):
+    except (Pillow.DecompressionBombError, UnidentifiedImageError):
         raise ValueError("a texture is too large, or is not PNG, JPEG, WebP, BMP or TGA") from None
     size = min(picture.width, MOST_TEXELS), min(picture.height, MOST_TEXELS)
     # Band by band, or the colours under clear texels would turn black.
@@ -118,22 +119,47 @@ def two_sided(surface: Surface) -> Surface:
 
 
 def reduced(surface: Surface, most_triangles: int, cell_m: float) -> Surface:
-    """Vertices that share a cell of a grid meet at the outermost. Cells grow from `cell_m` until few triangles are left.
+    """Vertices that share a bone and a cell of a grid meet. Cells grow from `cell_m` until few triangles remain.
 
-    The outermost, so that a garment does not sink into what is under it.
+    They meet at the outermost, so that a garment does not sink into what is under it.
     """
-    result = surface
-    while len(result.triangles) > most_triangles:
-        cells = np.floor((surface.positions - surface.positions.min(axis=0)) / cell_m).astype(np.int64)
-        _, cell = np.unique(np.ravel_multi_index(tuple(cells.T), cells.max(axis=0) + 1), return_inverse=True)
-        outward = np.column_stack([np.bincount(cell, column) for column in surface.normals.T])
-        order = np.lexsort([-(surface.positions * outward[cell]).sum(axis=1), cell])
-        meeting = order[np.searchsorted(cell[order], cell)]
+    if len(surface.triangles) <= most_triangles:
+        return surface
+    low, extent_m = surface.positions.min(axis=0), np.ptp(surface.positions, axis=0).max()
+    bones = np.column_stack([surface.weights, np.zeros(len(surface.weights))]).argmax(axis=1)
+    while True:
+        cell = _numbered(np.column_stack([(surface.positions - low) // cell_m, bones]).astype(np.int64))
         corners = cell[surface.triangles]
         apart = (corners != np.roll(corners, 1, axis=1)).all(axis=1)
-        moved = replace(surface, positions=surface.positions[meeting], weights=surface.weights[meeting])
-        result, cell_m = moved.keeping(surface.triangles[apart]), cell_m * 1.2
-    return result
+        if apart.sum() <= most_triangles or cell_m > extent_m / 3:
+            break
+        cell_m *= 1.2
+    outward = np.column_stack([np.bincount(cell, column) for column in surface.normals.T])
+    height = (surface.positions * outward[cell]).sum(axis=1)
+    meeting = _highest(cell, height)
+    moved = replace(surface, positions=surface.positions[meeting], weights=surface.weights[meeting])
+    # The two sides of a seam in the texture stay two vertices, at one place.
+    merged = _highest(_numbered(np.column_stack([cell, _islands(surface)])), height)
+    return moved.keeping(merged[surface.triangles[apart]])
+
+
+def _numbered(rows: Ints) -> Ints:
+    """(N,) numbers from 0, equal for equal rows."""
+    return np.unique(np.ravel_multi_index(tuple(rows.T), rows.max(axis=0) + 1), return_inverse=True)[1]
+
+
+def _highest(groups: Ints, heights: Floats) -> Ints:
+    """For each vertex, the highest of its group."""
+    order = np.lexsort([-heights, groups])
+    return order[np.searchsorted(groups[order], groups)]
+
+
+def _islands(surface: Surface) -> Ints:
+    from scipy import sparse  # slow to import, and most runs reduce nothing
+
+    starts, ends = surface.triangles.ravel(), np.roll(surface.triangles, 1, axis=1).ravel()
+    edges = sparse.coo_array((np.ones(len(starts)), (starts, ends)), (len(surface.positions),) * 2)
+    return sparse.csgraph.connected_components(edges, directed=False)[1]
 
 
 def side_by_side(surfaces: Sequence[Surface], sizes: Sequence[int], rows: int) -> tuple[Image, list[Surface]]:

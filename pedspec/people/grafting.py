@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from pedspec.arrays import Floats, Image
-from pedspec.assets.body import BaseBody, like_skin
+from pedspec.assets.body import BaseBody
 from pedspec.assets.bones import BONES, LIMBS, swing
+from pedspec.assets.skin import like_skin
 from pedspec.assets.surface import Surface, unit
 from pedspec.people.altering import keeping, made_of, with_surfaces
 from pedspec.people.face_layout import skin_color

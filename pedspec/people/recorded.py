@@ -51,7 +51,7 @@ def recorded_rotations(figure: Figure, recording: tuple[str, int], phase: float)
         toes = turns[f"toes_{side}"][:, 0]
         if -0.8 < toes[2] < 0 < toes[0]:
             turns[f"toes_{side}"] = swing(toes, toes * (1, 1, 0)) @ turns[f"toes_{side}"]
-        outward = swing(down, down + (0, sign * max(figure.arm_spread_rad, 0), 0))
+        outward = swing(down, np.array([0, sign * max(figure.arm_spread_rad, 0), -1]))
         for bone in ("upper_arm", "forearm", "hand"):
             turns[f"{bone}_{side}"] = outward @ turns[f"{bone}_{side}"]
     return np.array([turns[bone] for bone in BONE], np.float32)

@@ -42,7 +42,7 @@ def with_imports(figure: Figure, identity: Identity, face: Image, builder: Asset
     drawn = _drawn(identity, library)
     if not drawn:
         return figure
-    built, labelled = dict(identity.look), {}
+    built, labelled = dict(identity.look), dict[str, str]()
     for asset in drawn:
         built |= _UNDERNEATH.get(asset.kind, {})
         labelled |= dict(asset.look)

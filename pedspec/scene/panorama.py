@@ -18,7 +18,3 @@ class Panorama:
     radiance: Floats  # (rows, 2 * rows, 3) float32, linear RGB; to be multiplied by `gain`
     gain: float
     yaw_rad: float
-
-    def __deepcopy__(self, _: object) -> "Panorama":
-        """Spares `asdict` a copy of the picture."""
-        return self

@@ -15,7 +15,7 @@ _GLTF = (".gltf", ".glb")
 # Each kind's file types, and its own keys with their defaults. None is no default.
 _KINDS: dict[str, tuple[tuple[str, ...], dict[str, object]]] = {
     "prop": (_GLTF, {"up": "y", "turn": 0.0, "plain": False, "at": "kerb", "count": [1, 3]}),
-    "vehicle": (_GLTF, {"up": "y", "turn": 0.0, "plain": False}),
+    "vehicle": (_GLTF, {"up": "y", "turn": 0.0, "plain": False, "label": "car"}),
     "building": (_GLTF, {"up": "y", "turn": 0.0, "plain": False}),
     "body": (_GLTF, {"sex": None, "bones": None, "look": None}),
     "hdri": ((".exr", ".hdr"), {"time": "day", "weather": "clear"}),
@@ -24,7 +24,7 @@ _KINDS: dict[str, tuple[tuple[str, ...], dict[str, object]]] = {
 }
 _KINDS["clothes"] = (".mhclo",), {"sex": None, "plain": False, "look": None}
 _NEEDED = {"motion": ("activity",), "body": ("sex", "look"), "clothes": ("look",)}
-_EXAMPLES = {"activity": "walking", "sex": "female", "look": "{clothing: mild}"}
+_EXAMPLES = {"activity": "walking", "sex": "female", "look": "{clothing: mild, high_visibility: no, bag: none}"}
 _EVERY_KIND = ("kind", "path", "scale", "licence", "commercial", "share")
 
 
@@ -39,7 +39,7 @@ def build_assets(root: Settings, problems: Problems) -> tuple[Asset, ...]:
             assets.append(_asset(name, entries[name], problems))
     for asset in assets:
         shared = [other for other in assets if _competes(other, asset) and other.share is not None]
-        total = sum((other.share or 0 for other in shared), Fraction())
+        total = Fraction(sum(other.share or 0 for other in shared))
         if total > 1 and asset is shared[-1]:
             names = listing([other.name for other in shared], "and")
             message = f"the shares of {names} add up to {format_share(total)}"
@@ -77,6 +77,9 @@ def _asset(name: str, entry: Settings, problems: Problems) -> Asset:
     for key in (key for key in _NEEDED.get(kind, ()) if key not in entry):
         hint = f"Labels depend on it, so it is never guessed. As in `{key}: {_EXAMPLES[key]}`."
         problems.add(named_at, f"{name} needs `{key}`", hint)
+    if kind == "body" and "look" in entry and not all(map(entry["look"].given, ("high_visibility", "bag"))):
+        hint = f"Labels depend on them, so they are never guessed. As in `look: {_EXAMPLES['look']}`."
+        problems.add(entry.where("look"), "a body's look needs `high_visibility` and `bag`", hint)
     # A lock's spec has no lines of its own, and must load where the assets are not.
     if entry.where("path").source.lines and not unset and not path.path.is_file():
         problems.add(entry.where("path"), f"there is no file {path.path}", "Paths are relative to this file.")

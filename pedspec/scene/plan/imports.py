@@ -50,7 +50,7 @@ class _Lot:
         self._boxes = np.stack([centres - halves, centres + halves], axis=1)
 
     def swap_vehicle(self, prop: Prop, asset: Asset, model: Model) -> None:
-        """It keeps the kind of the vehicle that it replaces, and so that one's part in the traffic and the labels."""
+        """It keeps the kind of the vehicle that it replaces, and so that one's part in the traffic."""
         length_m, width_m, _ = np.multiply(table("vehicles")[prop.kind]["size"], prop.scale)
         x_m, y_m, z_m = prop.position_m
         own = np.abs(self._boxes.mean(axis=1) - (x_m, y_m)).max(axis=1) < 0.05
@@ -59,9 +59,10 @@ class _Lot:
         if not prop.driving and abs(math.cos(prop.yaw_rad)) > 0.9:
             y_m -= math.copysign(max(model.size_m[1] - width_m, 0) / 2, y_m)  # clear of the kerb
         half = abs(_turn(prop.yaw_rad)) @ model.size_m[:2] / 2
-        box = np.array([(x_m, y_m) - half, (x_m, y_m) + half])
+        box = np.add((x_m, y_m), [-half, half])
         if not (self._touched(box) & ~own).any():
-            self._block(box)
+            row = int(own.argmax())
+            self._boxes[row], self.obstacles[row] = box, self._footprint(box)
             swapped = prop._replace(position_m=(x_m, float(y_m), z_m), scale=(1, 1, 1), asset=asset.name)
             self.props[self.props.index(prop)] = swapped
 
@@ -93,7 +94,8 @@ class _Lot:
             straight = any(start + CORNER_M < xs_m[0] and xs_m[1] < end - CORNER_M for start, end in side.blocks_m)
             at_crossing = any(xs_m[0] < end and start < xs_m[1] for start, end in roads.crossings_m)
             if straight and not at_crossing and inset_m >= front_m and not self._touched(box).any():
-                self._block(box)
+                self._boxes = np.concatenate([self._boxes, box[None]])
+                self.obstacles.append(self._footprint(box))
                 position_m = (x_m, side.sign * (side.kerb_m + inset_m), roads.kerb_height_m)
                 self.props.append(Prop("imported_prop", 0, position_m, -side.sign * math.pi / 2, asset=asset.name))
                 return
@@ -101,11 +103,10 @@ class _Lot:
     def _touched(self, box: Floats) -> Bools:
         return ((self._boxes[:, 0] < box[1]) & (box[0] < self._boxes[:, 1])).all(axis=1)
 
-    def _block(self, box: Floats) -> None:
-        self._boxes = np.concatenate([self._boxes, box[None]])
+    def _footprint(self, box: Floats) -> Footprint:
         centre_m = self._turn @ (box.mean(axis=0) - (0, self._street.vehicle_y_m))
         size_m = box[1] - box[0]
-        self.obstacles.append(Footprint(tuple(centre_m.tolist()), tuple(size_m.tolist()), self._street.heading_rad))
+        return Footprint(tuple(centre_m.tolist()), tuple(size_m.tolist()), self._street.heading_rad)
 
 
 def _turn(yaw_rad: float) -> Floats:

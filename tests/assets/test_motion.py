@@ -1,0 +1,84 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from pedspec.assets.bones import recognised
+from pedspec.assets.bvh import read_motion
+from pedspec.errors import InputError
+from pedspec.people.gait import draw_pose
+from pedspec.people.posing import pose_figure
+from pedspec.people.recorded import maybe_recorded
+from pedspec.streams import stream
+from tests.importing import MIXAMO, asset, use, write_kick
+
+SHOULDER, WRIST, HIP, KNEE, ANKLE = 5, 9, 11, 13, 15  # COCO's left ones; the right ones follow
+
+
+def posed(figure, motion, phases=(0,)):
+    use(motion)
+    pose = maybe_recorded(draw_pose(motion.activity, stream(1)), stream(1))
+    assert pose.recording
+    return [pose_figure(figure, replace(pose, phase=phase), 30) for phase in phases]
+
+
+def direction(body, start, end):
+    along = body.keypoints[end] - body.keypoints[start]
+    return along / np.linalg.norm(along)
+
+
+@pytest.mark.parametrize(("axes", "unit"), [((0, 1, 2), 1), ((2, 0, 1), 100)])
+def test_limbs_point_as_the_performer_s_do_in_any_axes_and_units(dressed, tmp_path, axes, unit):
+    kick = asset("motion", write_kick(tmp_path / "kick.bvh", axes=axes, unit=unit), activity="standing")
+    (body,) = posed(dressed(), kick)
+    assert direction(body, HIP, KNEE) == pytest.approx((0.707, 0, -0.707), abs=0.01)
+    assert direction(body, HIP + 1, KNEE + 1) == pytest.approx((0, 0, -1), abs=0.01)
+    assert direction(body, SHOULDER, WRIST)[1] > 0.95
+    assert body.mesh.positions[:, 2].min() == 0 and body.keypoints[ANKLE + 1, 2] < 0.13
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "pelvis spine_02 spine_03 upperarm_l hand_l calf_l | root spine_01 clavicle_l",
+        "DEF-spine DEF-spine.001 DEF-spine.002 DEF-upper_arm.L DEF-hand.L DEF-shin.L | DEF-shoulder.L DEF-pelvis.L",
+        "J_Bip_C_Hips J_Bip_C_Spine J_Bip_C_Chest J_Bip_L_UpperArm J_Bip_L_Hand J_Bip_L_LowerLeg | J_Bip_L_Shoulder",
+        "Bip01_Pelvis Bip01_Spine Bip01_Spine2 Bip01_L_UpperArm Bip01_L_Hand Bip01_L_Calf | Bip01 Bip01_Spine1",
+        "hip abdomen chest lShldr lHand lShin | lCollar",
+        "pelvis spine1 spine2 left_shoulder left_wrist left_knee | left_hand left_collar",
+    ],
+)
+def test_common_rigs_names_are_recognised(names):
+    found = recognised(names.split(), {})
+    assert [found[bone] for bone in ("pelvis", "spine", "chest", "upper_arm_l", "hand_l", "calf_l")] == list(range(6))
+
+
+def test_unknown_bones_are_named_and_can_be_mapped(tmp_path):
+    path = write_kick(tmp_path / "kick.bvh", MIXAMO | {"calf_l": "Unterschenkel links"})
+    with pytest.raises(InputError, match=r"(?s)known as calf_l.*`bones: \{calf_l: NAME\}`.*Unterschenkel links"):
+        read_motion(asset("motion", path))
+    assert "calf_l" in read_motion(asset("motion", path, bones=(("calf_l", "Unterschenkel links"),))).turns
+
+
+def test_a_file_from_windows_reads_the_same_and_a_short_one_is_named(tmp_path):
+    path = write_kick(tmp_path / "kick.bvh")
+    text, clean = path.read_text(), read_motion(asset("motion", path))
+    path.write_bytes(text.replace("\n{", " {").replace("\n", "\r\n\r\n").encode("utf-8-sig"))
+    assert np.array_equal(read_motion(asset("motion", path)).turns["calf_l"], clean.turns["calf_l"])
+    path.write_text(text[:-4])
+    with pytest.raises(InputError, match="frame 1 does not have 42 numbers"):
+        use().load(read_motion, asset("motion", path))
+
+
+@pytest.mark.parametrize(("name", "activity"), [("02_01", "walking"), ("02_03", "running")])
+def test_a_sample_clip_is_cut_into_strides_that_start_with_the_left_foot_ahead(samples, dressed, name, activity):
+    clip = asset("motion", samples / f"assets/bvh/{name}.bvh", activity=activity)
+    start, middle = (body.keypoints for body in posed(dressed(), clip, (0, 0.5)))
+    assert start[ANKLE, 0] > start[ANKLE + 1, 0] + 0.3 and middle[ANKLE + 1, 0] > middle[ANKLE, 0] + 0.3
+
+
+@pytest.mark.parametrize("name", ["standing01", "standing02"])
+def test_a_sample_standing_pose_is_upright_on_both_feet(samples, dressed, name):
+    figure = dressed()
+    (body,) = posed(figure, asset("motion", samples / f"assets/makehuman/poses/{name}.bvh", activity="standing"))
+    assert body.keypoints[ANKLE:, 2].max() < 0.14 and body.keypoints[0, 2] > 0.88 * figure.height_m
