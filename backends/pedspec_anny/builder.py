@@ -6,9 +6,11 @@ import cv2
 import numpy as np
 
 from pedspec.arrays import Floats, Image
+from pedspec.assets.surface import Surface
 from pedspec.backend.protocols import Setup
 from pedspec.people.figure import LEVEL_LIMITS_M, Figure
 from pedspec.people.identity import Identity
+from pedspec.spec.model import Asset
 from pedspec.streams import stream
 from pedspec_anny import rig
 from pedspec_anny.atlas import ATLAS_SIZE, GUTTER, TILES
@@ -43,6 +45,11 @@ class FigureBuilder:
 
     def prepare(self) -> None:
         _ = self.kit
+
+    def fit(self, identity: Identity, asset: Asset) -> list[Surface]:
+        from pedspec_anny.imported import fitted  # SciPy is slow to import, and only assets need it
+
+        return fitted(asset, draw_physique(self.kit, identity))
 
     def build(self, identity: Identity, face: Image, close_fitting: bool = False) -> Figure:
         body, outfit = draw_physique(self.kit, identity), draw_outfit(identity, close_fitting)

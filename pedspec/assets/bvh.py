@@ -56,8 +56,8 @@ def read_motion(asset: Asset) -> Motion:
     for take in takes:
         x, y, _ = turned["pelvis"][take, :, 0].mean(axis=0)
         back = turn_about(2, -np.arctan2(y, x))
-        for turn in turned.values():
-            turn[take] = back @ turn[take]
+        for frames in turned.values():
+            frames[take] = back @ frames[take]
         # A head's markers are seldom calibrated level, and over a stride people look where they are going.
         for bone in ("neck", "head") if len(take) > 1 else ():
             if bone in turned:

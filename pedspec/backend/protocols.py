@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
     from pedspec.arrays import Floats, Image, Ints
+    from pedspec.assets.surface import Surface
     from pedspec.people.figure import Figure
     from pedspec.people.identity import Identity
     from pedspec.scene.lighting import Lighting
     from pedspec.scene.world import World
-    from pedspec.spec.model import Camera
+    from pedspec.spec.model import Asset, Camera
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,14 @@ class AssetBackend(Protocol):
     def prepare(self) -> None:
         """Do the work that is needed once a machine. Quick when it has been done."""
 
-    def build(self, identity: Identity, face: Image) -> Figure:
-        """A dressed, rigged figure. The face changes its atlas and nothing else."""
+    def build(self, identity: Identity, face: Image, close_fitting: bool = False) -> Figure:
+        """A dressed, rigged figure. The face changes its atlas and nothing else.
+
+        A `close_fitting` outfit is as complete as any other, and leaves room for imported clothes over it.
+        """
+
+    def fit(self, identity: Identity, asset: Asset) -> list[Surface]:
+        """A MakeHuman asset on this person at rest, at each level of detail that shows it, finest first."""
 
 
 class CameraBackend(Protocol):

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from pedspec import __version__
+from pedspec.assets.library import STAGE_OF_ASSET
 from pedspec.compare.model import InputChange
 from pedspec.dataset.lock import BackendRecord, InputRecord, Lock, Provenance
 from pedspec.run.versions import KIND_OF_STAGE
@@ -66,6 +67,7 @@ def changed_machine(before: Inputs, after: Inputs) -> Iterator[InputChange]:
 
 def _changed_files(before: Inputs, after: Inputs) -> Iterator[InputChange]:
     stages = {backend.name: _STAGE_OF_KIND[backend.kind] for backend in (*before.backends, *after.backends)}
+    stages |= STAGE_OF_ASSET
     stages[SOURCE] = SOURCE  # a file's name starts with what reads it
     old, new = ({file.name: file.sha256 for file in side.files} for side in (before, after))
     for name in {**old, **new}:

@@ -126,6 +126,15 @@ def level_number(distance_m: float) -> int:
     return sum(distance_m >= limit for limit in LEVEL_LIMITS_M)
 
 
+def strongest_bones(weights: Floats) -> tuple[Ints, Ints]:
+    """(V, B) weights as a level's `bones` and `weights`."""
+    # A stable sort, because ties must fall the same way on every processor.
+    bones = np.argsort(-weights, axis=1, kind="stable")[:, :4]
+    shares = np.take_along_axis(weights, bones, axis=1)
+    steps = np.rint(255 * np.cumsum(shares, axis=1) / shares.sum(axis=1, keepdims=True))
+    return bones.astype(np.uint8), np.diff(steps, axis=1, prepend=0).astype(np.uint8)
+
+
 def pack_array(array: Any) -> tuple[str, tuple[int, ...], bytes]:
     return array.dtype.str, array.shape, array.tobytes()
 

@@ -45,6 +45,7 @@ class Pose:
     knee_rad: float = 0.0  # of both knees, on top of the cycle
     habit: float = 0.0  # 0 to 1: chooses among the ways of waiting, crouching and using a phone
     reach: Reach | None = None
+    recording: tuple[str, int] | None = None  # a motion asset and a take of it, which then set the bones
 
 
 @dataclass(frozen=True)
@@ -96,4 +97,5 @@ def draw_pose(activity: str, rng: Generator) -> Pose:
         knee_rad=0.0,
         habit=float(rng.random()),
         reach=None,
+        recording=None,
     )

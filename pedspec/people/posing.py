@@ -12,6 +12,7 @@ from pedspec.people.figure import BONE, SIDES, Figure, level_number
 from pedspec.people.gait import Pose
 from pedspec.people.gear import TUBE_SIDES, place_aid, place_held
 from pedspec.people.gear_shapes import DECK_M, FOOTREST_M
+from pedspec.people.recorded import recorded_rotations
 from pedspec.people.stance import bone_rotations, rides
 from pedspec.scene.materials import MATERIALS
 from pedspec.scene.mesh import Mesh
@@ -35,7 +36,8 @@ def pose_figure(figure: Figure, pose: Pose, distance_m: float) -> Body:
     """The figure in this pose, at the level of detail for someone `distance_m` away."""
     level = figure.level_at(distance_m)
     pose, sides = as_borne(figure, pose), TUBE_SIDES[level_number(distance_m)]
-    rotations = bone_rotations(figure, pose)
+    recording = None if rides(figure, pose) else pose.recording
+    rotations = recorded_rotations(figure, recording, pose.phase) if recording else bone_rotations(figure, pose)
     joints = _joints(figure, pose, rotations)
     aid = place_aid(figure, pose, joints, sides)
     if targets := hand_targets(figure, pose, rotations, joints, aid.grips if aid else {}):

@@ -7,6 +7,7 @@ from dataclasses import replace
 import cv2
 
 from pedspec.arrays import Image
+from pedspec.assets.library import current_library
 from pedspec.backend.protocols import AssetBackend, Reject, TextureBackend
 from pedspec.errors import InputError
 from pedspec.formats.codecs import encode_image
@@ -42,6 +43,10 @@ def checked_figure(
         figure = builder.build(identity, face)
         view = view_head(figure)
         if not (faults := head_faults(identity, face, view)):
+            if current_library().assets:
+                from pedspec.run.imports import with_imports  # SciPy is slow to import, and only assets need it
+
+                figure = with_imports(figure, identity, face, builder)
             return figure, tuple(rejects)
         rejects.append(Reject(faults, encode_image(view.picture, ".jpg", cv2.IMWRITE_JPEG_QUALITY, 85)))
     counts = Counter(reason for reject in rejects for reason in reject.reasons)

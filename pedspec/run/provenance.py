@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from pedspec.assets.files import fingerprint
 from pedspec.backend import registry
 from pedspec.backend.protocols import Reject
 from pedspec.dataset.lock import BackendRecord, InputRecord, Provenance
@@ -34,6 +35,8 @@ def provenance(
             terms = _terms(path / "model.json")
             name = f"{backend.name} {option} {path.name}"
             inputs.append(InputRecord(name, hash_tree(path), terms.licence, terms.commercial_use))
+    for asset in recipe.spec.assets if synthetic else ():
+        inputs.append(InputRecord(f"{asset.kind} {asset.name}", fingerprint(asset), asset.licence, asset.commercial))
     # A calibration is a table of measurements, which puts nothing of anyone's work into a dataset.
     inputs += [InputRecord(f"calibration {name}", sha256, "none", True) for name, sha256 in recipe.spec.calibrations]
     return Provenance(backends, [*inputs, *sources], rejects, code_versions(recipe.spec))

@@ -5,6 +5,7 @@ from numpy.random import Generator
 from pedspec.scene.dice import Dice
 from pedspec.scene.plan.bays import fill_bays
 from pedspec.scene.plan.furniture import furnish
+from pedspec.scene.plan.imports import with_imports
 from pedspec.scene.plan.own import place_own
 from pedspec.scene.plan.plots import close_view, line_side
 from pedspec.scene.plan.roads import lay_roads
@@ -33,6 +34,7 @@ def lay_street(rules: Rules, rng: Generator) -> Street:
     if site.roads.layout != "pedestrian":
         drive(site)
     close_view(site)
-    return Street(
+    street = Street(
         tuple(site.zones), tuple(site.obstacles), site.roads, tuple(site.props), site.vehicle_y_m, site.heading_rad
     )
+    return with_imports(street, dice)

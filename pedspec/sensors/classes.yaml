@@ -10,6 +10,7 @@ groups:
     materials: {marking: marking, slabs: pavement, pavers: pavement, grass: terrain}
   plots:
     class: building
+    kinds: [imported_building]
     materials: {foliage: vegetation, bark: vegetation, grass: terrain, slabs: pavement, pavers: pavement, asphalt: pavement}
   vehicles: {class: vehicle}
   plants: {class: vegetation, kinds: [tree, conifer, treeline]}

@@ -56,7 +56,7 @@ def _source(name: str, entry: Settings, seed: int, problems: Problems) -> RealSo
         problems.add(named_at, f"{name} needs `format`", f"Use {listing(_CONVENTIONS)}.")
         raise AlreadyReported
     box, licence, commercial = _CONVENTIONS[entry["format"]]
-    path, unset = _path(entry)
+    path, unset = late_path(entry)
     wanted = entry["filter"] if entry.given("filter") else Settings(entry.node)
     classes = entry["classes"] if entry.given("classes") else Settings(entry.node)
     shares = _shares(entry, problems)
@@ -87,7 +87,7 @@ def _source(name: str, entry: Settings, seed: int, problems: Problems) -> RealSo
     )
 
 
-def _path(entry: Settings) -> tuple[TypedPath, str]:
+def late_path(entry: Settings) -> tuple[TypedPath, str]:
     """With the reason why it cannot be expanded, which matters only once the data is needed."""
     text, where, unset = entry["path"], entry.where("path"), ""
     try:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pedspec.arrays import Floats, Ints
-from pedspec.people.figure import BONE, Level
+from pedspec.people.figure import BONE, Level, strongest_bones
 from pedspec.scene.materials import INDEX
 from pedspec_anny.atlas import TILES
 
@@ -55,11 +55,7 @@ def bone_weights(shape: tuple[int, ...], base: str, **others: Floats | float) ->
 def join(parts: Sequence[Part], scale: float) -> Level:
     counts = [len(part.positions) for part in parts]
     starts = np.cumsum([0, *counts[:-1]])
-    weights = np.vstack([part.weights for part in parts])
-    # A stable sort, because ties must fall the same way on every processor.
-    bones = np.argsort(-weights, axis=1, kind="stable")[:, :4]
-    shares = np.take_along_axis(weights, bones, axis=1)
-    steps = np.rint(255 * np.cumsum(shares, axis=1) / shares.sum(axis=1, keepdims=True))
+    bones, weights = strongest_bones(np.vstack([part.weights for part in parts]))
     return Level(
         positions=(np.vstack([part.positions for part in parts]) * scale).astype(np.float32),
         normals=np.vstack([part.normals for part in parts]).astype(np.float16),
@@ -67,8 +63,8 @@ def join(parts: Sequence[Part], scale: float) -> Level:
         shade=np.rint(255 * np.concatenate([part.shade for part in parts]).clip(0, 1)).astype(np.uint8),
         materials=np.repeat([INDEX[part.finish.material] for part in parts], counts).astype(np.uint8),
         reflectance=np.repeat([round(255 * part.finish.reflectance) for part in parts], counts).astype(np.uint8),
-        bones=bones.astype(np.uint8),
-        weights=np.diff(steps, axis=1, prepend=0).astype(np.uint8),
+        bones=bones,
+        weights=weights,
         triangles=np.vstack([part.triangles + start for part, start in zip(parts, starts, strict=True)]).astype(
             np.uint16
         ),
