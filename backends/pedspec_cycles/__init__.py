@@ -35,7 +35,7 @@ BACKEND = Backend(
         "denoise": {
             "description": "The denoiser's grade. `none` leaves the samples as they fall.",
             "enum": ["none", "fast", "balanced", "best"],
-            "default": "fast",
+            "default": "balanced",
         },
     },
     capabilities={

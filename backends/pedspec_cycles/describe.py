@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pedspec.arrays import Floats
+from pedspec.arrays import Floats, Ints
 from pedspec.scene.lamps import Lamp, lamps_of
 from pedspec.scene.lighting import Lighting
 from pedspec.scene.materials import LAYERS, MATERIALS
@@ -25,7 +25,10 @@ _LOW_SUN = 0.3  # the sine of its elevation
 
 
 def materials() -> list[dict[str, Any]]:
-    return [asdict(material) | {"tile_m": LAYERS[material.layer].tile_m} for material in MATERIALS]
+    return [
+        asdict(material) | {"tile_m": LAYERS[material.layer].tile_m, "translucent": material.name == "foliage"}
+        for material in MATERIALS
+    ]
 
 
 def street(world: World) -> dict[str, Any]:
@@ -33,15 +36,13 @@ def street(world: World) -> dict[str, Any]:
     textures = {mesh.texture.key: mesh.texture.pixels for mesh in world.street if mesh.texture}
     slot_of = {key: slot for slot, key in enumerate(textures, len(MATERIALS))}
     slots = [
-        np.full(len(mesh.triangles), slot_of[mesh.texture.key])
-        if mesh.texture
-        else mesh.materials[mesh.triangles[:, 0]]
+        np.full(len(mesh.positions), slot_of[mesh.texture.key]) if mesh.texture else mesh.materials
         for mesh in world.street
     ]
-    finishes = _finishes(world.street, "glow") if textures else None
-    return _joined(world.street) | {
-        "slots": _stacked(slots, (), np.int32),
-        "finishes": finishes,
+    joined = _joined(world.street)
+    return joined | {
+        "slots": _stacked(slots, (), np.int32)[joined["triangles"][:, 0]],
+        "finishes": _finishes(world.street, "glow") if textures else None,
         "textures": list(textures.items()),
     }
 
@@ -81,9 +82,11 @@ def view(camera: Camera) -> dict[str, Any]:
 
 def _hdri(lighting: Lighting) -> str:
     """Which of Blender's own is most like this sky."""
-    if lighting.cloud_cover >= _FULL_CLOUD or not any(lighting.sun):
+    if lighting.lamp_level > 0 and not any(lighting.sun):
+        return "night"
+    if lighting.cloud_cover >= _FULL_CLOUD:
         return "city"
-    return "sunset" if lighting.sun_direction[2] < _LOW_SUN else "city"
+    return "sunset" if lighting.sun_direction[2] < _LOW_SUN else "sunrise"
 
 
 def _lamp_pose(lamp: Lamp) -> Floats:
@@ -105,8 +108,15 @@ def _joined(meshes: Sequence[Mesh]) -> dict[str, Any]:
             for name in ("positions", "normals", "colors")
         },
         "uvs": _stacked([mesh.uvs * (1, -1) + (0, 1) for mesh in meshes], (2,)),  # Blender's v runs upwards
-        "triangles": _stacked(triangles, (3,), np.int32),
+        "triangles": _one_sided(_stacked(triangles, (3,), np.int32)),
     }
+
+
+def _one_sided(triangles: Ints) -> Ints:
+    """Cycles draws both sides of a triangle, and one that is given again for its back would stand in its own shadow."""
+    corners = np.sort(triangles, axis=1)
+    order = np.lexsort(corners.T)
+    return np.delete(triangles, order[1:][~np.diff(corners[order], axis=0).any(axis=1)], axis=0)
 
 
 def _finishes(meshes: Sequence[Mesh], third: str) -> Floats:

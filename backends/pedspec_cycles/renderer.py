@@ -5,7 +5,10 @@ from pathlib import Path
 from typing import TypeVar
 from uuid import uuid4
 
-from pedspec.arrays import Image
+import cv2
+import numpy as np
+
+from pedspec.arrays import Floats, Image
 from pedspec.backend.protocols import Setup
 from pedspec.errors import PedspecError
 from pedspec.scene.lighting import Lighting
@@ -17,6 +20,10 @@ from pedspec_cycles import BACKEND, PYTHON_VARIABLE, describe
 from pedspec_cycles.process import Blender, BlenderDied
 
 T = TypeVar("T")
+
+# Cycles' own filter scatters a pixel's few samples over its neighbours' area. Keeping them inside the pixel, and
+# sharing them out like this, is as soft and has less noise at edges.
+_SPREAD = np.array([0.045, 0.91, 0.045])
 
 
 class Renderer:
@@ -37,7 +44,7 @@ class Renderer:
         def draw(blender: Blender) -> list[Image]:
             self._stage(blender, world, lighting)
             scratch = str(self._setup.folder.resolve() / f"picture-{uuid4().hex}.exr")
-            return [code_light(blender.call("render", describe.view(view), scratch)) for view in views]
+            return [_finished(blender.call("render", describe.view(view), scratch)) for view in views]
 
         return self._retried(draw, "Compile again to resume. If memory ran out, fewer --jobs need less.")
 
@@ -84,3 +91,7 @@ class Renderer:
             blender.call("build", describe.street(world), list(map(describe.person, world.pedestrians)))
             self._world = world
         blender.call("light", describe.light(world, lighting))
+
+
+def _finished(radiance: Floats) -> Image:
+    return code_light(cv2.sepFilter2D(radiance, -1, _SPREAD, _SPREAD))

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pedspec.arrays import Image
 from pedspec.errors import InputError
 from pedspec.planner.mix import draw_real
-from pedspec.planner.plan import make_plan
+from pedspec.planner.plan import Plan, SplitPlan, make_plan
 from pedspec.report.sheet import contact_sheet
 from pedspec.run.pipeline import Progress, open_pipeline
 from pedspec.run.real import check_real
@@ -28,10 +28,7 @@ def preview(
 ) -> Image:
     """A contact sheet of a split's first frames, with labels and LiDAR points drawn. A later compile reuses them."""
     plan = make_plan(load_spec(spec, overrides))
-    splits = {each.name: each for each in plan.splits}
-    chosen = splits.get(split or next(iter(splits)))
-    if chosen is None:
-        raise InputError(f"there is no split {split}. Splits: {', '.join(splits)}")
+    chosen = split_named(plan, split)
     mixed = any(each.real for each in plan.spec.splits if each.name == chosen.name)
     draws = [draw for draw in draw_real(plan.spec) if draw.split == chosen.name] if mixed else []
     # Sources take turns, so that each is seen however small its share.
@@ -46,3 +43,12 @@ def preview(
             pipeline.confirm_device("camera")
         unfinished = sum(not pipeline.is_finished(pipeline.recipe.frame(frame)) for frame in shown)
         return contact_sheet(real.among(pipeline.frames(shown, unfinished), plan.spec), points=points)
+
+
+def split_named(plan: Plan, name: str | None) -> SplitPlan:
+    """By default, the first."""
+    splits = {each.name: each for each in plan.splits}
+    chosen = splits.get(name or next(iter(splits)))
+    if chosen is None:
+        raise InputError(f"there is no split {name}. Splits: {', '.join(splits)}")
+    return chosen

@@ -40,6 +40,8 @@ def configure(options: Mapping[str, Any], threads: int) -> None:
 
     cycles.samples = options["samples"]
     cycles.use_adaptive_sampling = False
+    cycles.sampling_pattern = "BLUE_NOISE"
+    cycles.pixel_filter_type = "BOX"  # the renderer spreads it afterwards
     cycles.max_bounces = cycles.diffuse_bounces = cycles.glossy_bounces = options["bounces"]
     cycles.caustics_reflective = cycles.caustics_refractive = False
     cycles.sample_clamp_indirect = 10

@@ -1,4 +1,4 @@
-"""The world: an HDRI that lights the street and shows in reflections, and the sky that the camera sees."""
+"""The world: an HDRI that lights the street, and the sky that is seen, directly or in a reflection."""
 
 import math
 from collections.abc import Mapping
@@ -19,12 +19,14 @@ class Sky:
     def __init__(self) -> None:
         self._world = bpy.context.scene.world = bpy.data.worlds.new("Sky")
         self._world.use_nodes = True
+        # With its sun cut out, a sky is found well enough by bounces, and every shadow ray can go to the sun or a lamp.
+        self._world.cycles.sampling_method = "NONE"
         self._bundled: dict[str, tuple[Any, float]] = {}
         self._own: tuple[str, Any] | None = None
 
     def light(self, light: Mapping[str, Any]) -> None:
         graph = Graph(self._world.node_tree)
-        ray = graph.add("TexCoord")["Generated"]
+        ray, path = graph.add("TexCoord")["Generated"], graph.add("LightPath")
         if panorama := light["panorama"]:
             if not self._own or self._own[0] != panorama["key"]:
                 self._own = panorama["key"], new_image("panorama", panorama["radiance"])
@@ -37,15 +39,13 @@ class Sky:
             around, seen = _look_up(graph, image, ray, yaw_rad) * light["ambient"], _painted(graph, ray, light)
         if light["sharp_sun"]:
             sunward = graph.math("DOT_PRODUCT", ray, light["sun_direction"])
-            seen += graph.ramp(sunward, 0.9997, 0.9999) * (60 * light["sun"])
+            seen += graph.ramp(sunward, 0.9997, 0.9999) * path["Is Camera Ray"] * (60 * light["sun"])
         if extinction := light["weather"]["extinction_per_m"]:
             up = graph.math("MAXIMUM", graph.math("DOT_PRODUCT", ray, (0, 0, 1)), 1e-3)
             clearness = graph.math("EXPONENT", graph.math("DIVIDE", -extinction * _SKY_DEPTH_M, up))
             seen = graph.mix(light["horizon"], seen, clearness)
         lit, shown = (graph.add("Background", {"Color": color})[0] for color in (around, seen))
-        graph.add("OutputWorld", {"Surface": graph.either(lit, shown, graph.add("LightPath")["Is Camera Ray"])})
-        # With its sun cut out, a sky is found well enough by bounces, and every shadow ray can go to the sun or a lamp.
-        self._world.cycles.sampling_method = "NONE"
+        graph.add("OutputWorld", {"Surface": graph.either(shown, lit, path["Is Diffuse Ray"])})
 
 
 def _look_up(graph: Graph, image: Any, ray: Wire, yaw_rad: float) -> Wire:

@@ -13,12 +13,11 @@ from .nodes import Graph, Node, Wire
 _INPUTS = {
     "Color": "Color",
     "Place": "Vector",  # metres across the surface. Unlike positions, it stays put while the vehicle drives
-    **dict.fromkeys(("Roughness", "Metallic", "Glow", "Retro", "Weathered"), "Float"),
+    **dict.fromkeys(("Roughness", "Metallic", "Glow", "Retro", "Translucent", "Weathered"), "Float"),
 }
 _MATT = 0.88  # rougher surfaces show no highlight, and are shaded in half the time without one
 _SOAKS = 0.97  # rougher still is grass or bark, which does not shine when wet
-_WET_ROUGHNESS, _PUDDLE_ROUGHNESS, _WET_ALBEDO = 0.3, 0.04, 0.55
-_GROUND_M = 0.3
+_WET_ROUGHNESS, _PUDDLE_ROUGHNESS, _WET_ALBEDO = 0.2, 0.04, 0.55
 _SNOW = (0.8, 0.82, 0.85)
 _NOISE_SPAN = 0.42  # about the range over which Blender's noise is spread evenly
 
@@ -40,6 +39,8 @@ def fill_group(group: Any, light: Mapping[str, Any]) -> None:
     glossy.node.distribution = "GGX"
     matt = graph.add("BsdfDiffuse", {"Color": color})
     shader = graph.either(glossy[0], matt[0], graph.math("GREATER_THAN", roughness, _MATT))
+    through = graph.add("BsdfTranslucent", {"Color": given["Color"]})[0]  # a leaf lets through what it sends back
+    shader = graph.either(shader, graph.add("AddShader", {0: matt[0], 1: through})[0], given["Translucent"])
 
     path = graph.add("LightPath")
     if light["lamps"]:
@@ -51,8 +52,8 @@ def fill_group(group: Any, light: Mapping[str, Any]) -> None:
                 emitted += _beam(graph, geometry, lamp) * (given["Retro"] * path["Is Camera Ray"]) * lamp["color"]
         shader = graph.add("AddShader", {0: shader, 1: graph.add("Emission", {"Color": emitted * color})[0]})[0]
 
-    # Haze as a veil over what the camera sees: a volume would take many times the samples.
-    range_m = path["Ray Length"] * path["Is Camera Ray"]
+    # Haze as a veil over what is seen, directly or in a reflection: a volume would take many times the samples.
+    range_m = path["Ray Length"] * graph.math("SUBTRACT", 1, path["Is Diffuse Ray"])
     clearness = graph.math("EXPONENT", range_m * -light["weather"]["extinction_per_m"])
     veil = graph.add("Emission", {"Color": light["horizon"]})[0]
     graph.add("NodeGroupOutput", {0: graph.either(veil, shader, clearness / (range_m / light["haze_m"] + 1))})
@@ -66,19 +67,20 @@ def _weathered(graph: Graph, given: Node, geometry: Node, weather: Mapping[str, 
     upward = graph.math("DOT_PRODUCT", geometry["Normal"], (0, 0, 1))
     exposed = graph.ramp(upward, 0.35, 0.75) * given["Weathered"]
     snowy = weather["snow_cover"] > 0
+    on_road = graph.math("LESS_THAN", height_m, weather["road_level_m"])
+    # Wheels draw snow out into tracks. Those are alike all along the road, so they may go by position.
+    place = graph.mix(given["Place"], geometry["Position"] * (0.02, 1.6, 0), on_road) if snowy else given["Place"]
     # From 0 to 1, so that the part below a share is about that share of the surface.
-    patches = (graph.noise(given["Place"], 0.9 if snowy else 0.45, 4 if snowy else 2) - 0.5) / _NOISE_SPAN + 0.5
+    patches = (graph.noise(place, 0.9 if snowy else 0.45, 4 if snowy else 2) - 0.5) / _NOISE_SPAN + 0.5
 
     wet = exposed * weather["wetness"]
     color = graph.mix(color, color * _WET_ALBEDO, wet)
     sealed = graph.math("LESS_THAN", roughness, _SOAKS)
     roughness = graph.mix(roughness, graph.math("MINIMUM", roughness, _WET_ROUGHNESS), wet * sealed)
     if weather["puddles"]:
-        level = graph.math("LESS_THAN", height_m, _GROUND_M) * exposed * sealed
-        water = graph.ramp(patches * -1 + weather["puddles"], -0.15, 0.05) * level
+        water = graph.ramp(patches * -1 + weather["puddles"], -0.25, 0.1) * (on_road * exposed * sealed)
         roughness = graph.mix(roughness, _PUDDLE_ROUGHNESS, water)
     if snowy:
-        on_road = graph.math("LESS_THAN", height_m, weather["road_level_m"])
         share = graph.mix(weather["snow_cover"], weather["road_snow"], on_road)
         white = graph.ramp(share - patches, -0.25, 0.15) * exposed
         color, roughness = graph.mix(color, _SNOW, white), graph.mix(roughness, 1, white)
@@ -98,7 +100,7 @@ def _beam(graph: Graph, geometry: Node, lamp: Mapping[str, Any]) -> Wire:
 
 def street_material(group: Any, material: Mapping[str, Any], image: Any) -> Any:
     made, graph, inputs = _textured(material["name"], image, material["tile_m"])
-    finish = {name.title(): material[name] for name in ("roughness", "metallic", "glow", "retro")}
+    finish = {name.title(): material[name] for name in ("roughness", "metallic", "glow", "retro", "translucent")}
     _finish(graph, group, inputs | finish | {"Weathered": 1})
     return made
 
@@ -127,9 +129,8 @@ def _textured(name: str, image: Any, tile_m: float) -> tuple[Any, Graph, dict[st
     material.cycles.emission_sampling = "NONE"  # or haze would make every triangle a lamp
     graph = Graph(material.node_tree)
     uv = graph.add("TexCoord")["UV"]
-    color = graph.add("Attribute", attribute_name="tint")["Vector"]
-    if image:
-        color *= graph.add("TexImage", {"Vector": uv}, image=image)["Color"]
+    tint = graph.add("Attribute", attribute_name="tint")["Vector"]
+    color = tint * graph.add("TexImage", {"Vector": uv}, image=image)["Color"] if image else tint
     return material, graph, {"Color": color, "Place": uv * tile_m}
 
 

@@ -1,0 +1,129 @@
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from pedspec.scene.lighting import draw_lighting
+from pedspec.scene.mesh import Texture
+from pedspec.scene.panorama import Panorama
+from pedspec.scene.weather import Weather
+from pedspec.scene.world import World
+from pedspec.sensors.imaging import LIGHT_OF_CODE, base_exposure
+from pedspec.spec.model import Camera, Mount
+from pedspec.streams import stream
+from pedspec_cycles import BACKEND
+from pedspec_raster import BACKEND as RASTER
+from tests.pedspec_raster.test_renderer import GROUND, SKY_COLORS, box, color_at, person, plain, quad
+
+CAMERA = Camera("front", Mount((0, 0, 1.65)), (48, 32), (40, 40), (23.5, 15.5))
+DAY = replace(draw_lighting("day", "clear", stream(1)), sun_direction=(-0.6, 0, 0.8), cloud_cover=0, haze_m=1e9)
+NIGHT = replace(draw_lighting("night", "clear", stream(1)), haze_m=1e9)
+BLACK = (0, 0, 0)
+
+
+def radiance(renderer, street, people=(), lighting=DAY, camera=CAMERA):
+    [coded] = renderer.expose(World(tuple(street), tuple(people)), lighting, [camera])
+    return LIGHT_OF_CODE[coded] / base_exposure(lighting)
+
+
+def at(picture, point):
+    return color_at(picture, point, CAMERA)
+
+
+def test_it_has_every_condition_that_raster_has():
+    assert BACKEND.capabilities == RASTER.capabilities
+
+
+@pytest.mark.parametrize(
+    ("angles", "size", "focal", "center"),
+    [((130, -20, 35), (64, 40), (60, 45), (38.3, 14.6)), ((-70, 50, -160), (37, 56), (42, 55), (14.0, 33.2))],
+)
+def test_pixels_lie_where_opencv_projects_them(renderer, angles, size, focal, center):
+    camera = Camera("any", Mount((1, -2, 30), *angles), size, focal, center)
+    forward, left, up = Rotation.from_euler("ZYX", angles, degrees=True).as_matrix().T
+    middle = camera.mount.position_m + 9 * (forward - 0.15 * left + 0.1 * up)
+    across, upward = 9 * (-0.2 * left + 0.07 * up), 9 * (0.07 * left + 0.2 * up)
+    card = quad(middle - (across + upward) / 2, across, upward, (0.1, 0.1, 0.1))
+    sunlit = replace(DAY, **dict.fromkeys((*SKY_COLORS, "ambient"), BLACK))
+    sunlit = replace(sunlit, sun=(1, 1, 1), sun_direction=tuple(-forward), ambient=(1e-6,) * 3, street_lamp=(99,) * 3)
+
+    brightness = radiance(renderer, [card], lighting=sunlit, camera=camera)[..., 1]
+
+    rotation, matrix = (
+        np.array([-left, -up, forward]),
+        np.array([[focal[0], 0, center[0]], [0, focal[1], center[1]], [0, 0, 1]]),
+    )
+    corners, _ = cv2.projectPoints(
+        card.positions.astype(float), cv2.Rodrigues(rotation)[0], -rotation @ camera.mount.position_m, matrix, None
+    )
+    moments = cv2.moments(brightness / 0.1)
+    found = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
+    assert found == pytest.approx(corners.mean(axis=(0, 1)), abs=0.2)
+    assert moments["m00"] == pytest.approx(cv2.contourArea(corners.astype(np.float32)), rel=0.05)
+
+
+def test_level_ground_takes_the_light_that_lighting_states_and_a_shadow_takes_the_sun_away(renderer):
+    ground = quad((-200, -200, 0), (400, 0, 0), (0, 400, 0), (0.3, 0.3, 0.3))
+    lit = 0.3 * (np.array(DAY.ambient) + 0.8 * np.array(DAY.sun))
+    assert radiance(renderer, [ground])[22:].mean(axis=(0, 1)) == pytest.approx(lit, rel=0.05)
+    far_roof = quad((-63, -8, 80), (16, 0, 0), (0, 16, 0))
+    shaded = radiance(renderer, [ground, far_roof])[26:].mean(axis=(0, 1))
+    assert shaded == pytest.approx(0.3 * np.array(DAY.ambient), rel=0.12)
+
+
+def test_atlases_and_imported_textures_are_neither_flipped_nor_mirrored_nor_stale(renderer):
+    atlas = plain((0, 0, 255), 64)
+    atlas[:32, :32], atlas[:32, 32:] = (255, 0, 0), (0, 255, 0)
+    for turn in range(2):
+        board = person(np.roll(atlas, turn, axis=2))
+        model = replace(board.mesh, texture=Texture(board.atlas_key, board.atlas))
+        for picture in (radiance(renderer, [], [board]), radiance(renderer, [model])):
+            strongest = [at(picture, (5, y, z)).argmax() for y, z in ((0.25, 1.5), (-0.25, 1.5), (0, 0.5))]
+            assert strongest == [(channel + turn) % 3 for channel in range(3)]
+
+
+def test_a_users_hdri_is_the_sky_turned_as_it_says(renderer):
+    sky = np.full((8, 16, 3), 0.1, np.float32)
+    sky[:, 11:13, 0] = 1  # a quarter turn to the right of the middle
+    ahead, behind = (replace(DAY, panorama=Panorama("red", sky, 0.5, yaw)) for yaw in (np.pi / 2, -np.pi / 2))
+    assert at(radiance(renderer, [], lighting=ahead), (9, 0, 3)) == pytest.approx((0.5, 0.05, 0.05), rel=0.05)
+    assert at(radiance(renderer, [], lighting=behind), (9, 0, 3)) == pytest.approx((0.05, 0.05, 0.05), rel=0.05)
+
+
+def test_fog_leaves_the_contrast_that_its_extinction_says(renderer):
+    wall = quad((20, 30, -20), (0, -60, 0), (0, 0, 60), BLACK)
+    picture = radiance(renderer, [wall], lighting=replace(DAY, weather=Weather(extinction_per_m=0.04)))
+    assert at(picture, (20, 0, 1.65)) == pytest.approx(np.array(DAY.horizon) * (1 - np.exp(-0.8)), rel=0.05)
+
+
+def test_headlights_are_as_bright_as_stated_and_signs_send_them_back(renderer):
+    dark = replace(NIGHT, ambient=BLACK)
+    wall, sign = (quad((21.2, 9, -9), (0, -18, 0), (0, 0, 18), material=name) for name in ("canvas", "retroreflective"))
+    low = replace(CAMERA, mount=Mount((0, 0, -0.25)), focal_px=(900, 900))  # on the beam's axis at the wall
+    matt, retro = (radiance(renderer, [each], lighting=dark, camera=low)[12:20].mean() for each in (wall, sign))
+    assert matt == pytest.approx(0.3 * 1.06 * np.mean(NIGHT.headlight) / 20**2, rel=0.08)
+    assert retro > 3 * matt
+
+
+def test_a_wet_road_mirrors_what_stands_on_it_and_snow_whitens_it(renderer):
+    road = quad((0, -50, 0), (100, 0, 0), (0, 100, 0), (0.1, 0.1, 0.1), "paint")
+    wall = quad((16, 9, 0), (0, -18, 0), (0, 0, 9), (0.9, 0, 0))
+    dry, wet, snowy = (
+        at(radiance(renderer, [road, wall], lighting=replace(DAY, weather=weather)), (9, 0, 0))
+        for weather in (Weather(), Weather(wetness=1, puddles=1), Weather(snow_cover=1, road_snow=1))
+    )
+    assert wet[0] / wet[1] > 1.5 * dry[0] / dry[1]
+    assert snowy[1] > 4 * dry[1]
+
+
+def test_a_picture_does_not_depend_on_those_before_it(renderer):
+    street, people = [GROUND, *box((7, 1, 0), (4, 2, 1.5))], [person(plain((200, 30, 30)))]
+    lamps = [quad((x, -2, 5), (0, 0.3, 0), (0.3, 0, 0), (1, 1, 1), "lamp") for x in (4, 9, 14)]
+    first = radiance(renderer, [*street, lamps[0]], people, NIGHT)
+    crowd = [person(plain((9 * x, 90, 30)), x) for x in (6, 7, 8)]
+    radiance(renderer, [*street, *lamps], crowd, draw_lighting("dusk", "rain", stream(2)))
+    assert np.array_equal(radiance(renderer, [*street, lamps[0]], people, NIGHT), first)
+    renderer.close()
+    assert np.array_equal(radiance(renderer, [*street, lamps[0]], people, NIGHT), first)
