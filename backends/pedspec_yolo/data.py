@@ -44,7 +44,8 @@ def training_examples(root: Path) -> Examples:
         return root / file.path
 
     rows = [checked(labels[Path(image.path).stem]).read_text("utf-8").split() for image in images]
-    boxes = [np.array(row, np.float32).reshape(-1, 5)[:, 1:] for row in rows]
+    tables = (np.array(row, np.float32).reshape(-1, 5) for row in rows)
+    boxes = [table[table[:, 0] == 0, 1:] for table in tables]  # the other classes are vehicles
     if not any(map(len, boxes)):
         raise InputError(f"the train split of {root} has no pedestrian to learn from.")
     return Examples([checked(image) for image in images], boxes, digest([image.sha256 for image in images], rows))

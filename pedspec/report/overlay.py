@@ -71,9 +71,9 @@ def overhead_view(frame: Frame, points: Floats, size_px: tuple[int, int]) -> Ima
     """The scans from above, forward being up, framed around the rig and the people. The rings are 10 m apart."""
     picture = np.full((size_px[1], size_px[0], 3), palette()["ground"], np.uint8)
     boxes = [(region.box3d, palette()["ignored"]) for region in frame.labels.ignored if region.box3d]
-    boxes += [(vehicle.box3d, palette()["vehicle"]) for vehicle in frame.labels.vehicles or ()]
     boxes += [(person.box3d, _age_colour(person)) for person in frame.labels.people if person.box3d]
     spots = np.array([(0, 0), (15, 0), *(box.center_m[:2] for box, _ in boxes)])
+    boxes += [(vehicle.box3d, palette()["vehicle"]) for vehicle in frame.labels.vehicles or ()]
     low, high = spots.min(axis=0) - 3, spots.max(axis=0) + 3
     pixels_a_metre = float(np.min(size_px / (high - low)[::-1]))
 

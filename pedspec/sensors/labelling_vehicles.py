@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from pedspec.arrays import Bools, Floats, Ints
+from pedspec.assets.library import current_library
 from pedspec.backend.protocols import RayTarget
-from pedspec.scene.street import Street
+from pedspec.scene.street import Prop, Street
 from pedspec.scene.tables import table
 from pedspec.scene.world import Pedestrian
 from pedspec.sensors.geometry import project, transform, vehicle_from_sensor
@@ -43,7 +44,7 @@ def vehicle_labels(
             box = tight_box(np.concatenate([body.corners.reshape(-1, 3), *points.values()]), yaw_rad)
             labels.append(
                 VehicleLabel(
-                    category=table("vehicles")[prop.kind]["class"],
+                    category=_category(prop),
                     number=number,
                     moving=prop.driving,
                     distance_m=round(math.hypot(*box.center_m[:2]), 3),
@@ -53,6 +54,11 @@ def vehicle_labels(
                 )
             )
     return tuple(labels)
+
+
+def _category(prop: Prop) -> str:
+    """A user's model has its own class, whichever vehicle's place it took."""
+    return current_library().named(prop.asset).label if prop.asset else table("vehicles")[prop.kind]["class"]
 
 
 def _triangle_owners(street: Street, tracer: Tracer) -> Ints:

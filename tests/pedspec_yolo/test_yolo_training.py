@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from pedspec.backend import registry
 from pedspec.backend.detectors import Diverged, Training
 from pedspec.backend.protocols import Setup
 from pedspec.errors import InputError, PedspecError
+from pedspec.sensors.labels import VehicleLabel
 from pedspec_yolo import catalogue, files, stock
 from pedspec_yolo.data import Images, training_examples
 from pedspec_yolo.learner import Learner
@@ -289,3 +291,12 @@ def test_a_name_gives_the_network_that_ultralytics_gives(name):
 def test_unusual_architectures_shrink_train_and_predict(dataset, tmp_path, name):
     weights = train(dataset, tmp_path, model=name, width=0.1, steps=1)
     assert next(yolo(min_score=0).predict(weights, dataset, "val")).frame == "100000"
+
+
+def test_labelled_vehicles_are_not_learnt_as_pedestrians(tmp_path):
+    frame = known.frame(0)
+    person, other = frame.labels.people
+    car = VehicleLabel("car", 0, False, 10.0, other.box3d, {}, other.sightings)
+    frame = replace(frame, labels=replace(frame.labels, people=(person,), vehicles=(car,)))
+    [boxes] = training_examples(known.write(tmp_path / "cars", [frame], exports=("yolo",))).boxes
+    assert len(boxes) == 1

@@ -87,7 +87,7 @@ def _annotations(frame: Frame, camera: Camera) -> Iterator[dict[str, Any]]:
             yield _annotation(seen, camera, _attributes(person, seen))
     for region in frame.labels.ignored:
         if region.box and region.camera == camera.name:
-            attributes = {"class": region.name, "box3d": _box3d(region.box3d)}
+            attributes: dict[str, Any] = {"class": region.name, "box3d": _box3d(region.box3d)}
             yield _annotation(Sighting(region.box, ignore=True), camera, attributes)
     for vehicle in frame.labels.vehicles or ():
         if seen := vehicle.sightings.get(camera.name):
