@@ -9,6 +9,8 @@ from pathlib import Path
 SPEC = str(Path(__file__).parents[1] / "specs" / "school_zone.yaml")
 MILLION = "splits={train: {frames: 1000000}}"
 AWKWARD = "population.quotas={age: {very_young: 37.1234567%}, sex: {male: 2/7}, skin_tone: {dark: 0.0001%}}"
+DEALT = "population.quotas={aid: {wheelchair: 5%}, activity: {running: 20%}, visibility: uniform, distance: {}}"
+GROUPS = "population.quotas={group: {in_group: 30%}}"
 REPEATS = 11
 
 
@@ -26,8 +28,9 @@ def main() -> None:
     runs = [(cost(*bare)[0], cost(*validate)[0]) for _ in range(REPEATS)]
     bare_s, validate_s = map(statistics.median, zip(*runs, strict=True))
     print(f"validate: {validate_s * 1000:.0f} ms, {validate_s / bare_s:.2f} times the bare imports")
-    for name, overrides in (("the demo's shares", [MILLION]), ("awkward shares", [MILLION, AWKWARD])):
-        seconds, megabytes = cost("-m", "pedspec", "plan", SPEC, *(f"--set={override}" for override in overrides))
+    cases = {"the demo's shares": [], "awkward shares": [AWKWARD], "a look and bands": [DEALT], "groups": [GROUPS]}
+    for name, overrides in cases.items():
+        seconds, megabytes = cost("-m", "pedspec", "plan", SPEC, *(f"--set={each}" for each in (MILLION, *overrides)))
         print(f"plan, a million frames, {name}: {seconds:.1f} s, {megabytes:.0f} MB")
 
 

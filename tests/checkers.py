@@ -154,3 +154,14 @@ def quota_problems(root, split, asked, scenarios=None):
             if not counts or abs(counts[value] - share * counts.total()) > 1 + 1e-9
         ]
     return problems
+
+
+def band_problems(root, split, measure, asked):
+    """The same for bands of a measure, such as {(0, 0.35): 0.2} of "visibility"."""
+    values = [annotation["attributes"][measure] for _, annotation in primary_annotations(root, split)]
+    counts = {(start, end): sum(start <= value < end for value in values) for start, end in asked}
+    return [
+        f"{split}: {counts[band]} of {len(values)} have {measure} in {band}, not {share:.1%}"
+        for band, share in asked.items()
+        if not values or abs(counts[band] - share * len(values)) > 1 + 1e-9
+    ]

@@ -92,7 +92,8 @@ class QuotaTally:
                 continue
             values = attribute_values(person.identity) | appearance_of(person)
             seen = person.sightings.get(frame.rig.primary.name)
-            for name, measure in (("distance", person.distance_m), ("visibility", seen and seen.visibility)):
+            measures = {"distance": person.distance_m, "visibility": seen.visibility if seen else None}
+            for name, measure in measures.items():
                 if name in shares and measure is not None:
                     values[name] = band_of(measure, shares[name])
             self._pedestrians[key] += 1

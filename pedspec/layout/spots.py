@@ -78,7 +78,7 @@ class Ground:
     def _free(self, points: Floats) -> dict[str, Spots]:
         points = points[_in_view(self._sensor, points)]
         in_zone = self._areas.hold(points, -_CLEARANCE_M)
-        free = in_zone.any(axis=0)
+        free = np.logical_or.reduce(in_zone)
         free[free] = ~self._obstacles.hold(points[free], _CLEARANCE_M).any(axis=0)
         zones, chosen = np.nonzero(in_zone & free)
         names = np.array([zone.name for zone in self.zones])[zones]

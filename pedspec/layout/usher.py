@@ -56,7 +56,7 @@ class Usher:
         figures = [actors[member].figure for member in party.members]
         may_part = len(figures) > 1 and not party.binding
         # The more who would have to be placed again, the longer it pays to search.
-        for turn in range(_ROUNDS_FOR_CHANCE_COMPANY if may_part else _ROUNDS + 2 * len(self.placed)):
+        for turn in range(_ROUNDS_FOR_CHANCE_COMPANY if may_part else _ROUNDS + len(self.placed)):
             if turn % 3 == 0:  # new poses, and narrower rows for a narrow pavement
                 formation = line_up(party, figures, 3 if turn == 0 and len(figures) == 3 else 2, self._rng)
             for cards, yaw_rad in self._likely(party, formation, turn):

@@ -182,7 +182,8 @@ def _deal_frames(seed: int, split: Split, rows: list[QuotaRow]) -> _Frames:
 def _deal_people(seed: int, split: Split, frames: _Frames) -> tuple[Ints, Roles, list[Group]]:
     names = [scenario.name if scenario.quotas else None for scenario in split.scenarios]
     group_of_scenario = np.array([names.index(name) for name in names], np.int8)
-    group_of_person = np.repeat(group_of_scenario[frames.scenario], np.diff(frames.offsets))
+    group_of_frame, heads = group_of_scenario[frames.scenario], np.diff(frames.offsets).astype(np.int8)
+    group_of_person = np.repeat(group_of_frame, heads)
     kinds = np.empty(len(group_of_person), np.int8)
     roles, groups = Roles(len(kinds)), []
     for name in sorted(dict.fromkeys(names), key=bool):
@@ -190,8 +191,7 @@ def _deal_people(seed: int, split: Split, frames: _Frames) -> tuple[Ints, Roles,
         quotas = first.quotas or split.quotas
         own = group_of_person == names.index(name)
         kinds[own] = dealt = deal_kinds(quotas, int(np.count_nonzero(own)), key)
-        heads = np.diff(frames.offsets)[group_of_scenario[frames.scenario] == names.index(name)]
-        others = roles.deal(quotas, own, dealt, heads, key, first.group_quota_at)
+        others = roles.deal(quotas, own, dealt, heads[group_of_frame == names.index(name)], key, first.group_quota_at)
         groups.append(Group(name, quotas, count_values(dealt, len(KINDS)), others))
     return kinds, roles, groups
 

@@ -17,6 +17,7 @@ from pedspec.spec.model import ATTRIBUTES, Quotas
 CHECKED_FRAMES = 2000  # of a count: a group quota is refused unless it holds after each of these, and after the last
 _OF_LAYOUT = ("activity", "group", "visibility", "distance")
 _UNASKED = -1
+_FRAMES_AT_ONCE = 1 << 14
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +43,11 @@ class Roles:
         for name, shares in quotas.items():
             if name not in ATTRIBUTES and name not in dealt:
                 dealt[name] = deal(list(shares.values()), len(kinds), (*key, name))
-        if "party" in dealt and "visibility" in dealt:
-            _show_parties(dealt["visibility"], dealt["party"], heads)
+        if "visibility" in dealt and dealt.keys() & {"party", "distance"}:
+            start = 0
+            for block in np.array_split(heads, len(heads) // _FRAMES_AT_ONCE + 1):
+                seats = slice(start, start := start + int(block.sum()))
+                _spare_cover({name: cards[seats] for name, cards in dealt.items()}, block)
         for name, cards in dealt.items():
             if name in _OF_LAYOUT:
                 known = self.values[name] = list(dict.fromkeys([*self.values.get(name, ()), *quotas[name]]))
@@ -82,7 +86,7 @@ class Roles:
             return list(pool), people
         own_looks = [look_of(identity) for identity in pool]
         shape = (len(pool), *(len(LOOKS[name]) + 1 for name in asked))
-        codes = people.astype(np.int32 if np.prod(shape) < 2**31 else np.int64)
+        codes: Ints = people.astype(np.int32 if np.prod(shape) < 2**31 else np.int64)
         for name in asked:
             own = np.array([LOOKS[name].index(look[name]) for look in own_looks], np.int8)
             codes *= len(LOOKS[name]) + 1
@@ -95,12 +99,19 @@ class Roles:
         return dressed, np.searchsorted(worn, codes).astype(np.int32)
 
 
-def _show_parties(visibility: Ints, parties: Ints, heads: Ints) -> None:
-    """Give each frame's most visible cards to those in company, since side by side they cannot each find cover."""
+def _spare_cover(dealt: dict[str, Ints], heads: Ints) -> None:
+    """Give each frame's most visible cards to those who would find no cover.
+
+    First to one person in its nearest band, who has nobody to stand behind and can then hide others. Then to those in
+    company, who cannot each have a post in front of them. Cards stay in their frame, so no count changes.
+    """
+    visibility = dealt["visibility"]
     frames = np.repeat(np.arange(len(heads), dtype=np.int32), heads)
-    by_card = np.lexsort((-visibility, frames))
-    by_company = np.lexsort((-parties, frames))
-    visibility[by_company] = visibility[by_card]
+    claims = dealt["party"].copy() if "party" in dealt else np.zeros_like(visibility)
+    if "distance" in dealt:
+        firsts = (np.cumsum(heads) - heads)[heads > 0]
+        claims[np.lexsort((-claims, dealt["distance"], frames))[firsts]] = np.iinfo(np.int8).max
+    visibility[np.lexsort((-claims, frames))] = visibility[np.lexsort((-visibility, frames))]
 
 
 def _refuse_misses(parties: Parties, quotas: Quotas, frames: int, split: str, at: Location) -> None:

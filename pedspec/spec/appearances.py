@@ -86,7 +86,11 @@ def check_scenario(
     cameras = root["rig"]["cameras"]
     if "visibility" in quotas and not (cameras or cameras.wrong):
         refuse("visibility", "visibility is measured in the first camera", "Add a camera, or remove this quota.")
-    if "group" in quotas and quotas["group"]["alone"] < 1 and scenario["pedestrians"][1] < 2:
+    company = "group" in quotas and quotas["group"]["alone"] < 1
+    if company and far_m - near_m < _NARROWEST["distance"]:
+        message = f"group asks for company, but {name} keeps everyone at {near_m:g} m"
+        refuse("group", message, "Widen the scenario's `distance` to a metre or more.")
+    if company and scenario["pedestrians"][1] < 2:
         hint = "Raise the scenario's `pedestrians`, or give it `quotas: {group: alone}`."
         refuse("group", f"group asks for company, but {name} has one pedestrian a frame", hint)
 

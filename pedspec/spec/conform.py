@@ -211,7 +211,7 @@ class Conformer:
     def _bands(self, node: Node, schema: Schema, name: str) -> dict[str, Fraction]:
         """Shares of the usual bands, or of the user's own, which then replace them all."""
         listed = node.value if isinstance(node.value, list) else [node]
-        typed = [child.key for child in node.entries.values()] or [item.value for item in listed]
+        typed: list[Any] = [child.key for child in node.entries.values()] or [item.value for item in listed]
         own = {band for text in typed if isinstance(text, str) and (band := spelled(text, schema["x-unit"]))}
         if own <= schema["x-rest"].keys():
             return self._shares(node, schema, name)
@@ -223,9 +223,9 @@ class Conformer:
             if edges(first)[1] > edges(second)[0]:
                 raise WrongValue(f"has the bands {first} and {second}, which overlap", "Move an edge.")
         if isinstance(node.value, dict) and len(own) == len(typed):
-            named = self._named_shares(node, bands, name)
-            if abs(sum(named.values()) - 1) > 1e-7:
-                message = f"shares add up to {percent(sum(named.values(), Fraction()))}"
+            total = sum(self._named_shares(node, bands, name).values(), Fraction())
+            if not math.isclose(total, 1, abs_tol=1e-7):
+                message = f"shares add up to {percent(total)}"
                 raise WrongValue(message, "Bands of your own replace the usual ones, so give them 100% in all.")
         return self._shares(node, {"x-rest": dict.fromkeys(bands, 1)}, name)
 

@@ -1,0 +1,145 @@
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import pedspec
+from pedspec.people.gait import ACTIVITIES
+from pedspec.people.looks import LOOKS, look_of
+from pedspec.planner.graph import task_graph
+from pedspec.planner.plan import make_plan
+from pedspec.run.recipe import recipe_for
+from pedspec.spec.appearances import appearance_values
+from pedspec.spec.diagnostics import SpecError
+
+LOOK = "clothing: {winter: 61%}, high_visibility: 23%, aid: {wheelchair: 7%, cane: 1/7}, holding: {umbrella: 11%}"
+PLACE = "activity: {running: 17%}, visibility: {under_35%: 13%}, distance: {5-12m: 1/3, 12-40m: 2/3}"
+GROUP = "group: {in_group: 27%, holding_hands: 6%}"
+
+
+def quotas(*parts):
+    return f"population.quotas={{{', '.join(parts)}}}"
+
+
+def appearances(frame):
+    return [{**look_of(person), **vars(role)} for person, role in zip(frame.people, frame.roles, strict=True)]
+
+
+def worst_errors(frames, asked):
+    counts, total, worst = Counter(), 0, Counter()
+    for frame in frames:
+        people = appearances(frame)
+        total += len(people)
+        for name in asked.keys() & appearance_values().keys():
+            counts.update((name, person[name]) for person in people)
+            worst[name] = max(worst[name], *(abs(counts[name, v] - share * total) for v, share in asked[name].items()))
+    return worst
+
+
+def test_quotas_offer_every_look_and_activity_that_can_be_built():
+    assert appearance_values().items() >= LOOKS.items()
+    assert set(appearance_values()["activity"]) == set(ACTIVITIES)
+
+
+@pytest.mark.parametrize("parts", [(LOOK, PLACE), (LOOK, PLACE, GROUP)])
+def test_every_prefix_meets_every_quota(plan, parts):
+    made = plan(quotas(*parts))
+    worst = worst_errors(made.splits[0].frames_in(), made.spec.splits[0].quotas)
+    assert worst.pop("group", 0) <= 2
+    assert len(worst) == 7
+    assert max(worst.values()) <= 1
+
+
+@settings(max_examples=12, derandomize=True, deadline=None)
+@given(st.integers(0, 70), st.integers(0, 10), st.integers(0, 100), st.integers(2, 6))
+def test_a_group_quota_is_met_or_refused(tmp_path_factory, together, pairs, running, fewest):
+    path = tmp_path_factory.mktemp("group") / "spec.yaml"
+    path.write_text(
+        f"pedspec: 1\nsplits: {{train: {{frames: 80}}}}\nscenarios: [{{pedestrians: [{fewest}, 9]}}]\npopulation:\n"
+        f"  quotas: {{group: {{in_group: {together}%, holding_hands: {pairs}%}}, activity: {{running: {running}%}}}}\n"
+    )
+    if problems := pedspec.validate(path):
+        assert [(problem.where.line, "`alone`" in problem.hint) for problem in problems] == [(5, True)]
+        return
+    made = make_plan(pedspec.load_spec(path))
+    worst = worst_errors(made.splits[0].frames_in(), made.spec.splits[0].quotas)
+    assert worst["group"] <= 2
+    assert worst["activity"] <= 1
+
+
+def test_companions_agree_and_a_pair_is_a_child_and_an_adult_with_free_hands(plan):
+    sizes = Counter()
+    for frame in plan(quotas("aid: {cane: 20%}", PLACE, GROUP)).splits[0].frames_in():
+        people = [one | {"age": person.age} for one, person in zip(appearances(frame), frame.people, strict=True)]
+        assert all((one["group"] == "alone") == (one["party"] == 0) for one in people)
+        for number in {one["party"] for one in people} - {0}:
+            party = [one for one in people if one["party"] == number]
+            sizes[len(party)] += 1
+            assert len({(one["group"], one["activity"], one["distance"]) for one in party}) == 1
+            if party[0]["group"] == "holding_hands":
+                assert sorted(one["age"] for one in party) in (["adult", "very_young"], ["old", "very_young"])
+                assert {(one["aid"], one["holding"]) for one in party} == {("none", "none")}
+    assert set(sizes) == {2, 3, 4}
+
+
+def test_more_frames_only_append(plan):
+    short, long = (plan(quotas(LOOK, PLACE, GROUP), f"splits.train.frames={n}").splits[0] for n in (37, 400))
+    assert list(short.frames_in()) == list(long.frames_in(0, 37))
+
+
+def test_looks_add_figures_but_no_identities_or_faces(plan):
+    plain, dressed = plan(), plan(quotas(LOOK))
+    for before, after in zip(plain.splits[0].frames_in(), dressed.splits[0].frames_in(), strict=True):
+        assert before.people == tuple(replace(person, look=()) for person in after.people)
+    recipe, graph = recipe_for(dressed.spec), task_graph(dressed)
+    people = {person for split in dressed.splits for frame in split.frames_in() for person in frame.people}
+    assert graph.tasks("texture") == len(set(map(recipe.texture, people))) == task_graph(plain).tasks("texture")
+    assert graph.tasks("asset") == len(set(map(recipe.asset, people))) > graph.tasks("texture")
+    assert len({(person.id, *look_of(person).values()) for person in people}) == len(people)
+
+
+def test_a_scenario_counts_its_own_bands_apart(plan):
+    made = plan(quotas(PLACE), "scenarios=[school_zone, {use: parked_cars, quotas: {distance: 6-9m, bag: backpack}}]")
+    split = made.spec.splits[0]
+    for scenario in split.scenarios:
+        frames = [frame for frame in made.splits[0].frames_in() if frame.scenario.name == scenario.name]
+        assert max(worst_errors(frames, scenario.quotas or split.quotas).values()) <= 1
+    assert {row.attribute for row in made.blend} >= {"activity", "visibility"}
+
+
+def test_frames_are_alike_only_if_their_roles_are(plan):
+    before, after = (plan(quotas(f"activity: {{running: {share}, walking: 99%}}")).splits[0] for share in ("0%", "1%"))
+    same = [one.roles == other.roles for one, other in zip(before.frames_in(), after.frames_in(), strict=True)]
+    assert set(same) == {True, False}
+    kinds = set(zip(before.likeness(after).tolist(), same, strict=True))
+    assert len(kinds) == len(dict(kinds))
+
+
+@pytest.mark.parametrize(
+    ("overrides", "named"),
+    [
+        ([quotas("distance: {over_50m: 5%}")], "Widen the scenario's `distance`"),
+        ([quotas("distance: {5-20m: 50%, 15-40m: 50%}")], "overlap"),
+        ([quotas("distance: {20-5m: 100%}")], "lower edge first"),
+        ([quotas("distance: {5-20m: 50%}")], "100% in all"),
+        ([quotas("distance: {near: 50%}")], "0-10m"),
+        ([quotas("visibility: uniform"), "labels.min_visibility=40%"], "labels.min_visibility"),
+        ([quotas("visibility: uniform"), "rig.cameras=null"], "Add a camera"),
+        ([quotas("group: {holding_hands: 30%}")], "very_young"),
+        ([quotas("group: {in_group: 30%}"), "scenarios.0.pedestrians=1"], "`pedestrians`"),
+        ([quotas("group: {in_group: 30%}"), "scenarios.0.distance=10"], "`distance`"),
+        ([quotas("group: in_group", "activity: uniform")], "`activity`"),
+    ],
+)
+def test_a_quota_that_cannot_hold_names_the_setting_to_relax(plan, overrides, named):
+    with pytest.raises(SpecError) as refusal:
+        plan(*overrides)
+    assert len(refusal.value.diagnostics) == 1
+    assert named in str(refusal.value)
+
+
+def test_bands_as_people_type_them_are_the_same_bands(plan):
+    typed = plan(quotas("visibility: {Under 35 %: 0.2}", "distance: {15 - 40 M: 60%, 5-15m: 40%}")).spec
+    assert typed == plan(quotas("visibility: {under_35%: 20%}", "distance: {5-15m: 40%, 15-40m: 60%}")).spec
