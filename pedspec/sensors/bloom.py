@@ -6,8 +6,8 @@ from cv2.typing import MatLike
 
 from pedspec.arrays import Floats, Image
 
-_SHARES = np.array([0.07, 0.05, 0.035, 0.03, 0.03])  # of the excess, over about 4, 8, 16, 32 and 64 pixels
-_SHARES_IN_FOG = np.array([0.1, 0.2, 0.25, 0.25, 0.2])  # more, in thick fog
+_SHARES = np.array([0.07, 0.05, 0.035, 0.025, 0.018])  # of the excess, over about 4, 8, 16, 32 and 64 pixels
+_SHARES_IN_FOG = np.array([0.15, 0.25, 0.16, 0.06, 0.0])  # more, in thick fog
 _STEPS = 64  # fixed-point steps in a unit of light
 # By the root of the scattered light. It stops short of white, so that a person beside a headlight still shows.
 _VEIL_LEVELS = 175 * (1 - np.exp(-(np.linspace(0, 2, 256) ** 1.5) * 1.8))

@@ -165,8 +165,10 @@ def test_a_compile_runs_what_diff_foretold_and_diff_then_says_why(small, warm_ca
     assert [{stage: (n.run, n.cached) for stage, n in stages.items()} for stages in foretold] == [ran, ran]
     difference = pedspec.diff(small.dataset, tmp_path / "out")
     assert len(difference.frames) == result.stages["camera"].run > 0
+    # Cloud dims the sunlight that a LiDAR hears.
+    assert sum("rescanned" in frame.changes for frame in difference.frames) == result.stages["lidar"].run
     for frame in difference.frames:
-        assert frame.changes == ["rerendered"]
+        assert frame.changes in (["rerendered"], ["rerendered", "rescanned"])
         assert all(cause.startswith("scenarios.1.weather") for cause in frame.why)
     assert not pedspec.diff(tmp_path / "out/pedspec.lock", spec).changed
 

@@ -70,8 +70,11 @@ def test_lidar_noise_change_renders_no_image(small, warm_cache, tmp_path):
 
 
 def test_light_and_weather_move_nobody(small, warm_cache, tmp_path):
-    dusk = [f"scenarios.{index}.{key}" for index in (0, 1) for key in ("time={dusk: 100%}", "weather={clear: 100%}")]
-    assert ran(pedspec.compile(small.spec, tmp_path / "out", overrides=dusk, jobs=1)).keys() == {"camera", "export"}
+    storm = [f"scenarios.{index}.{key}" for index in (0, 1) for key in ("time={night: 100%}", "weather={snow: 100%}")]
+    result = pedspec.compile(small.spec, tmp_path / "out", overrides=storm, jobs=1)
+    assert ran(result).keys() == {"camera", "lidar", "labels", "export"}
+    assert hashes(tmp_path / "out" / "yolo" / "labels") == hashes(small.dataset / "yolo" / "labels") != {}
+    assert kitti_problems(tmp_path / "out") == []
 
 
 def test_damaged_cache_entries_are_made_again_to_the_same_bytes(small, warm_cache, tmp_path):

@@ -136,7 +136,7 @@ night:
     contrast: [1.1, 1.22]
   overcast:
     <<: *night
-    ambient: [[0.0062, 0.0062, 0.0070], [0.0082, 0.0070, 0.0058]]  # cloud sends the glow back
+    ambient: [[0.0072, 0.0072, 0.0080], [0.0092, 0.0080, 0.0066]]  # cloud sends the glow back
     zenith: [[0.0006, 0.0006, 0.0008], [0.0011, 0.0009, 0.0008]]
     horizon: [[0.0012, 0.0013, 0.0016], [0.0022, 0.0018, 0.0014]]
     cloud_cover: [0.9, 1.0]
