@@ -2,7 +2,6 @@
 
 import os
 import queue
-import shutil
 import sys
 import threading
 import traceback
@@ -26,12 +25,9 @@ def main() -> None:
     calls: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=listen, args=(calls,), daemon=True).start()
 
-    import bpy
-
     from .session import Session
 
     session = Session()
-    shutil.rmtree(bpy.app.tempdir, ignore_errors=True)  # Blender removes it only when it is allowed to shut down
     while True:
         method, arguments = calls.get()
         send(answers, getattr(session, method)(*arguments))

@@ -1,5 +1,6 @@
 """One Blender scene that lives from frame to frame. Its methods are what pedspec calls."""
 
+import shutil
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 from pathlib import Path
@@ -23,6 +24,7 @@ class Session:
     ) -> tuple[str | None, str]:
         """The GPU that it took, if any, and Blender's version."""
         bpy.ops.wm.read_factory_settings(use_empty=True)
+        shutil.rmtree(bpy.app.tempdir, ignore_errors=True)  # Blender removes it only when it is allowed to shut down
         settings.configure(options, threads)
         self._group = surfaces.new_group()
         images = [None, *(new_image(f"layer {row}", layers[row]) for row in range(1, len(layers)))]

@@ -12,7 +12,7 @@ from .meshes import new_image, read_image
 from .nodes import Graph, Wire
 
 _BRIGHTEST = 4  # times the sky's mean. What is brighter is the HDRI's own sun or lamps, which the frame's replace
-_SKY_DEPTH_M = 400  # of fog, rain or snow, straight up
+_SKY_DEPTH_M = 70  # of fog, rain or snow, straight up
 
 
 class Sky:
