@@ -27,8 +27,8 @@ def take_inventory(recipe: Recipe, plan: Plan) -> Inventory:
     """Frames whose shelf does not exist are not looked at, so the time follows the cache's size, not the plan's."""
     store, cached, finished = recipe.store, Counter[str](), 0
     for split in plan.splits:
-        for identity in split.identities:
-            cached.update(at.stage for at in (recipe.texture(identity), recipe.asset(identity)) if store.has(at))
+        people = (*map(recipe.texture, split.faces), *map(recipe.asset, split.everyone))
+        cached.update(at.stage for at in people if store.has(at))
         for start in range(0, split.frames, SHELF_FRAMES):
             held = {stage: store.keys(stage, recipe.shelf(split.name, start)) for stage in FRAME_STAGES}
             if not any(held.values()):

@@ -95,7 +95,7 @@ class Pipeline:
             yield take()
 
     def rejects(self, identities: Iterable[Identity]) -> Iterator[tuple[str, Reject]]:
-        for identity in identities:
+        for identity in {identity.id: identity for identity in identities}.values():  # one look speaks for a face
             stored = self._read("make_faces", [identity], self.recipe.texture(identity))
             on_head = self._read("make_figures", [identity], self.recipe.head_rejects(identity))
             for reject in (

@@ -38,7 +38,7 @@ class Recipe:
 
     def face_of(self, identity: Identity) -> Identity:
         """Whose face they wear."""
-        return shared_face(identity, self.spec.faces, self.spec.seed) if self.spec.faces else identity
+        return shared_face(identity, self.spec.faces, self.spec.seed) if self.spec.faces else replace(identity, look=())
 
     def texture(self, identity: Identity) -> Address:
         key = digest(self.versions["texture"], self.devices.get("texture"), self.face_of(identity))
@@ -66,8 +66,8 @@ class Recipe:
         scene = address(
             "scene",
             (spec.seed, frame.split, frame.index),
-            (scenario.street, scenario.zones, scenario.activities, scenario.distance_m),
-            (self.versions["body"], frame.people),
+            (scenario.street, scenario.zones, scenario.activities, scenario.grouped, scenario.distance_m),
+            (self.versions["body"], frame.people, frame.roles),
             (_geometry(spec.rig.primary), replace(spec.labels, box="visible")),
         )
         looks = ([self.asset(person).key for person in frame.people], frame.time, frame.weather)

@@ -207,6 +207,9 @@ class _FrameWork(_Work):
                     box3d=box_around(person, list(returns.values())),
                     lidar_points={name: len(points) for name, points in sorted(returns.items())},
                     sightings={name: found for name, each in sorted(seen.items()) if (found := each[index])},
+                    look=self.actors[index].figure.look,
+                    group=placement.group,
+                    party=placement.party or None,
                 )
             )
         return FrameLabels(tuple(labels))

@@ -17,7 +17,10 @@ _EVERY_STAGE = ("digest.py", "streams.py", "run/tasks.py")
 _SOURCES = {
     "texture": ("people/face_*",),
     "body": ("people/**/*", "scene/materials.*", "scene/mesh.py", "run/heads.py"),
-    "scene": ("layout/*", "scene/**/*", "sensors/geometry.py", "sensors/views.py", "sensors/t*.py", "*/lens.py"),
+    "scene": (
+        *("layout/*", "planner/parties.py", "spec/bands.py", "scene/**/*"),
+        *("sensors/geometry.py", "sensors/views.py", "sensors/t*.py", "*/lens.py"),
+    ),
     "camera": ("sensors/imaging.py", "sensors/picture.py", "spec/calibration/axes.py"),
     "lidar": ("sensors/lidar.py",),
     "labels": ("sensors/label*.py",),
