@@ -44,4 +44,5 @@ BACKEND = Backend(
     },
     requires=() if os.environ.get(PYTHON_VARIABLE) else ("bpy",),
     extra="cycles",
+    seconds_a_megapixel=25,
 )

@@ -22,3 +22,4 @@ class Backend:
     capabilities: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     requires: tuple[str, ...] = ()  # modules that it imports
     extra: str | None = None  # the extra that installs them
+    seconds_a_megapixel: float | None = None  # of a slow camera backend on one core, until `plan` has measured its own

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 import msgspec
 
+from pedspec.backend import registry
 from pedspec.digest import digest
 from pedspec.run.store import write_whole
 from pedspec.run.versions import choices
@@ -71,7 +72,10 @@ class Machine:
     def estimate(self, tasks: Mapping[str, int]) -> dict[str, tuple[float, float]]:
         """Seconds of one core and bytes, by stage."""
         estimates = {}
+        camera = registry.find("camera", self._spec.render.backend)
         for stage, usual in _USUAL_RATES.items():
+            if stage == "camera" and camera.seconds_a_megapixel:
+                usual = camera.seconds_a_megapixel, usual[1]
             seconds, size = self._recall("rate", stage, tuple[float, float]) or usual
             units = tasks.get(stage, 0) * _units(self._spec, stage)
             estimates[stage] = (seconds * units, size * units)
