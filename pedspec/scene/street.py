@@ -111,6 +111,11 @@ class Prop(NamedTuple):
     scale: Vec3 = (1, 1, 1)
     color: int = 0xFFFFFF  # sRGB, of its paintwork, walls or leaves
     driving: bool = False  # a vehicle with its lights on
+    asset: str = ""  # the name of the user's model that is drawn in place of the kind's own shape
+
+    def moved(self, x_m: float, y_m: float) -> "Prop":
+        x, y, z = self.position_m
+        return self._replace(position_m=(x + x_m, y + y_m, z))
 
 
 @dataclass(frozen=True)
@@ -121,3 +126,4 @@ class Street:
     props: tuple[Prop, ...]
     vehicle_y_m: float  # where the vehicle's origin is in the street's frame
     heading_rad: float  # of the street's x axis, in the vehicle's frame
+    travelled_m: float = 0.0  # in a clip: how far `roads` have fallen behind. All else is already moved

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from pedspec.scene.ground import ground_shape
 from pedspec.scene.materials import INDEX, MATERIALS
 from pedspec.scene.mesh import Mesh
 from pedspec.scene.props.catalogue import level_of_detail, prototype
+from pedspec.scene.props.imported import imported_shapes
 from pedspec.scene.sketch import Shape, linear, rotation
 from pedspec.scene.street import Prop, Street
 
@@ -22,12 +24,19 @@ DARK_PAINT = 0.05  # linear; a LiDAR sees little of a car darker than this
 
 def street_meshes(street: Street) -> tuple[Mesh, ...]:
     """The ground, and then the props in compact groups, in the vehicle's frame."""
-    ground = ground_shape(street.roads, street.props)
+    ground = ground_shape(street.roads, tuple(prop.moved(street.travelled_m, 0) for prop in street.props))
+    imported = [
+        replace(_stamp(street, [(prop, shape)]), texture=texture)
+        for prop in street.props
+        if prop.asset
+        for shape, texture in imported_shapes(prop, street.vehicle_y_m)
+    ]
+    street = replace(street, props=tuple(prop for prop in street.props if not prop.asset))
     pieces: dict[tuple[int, int], list[tuple[Prop, Shape]]] = defaultdict(list)
     for prop, shape in zip(street.props, _shapes(street, TRIANGLES - len(ground.triangles)), strict=True):
         pieces[_piece(prop)].append((prop, shape))
-    whole = [(Prop("ground", 0, (0, 0, 0), 0), ground)]
-    return tuple(_stamp(street, copies) for copies in (whole, *pieces.values()))
+    whole = [(Prop("ground", 0, (-street.travelled_m, 0, 0), 0), ground)]
+    return (*(_stamp(street, copies) for copies in (whole, *pieces.values())), *imported)
 
 
 def _shapes(street: Street, triangles: int) -> list[Shape]:
@@ -76,7 +85,9 @@ def _stamp(street: Street, copies: list[tuple[Prop, Shape]]) -> Mesh:
         start = rows.stop
     uvs = np.concatenate([shape.uvs for _, shape in copies])
     parts = tuple((prop.kind, len(shape.positions)) for prop, shape in copies)
-    return Mesh(positions, normals, uvs, np.minimum(colors, 1, out=colors), materials, np.concatenate(triangles), parts)
+    np.minimum(colors, 1, out=colors)
+    props = tuple(prop for prop, _ in copies)
+    return Mesh(positions, normals, uvs, colors, materials, np.concatenate(triangles), parts, props=props)
 
 
 def _swaps(driving: bool, dark: bool) -> Ints:
