@@ -24,6 +24,7 @@ _SCARF_SHARES = (0.0, 0.06, 0.4)
 _GLOVE_SHARES = (0.0, 0.0, 0.45)
 _UNDER_HAT_M = 0.006  # how thick hair is under headwear
 _GREYING_YEARS = (38, 72)
+_DARKNESS = {"intermediate": 0.15, "tan": 0.55, "brown": 1.0, "dark": 1.0}  # fair hair is rare with dark skin
 
 
 class Entry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -136,6 +137,7 @@ class Outfit:
     hair_fall_m: float
     hair_color: Floats
     greyness: float
+    darkness: float  # how far hair and eyes are drawn toward dark brown
     fabrics: dict[str, Fabric]  # for each garment's tile, and for the "inner" layer
 
 
@@ -175,7 +177,8 @@ def _under(headwear: Headwear, style: Hairstyle) -> Hairstyle:
 
 def draw_outfit(identity: Identity, close_fitting: bool = False) -> Outfit:
     rng, look = stream(identity.seed, "wardrobe"), look_of(identity)
-    group, sex = bisect(_GROUP_LIMITS_YEARS, identity.dressed_years or identity.age_years), SEXES.index(identity.sex)
+    years, skin_tone = identity.styled_as or (identity.age_years, identity.skin_tone)
+    group, sex = bisect(_GROUP_LIMITS_YEARS, years), SEXES.index(identity.sex)
     season, hooded = LOOKS["clothing"].index(look["clothing"]), look["headwear"] == "hood"
 
     def pick(entries: Mapping[str, E], suits: Callable[[E], bool] = lambda _: True) -> E:
@@ -241,5 +244,6 @@ def draw_outfit(identity: Identity, close_fitting: bool = False) -> Outfit:
         hair_fall_m=rng.uniform(*hairstyle.fall),
         hair_color=hair_color + (draw_color("grey_hair", rng) - hair_color) * greyness,
         greyness=greyness,
+        darkness=_DARKNESS.get(skin_tone, 0.0),
         fabrics=fabrics,
     )

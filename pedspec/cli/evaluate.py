@@ -86,7 +86,7 @@ def _paired_row(pair: PairedDifference) -> str:
     name = "{}: {} to {}".format(pair.attribute, *pair.values)
     cells = ((pair.recall_difference, pair.recall_interval), (pair.score_difference, pair.score_interval))
     return f"{name:<40}{pair.pairs:>7,}{pair.frames:>8,}  " + "    ".join(
-        f"{at:+.3f} ({low:+.3f} to {high:+.3f})" for at, (low, high) in cells
+        f"{at:+.3f} " + ("({:+.3f} to {:+.3f})".format(*ends) if ends else "(too few frames)  ") for at, ends in cells
     )
 
 

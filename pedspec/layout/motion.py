@@ -19,7 +19,7 @@ from pedspec.layout.driving import Driver
 from pedspec.layout.pace import Pace
 from pedspec.layout.scene import Actor, Motion, Placement, Scene
 from pedspec.layout.sweeps import Sweep
-from pedspec.layout.walking import Walkers, Route, follow
+from pedspec.layout.walking import Route, Walkers, follow
 from pedspec.people.gait import GAITS
 from pedspec.planner.model import FramePlan
 from pedspec.scene.street import BLOCK_DEPTH_M, Footprint, Street, Vec2

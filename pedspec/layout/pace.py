@@ -15,7 +15,7 @@ from pedspec.people.stance import rides
 
 _PHASES = np.arange(16) / 16
 _FAR_M = 100.0  # for the coarsest level of detail
-_MARGIN_M = 0.03
+MARGIN_M = 0.03
 _LEFT_ANKLE = 15  # among COCO's keypoints
 _FLAT_FOOT = (0.17, 0.69)  # the part of a foot's contact in which neither end of it has risen
 _CYCLES_A_SECOND = {"walking": 1.0, "running": 1.45}  # at the reference height; a shorter leg swings faster
@@ -46,7 +46,7 @@ class Pace:
         plans = [pose_figure(figure, each, _FAR_M).mesh.positions[:, :2] for each in poses]
         lows, highs = np.array([plan.min(axis=0) for plan in plans]), np.array([plan.max(axis=0) for plan in plans])
         # They may stop in any phase, so each holds the pose at rest too.
-        lows, highs = np.minimum(lows[1:], lows[0]) - _MARGIN_M, np.maximum(highs[1:], highs[0]) + _MARGIN_M
+        lows, highs = np.minimum(lows[1:], lows[0]) - MARGIN_M, np.maximum(highs[1:], highs[0]) + MARGIN_M
         return cls(cycle_m, cycle_m * cadence, lows @ (1, 1j), highs @ (1, 1j))
 
     def extent(self, phases: Floats) -> tuple[Points, Points]:

@@ -47,8 +47,12 @@ class Sweep:
         for other in others:
             near = other[(np.abs(other.centers - middle) < reach_m + np.abs(other.halves)).any(axis=1)][:, None]
             if len(near.centers):
-                met |= (self._reaches(near) & near._reaches(self)).any(axis=0)
+                met |= self.overlaps(near).any(axis=0)
         return met
+
+    def overlaps(self, other: "Sweep") -> Bools:
+        """Element by element."""
+        return self._reaches(other) & other._reaches(self)
 
     def _reaches(self, other: "Sweep") -> Bools:
         """Whether neither of its own two axes separates it from the other."""

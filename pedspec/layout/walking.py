@@ -3,12 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 
 from pedspec.arrays import Bools, Floats
 from pedspec.backend.protocols import RayTarget
-from pedspec.layout.pace import Pace, slowed
+from pedspec.layout.pace import MARGIN_M, Pace, slowed
 from pedspec.layout.scene import Placement
 from pedspec.layout.sweeps import Points, Sweep
 from pedspec.spec.model import Vec3
@@ -19,6 +20,7 @@ _LOOK_AHEAD_S = 1.5
 _DECIDE_EVERY_S = 0.4
 _STOPPING_S = 0.5
 _FALL_IN_S = 0.2  # for a party's members to face the same way
+_SPREAD = 0.3  # how much a party opens up meanwhile, so that swinging limbs clear each other
 _CLIMB_M_S = 0.8  # at a kerb
 _EYE_M = 300.0  # from which the ground is sounded
 
@@ -39,6 +41,7 @@ class Walkers:
 
     def __init__(self, members: Sequence[tuple[Placement, Pace]], times_s: Floats) -> None:
         self._members, self._times_s, self._step_s = members, times_s, float(times_s[1])
+        self._hand_in_hand = any(placement.pose.reach for placement, _ in members)
         self._speed_m_s = float(np.mean([pace.speed_m_s for _, pace in members]))
 
     def plan(self, others: Sequence[Sweep], ground: Sweep) -> list[Route]:
@@ -78,11 +81,13 @@ class Walkers:
         middle = sum(starts) / len(starts)
         velocities = self._speed_m_s * efforts * np.exp(1j * (heading_rad + turns_rad)) * (not rooted)
         path = middle + _running_sum(_between(velocities) * self._step_s)
+        fallen_in = 1 - np.exp(-times_s * (not rooted) / _FALL_IN_S)
+        spread = 1 + _SPREAD * fallen_in * (not self._hand_in_hand)
         routes = []
         for (placement, pace), start in zip(self._members, starts, strict=True):
-            positions = path + (start - middle) * np.exp(1j * turns_rad)
+            positions = path + (start - middle) * spread * np.exp(1j * turns_rad)
             askew_rad = math.remainder(placement.yaw_rad - heading_rad, math.tau)
-            yaws_rad = heading_rad + turns_rad + askew_rad * np.exp(-times_s * (not rooted) / _FALL_IN_S)
+            yaws_rad = heading_rad + turns_rad + askew_rad * (1 - fallen_in)
             # The legs go through exactly as much of their cycle as the ground that passes under them.
             cycles = np.abs(np.diff(positions)) / (pace.cycle_m * np.maximum(_between(efforts), 1e-3))
             phases = placement.pose.phase + _running_sum(cycles)
@@ -91,8 +96,7 @@ class Walkers:
             routes.append(Route(positions, yaws_rad, phases, efforts, sweep))
         return routes
 
-    @staticmethod
-    def _blocked(routes: Sequence[Route], others: Sequence[Sweep], ground: Sweep, moments: slice) -> Bools:
+    def _blocked(self, routes: Sequence[Route], others: Sequence[Sweep], ground: Sweep, moments: slice) -> Bools:
         then = [other.during(moments) for other in others]
         blocked = np.logical_or.reduce(
             [
@@ -100,6 +104,8 @@ class Walkers:
                 for route in routes
             ]
         )
+        for first, second in () if self._hand_in_hand else combinations(routes, 2):
+            blocked |= first.sweep[:, moments].grown(-MARGIN_M).overlaps(second.sweep[:, moments])
         blocked[:, 0] = False  # where they are already
         return blocked
 
@@ -123,7 +129,7 @@ def follow(start: Placement, route: Route, times_s: Floats, floor: RayTarget) ->
 
 def _heights_m(sweep: Sweep, times_s: Floats, floor: RayTarget) -> Floats:
     """The highest ground under any corner of them, so that no foot or wheel goes into a kerb."""
-    halves = sweep.halves - 0.03 * (1 + 1j)
+    halves = sweep.grown(-MARGIN_M).halves
     corners = sweep.centers + sweep.facings * np.concatenate([halves, halves.conj(), -halves, -halves.conj()])
     middle = corners.mean()
     offsets = np.stack(np.broadcast_arrays((corners - middle).real, (corners - middle).imag, -_EYE_M), axis=-1)

@@ -13,3 +13,4 @@ class Identity:
     skin_tone: str
     beard: bool
     look: tuple[tuple[str, str], ...] = ()  # the (attribute, value) pairs of `looks.LOOKS` that quotas force
+    styled_as: tuple[float, str] | None = None  # the years and skin tone that choose clothes and hair, if not their own

@@ -34,7 +34,7 @@ def counterpart(person: Identity, change: Change) -> Identity:
     """The same seed draws the same build, clothes and features, as far as the new value allows."""
     if getattr(person, change.attribute) == change.value:
         return person
-    other = replace(person, id=f"{person.id}+{change.value}")
+    other = replace(person, id=f"{person.id}+{change.value}", styled_as=(person.age_years, person.skin_tone))
     if change.attribute == "skin_tone":
         return replace(other, skin_tone=change.value)
     (first, beyond), (new_first, new_beyond) = AGE_YEARS[person.age], AGE_YEARS[change.value]
@@ -44,7 +44,5 @@ def counterpart(person: Identity, change: Change) -> Identity:
         age=change.value,
         age_years=round(new_first + through_band * (new_beyond - 1 - new_first), 1),
         beard=person.beard and change.value in ("adult", "old"),
-        # Left to the seed, these would follow the new age's habits.
-        look=tuple(look_of(person).items()),
-        dressed_years=person.age_years,
+        look=tuple(look_of(person).items()),  # left to the seed, it would follow the new age's habits
     )

@@ -94,14 +94,14 @@ def compile_plan(
 
 
 def _write(plan: Plan, real: RealFrames, pipeline: Pipeline, directory: Output) -> None:
-    identities = [identity for split in plan.splits for identity in split.identities]
+    identities = [identity for split in plan.splits for identity in split.everyone]
     pipeline.make_people(identities)
     graph = task_graph(plan)
     inventory = take_inventory(pipeline.recipe, plan)
     if inventory.cached["camera"] < graph.tasks("camera") and pipeline.confirm_device("camera"):
         inventory = take_inventory(pipeline.recipe, plan)
     frames = pipeline.frames(
-        (frame for split in plan.splits for frame in split.frames_in()),
+        (frame for split in plan.splits for frame in split.with_copies()),
         unfinished=graph.tasks("scene") - inventory.finished_frames,
     )
     made_from = provenance(pipeline.recipe, pipeline.rejects(identities), real.inputs)

@@ -33,7 +33,7 @@ def take_inventory(recipe: Recipe, plan: Plan) -> Inventory:
             held = {stage: store.keys(stage, recipe.shelf(split.name, start)) for stage in FRAME_STAGES}
             if not any(held.values()):
                 continue
-            for frame in split.frames_in(start, min(start + SHELF_FRAMES, split.frames)):
+            for frame in split.with_copies(start, min(start + SHELF_FRAMES, split.frames)):
                 addresses = recipe.frame(frame).all()
                 found = [at.stage for at in addresses if at.key in held[at.stage]]
                 cached.update(found)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from pedspec.assets.library import Library, open_library
 from pedspec.digest import digest
 from pedspec.people.identity import Identity
 from pedspec.planner.model import FramePlan
@@ -10,7 +11,8 @@ from pedspec.planner.pool import shared_face
 from pedspec.run.costs import Machine
 from pedspec.run.store import Address, Store, cache_root
 from pedspec.run.versions import stage_versions
-from pedspec.spec.model import Camera, Lidar, Spec
+from pedspec.scene.weather import weather_ranges
+from pedspec.spec.model import IMAGING_KEYS, Camera, Lidar, Spec
 
 SHELF_FRAMES = 500
 
@@ -36,6 +38,10 @@ class Recipe:
     versions: Mapping[str, str]  # by stage
     devices: Mapping[str, str]  # by the stages that make pixels: texture and camera
 
+    def open_assets(self) -> Library:
+        """Make the spec's assets those that this process finds by name."""
+        return open_library(self.spec.assets, digest(self.versions))
+
     def face_of(self, identity: Identity) -> Identity:
         """Whose face they wear."""
         return shared_face(identity, self.spec.faces, self.spec.seed) if self.spec.faces else replace(identity, look=())
@@ -56,8 +62,19 @@ class Recipe:
     def shelf(self, split: str, index: int) -> str:
         return f"{digest(self.spec.seed, split)[:12]}-{index // SHELF_FRAMES}"
 
+    def film(self, frame: FramePlan) -> Address:
+        """The motion that the frames of a clip share. It is a by-product of their `scene` tasks."""
+        opening = self.frame(frame.opening).scene
+        return replace(opening, key=f"{opening.key}-film")
+
+    def meter(self, base: FramePlan, camera: Camera) -> Address:
+        """The light meter's reading, which copies with other people keep. It is a by-product of the picture."""
+        picture = self.frame(base).cameras[camera.name]
+        return replace(picture, key=f"{picture.key}-meter")
+
     def frame(self, frame: FramePlan) -> FrameAddresses:
         spec, scenario, shelf = self.spec, frame.scenario, self.shelf(frame.split, frame.index)
+        series = (frame.clip, frame.change, frame.base and frame.base.people)
 
         def address(stage: str, *inputs: object) -> Address:
             return Address(stage, shelf, digest(self.versions[stage], *inputs))
@@ -65,18 +82,19 @@ class Recipe:
         # A face changes no vertex, so the scene depends on who the people are but not on their textures.
         scene = address(
             "scene",
-            (spec.seed, frame.split, frame.index),
+            (spec.seed, frame.split, frame.index, series),
             (scenario.street, scenario.zones, scenario.activities, scenario.grouped, scenario.distance_m),
             (self.versions["body"], frame.people, frame.roles),
-            (_geometry(spec.rig.primary), replace(spec.labels, box="visible")),
+            (_geometry(spec.rig.primary), replace(spec.labels, box="visible", vehicles=False)),
         )
         looks = ([self.asset(person).key for person in frame.people], frame.time, frame.weather)
         cameras = {
             camera.name: address("camera", scene.key, camera, looks, self.devices.get("camera"), spec.image_format)
             for camera in spec.rig.cameras
         }
+        air = weather_ranges(frame.time, frame.weather, scenario.distance_m[1])
         lidars = {
-            lidar.name: address("lidar", scene.key, lidar, lidar == spec.rig.primary) for lidar in spec.rig.lidars
+            lidar.name: address("lidar", scene.key, lidar, lidar == spec.rig.primary, air) for lidar in spec.rig.lidars
         }
         views = {camera.name: _geometry(camera) for camera in spec.rig.cameras}
         scans = {name: scan.key for name, scan in lidars.items()}
@@ -98,5 +116,5 @@ def recipe_for(spec: Spec) -> Recipe:
 
 def _geometry(sensor: Camera | Lidar) -> Camera | Lidar:
     if isinstance(sensor, Camera):
-        return replace(sensor, name="", noise=0)
+        return replace(sensor, name="", **dict.fromkeys(IMAGING_KEYS, 0))
     return replace(sensor, name="", noise_m=0, dropout=0)

@@ -25,12 +25,17 @@ from pedspec.run.costs import Cost
 from pedspec.run.heads import checked_figure
 from pedspec.run.recipe import Recipe
 from pedspec.run.results import StoredFace
+from pedspec.run.series import base_scene, derived_scene, linked
 from pedspec.run.store import Address
 from pedspec.run.versions import choices
-from pedspec.scene.lighting import draw_lighting
+from pedspec.scene.imported_sky import under_imported_sky
+from pedspec.scene.lighting import Lighting, draw_lighting
+from pedspec.scene.world import World
 from pedspec.sensors.dense import dense_images
+from pedspec.sensors.imaging import draw_settings, metered_gain
 from pedspec.sensors.labelling import box_around, returns_from, sightings
-from pedspec.sensors.labels import FrameLabels, PersonLabel
+from pedspec.sensors.labelling_vehicles import vehicle_labels
+from pedspec.sensors.labels import FrameLabels, PersonLabel, VehicleLabel
 from pedspec.sensors.lidar import Scan, scan
 from pedspec.sensors.picture import take_picture
 from pedspec.spec.model import Camera, Lidar
@@ -57,6 +62,12 @@ def examine(declared: Backend, cache: Path) -> str:
 
 def device(recipe: Recipe, kind: Kind) -> str:
     return backend(recipe, kind).device
+
+
+def check_assets(recipe: Recipe) -> None:
+    from pedspec.run.imports import read_all  # SciPy is slow to import, and only assets need it
+
+    read_all(recipe.open_assets())
 
 
 def prepare_bodies(recipe: Recipe) -> None:
@@ -92,10 +103,17 @@ def make_frame(recipe: Recipe, frame: FramePlan) -> list[Cost]:
     return work.costs
 
 
+def lit_world(recipe: Recipe, frame: FramePlan) -> tuple[World, Lighting]:
+    """What a frame's cameras are given."""
+    work = _FrameWork(recipe, frame)
+    return work.stage.world, work.lighting
+
+
 class _Work:
     def __init__(self, recipe: Recipe) -> None:
         self.recipe = recipe
         self.costs: list[Cost] = []
+        recipe.open_assets()
 
     def fetch(self, address: Address, make: Callable[[], bytes]) -> bytes:
         """A stored result, made first if it is missing or damaged."""
@@ -143,16 +161,20 @@ class _FrameWork(_Work):
         for lidar in self.spec.rig.lidars:
             if not store.has(addresses.lidars[lidar.name]):
                 self._scan(lidar)
-        self.fetch(addresses.labels, lambda: msgspec.msgpack.encode(self._labels()))
+        link = partial(linked, spec=self.spec, frame=self.frame, scene=self.stage.scene)
+        self.fetch(addresses.labels, lambda: msgspec.msgpack.encode(link(self._labels())))
         for camera in self.spec.dense_cameras:
             if not store.has(addresses.dense[camera.name]):
                 self.fetch(addresses.dense[camera.name], partial(self._dense, camera))
 
     @cached_property
     def actors(self) -> list[Actor]:
+        return self._cast(self.frame)
+
+    def _cast(self, frame: FramePlan) -> list[Actor]:
         return [
             Actor(Figure.from_bytes(self.figure(identity)), self.recipe.asset(identity).key)
-            for identity in self.frame.people
+            for identity in frame.people
         ]
 
     @cached_property
@@ -160,6 +182,8 @@ class _FrameWork(_Work):
         rays = backend(self.recipe, "rays")
 
         def lay_out() -> bytes:
+            if self.frame.clip or self.frame.base:
+                return msgspec.msgpack.encode(derived_scene(self.recipe, self.frame, self._cast, rays))
             self._arranged = arrange(self.spec, self.frame, self.actors, rays)
             return msgspec.msgpack.encode(self._arranged.scene)
 
@@ -169,11 +193,35 @@ class _FrameWork(_Work):
     def _stream(self, *purpose: str) -> np.random.Generator:
         return stream(self.spec.seed, self.frame.split, self.frame.index, *purpose)
 
+    def _street_stream(self, *purpose: str) -> np.random.Generator:
+        """The same in every frame of a clip."""
+        return stream(self.spec.seed, self.frame.split, self.frame.opening.index, *purpose)
+
+    @cached_property
+    def lighting(self) -> Lighting:
+        frame = self.frame
+        lighting = draw_lighting(frame.time, frame.weather, self._street_stream("light"), frame.scenario.distance_m[1])
+        return under_imported_sky(lighting, frame.time, frame.weather, self._street_stream("hdri"))
+
     def _picture(self, camera: Camera) -> bytes:
-        lighting = draw_lighting(self.frame.time, self.frame.weather, self._stream("light"))
         renderer = backend(self.recipe, "camera")
-        image = take_picture(renderer, self.stage.world, lighting, camera, self._stream("camera", camera.name))
+        rng, meter = self._stream("camera", camera.name), partial(self._meter, camera)
+        settings = draw_settings(camera, self._street_stream("camera", camera.name)) if self.frame.clip else None
+        image = take_picture(renderer, self.stage.world, self.lighting, camera, rng, meter, settings)
         return encode_image(image, *_ENCODINGS[self.spec.image_format])
+
+    def _meter(self, camera: Camera, coded: Image, level: float) -> float:
+        """Other people would move the exposure, and with it every pixel, so their copy keeps its base frame's."""
+        frame, store = self.frame, self.recipe.store
+        if frame.base and frame.change and frame.change.of_people:
+            while (stored := store.get(self.recipe.meter(frame.base, camera))) is None:
+                _MeterWork(self.recipe, frame.base)._picture(camera)
+            return msgspec.msgpack.decode(stored, type=float)
+        gain = metered_gain(coded, level)
+        changes = next(split.changes for split in self.spec.splits if split.name == frame.split)
+        if not frame.base and any(change.of_people for change in changes):
+            store.put(self.recipe.meter(frame, camera), msgspec.msgpack.encode(gain))
+        return gain
 
     def _dense(self, camera: Camera) -> bytes:
         images = dense_images(self.stage.tracer, self.stage.world.pedestrians, camera)
@@ -185,7 +233,8 @@ class _FrameWork(_Work):
             # Where this sensor decides the quotas, chance must not leave a labelled person without points.
             keep = max(self.spec.labels.min_points, 1) if lidar == self.spec.rig.primary else 0
             rng = self._stream("lidar", lidar.name)
-            return scan(self.stage.tracer, self.stage.world.pedestrians, lidar, rng, keep).to_bytes()
+            stage = self.stage
+            return scan(stage.tracer, stage.world.pedestrians, lidar, rng, keep, self.lighting.weather).to_bytes()
 
         if lidar.name not in self._scans:
             self._scans[lidar.name] = Scan.from_bytes(self.fetch(self.addresses.lidars[lidar.name], sweep))
@@ -212,4 +261,18 @@ class _FrameWork(_Work):
                     party=placement.party or None,
                 )
             )
-        return FrameLabels(tuple(labels))
+        return FrameLabels(tuple(labels), vehicles=self._vehicles() if self.spec.labels.vehicles else None)
+
+    def _vehicles(self) -> tuple[VehicleLabel, ...]:
+        rig, stage = self.spec.rig, self.stage
+        scans = {lidar.name: self._scan(lidar) for lidar in rig.lidars}
+        return vehicle_labels(stage.scene.street, stage.tracer, stage.world.pedestrians, rig, scans, self.spec.labels)
+
+
+class _MeterWork(_FrameWork):
+    """A base frame, staged only for its meter's reading. Its results are left to its own task to store."""
+
+    @cached_property
+    def stage(self) -> Stage:
+        rays = backend(self.recipe, "rays")
+        return restage(base_scene(self.recipe, self.frame, self._cast, rays), self.actors, rays)

@@ -6,23 +6,24 @@ from functools import cache
 from importlib import metadata, util
 from pathlib import Path
 
+from pedspec.assets.library import asset_versions
 from pedspec.backend import registry
 from pedspec.backend.declaration import Backend, Kind
 from pedspec.digest import digest
 from pedspec.spec.model import BackendChoice, Spec
 
 _PACKAGE = Path(__file__).parents[1]
-_EVERY_STAGE = ("digest.py", "streams.py", "run/tasks.py")
+_EVERY_STAGE = ("digest.py", "streams.py", "run/tasks.py", "run/series.py")
 # A stage's key also holds the keys of the stages before it, so their sources need no second mention.
 _SOURCES = {
     "texture": ("people/face_*",),
-    "body": ("people/**/*", "scene/materials.*", "scene/mesh.py", "run/heads.py"),
+    "body": ("people/**/*", "scene/materials.*", "scene/mesh.py", "run/heads.py", "run/imports.py", "assets/*"),
     "scene": (
         *("layout/*", "planner/parties.py", "spec/bands.py", "scene/**/*"),
         *("sensors/geometry.py", "sensors/views.py", "sensors/t*.py", "*/lens.py"),
     ),
-    "camera": ("sensors/imaging.py", "sensors/picture.py", "spec/calibration/axes.py"),
-    "lidar": ("sensors/lidar.py",),
+    "camera": ("sensors/imaging.py", "sensors/bloom.py", "sensors/p*.py", "spec/calibration/axes.py"),
+    "lidar": ("sensors/lidar*.py",),
     "labels": ("sensors/label*.py",),
     "dense": ("sensors/dense.py", "sensors/classes.yaml"),
     "export": ("dataset/**/*", "formats/**/*", "planner/**/*", "report/**/*", "run/*", "sources/*", "__init__.py"),
@@ -60,6 +61,8 @@ def stage_versions(spec: Spec) -> dict[str, str]:
             files = {name: hash_tree(path) for name, path in option_paths(backend, choice).items()}
             options = {**choice.options, **files}
             versions[stage] = digest(versions[stage], libraries(backend.requires), options)
+    for stage, version in asset_versions(spec.assets).items():
+        versions[stage] = digest(versions[stage], version)
     return versions
 
 

@@ -14,6 +14,8 @@ from pedspec.scoring.exam import Exam
 from pedspec.scoring.scores import Marking
 from pedspec.spec.model import VARIED
 
+_FEWEST_STREETS = 5  # resampling fewer gives an interval that only looks narrow
+Interval = tuple[float, float] | None
 Seat = tuple[str, str | None, str]  # a person in a base frame: its id, the camera, and their identity there
 
 
@@ -28,10 +30,10 @@ class PairedDifference:
     found_only: tuple[int, int]  # people found with one value, and missed with the other
     recall: tuple[float, float]
     recall_difference: float
-    recall_interval: tuple[float, float]  # of the difference; 95% of resamples of the base frames, or of their clips
+    recall_interval: Interval  # of the difference; 95% of resamples of the base frames, or of their clips
     score: tuple[float, float]  # the mean score of the detection that matches; 0 for someone whom none does
     score_difference: float
-    score_interval: tuple[float, float]
+    score_interval: Interval
 
 
 def paired_differences(marking: Marking) -> tuple[PairedDifference, ...]:
@@ -52,7 +54,8 @@ def _differences(exam: Exam, attribute: str, outcomes: Floats) -> Iterator[Paire
         paired = np.array([[rows[value][seat] for seat in seats] for value in (first, second)])
         before, after = outcomes[paired]
         changes, means = after - before, np.stack([before.mean(axis=0), after.mean(axis=0)], axis=1).tolist()
-        recall, score = _resampled_means(changes, exam.sample_frames[exam.truths.image[paired[0]]])
+        streets = np.unique(exam.sample_frames[exam.truths.image[paired[0]]], return_inverse=True)[1]
+        (recall, score), enough = _resampled_means(changes, streets), streets.max() + 1 >= _FEWEST_STREETS
         yield PairedDifference(
             attribute=attribute,
             values=(first, second),
@@ -61,10 +64,10 @@ def _differences(exam: Exam, attribute: str, outcomes: Floats) -> Iterator[Paire
             found_only=(int((changes[:, 0] < 0).sum()), int((changes[:, 0] > 0).sum())),
             recall=tuple(means[0]),
             recall_difference=float(recall[0]),
-            recall_interval=curves.interval(recall[1:]),
+            recall_interval=curves.interval(recall[1:]) if enough else None,
             score=tuple(means[1]),
             score_difference=float(score[0]),
-            score_interval=curves.interval(score[1:]),
+            score_interval=curves.interval(score[1:]) if enough else None,
         )
 
 
@@ -87,7 +90,6 @@ def _rows_by_value(exam: Exam, attribute: str) -> dict[str, dict[Seat, int]]:
 
 def _resampled_means(changes: Floats, streets: Ints) -> Floats:
     """(pairs, 2) to (2, 1 + draws). The people of one street are drawn together, since they share its luck."""
-    streets = np.unique(streets, return_inverse=True)[1]
     sums = np.array([np.bincount(streets, column) for column in (*changes.T, np.ones(len(streets)))])
     totals = np.concatenate([sums @ weights for weights in curves.resamples(sums.shape[1])], axis=1)
     return totals[:2] / totals[2]

@@ -6,31 +6,35 @@ from dataclasses import replace
 from pedspec.spec import limits
 from pedspec.spec.conform import AlreadyReported, Settings
 from pedspec.spec.diagnostics import Problems, suggestion
-from pedspec.spec.model import ATTRIBUTES, VARIED, Change, Clips, Split
+from pedspec.spec.model import ATTRIBUTES, VARIED, Change, Clips, Scenario, Split
 from pedspec.spec.tree import fold
 
 
 def with_series(split: Split, entry: Settings, root: Settings, problems: Problems) -> Split:
     """The split with its clips, and with its own variants or else the spec's."""
     clips = _clips(entry["clips"], problems) if entry.given("clips") else None
-    owner = entry if entry.given("variants") else root
-    if not (owner.given("variants") and split.frames):
+    layers = [owner["variants"] for owner in (root, entry) if owner.given("variants")]
+    checked = [_changes(variants, split.scenarios[0], problems) for variants in layers]
+    if not (layers and split.frames):
         return replace(split, clips=clips)
-    variants, scenario = owner["variants"], split.scenarios[0]
+    variants, changes = layers[-1], checked[-1]
+    if changes and split.frames > limits.VARIED_FRAMES:
+        message = f"{split.name} has {split.frames:,} frames, and with variants the limit is {limits.VARIED_FRAMES:,}"
+        problems.add(entry.where("frames"), message, "Lower `frames`, or give this split `variants: {}`.")
+    if clips and variants.get("age"):
+        message = f"{split.name} has clips, in which people of another age could not keep the same paths"
+        problems.add(variants.where("age"), message, "Vary skin_tone, weather or time, or leave `clips` out.")
+    return replace(split, clips=clips, changes=changes)
+
+
+def _changes(variants: Settings, scenario: Scenario, problems: Problems) -> tuple[Change, ...]:
     known = {**ATTRIBUTES, "weather": tuple(scenario.weather), "time": tuple(scenario.time)}
-    changes = tuple(
+    return tuple(
         Change(attribute, value, 10 * (1 + VARIED.index(attribute)) + known[attribute].index(value))
         for attribute in VARIED
         if variants.given(attribute)
         for value in _values(variants, attribute, known[attribute], problems)
     )
-    if changes and split.frames > limits.VARIED_FRAMES:
-        message = f"{split.name} has {split.frames:,} frames, and with variants the limit is {limits.VARIED_FRAMES:,}"
-        problems.add(entry.where("frames"), message, "Lower `frames`, or give this split `variants: {}`.")
-    if clips and "age" in variants:
-        message = f"{split.name} has clips, in which people of another age could not keep the same paths"
-        problems.add(variants.where("age"), message, "Vary skin_tone, weather or time, or leave `clips` out.")
-    return replace(split, clips=clips, changes=changes)
 
 
 def _values(variants: Settings, attribute: str, known: Sequence[str], problems: Problems) -> list[str]:

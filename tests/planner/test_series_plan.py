@@ -114,6 +114,10 @@ def test_validate_names_what_cannot_be_made(path, override, problem):
     assert problem in diagnostic.message
 
 
+def test_a_wrong_variant_is_named_even_where_every_split_has_its_own(path):
+    assert len(pedspec.validate(path, ["splits.train.variants={}", "variants.weather=fgo"])) == 1
+
+
 def test_the_resolved_spec_loads_to_the_same_plan(path):
     spec = pedspec.load_spec(path, ["variants.time=all", "splits.test={frames: 1, variants: {}, clips: {}}"])
     assert (spec.splits[2].changes, spec.splits[2].clips.length) == ((), 20)

@@ -56,6 +56,15 @@ def test_recall_is_paired_at_the_operating_point(scored):
     assert pedspec.evaluate(scored[0], "train", scored[1], min_score=0.8).pairs[-1].recall == (1, 0)
 
 
+def test_too_few_frames_get_a_difference_but_no_interval(scored, tmp_path):
+    base = known.frame(0)
+    root = known.write(tmp_path / "out", [base, copy(base, 15, "dark")], exports=("coco",))
+    (tmp_path / "one.json").write_text(json.dumps(json.loads(scored[1].read_text())[:2]))
+    (pair,) = pedspec.evaluate(root, "train", tmp_path / "one.json", report=tmp_path / "page.html").pairs
+    assert (pair.recall_difference, pair.recall_interval, pair.score_interval) == (-1, None, None)
+    assert "too few frames" in (tmp_path / "page.html").read_text("utf-8")
+
+
 def test_the_text_the_json_and_the_page_all_give_the_difference(scored, tmp_path):
     command = ["evaluate", str(scored[0]), "--split", "train", "--predictions", str(scored[1])]
     text = CliRunner().invoke(main, [*command, "-o", str(tmp_path / "page.html")]).stdout

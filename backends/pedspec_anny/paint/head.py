@@ -44,9 +44,7 @@ class HeadPainter:
 
     def paint(self, face: Image, outfit: Outfit, rng: Generator) -> dict[str, Floats]:
         skin = skin_color(face).astype(np.float32)
-        # Fair hair and pale eyes are rare with dark skin.
-        dark = float(np.interp(skin.mean(), (105, 155), (1, 0)))
-        hair = _blend(outfit.hair_color, _DARK_HAIR, dark * (1 - outfit.greyness))
+        hair = _blend(outfit.hair_color, _DARK_HAIR, outfit.darkness * (1 - outfit.greyness))
         # A chin much darker than the cheeks has a beard on it, and the hair should go with that.
         bearded = float(np.interp(region_color(face, "chin").mean() / max(skin.mean(), 1), (0.6, 0.8), (0.7, 0)))
         hair = _blend(hair, 0.6 * region_color(face, "chin").astype(np.float32), bearded * (1 - outfit.greyness))
@@ -57,7 +55,7 @@ class HeadPainter:
             "head": self._with_scalp(head, hair, outfit, rng),
             "skin": np.broadcast_to(skin, (*TILES["skin"].inner_size, 3)),
             "hair": _strands(hair, outfit.hairstyle.curly, rng),
-            "eye": _eye(_blend(draw_color("iris", rng), _DARK_IRIS, dark)),
+            "eye": _eye(_blend(draw_color("iris", rng), _DARK_IRIS, outfit.darkness)),
         }
 
     def _with_scalp(self, head: Floats, hair: Floats, outfit: Outfit, rng: Generator) -> Floats:
