@@ -26,7 +26,7 @@ from pedspec.streams import stream
 
 RENDERERS = ("raster", "cycles")
 GAP_PX = 4
-JPEG_QUALITY = 85
+JPEG_QUALITY = 78
 
 Scenario = dict[str, object]
 

@@ -30,7 +30,7 @@ BACKEND = Backend(
             "type": "integer",
             "minimum": 0,
             "maximum": 32,
-            "default": 3,
+            "default": 2,
         },
         "denoise": {
             "description": "The denoiser's grade. `none` leaves the samples as they fall.",
@@ -44,5 +44,5 @@ BACKEND = Backend(
     },
     requires=() if os.environ.get(PYTHON_VARIABLE) else ("bpy",),
     extra="cycles",
-    seconds_a_megapixel=25,
+    seconds_a_megapixel=20,
 )

@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 # Cycles' own filter scatters a pixel's few samples over its neighbours' area. Keeping them inside the pixel, and
 # sharing them out like this, is as soft and has less noise at edges.
-_SPREAD = np.array([0.045, 0.91, 0.045])
+_SPREAD = np.array([0.05, 0.9, 0.05])
 
 
 class Renderer:

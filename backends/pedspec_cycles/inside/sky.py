@@ -12,6 +12,7 @@ from .meshes import new_image, read_image
 from .nodes import Graph, Wire
 
 _BRIGHTEST = 4  # times the sky's mean. What is brighter is the HDRI's own sun or lamps, which the frame's replace
+_SHRINK = 16
 _SKY_DEPTH_M = 70  # of fog, rain or snow, straight up
 
 
@@ -64,7 +65,9 @@ def _bundled(name: str) -> tuple[Any, float]:
     for _ in range(3):  # the mean falls as the sun is cut
         on_ground = np.average(radiance[: rows // 2].mean(axis=1), axis=0, weights=weights)
         radiance *= np.minimum(_BRIGHTEST * on_ground.mean() / (radiance.mean(axis=2, keepdims=True) + 1e-9), 1)
-    image = new_image(name, radiance / on_ground)
+    # It is never seen, and a small one stays in the processor's cache and gives less noise.
+    small = radiance.reshape(rows // _SHRINK, _SHRINK, -1, _SHRINK, 3).mean(axis=(1, 3))
+    image = new_image(name, small / on_ground)
     image.use_fake_user = True
     return image, float(azimuth_rad)
 
