@@ -53,6 +53,8 @@ class Pipeline:
             wanted = {address(identity): identity for identity in identities}  # people may share a face
             return [identity for at, identity in wanted.items() if not self.recipe.store.has(at)]
 
+        if self.recipe.spec.assets:
+            _result(self._executor.submit("check_assets", self.recipe))
         # A figure whose head fails draws another face, so the device matters to it too.
         if lacking(self.recipe.texture) or lacking(self.recipe.asset):
             self._progress("faces", 0, None)

@@ -12,12 +12,14 @@ from pedspec.backend.declaration import Backend, Kind
 from pedspec.errors import PedspecError
 from pedspec.paths import user_path
 from pedspec.spec import schema
+from pedspec.spec.assets import build_assets
 from pedspec.spec.calibration.settings import sources_of
 from pedspec.spec.conform import AlreadyReported, Conformer, Settings, TypedPath
 from pedspec.spec.diagnostics import Diagnostic, Location, Problems, Source, SpecError, listing
 from pedspec.spec.fit import check_fit
 from pedspec.spec.layers import Layers
-from pedspec.spec.model import DENSE_EXPORTS, BackendChoice, LabelRules, RealSource, Rig, Spec, Split
+from pedspec.spec.model import DENSE_EXPORTS, Asset, BackendChoice, LabelRules, RealSource, Rig, Spec, Split
+from pedspec.spec.places import check_places
 from pedspec.spec.rig import build_rig
 from pedspec.spec.shares import format_share
 from pedspec.spec.sources import build_sources, default_box
@@ -68,6 +70,13 @@ def build_spec(tree: Node, folder: Path, problems: Problems) -> Spec:
     if rig and splits and sources is not None and "nuscenes" in root.get("exports", ()):
         _check_nuscenes(root, rig, splits, sources, problems)
     _check_scenarios(root, rig, backends["camera"], problems)
+    with suppress(AlreadyReported):
+        if root["labels"]["vehicles"] and any(count != 0 for split in splits or () for count in split.real.values()):
+            message = "only pedestrians are read from real sources, so their vehicles would have no labels"
+            problems.add(root["labels"].where("vehicles"), message, "Remove `vehicles`, or the sources in `mix`.")
+    assets: tuple[Asset, ...] = ()
+    with suppress(AlreadyReported):
+        assets = build_assets(root, problems)
     if problems or rig is None or splits is None or sources is None:
         raise SpecError(problems)
 
@@ -87,6 +96,7 @@ def build_spec(tree: Node, folder: Path, problems: Problems) -> Spec:
         exports=tuple(root["exports"]),
         resolved=_plain(root, folder),
         sources=sources,
+        assets=assets,
         faces=root["population"]["textures"].get("faces"),
         calibrations=tuple((Path(source.name).name, source.sha256) for source in sources_of(root["rig"].node)),
     )
@@ -165,6 +175,8 @@ def _check_nuscenes(
 def _check_scenarios(root: Settings, rig: Rig | None, renderer: Backend | None, problems: Problems) -> None:
     for split in root.get("splits", {}).values():
         for scenario in split.get("scenarios", root.get("scenarios", ())):
+            with suppress(AlreadyReported):
+                check_places(scenario, problems)
             with suppress(AlreadyReported):
                 if renderer and (rig is None or rig.cameras):
                     _check_conditions(scenario, renderer, problems)
