@@ -69,7 +69,7 @@ class SplitPlan:
             else:
                 own = list(getattr(self.scenarios[0], change.attribute)).index(change.value)
                 rows.append(getattr(dealt, change.attribute) != own)
-        return self._by_frame(np.array(rows, bool).reshape(len(rows), len(dealt.scenario)), self.frames)
+        return self._by_frame(np.array(rows, bool).reshape(len(rows), len(dealt.scenario)), self.frames) > 0
 
     @property
     def copies(self) -> int:

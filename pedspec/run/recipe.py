@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 from pedspec.assets.library import Library, open_library
 from pedspec.digest import digest
@@ -116,5 +117,6 @@ def recipe_for(spec: Spec) -> Recipe:
 
 def _geometry(sensor: Camera | Lidar) -> Camera | Lidar:
     if isinstance(sensor, Camera):
-        return replace(sensor, name="", **dict.fromkeys(IMAGING_KEYS, 0))
+        imaging: dict[str, Any] = dict.fromkeys(IMAGING_KEYS, 0)
+        return replace(sensor, name="", **imaging)
     return replace(sensor, name="", noise_m=0, dropout=0)

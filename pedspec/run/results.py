@@ -43,6 +43,8 @@ def finished_frame(spec: Spec, plan: FramePlan, addresses: FrameAddresses, read:
         scans={name: Blob(at.key, ".bin", partial(points, at)) for name, at in addresses.lidars.items()},
         labels=msgspec.msgpack.decode(read(addresses.labels), type=FrameLabels),
         dense={camera: {name: dense(at, name) for name in DENSE_EXPORTS} for camera, at in addresses.dense.items()},
-        variant=base and change and Variant(frame_id(base.number), change.attribute, change.value),
-        clip=clip and ClipFrame(frame_id(plan.clip_number), clip.step, round(clip.step / clip.rules.rate_hz, 6)),
+        variant=Variant(frame_id(base.number), change.attribute, change.value) if base and change else None,
+        clip=ClipFrame(frame_id(plan.clip_number), clip.step, round(clip.step / clip.rules.rate_hz, 6))
+        if clip
+        else None,
     )
