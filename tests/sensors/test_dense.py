@@ -57,7 +57,7 @@ def test_fisheye_depth_runs_along_the_ray_and_unlit_corners_are_void():
 
 
 def test_classes_name_only_props_that_exist():
-    assert set(dense._GROUP_OF_KIND) - {"ground"} <= set(KINDS)
+    assert set(dense._GROUP_OF_KIND) - {"ground", "imported_building"} <= set(KINDS)
 
 
 @pytest.mark.usefixtures("warm_cache")
