@@ -25,13 +25,13 @@ class BlenderDied(PedspecError):
 class Blender:
     """It runs `inside.session.Session`, and ends when this object is closed or dropped, or this process ends."""
 
-    def __init__(self) -> None:
+    def __init__(self, threads: int) -> None:
         named = os.environ.get(PYTHON_VARIABLE)
         self._python = str(user_path(named)) if named and os.sep in named else named or sys.executable
         self._log = TemporaryFile()  # noqa: SIM115 - it lives as long as the child
         try:
             self._child = subprocess.Popen(
-                [self._python, "-P", "-c", _START, Path(__file__).parent],
+                [self._python, "-P", "-c", _START, str(threads), Path(__file__).parent],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self._log,

@@ -76,7 +76,7 @@ class Renderer:
 
     def _start(self) -> Blender:
         threads = self._setup.threads
-        self._blender = Blender()
+        self._blender = Blender(threads)
         gpu, version = self._blender.call("start", self._options, threads, describe.materials(), texture_layers())
         if self._options["device"] == "gpu" and not gpu:
             raise PedspecError(
