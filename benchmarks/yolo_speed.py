@@ -1,70 +1,56 @@
-"""CPU time of one YOLO11n training in Ultralytics alone and through the backend, by turns, on one thread.
+"""One YOLO11n training through `pedspec bench` and in Ultralytics alone, as whole commands on all cores.
 
-python benchmarks/yolo_speed.py DATASET [--size 128] [--epochs 2] [--rounds 2]
+    python -m benchmarks.yolo_speed
 
-Ultralytics alone always ends with a validation, which is left out of its time.
+Both train on the same frames with the same recipe, and then score the same test frames. The frames are rendered
+beforehand; `bench` still assembles them into datasets, and writes its report.
 """
 
-import argparse
-import shutil
-import time
-from functools import partial
+import json
+import os
+import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
-import torch
+from benchmarks.measure import PEDSPEC, measure, scratch
 
-from pedspec.backend.detectors import Training
-from pedspec.backend.protocols import Setup
-from pedspec_yolo.backend import Yolo
-from pedspec_yolo.library import DetectionTrainer, contained
+SPEC = Path(__file__).with_name("yolo.yaml")
+FRAMES, TEST_FRAMES, SIZE, EPOCHS = 300, 80, 96, 16
 
 
-def alone(dataset: Path, size: int, epochs: int, scratch: Path) -> float:
-    copy = shutil.copytree(dataset / "yolo", scratch / "yolo")
-    settings = {"model": "yolo11n.yaml", "data": str(copy / "data.yaml"), "project": str(scratch), "device": "cpu"}
-    recipe = {"imgsz": size, "epochs": epochs, "optimizer": "AdamW", "lr0": 0.002, "nbs": 16, "warmup_epochs": 1}
-    with (
-        contained(1),
-        patch("ultralytics.data.utils.check_font"),  # it would download one
-        patch.object(DetectionTrainer, "validate", return_value=({}, 0.0)),
-        patch.object(DetectionTrainer, "final_eval"),
-    ):
-        began = time.process_time()
-        trainer = DetectionTrainer(overrides={**settings, **recipe, "close_mosaic": 0, "val": False, "plots": False})
-        torch.set_num_threads(1)
+def alone(dataset: Path) -> None:
+    import torch
+
+    from pedspec_yolo.library import DetectionTrainer, contained
+
+    recipe = {"imgsz": SIZE, "epochs": EPOCHS, "optimizer": "AdamW", "lr0": 0.002, "nbs": 16, "warmup_epochs": 1}
+    files = {"model": "yolo11n.yaml", "data": str(dataset / "yolo/data.yaml"), "project": str(dataset.parent / "runs")}
+    threads = os.cpu_count() or 1
+    with contained(threads), patch("ultralytics.data.utils.check_font"):  # it would download one
+        trainer = DetectionTrainer(overrides={**files, **recipe, "close_mosaic": 0, "val": False, "plots": False})
+        torch.set_num_threads(threads)
         trainer.train()
-        return time.process_time() - began
-
-
-def backend(precision: str, dataset: Path, size: int, epochs: int, scratch: Path) -> float:
-    began = time.process_time()
-    options = {"size": size, "epochs": epochs, "warmup_epochs": 1, "precision": precision, "device": "cpu"}
-    Yolo(Setup(options, scratch)).train(Training(dataset, 0, scratch, None, lambda *_: None))
-    return time.process_time() - began
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("dataset", type=Path)
-    for name, default in (("--size", 128), ("--epochs", 2), ("--rounds", 2)):
-        parser.add_argument(name, type=int, default=default)
-    given = parser.parse_args()
-    ways = {
-        "backend": partial(backend, "auto"),
-        "backend, float32": partial(backend, "float32"),
-        "alone": partial(alone),
+    benchmark = {
+        "benchmark": 1,
+        "data": str(SPEC),
+        "detector": {"backend": "yolo", "size": SIZE, "epochs": EPOCHS, "warmup_epochs": 1},
+        "rows": {"yolo11n": {"frames": FRAMES}},
+        "tests": {"val": {"frames": TEST_FRAMES}},
     }
-    seconds: dict[str, list[float]] = {name: [] for name in ways}
-    for _ in range(given.rounds):
-        for name, way in ways.items():
-            with TemporaryDirectory() as scratch:
-                seconds[name].append(way(given.dataset, given.size, given.epochs, Path(scratch)))
+    with scratch() as (folder, environment):
+        file = folder / "benchmark.yaml"
+        file.write_text(json.dumps(benchmark))
+        measure([*PEDSPEC, "compile", SPEC, "-o", folder / "dataset"], environment)
+        seconds = {"alone": measure([sys.executable, "-m", __spec__.name, folder / "dataset"]).seconds}
+        for precision in ("auto", "float32"):
+            command = [*PEDSPEC, "bench", file, "-o", folder / precision, "--set", f"detector.precision={precision}"]
+            seconds[f"bench, {precision}"] = measure(command, environment).seconds
     for name, taken in seconds.items():
-        rounds = ", ".join(f"{each:.1f}" for each in taken)
-        print(f"{name}: {rounds} CPU s; the best is {min(taken) / min(seconds['alone']):.2f} of Ultralytics alone")
+        print(f"{name}: {taken:.1f} s, {taken / seconds['alone']:.2f} of Ultralytics alone")
 
 
 if __name__ == "__main__":
-    main()
+    alone(Path(sys.argv[1])) if sys.argv[1:] else main()
