@@ -66,8 +66,8 @@ def _text(path: Path) -> str:
 def _numbers(where: str, values: list[Any]) -> list[float]:
     try:
         numbers = [float(value) for value in values]
-    except (TypeError, ValueError, OverflowError) as error:
-        raise InputError(f"{where}: {printable(str(error))}") from None
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(f"{where}: not all of these are numbers: {printable(json.dumps(values)[:200])}") from None
     if not all(map(math.isfinite, numbers)):
         raise InputError(f"{where}: a value is not a finite number")
     return numbers
