@@ -132,7 +132,7 @@ class Sketch:
         """Any triangles. `uvs` are metres on a repeating texture; `shade` is one value, (V, 1) or (V, 3)."""
         *color, material, tinted, repeats = _surface(finish)
         count = len(points)
-        colors = np.ones((count, 1)) * color * shade
+        colors = np.ones((count, 1)) * color * np.asarray(shade, float)
         materials = np.full(count, material, np.uint8)
         self._parts.append(Shape(points, normals, uvs * repeats, colors, materials, np.full(count, tinted), triangles))
 
@@ -148,7 +148,7 @@ class Sketch:
         rows, columns, _ = points.shape
         normals = sheet_normals(points) if normals is None else normals
         uvs = points[..., :2] if uvs is None else uvs
-        shades = (np.ones((rows, columns)) * shade).reshape(-1, 1)
+        shades = (np.ones((rows, columns)) * np.asarray(shade, float)).reshape(-1, 1)
         triangles = sheet_triangles(rows, columns).reshape(-1, 3)
         self.faces(points.reshape(-1, 3), normals.reshape(-1, 3), uvs.reshape(-1, 2), triangles, finish, shades)
 

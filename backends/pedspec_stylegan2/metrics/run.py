@@ -115,7 +115,7 @@ class _Reader:
 
 
 def _scores(generated: Mapping[str, Floats], reference: Mapping[str, Floats]) -> dict[str, float]:
-    scores = {}
+    scores: dict[str, float] = {}
     for name, suffix in (("inception", ""), ("clip", "-CLIP")):
         pair = generated[name], reference[name]
         values = frechet_distance(*pair), kernel_distance(*pair), *precision_and_recall(*pair)

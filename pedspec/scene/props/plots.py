@@ -160,16 +160,16 @@ def _shop(sketch: Sketch, dice: Dice, half_m: float, level: int, trade: str) -> 
     sketch.floor((-half_m, half_m), (0, front_m + 0.2), PAVED_M, STEP, (0.7, 0.7, 0.4, 0.4))
 
     board_m = (0.3 - half_m, half_m - 0.3)
-    name = cell("fascias", trade)
-    ground_color = (name[0], name[1], name[0] + 0.004, name[1] + 0.004)  # a corner, where there is no lettering
-    for span_m, picture in (((board_m[0], -2.0), ground_color), ((-2.0, 2.0), name), ((2.0, board_m[1]), ground_color)):
+    sign = cell("fascias", trade)
+    ground_color = (sign[0], sign[1], sign[0] + 0.004, sign[1] + 0.004)  # a corner, where there is no lettering
+    for span_m, picture in (((board_m[0], -2.0), ground_color), ((-2.0, 2.0), sign), ((2.0, board_m[1]), ground_color)):
         sketch.wall(span_m, front_m - 0.12, (3.05, 3.75), Finish("fascia"), cell=picture)
     sketch.box(board_m, (front_m - 0.12, front_m), (3.05, 3.75), style.plinth, "xXz")
     sketch.box(xs_m, (front_m - 0.2, front_m), (3.75, 3.88), style.trim, "xXyZz")
     if dice.chance(0.55):
         _awning(sketch, dice, board_m, front_m, level)
     else:
-        _hanging_sign(sketch, dice.pick(board_m), front_m, name)
+        _hanging_sign(sketch, dice.pick(board_m), front_m, sign)
 
 
 def _awning(sketch: Sketch, dice: Dice, xs_m: Span, wall_m: float, level: int) -> None:

@@ -39,7 +39,7 @@ def vehicle(kind: str, variant: int, level: int) -> Shape:
         body.decal(half, (0, 1.6), (0, body.last), TRIM)
 
     sketch, left = Sketch(), half.shape()
-    flip = np.float32([1, -1, 1])
+    flip = np.array([1, -1, 1], np.float32)
     sketch.add(left)
     sketch.add(
         left._replace(positions=left.positions * flip, normals=left.normals * flip, triangles=left.triangles[:, ::-1])
