@@ -22,9 +22,9 @@ from pedspec.formats.inspection import open_picture
 from pedspec.formats.listing import entries, stem, walk
 from pedspec.formats.reader import CAMERA, Files, LabelList, Reader, Record, checked_box, cut_to_image, loose_frame
 from pedspec.sensors.labels import Box3D, FrameLabels, Sighting
+from pedspec.spec.beams import model_lidar
 from pedspec.spec.calibration.a2d2 import read_a2d2
 from pedspec.spec.calibration.file import CalibrationFile
-from pedspec.spec.calibration.lidars import model_lidar
 from pedspec.spec.diagnostics import SpecError
 from pedspec.spec.model import Camera, Mount, Rig, Vec3
 

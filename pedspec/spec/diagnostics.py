@@ -18,6 +18,7 @@ class Source:
     name: str
     lines: Sequence[str] = field(default=(), compare=False)
     folder: Path = Path()  # what its paths are relative to
+    sha256: str = ""  # of a calibration file, which the lock records
 
 
 @dataclass(frozen=True)

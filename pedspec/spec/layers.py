@@ -5,10 +5,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from pedspec.spec import limits
-from pedspec.spec.calibration.settings import rig_settings, sensor_settings
 from pedspec.spec.diagnostics import Location, Problems, Source, suggestion
 from pedspec.spec.tree import Node, fold, from_plain, read_file, read_text
 
@@ -73,6 +74,11 @@ def _displaced(lower: Node, keys: Sequence[str]) -> Node:
     return lower
 
 
+def _calibrations() -> ModuleType:
+    """Most specs name no calibration file, and `validate` has no time for their readers."""
+    return import_module("pedspec.spec.calibration.settings")
+
+
 class Layers:
     def __init__(self, problems: Problems) -> None:
         self.problems = problems
@@ -132,7 +138,8 @@ class Layers:
             hint = f"There is no file {path}." if path.suffix else suggestion(link.value, presets(kind))
             self.problems.add(link.where, f"unknown {kind} {link.value!r}", hint)
             return own if kind == "scenario" else self._used(kind, replace(node, value=DEFAULT_RIG))
-        file = (kind == "rig" and rig_settings(path, link.where)) or self._read(path, link.where, chain)
+        own_rig = kind == "rig" and not path.is_relative_to(PRESETS)
+        file = (own_rig and _calibrations().rig_settings(path, link.where)) or self._read(path, link.where, chain)
         base = self._used(kind, file, (*chain, path))
         if kind == "scenario":
             if file.get("name") is None:
@@ -159,7 +166,7 @@ class Layers:
         if link is None or not isinstance(link.value, str):
             return sensor  # the schema says what is wrong with it
         path = expand_path(link.value, link.where, self.problems)
-        return merge(sensor_settings(path, link.where, kind, sensor), sensor.without("calibration"))
+        return merge(_calibrations().sensor_settings(path, link.where, kind, sensor), sensor.without("calibration"))
 
     def _with_scenarios(self, parent: Node) -> Node:
         if (scenarios := parent.get("scenarios")) is None or scenarios.value is None:

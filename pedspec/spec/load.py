@@ -13,7 +13,6 @@ from pedspec.errors import PedspecError
 from pedspec.paths import user_path
 from pedspec.spec import schema
 from pedspec.spec.assets import build_assets
-from pedspec.spec.calibration.settings import sources_of
 from pedspec.spec.conform import AlreadyReported, Conformer, Settings, TypedPath
 from pedspec.spec.diagnostics import Diagnostic, Location, Problems, Source, SpecError, listing
 from pedspec.spec.fit import check_fit
@@ -98,7 +97,7 @@ def build_spec(tree: Node, folder: Path, problems: Problems) -> Spec:
         sources=sources,
         assets=assets,
         faces=root["population"]["textures"].get("faces"),
-        calibrations=tuple((Path(source.name).name, source.sha256) for source in sources_of(root["rig"].node)),
+        calibrations=tuple((Path(source.name).name, source.sha256) for source in _calibration_files(root["rig"].node)),
     )
 
 
@@ -192,6 +191,12 @@ def _check_conditions(scenario: Settings, renderer: Backend, problems: Problems)
         if able and (unable := [value for value, share in scenario[key].items() if share and value not in able]):
             message = f"the {renderer.name} backend cannot draw {listing(unable)}"
             problems.add(scenario.where(key), message, f"Use {listing(able)}, or another render.backend.")
+
+
+def _calibration_files(node: Node) -> list[Source]:
+    """Those from which anything under `node` comes."""
+    below = (source for child in node.entries.values() for source in _calibration_files(child))
+    return [source for source in dict.fromkeys([node.where.source, *below]) if source.sha256]
 
 
 def _plain(value: Any, folder: Path) -> Any:

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from pedspec.spec.calibration.lidars import model_lidar, with_beams
+from pedspec.spec.beams import model_lidar, with_beams
 from pedspec.spec.conform import AlreadyReported, Settings
 from pedspec.spec.diagnostics import Location, Problems
 from pedspec.spec.lens import MOST_COEFFICIENTS, angle_at, bend, profile, trimmed

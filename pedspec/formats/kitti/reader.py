@@ -13,9 +13,9 @@ from pedspec.formats.inspection import open_picture
 from pedspec.formats.listing import IMAGE_SUFFIXES, entries, stem, walk
 from pedspec.formats.reader import Files, LabelList, Reader, Record, checked_box, loose_frame, photograph
 from pedspec.sensors.labels import Box2D, Box3D, FrameLabels, Sighting
-from pedspec.spec.calibration.file import CalibrationFile, CalibrationSource
+from pedspec.spec.calibration.file import CalibrationFile
 from pedspec.spec.calibration.kitti import RECT_ORIGIN_M, USUAL_SIZE_PX, read_kitti
-from pedspec.spec.diagnostics import SpecError
+from pedspec.spec.diagnostics import Source, SpecError
 from pedspec.spec.model import Rig
 
 _SUFFIXES = {"label_2": (".txt",), "calib": (".txt",), "image_2": IMAGE_SUFFIXES, "velodyne": (".bin",)}
@@ -164,7 +164,7 @@ def _rig(path: str, text: str, size_px: tuple[int, int]) -> Rig:
 
 @lru_cache(maxsize=256)  # the frames of one day share theirs
 def _parsed(text: str, size_px: tuple[int, int]) -> Rig:
-    return read_kitti(CalibrationFile(CalibrationSource("calib", text.splitlines())), size_px)
+    return read_kitti(CalibrationFile(Source("calib", text.splitlines())), size_px)
 
 
 def _tidied(text: str) -> str:

@@ -17,21 +17,14 @@ _NOT_YAML = re.compile(r"%YAML:1\.\d|!!opencv-[\w-]+|(?<!\\)\\u[dD][89a-fA-F]\w\
 
 
 @dataclass(frozen=True)
-class CalibrationSource(Source):
-    sha256: str = ""
-
-
-@dataclass(frozen=True)
 class CalibrationFile:
-    source: CalibrationSource
+    source: Source
 
     @classmethod
     def open(cls, path: Path, named_at: Location | None = None) -> Self:
         """`named_at` is the place in a spec that asked for it."""
         source = read_source(path, Problems(), named_at)
-        return cls(
-            CalibrationSource(source.name, source.lines, source.folder, hashlib.sha256(path.read_bytes()).hexdigest())
-        )
+        return cls(replace(source, sha256=hashlib.sha256(path.read_bytes()).hexdigest()))
 
     @cached_property
     def text(self) -> str:

@@ -1,43 +1,16 @@
-"""A LiDAR's beams: from a built-in model, Velodyne's YAML or Ouster's JSON."""
+"""A LiDAR's beams: from Velodyne's YAML or Ouster's JSON."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import replace
-from functools import cache
-from importlib import resources
-from typing import Any
 
-import yaml
-
+from pedspec.spec.beams import model_lidar, nearest_model, with_beams
 from pedspec.spec.calibration.axes import tidy
 from pedspec.spec.calibration.file import CalibrationFile, first, needed, number, numbers, wrong
 from pedspec.spec.model import Lidar, Mount
-from pedspec.spec.tree import LOADER, Node
+from pedspec.spec.tree import Node
 
 ROOF = Mount((0, 0, 1.73))  # a table of beams does not say where the sensor sits
 _OUSTER_RANGES_M = {"OS0": (0.3, 50.0), "OS1": (0.3, 120.0), "OS2": (1.0, 240.0)}
-
-
-@cache
-def models() -> dict[str, Any]:
-    return yaml.load((resources.files("pedspec") / "presets" / "lidars.yaml").read_bytes(), LOADER)
-
-
-def nearest_model(beams: int) -> str:
-    return min(models(), key=lambda name: abs(len(models()[name]["elevations"]) - beams))
-
-
-def model_lidar(name: str, mount: Mount, model: str) -> Lidar:
-    """Without noise, of which a calibration says nothing."""
-    table = models()[model]
-    near_m, far_m = map(float, table["range"])
-    return Lidar(name, mount, tuple(map(float, table["elevations"])), table["columns"], (near_m, far_m), 0.0, 0.0)
-
-
-def with_beams(lidar: Lidar, beams_deg: Iterable[tuple[float, float]]) -> Lidar:
-    """Each beam is an elevation and an azimuth. They come in any order, and rings rise."""
-    elevations, azimuths = zip(*sorted(beams_deg), strict=True)
-    return replace(lidar, elevations_deg=elevations, azimuths_deg=azimuths if any(azimuths) else ())
 
 
 def read_velodyne(file: CalibrationFile) -> Lidar:

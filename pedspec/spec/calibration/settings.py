@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from pedspec.spec.beams import model_lidar, nearest_model
 from pedspec.spec.calibration.a2d2 import read_a2d2
 from pedspec.spec.calibration.cameras import read_camera, read_rectified
-from pedspec.spec.calibration.file import CalibrationFile, CalibrationSource, wrong
+from pedspec.spec.calibration.file import CalibrationFile, wrong
 from pedspec.spec.calibration.kitti import read_kitti
-from pedspec.spec.calibration.lidars import model_lidar, nearest_model, read_ouster, read_velodyne
+from pedspec.spec.calibration.lidars import read_ouster, read_velodyne
 from pedspec.spec.diagnostics import Location, listing
 from pedspec.spec.lens import MOST_COEFFICIENTS
 from pedspec.spec.model import Camera, Lidar, Mount, Rig
@@ -48,12 +49,6 @@ def sensor_settings(path: Path, named_at: Location, kind: str, sensor: Node) -> 
         if len(offered) == 1 or fold(name) == fold(sensor.key):
             return from_plain(settings, found.where)
     raise wrong(named_at, f"{path.name} has no sensor {sensor.key}", f"Call this one {listing(offered)}.")
-
-
-def sources_of(node: Node) -> list[CalibrationSource]:
-    """The calibration files from which anything under `node` comes."""
-    own = [node.where.source] if isinstance(node.where.source, CalibrationSource) else []
-    return list(dict.fromkeys([*own, *(source for child in node.entries.values() for source in sources_of(child))]))
 
 
 def _read(path: Path, named_at: Location, lens: Node | None) -> _Calibration | None:
