@@ -13,7 +13,7 @@ scenarios:
   - {use: residential, time: day}
   - {use: crowd, time: day}
   - {use: car_park, time: day}
-  - {use: dart_out, time: day}
+  - {use: dart_out, time: day, quotas: {age: {very_young: 75%, young: 25%}}}
 rig: kitti
 labels: {vehicles: true}
 exports: [coco]

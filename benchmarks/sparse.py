@@ -1,7 +1,7 @@
 """Time the sparse backbone's forward pass against spconv's CPU build, with the same weights, on KITTI frames.
 
-    pip install --target /tmp/spconv spconv
-    PYTHONPATH=/tmp/spconv python benchmarks/sparse.py KITTI
+    pip install --target FOLDER spconv
+    PYTHONPATH=FOLDER python benchmarks/sparse.py KITTI
 
 KITTI is a folder in KITTI's layout. Both sides go from voxels to the dense bird's-eye map in float32, finding
 their neighbours on the way, on one thread. Exits with 1 if the maps differ, or if the lead up to the map is under two.

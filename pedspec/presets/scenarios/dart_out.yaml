@@ -1,5 +1,5 @@
 # To make your own scenario, copy this file, edit it and give its path as `use:`. A pair is a range to draw from.
-description: Children run into the road from behind a parked vehicle just ahead.
+description: People run into the road from behind a parked vehicle just ahead.
 
 pedestrians: [1, 3]              # a frame
 empty: 0%                        # frames with nobody in them
@@ -10,8 +10,7 @@ weather: {clear: 55%, overcast: 45%}
 zones: {emerging: 85%, in_lane: 15%}
 activities: {walking: 10%, running: 90%, standing: 0%}
 grouped: 0%
-quotas:
-  age: {very_young: 75%, young: 25%}
+# Who they are is the spec's to say. For children alone, give its entry `quotas: {age: {very_young: 75%, young: 25%}}`.
 
 street:
   lanes: 1                       # in each direction
