@@ -12,6 +12,7 @@
     - --no-deps
     - click
     - colorama; sys_platform == "win32"
+    - msgspec
     - numpy
     - pyyaml
     - jsonschema

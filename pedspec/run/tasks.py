@@ -157,7 +157,7 @@ class _FrameWork(_Work):
         self.stage  # noqa: B018 - first, so that its time counts toward no sensor
         for camera in self.spec.rig.cameras:
             if not store.has(addresses.cameras[camera.name]):
-                self.fetch(addresses.cameras[camera.name], lambda: self._picture(camera))  # noqa: B023
+                self.fetch(addresses.cameras[camera.name], partial(self._picture, camera))
         for lidar in self.spec.rig.lidars:
             if not store.has(addresses.lidars[lidar.name]):
                 self._scan(lidar)

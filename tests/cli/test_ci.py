@@ -114,3 +114,18 @@ def test_the_light_installs_agree_with_the_full_one():
     packages = {name for name in listed if ";" not in name}
     assert option == "--no-deps"
     assert set().union(*map(closure, packages)) == packages
+
+
+def test_the_hook_has_all_that_the_heaviest_validate_imports(tmp_path):
+    spec = tmp_path / "spec.yaml"
+    spec.write_text("{pedspec: 1, splits: {train: {frames: 20}}, population: {quotas: {group: {holding_hands: 10%}}}}")
+    script = (
+        "import sys; before = set(sys.modules); import pedspec, pedspec.cli.ci;"
+        "assert not pedspec.validate(sys.argv[1]); print(*set(sys.modules) - before)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script, spec], text=True).split()
+    (hook,) = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
+    known = metadata.packages_distributions()
+    used = {canonicalize_name(name) for module in loaded for name in known.get(module, ())}
+    assert "numpy" in used
+    assert used - {"pedspec"} <= set(hook["additional_dependencies"])
