@@ -1,0 +1,2 @@
+# Serves a checkout. In a wheel, the build puts the spec itself here.
+extends: ../../../specs/transfer_lidar.yaml
