@@ -33,6 +33,7 @@ _RIG_FILE = "cams_lidars.json"
 _SUFFIXES = {"label3D": ".json", "camera": ".png", "lidar": ".npz"}
 _SCENE = re.compile(r"\d{8}_\d{6}")
 _VIEW = Mount((0, 0, 1.71))  # the median height of the front camera over the road's points, out to 20 m
+_LIDARS = (model_lidar("merged", _VIEW, "vlp16"),)
 
 
 class _Box(msgspec.Struct, rename={"name": "class", "box": "2d_bbox"}):
@@ -78,18 +79,22 @@ class A2d2Reader(Reader):
                     yield Record(name, labels, paths["label3D"], paths.get("camera"), paths.get("lidar"), "", drive)
 
     def frame(self, record: Record, files: Files) -> Frame:
-        scan, lidars = None, (model_lidar("merged", _VIEW, "vlp16"),)
+        scan = None
         if record.scan:
             with self.faults.caught():
                 archive, _ = files.open(record.scan, _inspect_scan)
                 scan = Blob(digest(archive.key, "a2d2"), ".bin", lambda: _points(archive.read()))
         if not record.image:
-            return loose_frame(record, Rig((), lidars), None, scan, record.labels)
+            return loose_frame(record, Rig((), _LIDARS), None, scan, record.labels)
         files.open(self._rig_file)
         recorded, pinhole = self._cameras
         picture, size_px = open_picture(files, record.image, recorded.size_px)
         image = Blob(digest(picture.key, recorded, pinhole), ".png", lambda: _undistorted(picture, recorded, pinhole))
-        return loose_frame(record, Rig((pinhole,), lidars), image, scan, cut_to_image(record, record.labels, size_px))
+        return loose_frame(record, Rig((pinhole,), _LIDARS), image, scan, cut_to_image(record, record.labels, size_px))
+
+    def outline(self, record: Record) -> tuple[Rig, bool, FrameLabels]:
+        cameras = self._cameras[1:] if (self.root / self._rig_file).exists() else ()
+        return Rig(cameras, _LIDARS), True, record.labels
 
     def _files(self, scene: str, kind: str) -> dict[str, str]:
         paths = walk(self.root, _SUFFIXES[kind], under=f"{scene}/{kind}/cam_front_center")

@@ -41,6 +41,11 @@ class Frame:
         return frame_id(self.number)
 
     @property
+    def calibrated(self) -> bool:
+        """If not, it is a photograph, whose camera is a nominal one."""
+        return bool(self.scenario or self.kitti_calibration or self.rig.lidars)
+
+    @property
     def counted(self) -> bool:
         """Whether quotas count its people: not in a copy, and in a clip only at its start."""
         return not (self.variant or (self.clip and self.clip.index))

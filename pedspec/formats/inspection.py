@@ -4,6 +4,7 @@ import io
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from pedspec.digest import digest
 from pedspec.formats.faults import BadFile
@@ -40,6 +41,18 @@ def open_picture(files: Files, path: str, size_px: tuple[int, int] | None = None
         return replace(blob, suffix=_SUFFIXES[kind]), upright
     turn = size_px in (None, upright)
     return Blob(digest(blob.key, turn), ".png", lambda: _as_png(blob.read(), turn)), size_px or upright
+
+
+def header_size(root: Path, path: str) -> tuple[int, int]:
+    """A picture's upright size, without reading its pixels."""
+    from PIL import Image
+
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(root / path) as picture:
+            turned = picture.format != "PNG" and picture.getexif().get(_ORIENTATION_TAG) in range(5, 9)
+            return (picture.height, picture.width) if turned else picture.size
+    except (OSError, SyntaxError, Image.DecompressionBombError):
+        raise BadFile(path, "cannot be read as an image") from None
 
 
 def _inspect_picture(data: bytes) -> tuple[str | None, int, int, int]:

@@ -85,6 +85,16 @@ class Reader(ABC):
     def frame(self, record: Record, files: Files) -> Frame | None:
         """With no place in a dataset yet. A bad file raises `BadFile` or goes to `faults`, and the frame is void."""
 
+    def outline(self, record: Record) -> tuple[Rig, bool, FrameLabels]:
+        """Its rig, whether that is calibrated, and its labels in pixels. No image is decoded, and no scan is read."""
+        size_px = self.picture_size(record)
+        return Rig((nominal_camera(size_px),) if size_px else (), ()), False, record.labels
+
+    def picture_size(self, record: Record) -> tuple[int, int] | None:
+        from pedspec.formats.inspection import header_size  # which imports this module
+
+        return header_size(self.root, record.image) if record.image else None
+
     @cached_property
     def images(self) -> Images:
         return Images(self.root)
@@ -152,10 +162,14 @@ def loose_frame(record: Record, rig: Rig, image: Blob | None, scan: Blob | None,
 
 
 def photograph(record: Record, image: Blob, size_px: tuple[int, int], labels: FrameLabels) -> Frame:
-    """A frame without a calibration. Its camera is a nominal one, and only its size means anything."""
+    """A frame without a calibration."""
+    return loose_frame(record, Rig((nominal_camera(size_px),), ()), image, None, cut_to_image(record, labels, size_px))
+
+
+def nominal_camera(size_px: tuple[int, int]) -> Camera:
+    """Only its size means anything."""
     width, height = size_px
-    camera = Camera(CAMERA, Mount((0, 0, 1.65)), size_px, (width, width), ((width - 1) / 2, (height - 1) / 2), 0)
-    return loose_frame(record, Rig((camera,), ()), image, None, cut_to_image(record, labels, size_px))
+    return Camera(CAMERA, Mount((0, 0, 1.65)), size_px, (width, width), ((width - 1) / 2, (height - 1) / 2), 0)
 
 
 def cut_to_image(record: Record, labels: FrameLabels, size_px: tuple[int, int]) -> FrameLabels:

@@ -80,6 +80,10 @@ class CompiledReader(Reader):
         rig = Rig(frame.rig.cameras if record.image else (), frame.rig.lidars if record.scan else ())
         return replace(frame, name=record.name, rig=rig, images=images, scans=scans, labels=record.labels, dense={})
 
+    def outline(self, record: Record) -> tuple[Rig, bool, FrameLabels]:
+        frame = record.detail[0]
+        return frame.rig, frame.calibrated, record.labels
+
     def _mapped(self, labels: FrameLabels) -> FrameLabels:
         """Its classes were settled when it was compiled, so the map can only drop ignore regions."""
         for _ in labels.people:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
+from pathlib import Path
 
 from pedspec.spec.conform import AlreadyReported, Settings, TypedPath
 from pedspec.spec.diagnostics import Problems, SpecError, listing
@@ -36,6 +37,12 @@ def build_sources(root: Settings, problems: Problems) -> tuple[RealSource, ...]:
     if len(sources) < len(entries) or entries.wrong:
         raise AlreadyReported
     return tuple(sources)
+
+
+def plain_source(name: str, kind: str, path: Path) -> RealSource:
+    """A dataset that no spec names, with every default of its format."""
+    sensors, terms = ("camera", "lidar"), _CONVENTIONS[kind]
+    return RealSource(name, kind, str(path), "", {}, None, {}, sensors, True, {}, 0, *terms, origin=str(path))
 
 
 def default_box(sources: Sequence[RealSource], splits: Sequence[Split]) -> str:

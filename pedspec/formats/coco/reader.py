@@ -97,6 +97,9 @@ class CocoReader(Reader):
             raise BadFile(f"{record.label_file}", f"a segmentation in {name} is wrong: {error}") from None
         return photograph(record, image, size_px, FrameLabels(people, record.labels.ignored))
 
+    def picture_size(self, record: Record) -> tuple[int, int] | None:
+        return record.detail[2] or super().picture_size(record)
+
     def _read(self, path: str) -> Iterator[Record]:
         # Categories usually come last, so a first pass finds them, and the second keeps only people.
         stream = itertools.dropwhile(lambda item: item[0] != "categories", json_stream.items(self.root, path))

@@ -83,6 +83,12 @@ class KittiReader(Reader):
         frame = loose_frame(record, rig, picture[0] if picture else None, scan, record.labels)
         return replace(frame, kitti_calibration=_tidied(text))
 
+    def outline(self, record: Record) -> tuple[Rig, bool, FrameLabels]:
+        if not record.detail:
+            return super().outline(record)
+        size_px = self.picture_size(record) or USUAL_SIZE_PX
+        return _rig(record.detail, self.text(record.detail), size_px), True, record.labels
+
     def _labels(self, path: str) -> FrameLabels:
         labels = LabelList()
         for line, text in enumerate(self.text(path).splitlines(), 1):

@@ -24,6 +24,7 @@ from pedspec.formats.reader import (
     video_named,
 )
 from pedspec.sensors.labels import Box2D, FrameLabels, Sighting
+from pedspec.spec.model import Rig
 
 _NAME_LISTS = ("classes.txt", "obj.names", "classes.names")
 _SLACK = 0.1  # of the image: how far past its edge a box may reach before it is taken to be in other units
@@ -69,18 +70,11 @@ class YoloReader(Reader):
 
     def frame(self, record: Record, files: Files) -> Frame:
         image, size_px = open_picture(files, only_image(record.name, record.detail, record.label_file))
+        return photograph(record, image, size_px, _in_pixels(record.labels, size_px))
 
-        def scaled(box: Box2D) -> Box2D:
-            return box[0] * size_px[0], box[1] * size_px[1], box[2] * size_px[0], box[3] * size_px[1]
-
-        labels = FrameLabels(
-            tuple(
-                replace(person, sightings={CAMERA: Sighting(scaled(person.sightings[CAMERA].box))})
-                for person in record.labels.people
-            ),
-            tuple(replace(region, box=region.box and scaled(region.box)) for region in record.labels.ignored),
-        )
-        return photograph(record, image, size_px, labels)
+    def outline(self, record: Record) -> tuple[Rig, bool, FrameLabels]:
+        rig, _, labels = super().outline(record)
+        return rig, False, _in_pixels(labels, rig.cameras[0].size_px) if rig.cameras else labels
 
     def _pairs(self, texts: list[str]) -> Iterator[tuple[str, str | None, list[str]]]:
         """Each frame's name, label file and images. It should have one image, and may have no label file."""
@@ -137,6 +131,19 @@ class YoloReader(Reader):
             if (role := self.classes.role(name)) != "drop":
                 labels.add(role, name, Sighting(box))
         return labels.labels()
+
+
+def _in_pixels(labels: FrameLabels, size_px: tuple[int, int]) -> FrameLabels:
+    def scaled(box: Box2D) -> Box2D:
+        return box[0] * size_px[0], box[1] * size_px[1], box[2] * size_px[0], box[3] * size_px[1]
+
+    return FrameLabels(
+        tuple(
+            replace(person, sightings={CAMERA: Sighting(scaled(person.sightings[CAMERA].box))})
+            for person in labels.people
+        ),
+        tuple(replace(region, box=region.box and scaled(region.box)) for region in labels.ignored),
+    )
 
 
 def _is_name_list(path: str) -> bool:

@@ -1,0 +1,1 @@
+"""The gap between two datasets, and the spec keys that close it: `gap` and `fit`."""

@@ -1,0 +1,85 @@
+"""From what a user names, to a sample of its frames."""
+
+import os
+import pkgutil
+import re
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from pedspec.dataset.lock import LOCK
+from pedspec.domain.drawing import Wanted, draw_compiled, draw_source
+from pedspec.domain.sample import Sample
+from pedspec.errors import InputError
+from pedspec.formats.reader import Reader
+from pedspec.paths import user_path
+from pedspec.sources.index import READERS
+from pedspec.sources.root import find_root
+from pedspec.spec.diagnostics import listing, suggestion
+from pedspec.spec.load import load_spec
+from pedspec.spec.sources import plain_source
+
+_IN_SPEC = re.compile(r"(.+\.ya?ml)(?::([^/]*))?", re.IGNORECASE)
+_YOLO_FILES = ("data.yaml", "dataset.yaml")
+# Formats with a layout of their own come first: any folder with a JSON file might be COCO's.
+_TRIED = ("pedspec", "kitti", "a2d2", "bdd100k", "yolo", "coco")
+
+
+def open_sample(
+    side: str | os.PathLike[str], split: str | None = None, training: bool = False, seed: int = 0
+) -> Sample:
+    """`side` is a compiled dataset, a real one (`PATH` or `FORMAT:PATH`), or a spec's source (`SPEC.yaml:NAME`).
+
+    `split` keeps one of its splits. Without it, `training` keeps the frames that nothing holds out.
+    """
+    text, wanted = os.fspath(side), Wanted(split, training, seed)
+    named, _, rest = text.partition(":")
+    if named.lower() in READERS and rest and not user_path(text).exists():
+        return _from_path(user_path(rest), named.lower(), wanted)
+    path = user_path(text)
+    if (found := _IN_SPEC.fullmatch(text)) and path.name not in _YOLO_FILES and not path.is_dir():
+        return _from_spec(found[1], found[2], wanted)
+    return _from_path(path, _format_of(path), wanted)
+
+
+def _from_path(path: Path, kind: str, wanted: Wanted) -> Sample:
+    name = path.resolve().name
+    if kind == "pedspec":
+        return draw_compiled(name, find_root(path, _reader(kind))[0], wanted)
+    return draw_source(plain_source(name, kind, path), wanted)
+
+
+def _from_spec(file: str, name: str | None, wanted: Wanted) -> Sample:
+    spec = load_spec(file)
+    sources = {source.name: source for source in spec.sources}
+    if not sources:
+        raise InputError(f"{file} has no `sources`. To use its own frames, compile it and give that directory.")
+    if not name and len(sources) > 1:
+        raise InputError(f"{file} has the sources {listing(sources, 'and')}. Name one, as in {file}:{min(sources)}.")
+    if name and name not in sources:
+        raise InputError(f"{file} has no source {name!r}. {suggestion(name, list(sources))}")
+    source = sources[name or min(sources)]
+    return draw_source(source, wanted, replace(spec, sources=(source,)))
+
+
+def _reader(kind: str) -> type[Reader]:
+    return pkgutil.resolve_name(READERS[kind])
+
+
+def _format_of(path: Path) -> str:
+    if not path.exists():
+        raise InputError(f"{path} does not exist")
+    if (path / LOCK).exists():
+        return "pedspec"
+    if path.suffix.lower() == ".json":
+        return "bdd100k" if re.search(r"bdd100k_labels|det_(train|val)|box_track", str(path)) else "coco"
+    if at_root := [kind for kind in _TRIED if path.is_dir() and _reader(kind).is_root(path)]:
+        return at_root[0]
+    for kind in _TRIED:
+        with suppress(InputError):
+            find_root(path, _reader(kind))
+            return kind
+    raise InputError(
+        f"{path} is not one dataset that pedspec can read. Give a compiled dataset, or the folder of one in the "
+        f"layout of {listing(_TRIED[1:])}. To say which, write it as in kitti:{path}."
+    )
