@@ -1,6 +1,5 @@
 """What a format implements to be a source. Its index needs only labels; other files wait until a frame is used."""
 
-import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
@@ -14,6 +13,7 @@ from pedspec.formats.classes import ClassMap
 from pedspec.formats.faults import BadFile, Faults
 from pedspec.formats.frame import Blob, Frame
 from pedspec.formats.listing import Images
+from pedspec.paths import user_text
 from pedspec.sensors.labels import Box2D, Box3D, FrameLabels, IgnoreRegion, PersonLabel, Sighting
 from pedspec.spec.model import Camera, Mount, Rig
 
@@ -108,12 +108,16 @@ class Reader(ABC):
         return self.text(path)
 
     def text(self, path: str) -> str:
-        try:
-            with FileIO(f"{self.root}/{path}") as file:  # a Path and a buffer would cost as much as parsing the labels
-                data = file.read()
-            return data.decode(json.detect_encoding(data))
-        except (OSError, UnicodeError) as error:
-            raise BadFile.unreadable(path, error) from None
+        return read_text(f"{self.root}/{path}", path)
+
+
+def read_text(path: str | Path, name: str) -> str:
+    """A file of labels or predictions, which a message calls `name`."""
+    try:
+        with FileIO(path) as file:  # a buffer would cost as much as parsing the labels
+            return user_text(file.read())
+    except (OSError, UnicodeError) as error:
+        raise BadFile.unreadable(name, error) from None
 
 
 class LabelList:

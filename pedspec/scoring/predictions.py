@@ -11,6 +11,7 @@ from pedspec.errors import InputError
 from pedspec.formats.faults import printable
 from pedspec.formats.kitti.reader import parse_object
 from pedspec.formats.listing import stem, walk
+from pedspec.formats.reader import read_text
 from pedspec.sensors.labels import Box3D
 
 Format = Literal["coco", "kitti", "yolo"]
@@ -43,7 +44,7 @@ def read_predictions(path: Path) -> Predictions:
         raise InputError(f"{path} holds no .txt file. Give a folder of KITTI or YOLO results, or a COCO results file.")
     rows, first = [], None
     for file in files:
-        for line, text in enumerate(_text(file).splitlines(), 1):
+        for line, text in enumerate(read_text(file, str(file)).splitlines(), 1):
             if fields := text.split():
                 where = f"{file}:{line}"
                 first = first or (where, len(fields))
@@ -53,14 +54,6 @@ def read_predictions(path: Path) -> Predictions:
                     raise InputError(f"{where}: has {len(fields)} fields, but {first[0]} has {first[1]}")
                 rows.append(_text_row(where, stem(file.name), fields))
     return Predictions(path, _FORMAT_BY_FIELDS[first[1]] if first else "kitti", rows, [stem(f.name) for f in files])
-
-
-def _text(path: Path) -> str:
-    data = path.read_bytes()
-    try:
-        return data.decode(json.detect_encoding(data))
-    except UnicodeError:
-        raise InputError(f"{path} is not UTF-8 text") from None
 
 
 def _numbers(where: str, values: list[Any]) -> list[float]:
@@ -85,7 +78,7 @@ def _text_row(where: str, image: str, fields: list[str]) -> Prediction:
 
 def _coco_rows(path: Path) -> Iterator[Prediction]:
     try:
-        document = json.loads(_text(path))
+        document = json.loads(read_text(path, str(path)))
     except json.JSONDecodeError as error:
         raise InputError(f"{path}:{error.lineno}:{error.colno}: is not COCO results JSON: {error.msg}") from None
     except RecursionError:

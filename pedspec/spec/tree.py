@@ -5,7 +5,6 @@ Scalars stay as typed. The schema gives them their types later, so a name such a
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -14,6 +13,7 @@ from typing import Any
 
 import yaml
 
+from pedspec.paths import user_text
 from pedspec.spec import limits
 from pedspec.spec.diagnostics import Location, Problems, Source
 
@@ -74,7 +74,7 @@ def read_source(path: Path, problems: Problems, named_at: Location | None = None
     if len(data) > limits.FILE_BYTES:
         raise problems.fatal(start, f"the file is over the limit of {limits.FILE_BYTES // 1024} KiB", "Is it a spec?")
     try:
-        text = data.decode(json.detect_encoding(data))
+        text = user_text(data)
     except UnicodeDecodeError as error:
         where = replace(start, line=data.count(b"\n", 0, error.start) + 1)
         raise problems.fatal(where, "the file is not UTF-8 text", "Save it as UTF-8.") from None
