@@ -1,4 +1,4 @@
-"""The specs in a git repository."""
+"""The specs and benchmark files in a git repository."""
 
 import os
 import re
@@ -7,15 +7,26 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from pedspec.errors import PedspecError
 from pedspec.spec import limits
+from pedspec.spec.layers import presets
 
 _SUFFIXES = (".yaml", ".yml")
 # Found by pattern and not by parsing, so that a spec whose YAML is broken is still found, and reported.
 _KEY = r"""^(?:\{{.*?)?["']?{}["']?[ \t]*:"""
-_VERSION, _SPLITS = (re.compile(_KEY.format(key), re.MULTILINE) for key in ("pedspec", "splits"))
-_EXTENDS = re.compile(_KEY.format("extends") + r"""[ \t]*["']?([^"'#,}\r\n]+)""", re.MULTILINE)
+_VALUE = r"""[ \t]*["']?"""
+_PATH = _VALUE + r"""([^"'#,{}\r\n]+)"""
+_VERSION, _SPLITS, _ROWS = (re.compile(_KEY.format(key), re.MULTILINE) for key in ("pedspec", "splits", "rows"))
+_EXTENDS = re.compile(_KEY.format("extends") + _PATH, re.MULTILINE)
+_DATA = re.compile(r"""\b(?:data|extends)["']?[ \t]*:""" + _PATH)
+# With their values, as other programs' files have these keys too: a CI job may well be called `benchmark`.
+_PRESET = "|".join(map(re.escape, presets("benchmark")))
+_BENCHMARK = re.compile(
+    rf"""(?:{_KEY.format("benchmark")}{_VALUE}\d+|{_KEY.format("extends")}{_VALUE}(?i:{_PRESET}))(?![\w./-])""",
+    re.MULTILINE,
+)
 
 
 def git(*arguments: str, folder: Path = Path(), **environment: str) -> str:
@@ -25,7 +36,12 @@ def git(*arguments: str, folder: Path = Path(), **environment: str) -> str:
     return os.fsdecode(done.stdout)
 
 
-def find_specs(paths: Sequence[str]) -> list[Path]:
+class Found(NamedTuple):
+    specs: list[Path]
+    benchmarks: list[Path]
+
+
+def find_files(paths: Sequence[str]) -> Found:
     """Those among `paths`, which are git's pathspecs, and those that name one of these files, however indirectly."""
     chosen = {*_tracked(paths), *(Path(path) for path in paths if Path(path).is_file())}
     texts = {path: _text(path) for path in {*chosen, *_tracked(())} if path.suffix.lower() in _SUFFIXES}
@@ -34,19 +50,23 @@ def find_specs(paths: Sequence[str]) -> list[Path]:
         names = {path.name for path in reached}
         reached = {path for path in texts.keys() - chosen if any(name in texts[path] for name in names)}
         chosen |= reached
-    bases = {path: _base(path, text) for path, text in texts.items()}
+    bases = {path: next(_linked(_EXTENDS, path, text), None) for path, text in texts.items()}
 
     def has(key: re.Pattern[str], path: Path | None, depth: int = limits.LAYERS) -> bool:
         if path is None or path not in texts or not depth:
             return False
         return bool(key.search(texts[path])) or has(key, bases[path], depth - 1)
 
+    benchmarks = {path for path in texts if has(_BENCHMARK, path) and not has(_VERSION, path)}
+    layers = {*bases.values(), *(data for path in benchmarks for data in _linked(_DATA, path, texts[path]))}
+
     def is_spec(path: Path) -> bool:
-        # A layer without splits is checked as a part of the specs that extend it.
-        layer = path in bases.values() and not has(_SPLITS, path)
+        # A layer without splits, or without rows, is checked as a part of the files that build on it.
+        layer = path in layers and not has(_SPLITS, path)
         return not layer and (has(_VERSION, path) or (bases[path] is not None and has(_SPLITS, path)))
 
-    return sorted(filter(is_spec, chosen & texts.keys()))
+    whole = (path for path in chosen & benchmarks if path not in layers or has(_ROWS, path))
+    return Found(sorted(filter(is_spec, chosen & texts.keys() - benchmarks)), sorted(whole))
 
 
 def looks_like_spec(path: Path) -> bool:
@@ -62,9 +82,8 @@ def _text(path: Path) -> str:
         return file.read(limits.FILE_BYTES)
 
 
-def _base(path: Path, text: str) -> Path | None:
-    link = _EXTENDS.search(text)
-    return Path(os.path.normpath(path.parent / link[1].strip())) if link else None
+def _linked(key: re.Pattern[str], path: Path, text: str) -> Iterator[Path]:
+    return (Path(os.path.normpath(path.parent / link.strip())) for link in key.findall(text))
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import os
 
-from pedspec.backend.declaration import Backend
+from pedspec.backend.declaration import RENDER_DEVICE, Backend
 
 PYTHON_VARIABLE = "PEDSPEC_BPY_PYTHON"  # names another Python that has bpy
 
@@ -13,11 +13,7 @@ BACKEND = Backend(
     factory="pedspec_cycles.renderer:Renderer",
     licence="Apache-2.0",
     options={
-        "device": {
-            "description": "Where to render. `auto` takes a GPU if there is one; `gpu` fails if there is none.",
-            "enum": ["auto", "gpu", "cpu"],
-            "default": "auto",
-        },
+        "device": RENDER_DEVICE,
         "samples": {
             "description": "Light paths for each pixel.",
             "type": "integer",
@@ -45,4 +41,5 @@ BACKEND = Backend(
     requires=() if os.environ.get(PYTHON_VARIABLE) else ("bpy",),
     extra="cycles",
     seconds_a_megapixel=20,
+    install_hint=f"In Python 3.11, run: pip install 'bpy==5.0.*' (name another Python in {PYTHON_VARIABLE})",
 )

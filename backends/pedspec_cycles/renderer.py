@@ -16,7 +16,7 @@ from pedspec.scene.materials import texture_layers
 from pedspec.scene.world import World
 from pedspec.sensors.imaging import code_light
 from pedspec.spec.model import Camera
-from pedspec_cycles import BACKEND, PYTHON_VARIABLE, describe
+from pedspec_cycles import BACKEND, describe
 from pedspec_cycles.process import Blender, BlenderDied
 
 T = TypeVar("T")
@@ -35,10 +35,7 @@ class Renderer:
         self._blender: Blender | None = None
         self._world: World | None = None  # what Blender holds, which a rig's cameras and a frame's variants share
         setup.folder.mkdir(parents=True, exist_ok=True)
-        advice = (
-            f"It needs bpy 5.0: run pip install 'pedspec[cycles]', or name a Python that has it in {PYTHON_VARIABLE}."
-        )
-        self._retried(lambda _: None, advice)
+        self._retried(lambda _: None, f"It needs bpy 5.0. {BACKEND.install_hint}")
 
     def expose(self, world: World, lighting: Lighting, views: Sequence[Camera]) -> list[Image]:
         def draw(blender: Blender) -> list[Image]:

@@ -1,6 +1,6 @@
 """The fast camera backend: OpenGL, on a GPU where there is one and on the CPU where there is none."""
 
-from pedspec.backend.declaration import Backend
+from pedspec.backend.declaration import RENDER_DEVICE, Backend
 
 BACKEND = Backend(
     name="raster",
@@ -9,11 +9,7 @@ BACKEND = Backend(
     factory="pedspec_raster.renderer:Renderer",
     licence="Apache-2.0",
     options={
-        "device": {
-            "description": "Where to render. `auto` takes a GPU if there is one; `gpu` fails if there is none.",
-            "enum": ["auto", "gpu", "cpu"],
-            "default": "auto",
-        },
+        "device": RENDER_DEVICE,
         "supersampling": {
             "description": "Anti-aliasing: samples along each side of a pixel. 1 is quickest, with jagged edges.",
             "type": "number",

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from pedspec.backend.extras import install_hint
 from pedspec.errors import PedspecError
 
 
@@ -10,7 +11,7 @@ def pretrained(model: str, weights: str, purpose: str, **options: Any) -> Any:
     try:
         import timm
     except ImportError as error:
-        raise PedspecError(f"timm is needed for {purpose}. Run: pip install 'pedspec[faces]'") from error
+        raise PedspecError(f"timm is needed for {purpose}. {install_hint('faces', ['timm'])}") from error
     try:
         return timm.create_model(model, pretrained=True, **options).eval()
     except (OSError, RuntimeError) as error:

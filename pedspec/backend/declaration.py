@@ -6,6 +6,13 @@ from typing import Any, Literal
 
 Kind = Literal["texture", "asset", "camera", "rays", "detector"]
 
+# The schema of a camera backend's `device` option.
+RENDER_DEVICE = {
+    "description": "Where to render. `auto` takes a GPU if there is one; `gpu` fails if there is none.",
+    "enum": ["auto", "gpu", "cpu"],
+    "default": "auto",
+}
+
 
 @dataclass(frozen=True)
 class Backend:
@@ -21,5 +28,6 @@ class Backend:
     # What it can do, where the kind varies: a camera backend lists its values of "time" and "weather".
     capabilities: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     requires: tuple[str, ...] = ()  # modules that it imports
-    extra: str | None = None  # the extra that installs them
+    extra: str | None = None  # the extra of its own distribution that installs them
     seconds_a_megapixel: float | None = None  # of a slow camera backend on one core, until `plan` has measured its own
+    install_hint: str = ""  # how to get `requires`, where installing the extra's packages will not do

@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from pedspec.backend import extras
 from pedspec.backend.declaration import Backend, Kind
 from pedspec.backend.protocols import Setup
 from pedspec.errors import PedspecError
@@ -60,14 +61,16 @@ def missing(backend: Backend) -> list[str]:
     return [module for module in backend.requires if find_spec(module.partition(".")[0]) is None]
 
 
-def install_command(backend: Backend) -> str:
-    return f"pip install 'pedspec[{backend.extra}]'" if backend.extra else "pip install pedspec"
+def install_hint(backend: Backend) -> str:
+    """A sentence on how to get the modules that it lacks."""
+    homes = (entry.dist.name for entry in entry_points(group=GROUP) if entry.name == backend.name and entry.dist)
+    return backend.install_hint or extras.install_hint(backend.extra, missing(backend), next(homes, "pedspec"))
 
 
 def create(backend: Backend, setup: Setup) -> Any:
     """The running backend: an object of its kind's protocol."""
     if absent := missing(backend):
-        raise PedspecError(f"the {backend.name} backend needs {', '.join(absent)}. Run: {install_command(backend)}")
+        raise PedspecError(f"the {backend.name} backend needs {', '.join(absent)}. {install_hint(backend)}")
     return pkgutil.resolve_name(backend.factory)(setup)
 
 

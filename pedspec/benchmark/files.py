@@ -1,7 +1,7 @@
 """Benchmark files and presets, as one tree. `validate` imports this for every spec, so it stays light."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,14 +20,19 @@ def locate(name: str | os.PathLike[str]) -> Path:
     return (None if own else preset_path("benchmark", os.fspath(name))) or Path(name)
 
 
-def is_benchmark(name: str | os.PathLike[str]) -> bool:
-    """Whether it, or a file that it extends, has a benchmark's keys. What cannot be read is left to `load_spec`."""
+def is_benchmark(name: str | os.PathLike[str], read: dict[tuple[Path, int], Node] | None = None) -> bool:
+    """Whether it, or a file that it extends, has a benchmark's keys. What cannot be read is left to `load_spec`.
+
+    Sound files are put in `read`, for `Layers` to take.
+    """
     path, problems = locate(name), Problems()
     try:
-        for _ in range(limits.LAYERS):
+        for layer in range(0, -limits.LAYERS, -1):
             if not path.is_file():  # a pipe can be read only once
                 break
-            root = read_file(path, 0, problems)
+            root = read_file(path, layer, problems)
+            if read is not None and not problems:
+                read[path, layer] = root
             if root.get("pedspec"):
                 break
             if any(map(root.get, _OWN_KEYS)):
@@ -41,8 +46,8 @@ def is_benchmark(name: str | os.PathLike[str]) -> bool:
 
 
 class BenchmarkLayers(Layers):
-    def __init__(self, problems: Problems) -> None:
-        super().__init__(problems)
+    def __init__(self, problems: Problems, read: Mapping[tuple[Path, int], Node] | None = None) -> None:
+        super().__init__(problems, read)
         self.test_names: set[str] = set()  # folded; of every layer, also those that a higher one removes
 
     def benchmark(self, path: Path, overrides: Sequence[str]) -> Node:

@@ -24,9 +24,11 @@ _SPLIT_KEYS = ("frames", "mix", "from", "quotas", "scenarios")
 
 def load_benchmark(name: str | os.PathLike[str], overrides: Sequence[str] = ()) -> Benchmark:
     """Each override is `key.path=value`. A wrong benchmark raises `SpecError`."""
-    path, problems = locate(name), Problems()
-    layers = BenchmarkLayers(problems)
-    tree = layers.benchmark(path, overrides)
+    return benchmark_from(BenchmarkLayers(Problems()), locate(name), overrides)
+
+
+def benchmark_from(layers: BenchmarkLayers, path: Path, overrides: Sequence[str]) -> Benchmark:
+    tree, problems = layers.benchmark(path, overrides), layers.problems
     if version := tree.get("pedspec"):
         hint = f"A benchmark starts with `benchmark: 1`, and can take this file as `data: {path.name}`."
         raise problems.fatal(version.key_where or version.where, "this is a dataset's spec, not a benchmark", hint)

@@ -66,7 +66,9 @@ class _Commands(click.Group):
         except PedspecError as error:
             message, status = str(error), error.exit_status
         except ModuleNotFoundError as error:
-            message = f"This needs {error.name}, which is not installed. For the full install, run: pip install pedspec"
+            from pedspec.backend.extras import FULL_INSTALL
+
+            message = f"This needs {error.name}, which is not installed. {FULL_INSTALL}"
             status = PedspecError.exit_status
         except BrokenPipeError:
             raise  # the reader has gone, as with `| head`; click leaves quietly

@@ -5,7 +5,7 @@ from typing import BinaryIO
 import click
 
 from pedspec.cli import validate
-from pedspec.repository import find_specs
+from pedspec.repository import find_files
 
 
 @click.command("ci")
@@ -15,11 +15,12 @@ from pedspec.repository import find_specs
 @click.option("--format", "style", type=click.Choice(["text", "github"]), default="text", help="Of the problems.")
 @click.pass_context
 def command(ctx: click.Context, paths: tuple[str, ...], base: str | None, summary: BinaryIO, style: str) -> None:
-    """Validate the specs in a git repository: those under PATHs, and those that use a file under them.
+    """Validate a git repository's specs and benchmarks: those under PATHs, and those that use a file under them.
 
     A spec that differs from its base is no failure. Only a wrong one is.
     """
-    specs = find_specs(paths)
+    found = find_files(paths)
+    specs = [*found.specs, *found.benchmarks]
     if base:
         from pedspec.compare.review import review  # the hook has no time to load the planner
 

@@ -7,7 +7,7 @@ from pedspec.compare.api import diff
 from pedspec.compare.sections import plural
 from pedspec.compare.text import MOST_BYTES, as_markdown, literal
 from pedspec.errors import PedspecError
-from pedspec.repository import checked_out, find_specs, git, looks_like_spec
+from pedspec.repository import checked_out, find_files, git, looks_like_spec
 from pedspec.spec.load import load_spec, validate
 
 _DELETED = ("--name-only", "--relative", "--no-renames", "--diff-filter=D", "-z")
@@ -15,7 +15,7 @@ _SMALLEST_PART = 2_000  # bytes
 
 
 def review(paths: Sequence[str], base: str) -> str:
-    specs = find_specs(paths)
+    specs = find_files(paths).specs
     with checked_out(base) as earlier:
         share = max(MOST_BYTES // max(len(specs), 1), _SMALLEST_PART)
         parts = [_part(earlier / spec, spec, share) for spec in specs]

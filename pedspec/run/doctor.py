@@ -48,7 +48,7 @@ def doctor() -> Health:
 
 def _examine(backend: Backend, executor: LocalExecutor, cache: Path) -> BackendHealth:
     if absent := registry.missing(backend):
-        note = f"needs {', '.join(absent)}: {registry.install_command(backend)}"
+        note = f"needs {', '.join(absent)}. {registry.install_hint(backend)}"
         return BackendHealth(backend.name, backend.kind, backend.extra is not None, note)
     try:
         return BackendHealth(backend.name, backend.kind, True, executor.submit("examine", backend, cache).result())

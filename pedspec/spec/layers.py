@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from importlib import import_module
@@ -80,8 +80,9 @@ def _calibrations() -> ModuleType:
 
 
 class Layers:
-    def __init__(self, problems: Problems) -> None:
-        self.problems = problems
+    def __init__(self, problems: Problems, read: Mapping[tuple[Path, int], Node] | None = None) -> None:
+        """`read` holds the files that have been read already, by path and layer."""
+        self.problems, self.read = problems, read or {}
 
     def spec(self, path: Path, overrides: Sequence[str]) -> Node:
         root = self._with_defaults(self._extended(path, None, ()))
@@ -110,7 +111,7 @@ class Layers:
             raise self.problems.fatal(named_at, f"these files form a cycle: {cycle}", "Remove one of the links.")
         if named_at and len(chain) >= limits.LAYERS:
             raise self.problems.fatal(named_at, f"over {limits.LAYERS} files build on one another")
-        return read_file(path, -len(chain), self.problems, named_at)
+        return self.read.get((path, -len(chain))) or read_file(path, -len(chain), self.problems, named_at)
 
     def _extended(self, path: Path, named_at: Location | None, chain: tuple[Path, ...]) -> Node:
         return self._over_base(self._read(path, named_at, chain), (*chain, path))

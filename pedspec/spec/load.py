@@ -9,6 +9,7 @@ from typing import Any
 
 from pedspec.backend import registry
 from pedspec.backend.declaration import Backend, Kind
+from pedspec.backend.extras import is_light_install
 from pedspec.errors import PedspecError
 from pedspec.paths import user_path
 from pedspec.spec import schema
@@ -30,9 +31,12 @@ _UNDISTORT = "Give the rig `undistort: true`, as in `rig: {use: a2d2, undistort:
 
 def load_spec(path: str | os.PathLike[str], overrides: Sequence[str] = ()) -> Spec:
     """Read and check a spec. Each override is `key.path=value`. A wrong spec raises `SpecError`."""
-    problems, file = Problems(), user_path(path)
+    return spec_from(Layers(Problems()), user_path(path), overrides)
+
+
+def spec_from(layers: Layers, file: Path, overrides: Sequence[str]) -> Spec:
     overrides = [overrides] if isinstance(overrides, str) else overrides  # a string is a sequence of strings too
-    return build_spec(Layers(problems).spec(file, overrides), file.parent, problems)
+    return build_spec(layers.spec(file, overrides), file.parent, layers.problems)
 
 
 def load_resolved(resolved: Mapping[str, Any], path: str | os.PathLike[str] = "pedspec.lock") -> Spec:
@@ -124,10 +128,10 @@ def find_backend(kind: Kind, name: str, where: Location, problems: Problems) -> 
     except PedspecError as error:
         problems.add(where, str(error))
         return None
-    # The base packages are not asked for: a light install checks specs without them.
-    if backend.extra and (absent := registry.missing(backend)):
+    # A light install checks specs for other machines to run, so it is asked for no package.
+    if backend.extra and (absent := registry.missing(backend)) and not is_light_install():
         message = f"the {backend.name} backend needs {listing(absent, 'and')}, from the extra `{backend.extra}`"
-        problems.add(where, message, f"Run: {registry.install_command(backend)}")
+        problems.add(where, message, registry.install_hint(backend))
     return backend
 
 

@@ -33,5 +33,5 @@ def test_a_backend_is_found_only_as_its_own_kind():
 def test_the_factory_gets_the_setup_unless_a_module_is_missing():
     setup = Setup({"size": 1}, Path())
     assert registry.create(Backend("a", "rays", "1", "copy:copy", "MIT", requires=("json.tool",)), setup) == setup
-    with pytest.raises(PedspecError, match=r"needs not_installed.*pedspec\[more\]"):
+    with pytest.raises(PedspecError, match=r"needs not_installed\. Install what provides"):
         registry.create(Backend("a", "rays", "1", "copy:copy", "MIT", requires=("not_installed",), extra="more"), setup)

@@ -4,6 +4,7 @@ import sys
 import tomllib
 from importlib import metadata
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 import yaml
@@ -11,8 +12,10 @@ from click.testing import CliRunner
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+import pedspec
 from pedspec.cli import main
-from pedspec.repository import find_specs, git
+from pedspec.repository import find_files, git
+from pedspec.spec import tree
 
 PROJECT = Path(__file__).parents[2]
 SPEC = "pedspec: 1\nsplits: {train: {frames: 10}}\n"
@@ -44,7 +47,7 @@ def repository(tmp_path, monkeypatch):
 
 
 def names(*paths):
-    return [path.name for path in find_specs(paths)]
+    return [path.name for path in find_files(paths).specs]
 
 
 def test_specs_are_told_from_layers_scenarios_and_other_yaml(repository):
@@ -59,6 +62,40 @@ def test_a_changed_scenario_checks_the_specs_that_use_it(repository):
     assert result.exit_code == 1
     assert "specs/my_street.yaml:2:1" in result.stdout
     assert "plain" not in result.stdout
+
+
+def test_benchmarks_are_told_from_their_layers_and_from_other_programs_files(repository):
+    commit(
+        {
+            "bench/common.yaml": "benchmark: 1\ndata: data.yaml\ndetector: {backend: second}\n",
+            "bench/data.yaml": "pedspec: 1\nscenarios: [crosswalk]\n",
+            "bench/own.yaml": "extends: common.yaml\nrows: {a: {frames: 9}}\ntests: {b: {frames: 9}}\n",
+            "bench/preset.yaml": "extends: smoke  # as it is\n",
+            "bench/other.yaml": "extends: smoke.yaml\n",
+            ".gitlab-ci.yml": "benchmark:\n  script: make\n",
+        }
+    )
+    assert find_files(["bench", ".gitlab-ci.yml"]) == ([], [Path("bench/own.yaml"), Path("bench/preset.yaml")])
+    Path("bench/data.yaml").write_text("pedspec: 1\nscenarios: [crosswlak]\n")
+    result = CliRunner().invoke(main, ["ci", "bench/data.yaml"])
+    assert result.exit_code == 1
+    assert "bench/data.yaml:2:13" in result.stdout and "bench/own.yaml: 1 problem" in result.stdout
+
+
+def test_a_light_install_is_asked_for_no_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    monkeypatch.setitem(sys.modules, "ultralytics", None)
+    assert pedspec.validate("smoke") == ()
+
+
+@pytest.mark.parametrize("head", ["pedspec: 1", "extends: smoke"])
+def test_validate_reads_each_file_once(tmp_path, monkeypatch, head):
+    (tmp_path / "base.yaml").write_text(SPEC if head in SPEC else head)
+    (tmp_path / "own.yaml").write_text("extends: base.yaml")
+    monkeypatch.setattr(tree, "read_source", reading := Mock(wraps=tree.read_source))
+    assert pedspec.validate(tmp_path / "own.yaml") == ()
+    read = [call.args[0].name for call in reading.call_args_list]
+    assert (read.count("own.yaml"), read.count("base.yaml")) == (1, 1)
 
 
 def test_the_action_annotates_and_summarises_from_a_shallow_checkout(repository, tmp_path):
@@ -120,8 +157,9 @@ def test_the_hook_has_all_that_the_heaviest_validate_imports(tmp_path):
     spec = tmp_path / "spec.yaml"
     spec.write_text("{pedspec: 1, splits: {train: {frames: 20}}, population: {quotas: {group: {holding_hands: 10%}}}}")
     script = (
-        "import sys; before = set(sys.modules); import pedspec, pedspec.cli.ci;"
-        "assert not pedspec.validate(sys.argv[1]); print(*set(sys.modules) - before)"
+        "import sys; sys.modules['idna'] = None;"  # which jsonschema uses only if it is there
+        "before = set(sys.modules); import pedspec, pedspec.cli.ci;"
+        "assert not pedspec.validate(sys.argv[1]) + pedspec.validate('paper-2d'); print(*set(sys.modules) - before)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script, spec], text=True).split()
     (hook,) = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())

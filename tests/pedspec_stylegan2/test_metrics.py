@@ -180,5 +180,5 @@ def test_bad_input_is_named(networks, folders, tmp_path, monkeypatch, files, sou
 
 def test_without_timm_the_message_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "timm", None)
-    with pytest.raises(PedspecError, match=r"pip install 'pedspec\[faces\]'"):
+    with pytest.raises(PedspecError, match="pip install 'timm>="):
         pretrained("resnet50", "timm/resnet50", "the metrics")

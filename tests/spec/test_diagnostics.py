@@ -119,7 +119,7 @@ def test_a_backends_abilities_and_extra_are_checked_but_not_its_base_packages(in
     assert problems("render: {backend: noon}", "scenarios.0.time=day") == ()
     assert "cannot draw dusk" in problems("render: {backend: noon}", "scenarios.0.time=dusk")[0].message
     install(Backend("fine", "camera", "1", "a:b", "MIT", requires=("not_here",), extra="fine"))
-    assert "pip install 'pedspec[fine]'" in problems("render: {backend: fine}")[0].hint
+    assert "provides not_here" in problems("render: {backend: fine}")[0].hint
 
 
 def test_any_keyword_of_a_backends_schema_is_enforced(install, problems):
