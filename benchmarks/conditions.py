@@ -20,7 +20,7 @@ from pedspec.sensors.lidar import scan
 from pedspec.sensors.picture import take_picture
 from pedspec.sensors.tracing import Tracer
 from pedspec.streams import stream
-from pedspec_open3d.rays import Open3dRays
+from pedspec_numba.rays import NumbaRays
 from pedspec_raster import BACKEND
 from pedspec_raster.renderer import Renderer
 
@@ -37,7 +37,7 @@ def main() -> None:
     cv2.setNumThreads(1)
     spec = pedspec.load_spec(Path(__file__).with_name("frames.yaml"))
     [camera], [lidar], rules = spec.rig.cameras, spec.rig.lidars, spec.splits[0].scenarios[0].street
-    renderer, rays = Renderer(Setup({}, Path())), Open3dRays(Setup({}, Path()))
+    renderer, rays = Renderer(Setup({}, Path())), NumbaRays(Setup({}, Path()))
     worlds = [World(street_meshes(lay_street(rules, stream(seed))), ()) for seed in range(6)]
     tracers = [Tracer(rays, world.street) for world in worlds]
     for tracer in tracers:

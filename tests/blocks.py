@@ -10,9 +10,9 @@ from pedspec.scene.materials import INDEX
 from pedspec.scene.mesh import Mesh
 from pedspec.scene.world import Pedestrian
 from pedspec.sensors.tracing import Tracer
-from pedspec_open3d.rays import Open3dRays
+from pedspec_numba.rays import NumbaRays
 
-RAYS = Open3dRays(Setup({}, Path()))
+RAYS = NumbaRays(Setup({}, Path()))
 
 
 def cuboid(low, high, material="cloth"):

@@ -10,11 +10,16 @@ from pedspec.assets.library import asset_versions
 from pedspec.backend import registry
 from pedspec.backend.declaration import Backend, Kind
 from pedspec.digest import digest
+from pedspec.run.code import module_file, reachable
 from pedspec.spec.model import BackendChoice, Spec
 
 _PACKAGE = Path(__file__).parents[1]
-_EVERY_STAGE = ("digest.py", "streams.py", "run/tasks.py", "run/series.py")
-# A stage's key also holds the keys of the stages before it, so their sources need no second mention.
+_OWN = {"pedspec": _PACKAGE}
+# These call every stage. What they import counts for all stages, unless it is some stage's own.
+_HUBS = ("run/tasks.py", "run/series.py")
+# These only name, keep and time results.
+_PLUMBING = ("backend/registry.py", "run/costs.py", "run/recipe.py", "run/store.py", "run/versions.py")
+# Where each stage starts. All that these import, and the data files that they name, count too.
 _SOURCES = {
     "texture": ("people/face_*",),
     "body": ("people/**/*", "scene/materials.*", "scene/mesh.py", "run/heads.py", "run/imports.py", "assets/*"),
@@ -26,7 +31,7 @@ _SOURCES = {
     "lidar": ("sensors/lidar*.py",),
     "labels": ("sensors/label*.py",),
     "dense": ("sensors/dense.py", "sensors/classes.yaml"),
-    "export": ("dataset/**/*", "formats/**/*", "planner/**/*", "report/**/*", "run/*", "sources/*", "__init__.py"),
+    "export": ("dataset/**/*", "formats/**/*", "planner/**/*", "report/**/*", "run/*", "sources/*"),
 }
 KIND_OF_STAGE: dict[str, Kind] = {"texture": "texture", "body": "asset", "scene": "rays", "camera": "camera"}
 
@@ -36,7 +41,7 @@ def choices(spec: Spec) -> dict[Kind, BackendChoice]:
     chosen: dict[Kind, BackendChoice] = {
         "texture": spec.textures,
         "asset": BackendChoice("anny", {}),
-        "rays": BackendChoice("open3d", {}),
+        "rays": BackendChoice("numba", {}),
     }
     if spec.rig.cameras:
         chosen["camera"] = spec.render
@@ -85,17 +90,36 @@ def hash_tree(path: Path) -> str:
 
 
 @cache
+def stage_files() -> dict[str, set[Path]]:
+    """The files of pedspec's own that each stage runs on."""
+    plumbing = {_PACKAGE / name for name in _PLUMBING}
+    files = {
+        stage: reachable((path for glob in globs for path in _PACKAGE.glob(glob)), _OWN)
+        for stage, globs in _SOURCES.items()
+    }
+    claimed = plumbing.union(*(own for stage, own in files.items() if stage != "export"))
+    shared = reachable((_PACKAGE / name for name in _HUBS), _OWN, without=claimed)
+    shared |= reachable([_PACKAGE / "streams.py"], _OWN)
+    files["export"].add(_PACKAGE / "__init__.py")  # for the version number
+    return {stage: own | shared for stage, own in files.items()}
+
+
+@cache
 def _core_version(stage: str) -> str:
-    return _hash_files(_PACKAGE, (path for glob in _EVERY_STAGE + _SOURCES[stage] for path in _PACKAGE.glob(glob)))
+    return _hash_files(_PACKAGE, stage_files()[stage])
 
 
 @cache
 def backend_version(kind: Kind, name: str) -> str:
     backend = registry.find(kind, name)
-    module = util.find_spec(backend.factory.partition(":")[0].partition(".")[0])
+    factory = backend.factory.partition(":")[0]
+    module = util.find_spec(factory.partition(".")[0])
     assert module and module.origin, "its declaration was loaded from this package"
     code = Path(module.origin).parent if module.submodule_search_locations else Path(module.origin)
-    return digest(backend.version, hash_tree(code))
+    packages = {**_OWN, module.name: code}
+    used = reachable([module_file(factory, packages) or code], packages, {_PACKAGE / name for name in _PLUMBING})
+    borrowed = (path for path in used if path.is_relative_to(_PACKAGE))
+    return digest(backend.version, hash_tree(code), _hash_files(_PACKAGE, borrowed))
 
 
 def _hash_files(root: Path, paths: Iterable[Path]) -> str:

@@ -63,7 +63,7 @@ def test_an_interruption_or_a_full_disk_is_one_line(run, monkeypatch, error, sta
 
 def test_validate_runs_without_any_heavy_package(run):
     run("init")
-    heavy = ["numpy", "torch", "open3d", "moderngl", "anny", "cv2", "rich", "jinja2", "msgspec", "scipy"]
+    heavy = ["numpy", "torch", "numba", "moderngl", "anny", "cv2", "rich", "jinja2", "msgspec", "scipy"]
     code = f"import sys; sys.modules.update(dict.fromkeys({heavy})); from pedspec.cli import main; main()"
     result = subprocess.run(
         [sys.executable, "-c", code, "validate", "school_zone.yaml"], capture_output=True, text=True

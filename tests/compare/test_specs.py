@@ -194,7 +194,7 @@ def test_users_text_stays_text_in_markdown(compared):
 
 
 def test_diff_plan_and_validate_import_nothing_outside_the_light_install(base):
-    heavy = ["cv2", "torch", "scipy", "PIL", "pycocotools", "safetensors", "open3d", "moderngl", "loky", "filelock"]
+    heavy = ["cv2", "torch", "scipy", "PIL", "pycocotools", "safetensors", "numba", "moderngl", "loky", "filelock"]
     script = f"""
 import sys
 sys.modules.update(dict.fromkeys({heavy}))

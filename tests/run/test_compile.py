@@ -144,7 +144,7 @@ def test_one_override_needs_no_list(small):
 
 
 def test_plan_imports_nothing_heavy(small):
-    heavy = "{'torch', 'open3d', 'moderngl', 'cv2', 'scipy', 'sklearn', 'anny'}"
+    heavy = "{'torch', 'numba', 'moderngl', 'cv2', 'scipy', 'sklearn', 'anny'}"
     script = f"import sys, pedspec.cli.plan as p; p.plan(sys.argv[1]); print(sorted({heavy} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", script, small.spec], env=with_cache(small.cache)) == b"[]\n"
 

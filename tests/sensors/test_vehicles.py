@@ -35,7 +35,7 @@ def known(tmp_path_factory):
     props = ", ".join(f"{{prop: {kind}, along: {x_m}, across: {y_m}}}" for kind, (x_m, y_m) in PLACES.items())
     rules = preset_rules("crowd", f"{{heading: 0, lane_width: 3.2, props: [{props}]}}")
     street = lay_street(rules, stream("vehicles"))
-    rays = registry.create_default(registry.find("rays", "open3d"), tmp_path_factory.mktemp("rays"))
+    rays = registry.create_default(registry.find("rays", "numba"), tmp_path_factory.mktemp("rays"))
     tracer = Tracer(rays, street_meshes(street))
     scans = {"top": scan(tracer, [], LIDAR, stream(0))}
 
