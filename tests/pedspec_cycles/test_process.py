@@ -46,7 +46,7 @@ def test_a_blender_that_always_dies_is_tried_twice_and_quoted(tmp_path, monkeypa
     python.write_text(f"#!/bin/sh\necho started >> '{tmp_path}/starts'\necho 'No module named bpy' >&2\nexit 1\n")
     python.chmod(0o755)
     monkeypatch.setenv(PYTHON_VARIABLE, str(python))
-    with pytest.raises(PedspecError, match=r"(?s)status 1.*No module named bpy.*pedspec\[cycles\]"):
+    with pytest.raises(PedspecError, match=r"(?s)status 1.*No module named bpy.*pip install 'bpy"):
         Renderer(Setup({}, tmp_path))
     assert (tmp_path / "starts").read_text().count("started") == 2
 
