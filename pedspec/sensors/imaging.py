@@ -17,6 +17,7 @@ from cv2.typing import MatLike
 from pedspec.arrays import Floats, Image, Ints
 from pedspec.scene.lighting import Lighting
 from pedspec.sensors.bloom import add_bloom
+from pedspec.sensors.windscreen import add_veil, cast_gains
 from pedspec.spec.model import IMAGING_KEYS, Camera
 
 Meter = Callable[[Image, float], float]  # as `metered_gain`
@@ -25,6 +26,7 @@ _CODES = np.arange(256) / 255
 LIGHT_OF_CODE = _CODES**2 / np.maximum(1 - _CODES**2, 1 / 255)  # (256,) what each code stands for
 
 _BRIGHTEST = 63.0  # the codes above are far apart, so anything brighter is dimmed as a whole to keep its colour
+_LUMA = np.array([0.299, 0.587, 0.114])
 _MIDDLE_GREY = 0.17
 _WHITE = 2.0  # the exposed light at which the picture clips
 _STREET_ALBEDO = 0.17
@@ -46,6 +48,11 @@ class Settings:
     motion_blur: float = 0.0
     noise: float = 1.0
     jpeg_quality: float = _UNCOMPRESSED
+    contrast: float = 1.0
+    saturation: float = 1.0
+    color_cast: float = 0.0
+    veil: float = 0.0
+    glass: int = 0  # picks the hue of the cast and the shape of the veil
 
 
 def base_exposure(lighting: Lighting) -> float:
@@ -66,7 +73,8 @@ def code_light(light: MatLike) -> Image:
 def draw_settings(camera: Camera, rng: np.random.Generator) -> Settings:
     """One draw for each key, range or not, so that changing one leaves the others as they were."""
     ranges = (np.broadcast_to(getattr(camera, key), 2) for key in IMAGING_KEYS)
-    return Settings(**{key: rng.uniform(low, high) for key, (low, high) in zip(IMAGING_KEYS, ranges, strict=True)})
+    drawn = {key: rng.uniform(low, high) for key, (low, high) in zip(IMAGING_KEYS, ranges, strict=True)}
+    return Settings(**drawn, glass=int(rng.integers(2**32)))
 
 
 def develop(
@@ -82,12 +90,18 @@ def develop(
     light = LIGHT_OF_CODE * gain
     at_sensor = _blurred(coded, settings, resampled, rng)
     at_sensor = cv2.multiply(at_sensor, _vignette(*coded.shape[:2]), scale=1 / 255)
-    picture = cv2.LUT(at_sensor, np.rint(_tone(light, lighting.contrast)).astype(np.uint8))
+    contrast = lighting.contrast * settings.contrast
+    if settings.veil:
+        at_sensor = add_veil(at_sensor, settings.veil, settings.glass)
+    tones = _tone(light[:, None, None] * cast_gains(settings.color_cast, settings.glass), contrast)
+    picture = cv2.LUT(at_sensor, np.rint(tones).astype(np.uint8))
+    if settings.saturation != 1:
+        picture = cv2.transform(picture, settings.saturation * np.eye(3) + (1 - settings.saturation) * _LUMA)
     fog = min(lighting.weather.extinction_per_m / _THICK_FOG_PER_M, 1) * (lighting.lamp_level > 0)
     if settings.bloom or fog:
         picture = add_bloom(picture, coded, light, settings.bloom, fog)
     if settings.noise > 0:
-        sigma = settings.noise * _noise_levels(light, gain * base_exposure(lighting), lighting.contrast)
+        sigma = settings.noise * _noise_levels(light, gain * base_exposure(lighting), contrast)
         picture = cv2.add(picture, _grain(at_sensor, sigma, rng), dtype=cv2.CV_8U)
     finished, quality = np.asarray(picture, np.uint8), round(settings.jpeg_quality)
     return finished if quality == _UNCOMPRESSED else _compressed(finished, quality)
