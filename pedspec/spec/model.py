@@ -21,7 +21,11 @@ ATTRIBUTES = {
     "beard": ("no", "yes"),
 }
 VARIED = ("skin_tone", "age", "weather", "time")  # what `variants` can change
-IMAGING_KEYS = ("exposure", "bloom", "blur", "motion_blur", "noise", "jpeg_quality")  # of a camera; none moves a label
+# Of a camera; none moves a label.
+IMAGING_KEYS = (
+    *("exposure", "bloom", "blur", "motion_blur", "noise", "jpeg_quality"),
+    *("contrast", "saturation", "color_cast", "veil"),
+)
 ZONES = ("pavement", "kerb", "crossing", "road", "between_cars")  # that a street has without being asked
 DENSE_EXPORTS = ("depth", "semantic")
 
@@ -59,6 +63,10 @@ class Camera:
     blur: Drawn = 0.5  # the lens's standard deviation, in pixels
     motion_blur: Drawn = 0.0  # the length of the smear, in pixels
     jpeg_quality: Drawn = 100  # 100 is not compressed at all
+    contrast: Drawn = 1.0  # multiplies the slope of the tone curve
+    saturation: Drawn = 1.0
+    color_cast: Drawn = 0.0  # stops by which the white balance errs, toward any hue
+    veil: Drawn = 0.0  # the stray light of a windscreen, as a share of the picture's own
 
     @property
     def distorted(self) -> bool:
