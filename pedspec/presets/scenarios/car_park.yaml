@@ -20,5 +20,5 @@ street:
   verge: 50%
   parked: 60%                    # bays taken
   traffic: [0, 1]                # moving vehicles
-  clutter: [0, 2]                # on each 50 m of the pavement around it
+  clutter: [2, 10]               # on each 50 m of the pavement around it
   buildings: {houses: 0, apartments: 1, shops: 5, park: 3}   # relative weights

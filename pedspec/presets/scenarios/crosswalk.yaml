@@ -23,5 +23,5 @@ street:
   verge: 5%
   parked: 55%                    # spaces taken
   traffic: [1, 6]                # moving vehicles
-  clutter: [3, 8]                # bins, bollards and the like, on each 50 m of pavement
+  clutter: [12, 40]              # bins, bollards and the like, on each 50 m of pavement
   buildings: {houses: 0.5, apartments: 3, shops: 6, park: 0.7}   # relative weights

@@ -17,7 +17,7 @@ street:
   pavement_width: [2.4, 3.6]
   trees: 35%                     # this and the next are chances, for each side
   verge: 0%
-  clutter: [4, 9]                # on each 50 m of pavement, besides the props below
+  clutter: [12, 36]              # on each 50 m of pavement, besides the props below
   wear: [0, 0.2]
   buildings: {houses: 0, apartments: 0.3, shops: 10, park: 0}   # relative weights
   props:                         # `along` is metres ahead, and `across` metres behind the kerb

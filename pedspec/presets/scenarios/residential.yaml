@@ -21,7 +21,7 @@ street:
   verge: 60%
   parked: 35%                    # spaces taken
   traffic: [0, 1]                # moving vehicles
-  clutter: [0, 2]                # on each 50 m of pavement, besides the props below
+  clutter: [2, 10]               # on each 50 m of pavement, besides the props below
   wear: [0.4, 1]
   buildings: {houses: 12, apartments: 0, shops: 0, park: 0.7}   # relative weights
   props:                         # `along` is metres ahead, and `across` metres behind the kerb

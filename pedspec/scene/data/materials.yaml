@@ -21,6 +21,10 @@ layers:
   signs: {}
   fittings: {}
   adverts: {}
+  ashlar: {tile_m: 3.2, mean: [0.5, 0.5, 0.5]}
+  posters: {tile_m: 5.0, mean: [0.3, 0.28, 0.26]}
+  graffiti: {tile_m: 5.0, mean: [0.35, 0.35, 0.35]}
+  wares: {tile_m: 6.0, mean: [0.17, 0.16, 0.15]}
 
 # `reflectance` is in a LiDAR's infrared, `lidar_loss` the share of returns lost, `glow` the emission at dusk as a
 # multiple of the surface's colour.
@@ -62,3 +66,10 @@ materials:
   car_lens: {roughness: 0.15, reflectance: 0.7, layer: fittings}
   lit_car_lens: {roughness: 0.15, reflectance: 0.7, glow: 800.0, layer: fittings}
   lamp: {roughness: 0.3, reflectance: 0.4, glow: 900.0}
+  ashlar: {roughness: 0.9, reflectance: 0.36, layer: ashlar}
+  posters: {roughness: 0.6, reflectance: 0.45, layer: posters}
+  lit_posters: {roughness: 0.35, reflectance: 0.45, glow: 2.5, layer: posters}
+  graffiti: {roughness: 0.7, reflectance: 0.35, layer: graffiti}
+  wares: {roughness: 0.7, reflectance: 0.35, layer: wares}
+  display: {roughness: 0.12, reflectance: 0.12, lidar_loss: 0.4, layer: wares}
+  lit_display: {roughness: 0.12, reflectance: 0.12, lidar_loss: 0.4, glow: 3.5, layer: wares}

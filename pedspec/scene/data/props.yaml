@@ -5,7 +5,7 @@
 plots:
   houses: {variants: 32, width: [13.5, 18], clear: 3.5}
   apartments: {variants: 24, width: [15, 24], clear: 1.6}
-  shops: {variants: 32, width: [7.5, 14], clear: -0.95}
+  shops: {variants: 48, width: [7.5, 14], clear: -0.95}
   park: {variants: 6, width: [16, 24], clear: 1}
   school: {variants: 10, width: [36, 44], clear: 5}
 
@@ -32,6 +32,16 @@ furniture:
   shrub: {variants: 2, size: [0.9, 0.9], palette: leaf, clutter: 1.5, at: back, row: [1, 2, 1.8]}
   cone: {variants: 1, size: [0.4, 0.4], palette: ironwork, clutter: 0.4, at: kerb, row: [1, 3, 1.2]}
   barrier: {variants: 1, size: [1.9, 0.44], palette: ironwork, clutter: 0.3, at: back, row: [1, 2, 2.0]}
+  refuse: {variants: 12, size: [1.62, 0.88], palette: ironwork, clutter: 2.5, at: kerb}
+  crates: {variants: 24, size: [0.76, 0.62], palette: ironwork, clutter: 2.5, at: back, row: [1, 2, 0.77]}
+  machine: {variants: 32, size: [0.7, 0.46], palette: ironwork, clutter: 5, at: either, row: [1, 2, 0.71]}
+  pole: {variants: 32, size: [0.46, 0.46], palette: ironwork, clutter: 6, at: kerb}
+  banner: {variants: 12, size: [0.3, 0.62], palette: ironwork, clutter: 1, at: back}
+  motorbike: {variants: 16, size: [1.86, 0.72], palette: ironwork, clutter: 2, at: either}
+  hoarding: {variants: 16, size: [3.0, 0.12], palette: ironwork, clutter: 1, at: back, row: [1, 3, 3.01]}
+  scaffold: {variants: 12, size: [2.42, 0.92], palette: ironwork, clutter: 0.8, at: back, row: [1, 3, 2.43]}
+  stall: {variants: 12, size: [1.82, 0.92], palette: ironwork, clutter: 1, at: back}
+  bare_tree: {variants: 12, size: [0.52, 0.4], palette: ironwork, clutter: 3, at: kerb}
   shelter: {variants: 6, size: [4.2, 0.5], palette: joinery}
   parasol: {variants: 1, size: [1.6, 0.7], palette: awning}
 

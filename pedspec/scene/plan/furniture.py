@@ -10,7 +10,7 @@ from pedspec.scene.tables import table
 
 KERB_GAP_M = 0.35  # between the kerb's face and the furniture along it
 POLE_GAP_M = 2.0  # kept clear along the kerb, so that no sign hides another
-CLUTTER_REACH_M = (-30.0, 70.0)
+CLUTTER_REACH_M = (-20.0, 60.0)
 SMALLEST_CROWN_M = 1.7
 
 
@@ -96,7 +96,8 @@ def _stand(site: Site, side: Side, kind: str, variant: int, x_m: float, color: i
     """Furniture has the road on its +y side, and shows its face to traffic that comes from -x."""
     row = table("props")["furniture"][kind]
     half_m = row["size"][1] / 2
-    inset_m = side.pavement_m - half_m - 0.05 if row.get("at") == "back" else KERB_GAP_M + half_m
+    at_back = row.get("at") == "back" or (row.get("at") == "either" and variant % 2)
+    inset_m = side.pavement_m - half_m - 0.05 if at_back else KERB_GAP_M + half_m
     y_m = side.sign * (side.kerb_m + inset_m)
     if _on_straight(side, x_m) and site.claim((x_m, y_m), row["size"]):
         site.put(kind, variant, (x_m, y_m, site.roads.kerb_height_m), 0 if side.sign < 0 else math.pi, color=color)

@@ -7,11 +7,14 @@ from typing import NamedTuple
 
 from pedspec.scene.props.clutter import CLUTTER
 from pedspec.scene.props.furniture import FURNITURE
+from pedspec.scene.props.jumble import JUMBLE
 from pedspec.scene.props.plants import conifer, tree, treeline
 from pedspec.scene.props.plots import plot
 from pedspec.scene.props.vehicles import vehicle
 from pedspec.scene.sketch import Shape, Sketch
 from pedspec.scene.tables import table
+
+_FURNITURE = FURNITURE | CLUTTER | JUMBLE
 
 
 class Kind(NamedTuple):
@@ -21,7 +24,7 @@ class Kind(NamedTuple):
 
 def _furniture(kind: str, variant: int, level: int) -> Shape:
     sketch = Sketch()
-    (FURNITURE | CLUTTER)[kind](sketch, variant, level)
+    _FURNITURE[kind](sketch, variant, level)
     return sketch.shape()
 
 
@@ -31,7 +34,7 @@ KINDS = {
     "treeline": Kind(treeline, ()),
     **{kind: Kind(partial(vehicle, kind), (16, 34, 60)) for kind in table("vehicles")},
     **{kind: Kind(partial(plot, kind), (32, 62)) for kind in table("props")["plots"]},
-    **{kind: Kind(partial(_furniture, kind), (22, 55)) for kind in FURNITURE | CLUTTER},
+    **{kind: Kind(partial(_furniture, kind), (22, 55)) for kind in _FURNITURE},
 }
 
 

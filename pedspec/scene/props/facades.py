@@ -10,7 +10,7 @@ import numpy as np
 from pedspec.scene.dice import Dice
 from pedspec.scene.sketch import Finish, Shape, Sketch
 from pedspec.scene.street import Span
-from pedspec.scene.textures.cells import Cell, cell, names
+from pedspec.scene.textures.cells import Cell, cell, cutting, names
 
 REVEAL_M = 0.14
 PROUD_M = 0.03  # how far a flat window stands off its wall, so that the two do not flicker
@@ -48,6 +48,8 @@ def draw_style(dice: Dice, brick: float) -> Style:
     wall = Finish("plaster", tinted=True)
     if dice.chance(brick):
         wall = dice.pick((Finish("red_brick", 0x8A6454), Finish("red_brick", 0x70524A), Finish("buff_brick", 0xB09C7C)))
+    elif dice.chance(0.3):
+        wall = Finish("ashlar", 0xD0D0D0, tinted=True)
     glazing = dice.whole(0, 3)
     width_m = dice.between(1.4, 1.9) if glazing == 3 else dice.between(1.0, 1.3)
     return Style(
@@ -168,8 +170,20 @@ def shell(
     sketch.add(side, (x0, (y0 + y1) / 2, 0), -math.pi / 2)
     sketch.add(side, (x1, (y0 + y1) / 2, 0), math.pi / 2)
     sketch.box(*area, (0, height_m), style.wall, "Y", foot=0.75)
+    if dice.chance(0.5):
+        daubed = Sketch()
+        _daub(daubed, dice, y1 - y0, 2.4 if count == 0 else 0.9)
+        for x_m, way in ((x0, -1), (x1, 1)):
+            sketch.add(daubed.shape(), (x_m, (y0 + y1) / 2, 0), way * math.pi / 2)
     if level == 0:
         sketch.box((x0 + 0.15, x0 + 0.24), (y0 - 0.11, y0 - 0.02), (0, height_m), GUTTER, "xXy")
+
+
+def _daub(sketch: Sketch, dice: Dice, wall_m: float, height_m: float) -> None:
+    """Posters or graffiti along the foot of a wall that is centred on x = 0."""
+    layer, width_m = dice.pick(("posters", "graffiti")), wall_m * dice.between(0.3, 0.95)
+    left_m, picture = dice.between(-wall_m / 2, wall_m / 2 - width_m), cutting(dice, layer, width_m, height_m)
+    sketch.wall((left_m, left_m + width_m), -PROUD_M, (0.05, height_m), Finish(layer, 0x848280), (0.7, 1), picture)
 
 
 def pitched_roof(

@@ -21,12 +21,19 @@ from pedspec.scene.props.plants import bush
 from pedspec.scene.props.sizes import DRIVE_M, PLOT_DEPTH_M, has_drive, plot_width_m
 from pedspec.scene.sketch import Finish, Shape, Sketch
 from pedspec.scene.street import Span
-from pedspec.scene.textures.cells import Cell, cell, names
+from pedspec.scene.textures.cells import Cell, cell, cutting, names
 from pedspec.streams import stream
 
 PAVED_M = 0.004  # above the grass
 STEP = Finish("kerbstone", 0x9C988E)
 SHOP_STOREY_M = 3.9
+# What fills a shop's window, by its texture layer: in a dark shop, and in one that is lit at night.
+_DISPLAYS = {
+    "wares": (Finish("display", 0x505050), Finish("lit_display", 0x646260)),
+    "posters": (Finish("posters", 0x787878), Finish("lit_posters", 0x848484)),
+    "graffiti": (Finish("graffiti", 0x686A6C), Finish("graffiti", 0x909090)),
+}
+_DISPLAY_ODDS = {"wares": 7, "posters": 2, "graffiti": 1}
 
 
 def plot(kind: str, variant: int, level: int) -> Shape:
@@ -144,15 +151,17 @@ def _shop(sketch: Sketch, dice: Dice, half_m: float, level: int, trade: str) -> 
     count = round(2 * half_m / 2.9)
     entrance, bay_m = dice.whole(0, count - 1), (2 * half_m - 0.6) / count
     displays = dice.pick((("shelves", "posters"), ("cafe", "shelves"), ("office", "posters"), ("posters", "clothes")))
-    ground = []
+    ground, lit = [], dice.chance(0.6)
     for index in range(count):
         x_m = 0.3 - half_m + (index + 0.5) * bay_m
         name, reach_m, sill_m = (
             ("door", 0.65, 0.03) if index == entrance else (dice.pick(displays), bay_m / 2 - 0.16, 0.5)
         )
-        ground.append(
-            Opening((x_m - reach_m, x_m + reach_m), (sill_m, 2.85), Finish("shopfront"), cell("shopfronts", name))
-        )
+        finish, picture = Finish("shopfront"), cell("shopfronts", name)
+        if index != entrance and dice.chance(0.8):
+            finish, sill_m = _DISPLAYS[layer := dice.weighted(_DISPLAY_ODDS)][lit], dice.pick((0.1, 0.5))
+            picture = cutting(dice, layer, 2 * reach_m, 2.85 - sill_m)
+        ground.append(Opening((x_m - reach_m, x_m + reach_m), (sill_m, 2.85), finish, picture))
     above = storeys_of_windows(style, dice, bays(style, 2 * half_m), upper, SHOP_STOREY_M)
     height_m = SHOP_STOREY_M + upper * style.storey_m + 0.3
     shell(sketch, style, dice, (xs_m, ys_m), height_m, [ground, *above], level, blind=0.4)
@@ -162,8 +171,8 @@ def _shop(sketch: Sketch, dice: Dice, half_m: float, level: int, trade: str) -> 
     board_m = (0.3 - half_m, half_m - 0.3)
     sign = cell("fascias", trade)
     ground_color = (sign[0], sign[1], sign[0] + 0.004, sign[1] + 0.004)  # a corner, where there is no lettering
-    for span_m, picture in (((board_m[0], -2.0), ground_color), ((-2.0, 2.0), sign), ((2.0, board_m[1]), ground_color)):
-        sketch.wall(span_m, front_m - 0.12, (3.05, 3.75), Finish("fascia"), cell=picture)
+    for span_m, part in (((board_m[0], -2.0), ground_color), ((-2.0, 2.0), sign), ((2.0, board_m[1]), ground_color)):
+        sketch.wall(span_m, front_m - 0.12, (3.05, 3.75), Finish("fascia"), cell=part)
     sketch.box(board_m, (front_m - 0.12, front_m), (3.05, 3.75), style.plinth, "xXz")
     sketch.box(xs_m, (front_m - 0.2, front_m), (3.75, 3.88), style.trim, "xXyZz")
     if dice.chance(0.55):

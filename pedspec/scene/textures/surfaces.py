@@ -7,8 +7,8 @@ import numpy as np
 from numpy.random import Generator
 
 from pedspec.arrays import Floats
+from pedspec.scene.textures.collages import SIZE, graffiti, posters, wares
 
-SIZE = 512
 _RAMP = (np.arange(SIZE, dtype=np.float32) + 0.5) / SIZE
 
 
@@ -74,7 +74,7 @@ def grass(rng: Generator) -> Floats:
 
 def plaster(rng: Generator) -> Floats:
     streaks = np.maximum(_noise(rng, 64, 4), 0) * np.maximum(_noise(rng, 4), 0)
-    return _mottle(rng, {256: 0.045, 32: 0.02, 8: 0.025, 4: 0.03}) * np.exp(-0.08 * streaks)
+    return _mottle(rng, {256: 0.045, 32: 0.035, 8: 0.06, 4: 0.06}) * np.exp(-0.25 * streaks)
 
 
 def _brick(rng: Generator, color: tuple[float, float, float], mortar: float) -> Floats:
@@ -89,6 +89,12 @@ def red_brick(rng: Generator) -> Floats:
 
 def buff_brick(rng: Generator) -> Floats:
     return _brick(rng, (0.66, 0.56, 0.4), 0.42)
+
+
+def ashlar(rng: Generator) -> Floats:
+    units, joints = _bond(rng, 4, 8, 3.5, 0.5)
+    streaks = np.maximum(_noise(rng, 32, 4), 0) * np.maximum(_noise(rng, 4) + 0.5, 0)
+    return np.exp(0.2 * units - 0.25 * streaks) * _mottle(rng, {128: 0.1, 32: 0.12, 8: 0.15}) * (1 - 0.65 * joints)
 
 
 def roof_tiles(rng: Generator) -> Floats:
@@ -144,5 +150,9 @@ SURFACES: dict[str, Callable[[Generator], Floats]] = {
         boards,
         leaves,
         bark,
+        ashlar,
+        posters,
+        graffiti,
+        wares,
     )
 }
