@@ -26,7 +26,7 @@ keys:
   - {pattern: 'population\.textures|render', does: [picture], only: synthetic}
   - {pattern: 'scenarios\.\d+\.(time|weather)', does: [picture, scan, labels], only: scenario}
   - {pattern: 'scenarios\.\d+\.(street|zones|activities|grouped|distance)', does: *layout, only: scenario}
-  - {pattern: 'rig\.cameras\.[^.]+\.(exposure|bloom|blur|motion_blur|noise|jpeg_quality|contrast|saturation|color_cast|veil)', does: [picture], only: synthetic}
+  - {pattern: 'rig\.cameras\.[^.]+\.(exposure|bloom|blur|motion_blur|noise|jpeg_quality|contrast|saturation|color_cast|veil|sharpening)', does: [picture], only: synthetic}
   - {pattern: 'rig\.lidars\.[^.]+\.(noise|dropout|divergence|ring_noise|intensity_\w+)', does: [scan, labels], only: synthetic}
   - {pattern: 'rig\.(cameras|lidars)\.PRIMARY', does: *layout, only: synthetic}
   - {pattern: 'rig\.cameras\.[^.]+', does: [picture, labels], only: synthetic}

@@ -32,6 +32,7 @@ _WHITE = 2.0  # the exposed light at which the picture clips
 _STREET_ALBEDO = 0.17
 _METER_TRUST = 0.7  # below 1, so that a dark street still gives a darker picture than a pale one
 _RESAMPLING_VARIANCE = 0.156  # in square pixels: the blur that a lens's remapping has already done
+_SHARPENING_PX = 1.5  # beyond the lens's own blur
 _THICK_FOG_PER_M = 0.025
 _UNCOMPRESSED = 100
 _VIGNETTE = 0.12  # of the code, in the corners
@@ -52,6 +53,7 @@ class Settings:
     saturation: float = 1.0
     color_cast: float = 0.0
     veil: float = 0.0
+    sharpening: float = 0.0
     glass: int = 0  # picks the hue of the cast and the shape of the veil
 
 
@@ -100,6 +102,9 @@ def develop(
     fog = min(lighting.weather.extinction_per_m / _THICK_FOG_PER_M, 1) * (lighting.lamp_level > 0)
     if settings.bloom or fog:
         picture = add_bloom(picture, coded, light, settings.bloom, fog)
+    if settings.sharpening:
+        soft = cv2.GaussianBlur(picture, (0, 0), _SHARPENING_PX + settings.blur)
+        picture = cv2.addWeighted(picture, 1 + settings.sharpening, soft, -settings.sharpening, 0)
     if settings.noise > 0:
         sigma = settings.noise * _noise_levels(light, gain * base_exposure(lighting), contrast)
         picture = cv2.add(picture, _grain(at_sensor, sigma, rng), dtype=cv2.CV_8U)

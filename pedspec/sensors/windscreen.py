@@ -13,7 +13,10 @@ _UNEVENNESS = 0.8
 
 def cast_gains(stops: float, glass: int) -> Floats:
     """(3,) factors on red, green and blue, whose product is 1."""
-    return 2 ** (stops * np.cos(2 * np.pi * (stream("cast", glass).random() + np.arange(3) / 3)))
+    turn = 2 * np.pi * stream("cast", glass).random()
+    # A white balance errs most between amber and blue, and glass is green far more often than magenta.
+    green = np.sin(turn) * (0.4 if np.sin(turn) > 0 else 0.12)
+    return 2 ** (stops * (np.cos(turn) * np.array([1, 0, -1]) + green * np.array([-0.5, 1, -0.5])))
 
 
 def add_veil(coded: MatLike, share: float, glass: int) -> MatLike:

@@ -24,7 +24,7 @@ VARIED = ("skin_tone", "age", "weather", "time")  # what `variants` can change
 # Of a camera; none moves a label.
 IMAGING_KEYS = (
     *("exposure", "bloom", "blur", "motion_blur", "noise", "jpeg_quality"),
-    *("contrast", "saturation", "color_cast", "veil"),
+    *("contrast", "saturation", "color_cast", "veil", "sharpening"),
 )
 ZONES = ("pavement", "kerb", "crossing", "road", "between_cars")  # that a street has without being asked
 DENSE_EXPORTS = ("depth", "semantic")
@@ -65,8 +65,9 @@ class Camera:
     jpeg_quality: Drawn = 100  # 100 is not compressed at all
     contrast: Drawn = 1.0  # multiplies the slope of the tone curve
     saturation: Drawn = 1.0
-    color_cast: Drawn = 0.0  # stops by which the white balance errs, toward any hue
+    color_cast: Drawn = 0.0  # stops by which the white balance errs
     veil: Drawn = 0.0  # the stray light of a windscreen, as a share of the picture's own
+    sharpening: Drawn = 0.0  # how much of the fine detail the camera adds again
 
     @property
     def distorted(self) -> bool:

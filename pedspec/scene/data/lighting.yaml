@@ -12,14 +12,14 @@ day:
     sunlight: 1
     sun_elevation_deg: [24, 62]
     sun_color: [[1.0, 0.87, 0.70], [1.0, 0.96, 0.89]]
-    sun_level: [0.85, 1.15]
+    sun_level: [0.85, 1.5]
     zenith: [[0.13, 0.26, 0.56], [0.24, 0.38, 0.62]]
     horizon: [[0.45, 0.59, 0.76], [0.66, 0.73, 0.80]]
     aureole: [[0.35, 0.32, 0.26], [0.60, 0.56, 0.48]]
     cloud_cover: [0.0, 0.55]
     cloud_lit: [[1.0, 0.98, 0.95], [1.3, 1.28, 1.24]]
     cloud_shade: [[0.52, 0.57, 0.67], [0.70, 0.73, 0.79]]
-    ambient: [[0.20, 0.24, 0.31], [0.27, 0.30, 0.35]]
+    ambient: [[0.09, 0.12, 0.18], [0.25, 0.28, 0.33]]
     haze_m: [2000, 6000]
     exposure_ev: [-0.3, 0.4]
     contrast: [1.15, 1.5]
@@ -114,10 +114,10 @@ dusk:
 # A town's glow is the floor of light: it shows people wherever no lamp does.
 night:
   lights:
-    lamp_level: [0.06, 0.11]
+    lamp_level: [0.06, 0.2]
     lamp_color: *lamps
-    street_lamp: [1.4, 2.6]
-    headlight: [20, 34]
+    street_lamp: [1.4, 3.4]
+    headlight: [6, 30]
     headlight_color: *headlights
   clear: &night
     sunlight: 0
