@@ -149,7 +149,7 @@ def _pick(weights: Mapping[str, float], rng: Generator) -> str:
 def draw_color(palette: str, rng: Generator) -> Floats:
     """One of a palette's colours, a little faded or deepened so that no two garments match."""
     color = np.array(list(bytes.fromhex(_pick(PALETTES[palette], rng)[1:])))
-    return np.clip(color * (rng.uniform(0.9, 1.1) + rng.normal(0, 0.008, 3)), 0, 240).astype(np.float32)
+    return np.clip(color * (rng.uniform(0.85, 1.1) + rng.normal(0, 0.008, 3)), 0, 240).astype(np.float32)
 
 
 def _draw_fabric(entry: Entry, child: bool, rng: Generator) -> Fabric:
@@ -232,7 +232,7 @@ def draw_outfit(identity: Identity, close_fitting: bool = False) -> Outfit:
         gear_color=draw_color("bright" if group == 0 else "gear", rng),
         hem=rng.uniform(*top.hem),
         sleeve=rng.uniform(*top.sleeve),
-        ease_m=top.ease * rng.uniform(0.85, 1.25),
+        ease_m=top.ease * rng.uniform(0.85, 1.5),
         bottom=legs,
         leg=1.0 if bare_calves else rng.uniform(*legs.leg),
         opening_m=rng.uniform(*legs.opening),

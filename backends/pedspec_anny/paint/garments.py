@@ -177,6 +177,8 @@ def paint_garment(sheet: Sheet, tailor: Tailor, rng: Generator) -> Floats:
     panel = Panel(sheet, fabric.color, rng)
     PATTERNS[fabric.pattern](panel, fabric)
     _BASICS[tile](panel, tailor)
+    for slant in (0.6, -0.6):  # the few deep folds that still show from across a street
+        panel.folds(0.07, 6, 4, slant)
     for detail in fabric.details:
         if detail in DETAILS.get(tile, ()):
             DETAILS[tile][detail](panel, fabric, tailor)

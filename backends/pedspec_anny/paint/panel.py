@@ -11,6 +11,7 @@ from pedspec_anny.cut.sheet import Sheet
 from pedspec_anny.fields import noise
 
 _SOFT_M = 0.004  # about a texel
+_RUMPLED = (1.0, 3.0)  # multiplies the depth of a garment's folds
 
 
 def inside(distance_m: Floats, limit_m: Floats | float) -> Floats:
@@ -40,6 +41,7 @@ class Panel:
         self.color = np.empty((3, rows, columns), np.float32)  # sRGB
         self.color[:] = color[:, None, None]
         self.light = np.ones(self.shape, np.float32)
+        self.rumpled = rng.uniform(*_RUMPLED)
 
     def noise(self, down: int, across: int) -> Floats:
         return noise(self.shape, (down, across), self.rng)
@@ -73,7 +75,8 @@ class Panel:
             ridges = cv2.warpAffine(ridges, shear, self.shape[::-1], borderMode=cv2.BORDER_REFLECT)
         axis, bumps = (0, down) if down > across else (1, across)
         slope = np.gradient(ridges, axis=axis) * (self.shape[axis] / bumps)
-        self.light *= 1 + strength * (0.5 * slope + 0.4 * (ridges - 0.75)) * np.clip(0.7 + self.noise(5, 6), 0, 1.3)
+        relief = (0.5 * slope + 0.4 * (ridges - 0.75)) * np.clip(0.7 + self.noise(5, 6), 0, 1.3)
+        self.light *= np.exp(self.rumpled * strength * relief.clip(-1.5, 1))
 
     def pixels(self) -> Floats:
         """(rows, columns, 3). Dark cloth shows its folds by sheen, which multiplying alone would lose."""
