@@ -38,6 +38,7 @@ BACKEND = Backend(
         "time": ("day", "dusk", "low_sun", "night"),
         "weather": ("clear", "overcast", "rain", "fog", "snow"),
     },
+    gpu=True,
     requires=() if os.environ.get(PYTHON_VARIABLE) else ("bpy",),
     extra="cycles",
     seconds_a_megapixel=20,

@@ -23,5 +23,6 @@ BACKEND = Backend(
         "time": ("day", "dusk", "low_sun", "night"),
         "weather": ("clear", "overcast", "rain", "fog", "snow"),
     },
+    gpu=True,
     requires=("moderngl",),
 )

@@ -22,5 +22,6 @@ BACKEND = Backend(
             "description": "The share of a latent's distance from the mean that is kept. Lower is less varied.",
         },
     },
+    gpu=True,
     requires=("torch", "safetensors", "cv2"),
 )

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-Kind = Literal["texture", "asset", "camera", "rays", "detector"]
+Kind = Literal["texture", "asset", "camera", "rays", "detector", "executor"]
 
 # The schema of a camera backend's `device` option.
 RENDER_DEVICE = {
@@ -31,3 +31,4 @@ class Backend:
     extra: str | None = None  # the extra of its own distribution that installs them
     seconds_a_megapixel: float | None = None  # of a slow camera backend on one core, until `plan` has measured its own
     install_hint: str = ""  # how to get `requires`, where installing the extra's packages will not do
+    gpu: bool = False  # whether it takes a GPU where there is one, unless its `device` option is "cpu"

@@ -19,6 +19,7 @@ from pedspec.benchmark.scale import scaled
 from pedspec.benchmark.table import render_table
 from pedspec.benchmark.tasks import STAGES, Tasks
 from pedspec.errors import PedspecError
+from pedspec.run.executor import choose_executor
 from pedspec.run.inventory import StageCount
 from pedspec.run.pipeline import Progress
 from pedspec.run.real import refuse_overlap
@@ -42,22 +43,26 @@ def bench(
     scale: float = 1,
     overrides: Sequence[str] = (),
     jobs: int | None = None,
+    executor: str | None = None,
+    address: str | None = None,
     progress: Progress | None = None,
 ) -> Benched:
     """Train each row of a preset or a benchmark file, and score it on every test set. Only what the cache lacks is run.
 
     `scale` shrinks frames, epochs and models for a trial. `jobs` is the number of cores, by default all of them.
+    `executor` and `address` say where datasets are compiled, as in `compile`. Training stays on this machine.
     """
     start, root = time.perf_counter(), Path(output)
     if not locate(benchmark).exists():
         raise PedspecError(f"{benchmark} is no file and no preset. {suggestion(str(benchmark), presets('benchmark'))}")
     loaded = scaled(load_benchmark(benchmark, overrides), scale)
     check_output(root, (weights_stem(row.name, seed) for row in loaded.rows for seed in loaded.seeds))
+    workers = choose_executor(executor, address, jobs)
     data = Data(loaded, progress)
     refuse_overlap(root, data.draws)
     data.require()
     tasks = Tasks(data)
-    with open_runner(tasks, jobs, progress or (lambda *_: None)) as runner:
+    with open_runner(tasks, jobs, workers, progress or (lambda *_: None)) as runner:
         outcomes = runner.run()
         results = gather(tasks, outcomes)
         pages = {

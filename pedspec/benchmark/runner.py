@@ -22,6 +22,7 @@ from pedspec.dataset.read import open_dataset
 from pedspec.digest import digest
 from pedspec.errors import InputError, PedspecError
 from pedspec.run.compiler import Compiled, compile_plan
+from pedspec.run.executor import Executor
 from pedspec.run.pipeline import Progress
 
 
@@ -35,9 +36,11 @@ class Outcome:
 
 
 class Runner:
-    def __init__(self, tasks: Tasks, scratch: Path, process: worker.Worker, progress: Progress) -> None:
+    def __init__(
+        self, tasks: Tasks, scratch: Path, process: worker.Worker, executor: Executor, progress: Progress
+    ) -> None:
         self.tasks, self.store, self._scratch = tasks, tasks.store, scratch
-        self._worker, self._progress = process, progress
+        self._worker, self._executor, self._progress = process, executor, progress
         self.ran, self.cached = Counter[str](), Counter[str]()
         self._datasets: dict[str, Compiled] = {}
         self._examiners: dict[tuple[str, Boxes], Examiner] = {}
@@ -163,7 +166,7 @@ class Runner:
 
         if frames.key not in self._datasets:
             folder = self._scratch / frames.key
-            compiled = compile_plan(frames.plan, frames.draws, frames.real, folder, self._worker.threads, progress)
+            compiled = compile_plan(frames.plan, frames.draws, frames.real, folder, self._executor, progress)
             self._datasets[frames.key] = compiled
             self.ran.update({stage: count.run for stage, count in compiled.stages.items()})
             self.cached.update({stage: count.cached for stage, count in compiled.stages.items()})
@@ -175,9 +178,9 @@ class Runner:
 
 
 @contextmanager
-def open_runner(tasks: Tasks, jobs: int | None, progress: Progress) -> Iterator[Runner]:
+def open_runner(tasks: Tasks, jobs: int | None, executor: Executor, progress: Progress) -> Iterator[Runner]:
     with _scratch(tasks.store.root / "benchmarks" / "scratch") as scratch, closing(worker.Worker(jobs)) as process:
-        yield Runner(tasks, scratch, process, progress)
+        yield Runner(tasks, scratch, process, executor, progress)
 
 
 @contextmanager

@@ -7,7 +7,15 @@ import click
 from pedspec.benchmark.api import bench
 from pedspec.benchmark.output import REPORT
 from pedspec.benchmark.results import Results, Score
-from pedspec.cli.options import echo_json, jobs_option, json_option, scale_option, set_option
+from pedspec.cli.options import (
+    address_option,
+    echo_json,
+    executor_option,
+    jobs_option,
+    json_option,
+    scale_option,
+    set_option,
+)
 from pedspec.cli.progress import show_progress
 from pedspec.errors import InputError
 from pedspec.spec.diagnostics import listing
@@ -20,6 +28,8 @@ from pedspec.spec.layers import presets
 @scale_option
 @set_option
 @jobs_option
+@executor_option
+@address_option
 @json_option
 @click.pass_context
 def command(
@@ -29,11 +39,22 @@ def command(
     scale: float,
     overrides: tuple[str, ...],
     jobs: int | None,
+    executor: str | None,
+    address: str | None,
     as_json: bool,
 ) -> None:
     """Train a detector on each mix, score it on every test set, and compare. Exits 1 if a training failed."""
     with show_progress() as progress:
-        done = bench(benchmark, output, scale=scale, overrides=overrides, jobs=jobs, progress=progress)
+        done = bench(
+            benchmark,
+            output,
+            scale=scale,
+            overrides=overrides,
+            jobs=jobs,
+            executor=executor,
+            address=address,
+            progress=progress,
+        )
     if as_json:
         echo_json(
             {"ok": done.ok, "output": done.output, "stages": done.stages, "seconds": done.seconds} | vars(done.results)

@@ -2,7 +2,15 @@
 
 import click
 
-from pedspec.cli.options import echo_json, jobs_option, json_option, set_option, spec_argument
+from pedspec.cli.options import (
+    address_option,
+    echo_json,
+    executor_option,
+    jobs_option,
+    json_option,
+    set_option,
+    spec_argument,
+)
 from pedspec.cli.progress import show_progress
 from pedspec.compare.sections import plural
 from pedspec.run.compiler import compile
@@ -10,10 +18,12 @@ from pedspec.run.compiler import compile
 
 @click.command("compile")
 @spec_argument
-@click.option("-o", "--output", metavar="DIR", required=True, help="A new or empty directory, or a pedspec dataset.")
+@click.option("-o", "--output", metavar="DIR", help="A new or empty directory, or a pedspec dataset.")
 @set_option
 @jobs_option
-@click.option("--executor", type=click.Choice(["local"]), default="local", expose_value=False, help="Where tasks run.")
+@executor_option
+@address_option
+@click.option("--shard", metavar="I/N", help="Put one of N parts of the work in the cache, and write no dataset.")
 @click.option(
     "--locked",
     metavar="[LOCKFILE]",
@@ -23,12 +33,28 @@ from pedspec.run.compiler import compile
 )
 @json_option
 def command(
-    spec: str, output: str, overrides: tuple[str, ...], jobs: int | None, locked: str | None, as_json: bool
+    spec: str,
+    output: str | None,
+    overrides: tuple[str, ...],
+    jobs: int | None,
+    executor: str | None,
+    address: str | None,
+    shard: str | None,
+    locked: str | None,
+    as_json: bool,
 ) -> None:
     """Make the dataset that a spec describes. Only what the cache lacks is run."""
     with show_progress() as progress:
         result = compile(
-            spec, output, overrides=overrides, jobs=jobs, locked=locked or locked is not None, progress=progress
+            spec,
+            output,
+            overrides=overrides,
+            jobs=jobs,
+            executor=executor,
+            address=address,
+            shard=shard,
+            locked=locked or locked is not None,
+            progress=progress,
         )
     if as_json:
         echo_json(result)
@@ -40,4 +66,7 @@ def command(
         click.echo(note)
     made = f"{plural(result.frames, 'frame')} with {plural(result.pedestrians, 'pedestrian')}"
     click.echo(f"{made} in {result.seconds:,.1f} s.")
-    click.echo(f"Open {click.format_filename(result.output / 'report.html')}")
+    if shard is None:
+        click.echo(f"Open {click.format_filename(result.output / 'report.html')}")
+    else:
+        click.echo(f"Shard {shard} is in the cache. When all are, compile without --shard to write the dataset.")

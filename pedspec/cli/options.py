@@ -12,6 +12,10 @@ set_option = click.option(
 jobs_option = click.option(
     "-j", "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Worker processes. Default: one a core."
 )
+executor_option = click.option(
+    "--executor", metavar="local|ray", help="Where tasks run. Default: local, or ray with --address."
+)
+address_option = click.option("--address", metavar="HOST:PORT", help="Join this Ray cluster instead of starting one.")
 scale_option = click.option(
     "--scale",
     type=click.FloatRange(0, 1, min_open=True),

@@ -2,7 +2,8 @@
 
 import os
 import time
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,17 +15,19 @@ from pedspec.paths import user_path
 from pedspec.planner.graph import task_graph
 from pedspec.planner.mix import Draw, draw_real, notes
 from pedspec.planner.plan import Plan, make_plan
+from pedspec.run.executor import Executor, choose_executor
 from pedspec.run.inventory import StageCount, take_inventory
 from pedspec.run.pipeline import Pipeline, Progress, open_pipeline
 from pedspec.run.provenance import provenance
 from pedspec.run.real import RealFrames, check_real, refuse_overlap
 from pedspec.run.recipe import recipe_for
+from pedspec.run.shards import Shard, require_device_of_shards, settle_device_of_shards
 from pedspec.spec.load import load_spec
 
 
 @dataclass(frozen=True)
 class Compiled:
-    output: Path
+    output: Path  # of a shard, the cache
     frames: int
     pedestrians: int
     stages: dict[str, StageCount]
@@ -35,10 +38,13 @@ class Compiled:
 
 def compile(
     spec: str | os.PathLike[str],
-    output: str | os.PathLike[str],
+    output: str | os.PathLike[str] | None = None,
     *,
     overrides: Sequence[str] = (),
     jobs: int | None = None,
+    executor: str | None = None,
+    address: str | None = None,
+    shard: str | None = None,
     locked: str | os.PathLike[str] | bool = False,
     progress: Progress | None = None,
 ) -> Compiled:
@@ -47,19 +53,30 @@ def compile(
     `overrides` are "key.path=value", as `--set` takes them. `jobs` is the number of worker processes, by default one
     a core; it does not change a byte of the output. `locked` is a lock file, or True for the output's own: if any input
     differs from it, nothing is done.
+
+    `executor` is "local" or "ray", and `address` is that of a Ray cluster to join. With `shard`, as in "3/10", only
+    that part of the work is done and only the cache is written, so no `output` is needed.
     """
     start = time.perf_counter()
+    part = None if shard is None else Shard.parse(shard)
+    if output is None and (part is None or locked is True):
+        raise PedspecError("there is no output directory. Give one with -o DIR.")
     if output == "":  # as from an unset variable
         raise PedspecError("the output directory's name is empty. Give a directory, or . for this one.")
-    output = user_path(output)
+    output = user_path(output or ".")
     plan = make_plan(load_spec(spec, overrides))
-    draws = draw_real(plan.spec)
+    workers = choose_executor(executor, address, jobs)
+    # Real frames have no task but their export, so a shard's machine need not hold them.
+    draws = draw_real(plan.spec) if locked or part is None else ()
     refuse_overlap(output, draws)
     real = check_real(plan.spec, draws, progress)
     if locked:
         lock = Path(output, LOCK) if locked is True else user_path(locked)
         require_locked(lock, plan.spec.resolved, provenance(recipe_for(plan.spec), (), real.inputs))
-    result = compile_plan(plan, draws, real, output, jobs, progress)
+    if part:
+        result = _compile_shard(plan, part, workers, progress)
+    else:
+        result = compile_plan(plan, draws, real, output, workers, progress)
     return replace(result, seconds=round(time.perf_counter() - start, 2))
 
 
@@ -68,13 +85,16 @@ def compile_plan(
     draws: Sequence[Draw],
     real: RealFrames,
     output: str | os.PathLike[str],
-    jobs: int | None,
+    executor: Executor,
     progress: Progress | None,
 ) -> Compiled:
     """The rest of a compile, once its real frames are drawn and checked."""
     start = time.perf_counter()
     graph = task_graph(plan, draws)
-    with open_output(output) as directory, open_pipeline(plan.spec, jobs, progress) as pipeline:
+    with (
+        open_output(output) as directory,
+        open_pipeline(plan.spec, executor, progress, require_device_of_shards) as pipeline,
+    ):
         written = not directory.is_current(real.keyed(pipeline.recipe.dataset_key()))
         if written:
             _write(plan, real, pipeline, directory)
@@ -83,14 +103,36 @@ def compile_plan(
         output=Path(output),
         frames=graph.tasks("export"),
         pedestrians=sum(split.pedestrians for split in plan.splits) + sum(draw.pedestrians for draw in draws),
-        stages={
-            stage: StageCount(ran.get(stage, 0), max(graph.tasks(stage) - ran.get(stage, 0), 0))
-            for stage in graph.stages
-        },
+        stages=_counts({stage: graph.tasks(stage) for stage in graph.stages}, ran),
         devices=dict(pipeline.recipe.devices),
         seconds=round(time.perf_counter() - start, 2),
         notes=notes(draws),
     )
+
+
+def _compile_shard(plan: Plan, shard: Shard, executor: Executor, progress: Progress | None) -> Compiled:
+    groups = shard.people([identity for split in plan.splits for identity in split.everyone], shard.frames(plan))
+    frames = pedestrians = 0
+    with open_pipeline(plan.spec, executor, progress, settle_device_of_shards) as pipeline:
+        pipeline.make_people(*groups, confirm=True)
+        if plan.spec.rig.cameras:
+            pipeline.confirm_device("camera")
+        recipe = pipeline.recipe
+        people = {at(identity) for group in groups for identity in group for at in (recipe.texture, recipe.asset)}
+        tasks = Counter(address.stage for address in people)
+        unfinished = sum(not pipeline.is_finished(recipe.frame(frame)) for frame in shard.frames(plan))
+        for frame, addresses in pipeline.make_frames(shard.frames(plan), unfinished):
+            tasks.update(address.stage for address in addresses.all())
+            frames += 1
+            # As in the plan: once a track, and not in copies.
+            pedestrians += 0 if frame.base or (frame.clip and frame.clip.step) else len(frame.people)
+        pipeline.machine.note_rates(pipeline.ledger)
+    stages = _counts({stage: tasks[stage] for stage in task_graph(plan).stages}, pipeline.ledger.tasks)
+    return Compiled(recipe.store.root, frames, pedestrians, stages, dict(recipe.devices), seconds=0)
+
+
+def _counts(tasks: Mapping[str, int], ran: Mapping[str, int]) -> dict[str, StageCount]:
+    return {stage: StageCount(ran.get(stage, 0), max(count - ran.get(stage, 0), 0)) for stage, count in tasks.items()}
 
 
 def _write(plan: Plan, real: RealFrames, pipeline: Pipeline, directory: Output) -> None:

@@ -1,6 +1,7 @@
-"""Where tasks run: a pool of single-threaded processes on this machine."""
+"""Where tasks run: a pool of single-threaded processes on this machine, or an executor from a plug-in."""
 
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -8,11 +9,19 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
 from importlib import import_module
 from multiprocessing import resource_tracker
 from typing import Any, Protocol
 
 import loky
+
+from pedspec.backend import registry
+from pedspec.backend.protocols import Setup
+from pedspec.errors import PedspecError
+from pedspec.run.recipe import Recipe
+from pedspec.run.store import cache_root
 
 # A process a core uses the cores better than threads in each library would, and keeps sums in one order.
 _THREAD_COUNTS = (
@@ -28,8 +37,21 @@ _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_
 _NO_RESTARTS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 
 
+@dataclass(frozen=True)
+class Needs:
+    """What each worker of a stage takes."""
+
+    cpus: int = 1
+    gpu: bool = False  # whether it takes a share of one, where there are any
+
+
 class Executor(Protocol):
-    jobs: int
+    """An `executor` backend's factory returns this. Its options are `jobs` and `address`, and either may be None."""
+
+    jobs: int  # how many tasks run at once; it may change as workers come and go
+
+    def staff(self, recipe: Recipe, needs: Needs) -> None:
+        """End the workers. The next task starts new ones, which have what `needs` says and can follow the recipe."""
 
     def submit(self, task: str, *arguments: object) -> Future[Any]:
         """Run the function of this name in `pedspec.run.tasks`."""
@@ -45,10 +67,13 @@ class LocalExecutor:
         self.jobs: int = jobs or loky.cpu_count()
         self._pool: loky.ProcessPoolExecutor | None = None
 
+    def staff(self, recipe: Recipe, needs: Needs) -> None:
+        self.close()
+
     def submit(self, task: str, *arguments: object) -> Future[Any]:
         if self._pool is None:
             self._pool = worker_pool(self.jobs)
-        return self._pool.submit(_run, task, *arguments)
+        return self._pool.submit(run_task, task, *arguments)
 
     def close(self) -> None:
         if self._pool is not None:
@@ -56,8 +81,41 @@ class LocalExecutor:
             self._pool = None
 
 
+class Packed:
+    """Stands for an argument that many tasks share. It is pickled once, and unpickled once in each worker."""
+
+    def __init__(self, value: object) -> None:
+        self._pickled = pickle.dumps(value)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _unpack, (self._pickled,)
+
+
+@lru_cache(maxsize=4)
+def _unpack(pickled: bytes) -> object:
+    return pickle.loads(pickled)
+
+
+def choose_executor(name: str | None, address: str | None, jobs: int | None) -> Executor:
+    """It starts nothing yet. An address alone means Ray."""
+    name = name or ("local" if address is None else "ray")
+    if name == "local":
+        if address is not None:
+            raise PedspecError("the local executor takes no address. Leave it out, or choose the ray executor.")
+        return LocalExecutor(jobs)
+    if name not in (known := ["local", *registry.names("executor")]) and name not in registry.broken():
+        raise PedspecError(f"there is no executor {name!r}. Choose from: {', '.join(known)}.")
+    setup = Setup({"jobs": jobs, "address": address}, cache_root() / "backends" / name)
+    return registry.create(registry.find("executor", name), setup)
+
+
+def worker_environment(threads: int = 1) -> dict[str, str]:
+    """Libraries read these as they load, so a worker must be started with them."""
+    return dict.fromkeys(_THREAD_COUNTS, str(threads)) | _KEEP_MEMORY
+
+
 def worker_pool(processes: int, threads: int = 1) -> loky.ProcessPoolExecutor:
-    environment = dict.fromkeys(_THREAD_COUNTS, str(threads)) | _KEEP_MEMORY | _NO_RESTARTS
+    environment = worker_environment(threads) | _NO_RESTARTS
     pool = loky.ProcessPoolExecutor(processes, initializer=_start_worker, initargs=(os.getpid(),), env=environment)
     with _ctrl_c_held_back():
         pool.submit(int)  # the first task starts the workers
@@ -78,7 +136,7 @@ def _ctrl_c_held_back() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _run(task: str, *arguments: object) -> object:
+def run_task(task: str, *arguments: object) -> object:
     return getattr(import_module("pedspec.run.tasks"), task)(*arguments)
 
 

@@ -10,19 +10,23 @@ from typing import Any
 
 import msgspec
 
+from pedspec.backend import registry
+from pedspec.backend.declaration import Kind
 from pedspec.backend.protocols import Reject
 from pedspec.errors import PedspecError
 from pedspec.formats.frame import Frame
 from pedspec.people.identity import Identity
 from pedspec.planner.model import FramePlan
 from pedspec.run.costs import Ledger, Machine
-from pedspec.run.executor import Executor, LocalExecutor
-from pedspec.run.recipe import FrameAddresses, recipe_for
+from pedspec.run.executor import Executor, Needs, Packed
+from pedspec.run.recipe import FrameAddresses, Recipe, recipe_for
 from pedspec.run.results import StoredFace, finished_frame
 from pedspec.run.store import Address, require_writable
+from pedspec.run.versions import choices
 from pedspec.spec.model import Spec
 
 Progress = Callable[[str, int, int | None], None]  # what is being made, how many are done, and of how many
+Vet = Callable[[Recipe, str, str], None]  # given a stage and the device that the workers took for it, it may refuse
 
 _FACES_A_TASK = 32
 _FIGURES_A_TASK = 4
@@ -30,31 +34,55 @@ _FRAMES_AHEAD_A_WORKER = 8
 
 
 class Pipeline:
-    def __init__(self, spec: Spec, executor: Executor, progress: Progress | None = None) -> None:
+    def __init__(
+        self, spec: Spec, executor: Executor, progress: Progress | None = None, vet: Vet | None = None
+    ) -> None:
         self.recipe = recipe_for(spec)
+        self._packed = Packed(self.recipe)
         require_writable(self.recipe.store.root)
         self.machine = Machine(self.recipe.store.root, spec)
         self.ledger = Ledger()
         self._executor = executor
         self._progress: Progress = progress or (lambda *_: None)
+        self._vet: Vet = vet or (lambda *_: None)
 
     def confirm_device(self, stage: str) -> bool:
         """Ask a backend which device it takes; True if that changes any key. Every worker warms up meanwhile."""
-        answers = [self._executor.submit("device", self.recipe, stage) for _ in range(self._executor.jobs)]
+        answers = [self._submit("device", stage) for _ in range(self._executor.jobs)]
         device = _result(answers[0])
+        self._vet(self.recipe, stage, device)
         if device == self.recipe.devices.get(stage):
             return False
         self.machine.note_device(stage, device)
         self.recipe = replace(self.recipe, devices={**self.recipe.devices, stage: device})
+        self._packed = Packed(self.recipe)
         return True
 
-    def make_people(self, identities: Sequence[Identity]) -> None:
+    def make_people(self, *groups: Sequence[Identity], confirm: bool = False) -> None:
+        """Group by group. With `confirm`, the texture backend is asked for its device even if nobody is lacking."""
+        self._staff("texture")
+        if self.recipe.spec.assets:
+            _result(self._submit("check_assets"))
+        if confirm:
+            self.confirm_device("texture")
+        for identities in groups:
+            self._make_group(identities)
+        # These workers may have loaded torch, which frame workers must not carry.
+        self._staff("camera")
+
+    def _staff(self, kind: Kind) -> None:
+        choice = choices(self.recipe.spec).get(kind)
+        gpu = choice is not None and registry.find(kind, choice.backend).gpu and choice.options.get("device") != "cpu"
+        self._executor.staff(self.recipe, Needs(gpu=gpu))
+
+    def _submit(self, task: str, *arguments: object) -> Future[Any]:
+        return self._executor.submit(task, self._packed, *arguments)
+
+    def _make_group(self, identities: Sequence[Identity]) -> None:
         def lacking(address: Callable[[Identity], Address]) -> list[Identity]:
             wanted = {address(identity): identity for identity in identities}  # people may share a face
             return [identity for at, identity in wanted.items() if not self.recipe.store.has(at)]
 
-        if self.recipe.spec.assets:
-            _result(self._executor.submit("check_assets", self.recipe))
         # A figure whose head fails draws another face, so the device matters to it too.
         if lacking(self.recipe.texture) or lacking(self.recipe.asset):
             self._progress("faces", 0, None)
@@ -62,34 +90,36 @@ class Pipeline:
             self._run_batches("faces", "make_faces", lacking(self.recipe.texture), _FACES_A_TASK)
         if missing := lacking(self.recipe.asset):
             self._progress("base body (slow once a machine)", 0, None)
-            _result(self._executor.submit("prepare_bodies", self.recipe))
+            _result(self._submit("prepare_bodies"))
             self._progress("base body (slow once a machine)", 1, 1)
             self._run_batches("pedestrians", "make_figures", missing, _FIGURES_A_TASK)
-        # These workers may have loaded torch, which frame workers must not carry.
-        self._executor.close()
 
     def is_finished(self, frame: FrameAddresses) -> bool:
         return all(map(self.recipe.store.has, frame.all()))
 
     def frames(self, plans: Iterable[FramePlan], unfinished: int) -> Iterator[Frame]:
+        for plan, addresses in self.make_frames(plans, unfinished):
+            yield finished_frame(self.recipe.spec, plan, addresses, partial(self._read, "make_frame", plan))
+
+    def make_frames(self, plans: Iterable[FramePlan], unfinished: int) -> Iterator[tuple[FramePlan, FrameAddresses]]:
         """Workers run a bounded way ahead of the consumer, so memory does not grow with the number of frames."""
         queue: deque[tuple[FramePlan, FrameAddresses, Future[Any] | None]] = deque()
         done = 0
 
-        def take() -> Frame:
+        def take() -> tuple[FramePlan, FrameAddresses]:
             nonlocal done
             plan, addresses, task = queue.popleft()
             if task:
                 self.ledger.add(_result(task))
                 done += 1
                 self._progress("frames", done, max(done, unfinished))
-            return finished_frame(self.recipe.spec, plan, addresses, partial(self._read, "make_frame", plan))
+            return plan, addresses
 
         if unfinished:
             self._progress("frames", 0, unfinished)
         for plan in plans:
             addresses = self.recipe.frame(plan)
-            task = None if self.is_finished(addresses) else self._executor.submit("make_frame", self.recipe, plan)
+            task = None if self.is_finished(addresses) else self._submit("make_frame", plan)
             queue.append((plan, addresses, task))
             if len(queue) > _FRAMES_AHEAD_A_WORKER * self._executor.jobs:
                 yield take()
@@ -110,7 +140,7 @@ class Pipeline:
         """A result; if it has been damaged or removed since, its task runs again."""
         result = self.recipe.store.get(address)
         if result is None:
-            self.ledger.add(_result(self._executor.submit(task, self.recipe, subject)))
+            self.ledger.add(_result(self._submit(task, subject)))
             result = self.recipe.store.get(address)
         if result is None:
             raise PedspecError(f"the cache at {self.recipe.store.root} loses what is written to it. Check its disk.")
@@ -118,7 +148,7 @@ class Pipeline:
 
     def _run_batches(self, label: str, task: str, identities: Sequence[Identity], size: int) -> None:
         batches = [identities[start : start + size] for start in range(0, len(identities), size)]
-        sizes = {self._executor.submit(task, self.recipe, batch): len(batch) for batch in batches}
+        sizes = {self._submit(task, batch): len(batch) for batch in batches}
         done = 0
         self._progress(label, done, len(identities))
         for finished in as_completed(sizes):
@@ -128,9 +158,11 @@ class Pipeline:
 
 
 @contextmanager
-def open_pipeline(spec: Spec, jobs: int | None, progress: Progress | None) -> Iterator[Pipeline]:
-    with closing(LocalExecutor(jobs)) as executor:
-        yield Pipeline(spec, executor, progress)
+def open_pipeline(
+    spec: Spec, executor: Executor, progress: Progress | None, vet: Vet | None = None
+) -> Iterator[Pipeline]:
+    with closing(executor):
+        yield Pipeline(spec, executor, progress, vet)
 
 
 def _result(task: Future[Any]) -> Any:

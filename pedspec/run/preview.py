@@ -9,6 +9,7 @@ from pedspec.errors import InputError
 from pedspec.planner.mix import draw_real
 from pedspec.planner.plan import Plan, SplitPlan, make_plan
 from pedspec.report.sheet import contact_sheet
+from pedspec.run.executor import LocalExecutor
 from pedspec.run.pipeline import Progress, open_pipeline
 from pedspec.run.real import check_real
 from pedspec.spec.load import load_spec
@@ -37,7 +38,7 @@ def preview(
     taken = Counter(turns[: min(frames, MAX_FRAMES)])
     real = check_real(plan.spec, [draw.first(taken[which]) for which, draw in enumerate(draws, 1)], progress)
     shown = list(chosen.frames_in(0, taken[0]))
-    with open_pipeline(plan.spec, jobs, progress) as pipeline:
+    with open_pipeline(plan.spec, LocalExecutor(jobs), progress) as pipeline:
         pipeline.make_people(list(dict.fromkeys(identity for frame in shown for identity in frame.people)))
         if shown and plan.spec.rig.cameras:
             pipeline.confirm_device("camera")

@@ -102,6 +102,15 @@ class Recipe:
         dense = {camera.name: address("dense", scene.key, views[camera.name]) for camera in spec.dense_cameras}
         return FrameAddresses(scene, cameras, lidars, address("labels", scene.key, views, scans, spec.labels), dense)
 
+    def shards_note(self, stage: str) -> Address:
+        """Where this spec's shards leave the name of their device. What only the export reads is no part of it."""
+        content = {key: value for key, value in self.spec.resolved.items() if key not in ("name", "exports")}
+        return Address("shards", stage, digest(content, self.versions[stage]))
+
+    def device_of_shards(self, stage: str) -> str | None:
+        note = self.store.get(self.shards_note(stage))
+        return None if note is None else note.decode()
+
     def dataset_key(self) -> str:
         """Everything above is a function of this, so a dataset that has it needs no look at any frame."""
         order = [sensor.name for sensors in (self.spec.rig.cameras, self.spec.rig.lidars) for sensor in sensors]
@@ -109,10 +118,10 @@ class Recipe:
 
 
 def recipe_for(spec: Spec) -> Recipe:
-    """With the devices that this machine used last. `Pipeline` asks the backends again before it makes pixels."""
-    machine = Machine(cache_root(), spec)
-    devices = {stage: device for stage in ("texture", "camera") if (device := machine.device(stage))}
-    return Recipe(spec, Store(cache_root()), stage_versions(spec), devices)
+    """With the devices of its shards, or those that this machine used last. `Pipeline` asks again to make pixels."""
+    machine, recipe = Machine(cache_root(), spec), Recipe(spec, Store(cache_root()), stage_versions(spec), {})
+    known = {stage: recipe.device_of_shards(stage) or machine.device(stage) for stage in ("texture", "camera")}
+    return replace(recipe, devices={stage: device for stage, device in known.items() if device})
 
 
 def _geometry(sensor: Camera | Lidar) -> Camera | Lidar:

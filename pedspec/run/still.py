@@ -2,6 +2,7 @@
 
 from pedspec.errors import InputError
 from pedspec.planner.plan import make_plan
+from pedspec.run.executor import LocalExecutor
 from pedspec.run.pipeline import Progress, open_pipeline
 from pedspec.run.preview import split_named
 from pedspec.run.tasks import lit_world
@@ -16,6 +17,6 @@ def still(spec: Spec, index: int, split: str | None = None, progress: Progress |
     if not 0 <= index < chosen.frames:
         raise InputError(f"there is no frame {index}: {chosen.name} has {chosen.frames} synthetic frames, from 0")
     [frame] = chosen.frames_in(index, index + 1)
-    with open_pipeline(spec, 1, progress) as pipeline:
+    with open_pipeline(spec, LocalExecutor(1), progress) as pipeline:
         pipeline.make_people(frame.people)
         return lit_world(pipeline.recipe, frame)

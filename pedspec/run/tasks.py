@@ -1,5 +1,6 @@
 """What workers run. Each task makes only the results that the store lacks, and says what that cost."""
 
+import platform
 import time
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
@@ -15,6 +16,7 @@ from pedspec.backend import registry
 from pedspec.backend.declaration import Backend, Kind
 from pedspec.backend.protocols import Setup
 from pedspec.digest import digest
+from pedspec.errors import PedspecError
 from pedspec.formats.codecs import encode_image
 from pedspec.layout.arrange import Stage, arrange, restage
 from pedspec.layout.scene import Actor, Scene
@@ -55,6 +57,17 @@ def backend(recipe: Recipe, kind: Kind) -> Any:
     return _backends[key]
 
 
+def pixel_backend(recipe: Recipe, kind: Kind) -> Any:
+    """Keys name the device, so a worker with another kind must not draw under them."""
+    found = backend(recipe, kind)
+    if recipe.devices.get(kind, found.device) != found.device:
+        raise PedspecError(
+            f"this compile's {kind} tasks run on {recipe.devices[kind]}, but a worker on {platform.node()} has "
+            f"{found.device}, whose pixels may differ. Compile again, with one kind of device in all workers."
+        )
+    return found
+
+
 def examine(declared: Backend, cache: Path) -> str:
     """Start a backend with its default options, and name its device."""
     return getattr(registry.create_default(declared, cache), "device", "CPU")
@@ -75,7 +88,11 @@ def prepare_bodies(recipe: Recipe) -> None:
 
 
 def make_faces(recipe: Recipe, identities: Sequence[Identity]) -> list[Cost]:
-    painter = backend(recipe, "texture")
+    # Another shard may have made some since this task was handed out.
+    identities = [identity for identity in identities if not recipe.store.has(recipe.texture(identity))]
+    if not identities:
+        return []
+    painter = pixel_backend(recipe, "texture")
     start = time.perf_counter()
     results = [
         msgspec.msgpack.encode(StoredFace(encode_image(face.texture, ".png"), face.rejects))
@@ -131,7 +148,7 @@ class _Work:
 
     def build(self, identity: Identity) -> bytes:
         """A figure whose head has passed. Its rejects are stored apart, so that the report need not read it."""
-        builder, painter = backend(self.recipe, "asset"), partial(backend, self.recipe, "texture")
+        builder, painter = backend(self.recipe, "asset"), partial(pixel_backend, self.recipe, "texture")
         face, owner = self._face(identity), self.recipe.face_of(identity)
         figure, rejects = checked_figure(identity, face, builder, painter, owner)
         self.recipe.store.put(self.recipe.head_rejects(identity), msgspec.msgpack.encode(rejects))
@@ -204,7 +221,7 @@ class _FrameWork(_Work):
         return under_imported_sky(lighting, frame.time, frame.weather, self._street_stream("hdri"))
 
     def _picture(self, camera: Camera) -> bytes:
-        renderer = backend(self.recipe, "camera")
+        renderer = pixel_backend(self.recipe, "camera")
         rng, meter = self._stream("camera", camera.name), partial(self._meter, camera)
         settings = draw_settings(camera, self._street_stream("camera", camera.name)) if self.frame.clip else None
         image = take_picture(renderer, self.stage.world, self.lighting, camera, rng, meter, settings)

@@ -1,0 +1,43 @@
+"""What another machine needs before it may take tasks. This runs on that machine."""
+
+from pathlib import Path
+
+from pedspec.assets.library import asset_versions
+from pedspec.backend import registry
+from pedspec.errors import PedspecError
+from pedspec.run.recipe import Recipe
+from pedspec.run.store import require_writable
+from pedspec.run.versions import choices, code_versions, option_paths, stage_versions
+
+
+def check_node(recipe: Recipe, code: dict[str, str], marker: Path) -> None:
+    """Raise unless this machine's results would deserve the driver's keys, and reach the driver.
+
+    `code` is the driver's `code_versions`, and `marker` a file that the driver has just made in the cache.
+    """
+    spec = recipe.spec
+    if not marker.exists():
+        raise PedspecError(
+            f"it does not see the cache at {recipe.store.root}. "
+            "Set PEDSPEC_CACHE to a folder that every node mounts at the same path."
+        )
+    require_writable(recipe.store.root)
+    for kind, choice in choices(spec).items():
+        backend = registry.find(kind, choice.backend)
+        if absent := registry.missing(backend):
+            raise PedspecError(f"it lacks {', '.join(absent)}, which the {backend.name} backend needs.")
+        for option, path in option_paths(backend, choice).items():
+            if not path.exists():
+                raise PedspecError(f"it does not see {path}, the {backend.name} backend's `{option}`.")
+    asset_versions(spec.assets)  # names a file that it cannot read
+    if stages := _differing(code, code_versions(spec)):
+        raise PedspecError(f"its pedspec or a backend has other code ({stages}). Install the same build on every node.")
+    if stages := _differing(dict(recipe.versions), stage_versions(spec)):
+        raise PedspecError(
+            f"its assets, models or libraries differ from this machine's ({stages}). "
+            "Give every node the same files and the same Python environment."
+        )
+
+
+def _differing(ours: dict[str, str], theirs: dict[str, str]) -> str:
+    return ", ".join(stage for stage, version in ours.items() if theirs.get(stage) != version)
