@@ -18,12 +18,13 @@ from pedspec.spec.model import Camera
 from pedspec_raster.geometry import Geometry
 from pedspec_raster.noise import fractal_noise
 from pedspec_raster.programs import UNITS, load_program, set_uniforms
-from pedspec_raster.views import clip_from_box, frustum_corners
+from pedspec_raster.views import clip_from_box, clip_from_vehicle, frustum_corners, in_view
 
 _SIZE = 640
 _TEXEL_M = 0.125
 _COARSE = 8  # texels to one cell of the channels that vary slowly
 _HEIGHTS_M = (0.35, 25.85)  # from above kerbs and lawns, in 255 steps of 0.1 m
+_SPREAD_M = np.array([[-5, -5, -_HEIGHTS_M[1]], [5, 5, 7]])  # how far beyond its box a roof's shade shows
 _ANKLES = [15, 16]  # among COCO's keypoints
 
 _HEIGHT_OF_CODE_M = np.linspace(*_HEIGHTS_M, 256)
@@ -51,7 +52,7 @@ class GroundMap:
         # In whole metres, so that the cameras of a rig see the same stains.
         corner_m = np.rint(center - side_m / 2)
 
-        heights = self._lowest_roofs(geometry, corner_m, side_m)
+        heights = self._lowest_roofs(geometry, views, corner_m, side_m)
         contact = np.asarray(cv2.blur(cv2.blur(cv2.LUT(heights, _CONTACT), (3, 3)), (5, 5)), np.uint8)
         for pedestrian in world.pedestrians:
             _shade_spot(contact, np.array(pedestrian.position_m[:2]) - corner_m, 0.32, 0.42)
@@ -69,15 +70,19 @@ class GroundMap:
         self._texture.use(UNITS["ground_map"])
         return {"ground_corner": corner_m, "ground_scale": 1 / side_m}
 
-    def _lowest_roofs(self, geometry: Geometry, corner_m: Floats, side_m: float) -> Image:
+    def _lowest_roofs(self, geometry: Geometry, views: Sequence[Camera], corner_m: Floats, side_m: float) -> Image:
         """(size, size) codes of the height of the lowest surface that faces up; 255 under the open sky."""
         view = clip_from_box(np.append(corner_m, _HEIGHTS_M[0]), np.append(corner_m + side_m, _HEIGHTS_M[1]))
         self._target.use()
         self._target.clear(1.0)
         set_uniforms(self._program, {"clip_from_vehicle": view})
+        near = geometry.boxes + _SPREAD_M
+        seen = np.any([in_view(clip_from_vehicle(each), near) for each in views], axis=0)
+        wanted = seen & in_view(view, geometry.boxes) & (geometry.boxes[:, 1, 2] >= _HEIGHTS_M[0])
+        wanted[: geometry.people] = False
         # Seen from below, tops are back faces. They are drawn because many models have no underside.
         self._context.cull_face = "front"
-        geometry.draw(self._program, [piece for piece in geometry.visible(view) if piece >= geometry.people])
+        geometry.draw(self._program, np.flatnonzero(wanted).tolist())
         self._context.cull_face = "back"
         return np.frombuffer(self._target.read(components=1), np.uint8).reshape(_SIZE, _SIZE)
 

@@ -120,8 +120,9 @@ class Renderer:
         geometry, eye = self._geometry, shot.uniforms["eye"]
         ready: set[tuple[str, ...]] = set()
 
-        def draw(piece: int, case: str, part: Part, wide: bool = False) -> None:
-            if not geometry.indices(piece, part):
+        def draw(pieces: list[int], case: str, part: Part, wide: bool = False) -> None:
+            """These pieces of one mesh."""
+            if not geometry.indices(pieces, part):
                 return
             defines = [name for name in shot.defines if case != "PERSON" or name not in _ON_THE_STREET]
             lamps = (shot.lamps.on_ground if wide else shot.lamps.on_others) if shot.lamps else 0
@@ -131,22 +132,25 @@ class Renderer:
                 set_uniforms(program, shot.uniforms)
                 ready.add(key)
             if shot.lamps:
-                set_uniforms(program, shot.lamps.uniforms(lamps, geometry.boxes[piece], eye))
-            geometry.draw(program, [piece], part)
+                set_uniforms(program, shot.lamps.uniforms(lamps, geometry.mesh_boxes[geometry.meshes[pieces[0]]], eye))
+            geometry.draw(program, pieces, part)
 
         pieces = geometry.visible(shot.uniforms["clip_from_vehicle"])
         for piece in pieces[pieces < geometry.people]:
             self._atlases.of(shot.world.pedestrians[piece]).use(UNITS["layers"])
-            draw(piece, "PERSON", "whole")
+            draw([piece], "PERSON", "whole")
         # Near things first and the ground last, so that little is shaded and then hidden.
-        pieces = pieces[pieces >= geometry.people]
-        flat = geometry.boxes[:, 1, 2] < 0.5
-        pieces = pieces[np.lexsort([np.linalg.norm(geometry.boxes[pieces].mean(axis=1) - eye, axis=1), flat[pieces]])]
-        for piece in pieces if ground else pieces[~flat[pieces]]:
-            own = geometry.textures[piece]
-            (self._atlases.kept(own.key, own.pixels) if own else self._street).use(UNITS["layers"])
-            draw(piece, "GLOSSY", "glossy")
-            draw(piece, "MATT", "matt", wide=flat[piece])
+        pieces = pieces[(pieces >= geometry.people) & (ground | ~geometry.flat[pieces])]
+        boxes = geometry.boxes[pieces]
+        apart_m = np.linalg.norm(eye.clip(boxes[:, 0], boxes[:, 1]) - eye, axis=1)
+        by_mesh: dict[int, list[int]] = {}
+        for piece in pieces[np.lexsort([apart_m, geometry.flat[pieces]])].tolist():
+            by_mesh.setdefault(geometry.meshes[piece], []).append(piece)
+        for mesh, its_pieces in by_mesh.items():
+            own = geometry.textures[mesh]
+            (self._atlases.of_model(own.key, own.pixels) if own else self._street).use(UNITS["layers"])
+            draw(its_pieces, "GLOSSY", "glossy")
+            draw(its_pieces, "MATT", "matt", wide=geometry.flat[its_pieces[0]])
 
     def _program(self, defines: tuple[str, ...]) -> moderngl.Program:
         if defines not in self._programs:

@@ -1,7 +1,11 @@
 // Lights one surface: a PERSON, or a GLOSSY or MATT part of the street. SUNNY adds shadows and LAMPS the lights;
 // WET, SNOW and FOG add the weather.
 // On the CPU both sides of a branch run, so each case is compiled apart.
+#ifdef PERSON
+uniform sampler2D layers;
+#else
 uniform sampler2DArray layers;
+#endif
 uniform sampler2DShadow shadow_map;
 uniform sampler2D ground_map, surroundings;
 in vec3 from_eye, normal, color, skylight, spot, in_near, in_far;
@@ -22,7 +26,7 @@ float outside(vec2 place) {
 
 vec3 texel() {
 #ifdef PERSON
-    vec3 srgb = texture(layers, vec3(uv, 0.0)).rgb;
+    vec3 srgb = texture(layers, uv).rgb;
 #else
     // Mipmaps blur a slanted surface along its short axis too. Anisotropic filtering is far too slow on the CPU, so
     // the level is lowered towards the mean of the two axes.
