@@ -162,8 +162,8 @@ def _draw_fabric(entry: Entry, child: bool, rng: Generator) -> Fabric:
         pattern=_pick(entry.patterns or {"plain": 1}, rng),
         repeat_m=rng.uniform(0.035, 0.09),
         details=tuple(name for name, share in entry.details.items() if rng.random() < share),
-        # Most dyes are clear in the infrared, so a dark garment can be anything from black to bright there.
-        reflectance=float(np.clip(0.12 + 0.3 * color.mean() / 255 + rng.uniform(-0.08, 0.25), 0.04, 0.8)),
+        # Most dyes are clear in the infrared, so most dark garments are nearly as bright there as light ones.
+        reflectance=float(0.12 + 0.1 * color.mean() / 255 + 0.28 * rng.random() ** 0.5),
     )
 
 

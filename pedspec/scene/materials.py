@@ -24,6 +24,7 @@ class Material:
     layer: int  # of `texture_layers()`; 0 is plain white
     metallic: float = 0.0
     lidar_loss: float = 0.0  # share of returns lost
+    lidar_depth_m: float = 0.0  # how far a beam goes in, on average, where the triangles stand for leaves or blades
     glow: float = 0.0  # emission when lights are on, as a multiple of the surface's colour
     retro: float = 0.0  # what it sends back to a headlight beside the camera, as a multiple of a matt surface
 

@@ -9,17 +9,20 @@ from pycocotools import mask as coco_mask
 from pedspec.arrays import Bools, Floats, Ints
 from pedspec.scene.world import Pedestrian
 from pedspec.sensors.geometry import project, transform, vehicle_from_sensor, yaw_rotation
-from pedspec.sensors.labels import Box3D, Sighting
+from pedspec.sensors.labels import TIGHT_ADULT_M, Box3D, Sighting
 from pedspec.sensors.lidar import Scan
 from pedspec.sensors.thresholds import shortfall
 from pedspec.sensors.tracing import Occlusion, Silhouette, Tracer
 from pedspec.sensors.views import CameraView, camera_view
-from pedspec.spec.model import Camera, LabelRules, Lidar
+from pedspec.spec.model import Camera, LabelRules, Lidar, Vec3
 
 # Keypoints are joints inside the body. One counts as visible under this much of the person's own skin and clothes,
 # as a share of their height: nose, eyes, ears, shoulders, elbows, wrists, hips, knees, ankles.
 _KEYPOINT_DEPTH = np.array([0.02, *np.repeat([0.02, 0.025, 0.08, 0.055, 0.04, 0.115, 0.07, 0.06], 2)])
 _BOX_MARGIN_M = 0.002  # so that rounding in a file never puts a point outside its box
+_ADULT_HEIGHT_M = 1.65  # anyone shorter gets less slack
+# Those who label a track draw one box for all its strides, so its length and width follow the pose only in part.
+_FOLLOWS_POSE = np.array([0.4, 0.4, 1])
 
 
 def sightings(tracer: Tracer, people: Sequence[Pedestrian], camera: Camera, rules: LabelRules) -> list[Sighting | None]:
@@ -59,9 +62,18 @@ def returns_from(index: int, scan: Scan, lidar: Lidar) -> Floats:
     return transform(vehicle_from_sensor(lidar.mount), scan.points[scan.owners == index, :3])
 
 
-def box_around(person: Pedestrian, returns: Sequence[Floats]) -> Box3D:
-    """The tightest box along the heading that holds the body and its LiDAR points, which noise moves off it."""
-    return tight_box(np.concatenate([person.own_positions, *returns]), person.yaw_rad)
+def box_around(person: Pedestrian, returns: Sequence[Floats], adult_size_m: Vec3 | None = None) -> Box3D:
+    """The tightest box along the heading that holds the body and its LiDAR points, which noise moves off it.
+
+    With `adult_size_m` it grows, about its middle and from the ground up, so that adults' boxes have that mean.
+    """
+    tight = tight_box(np.concatenate([person.own_positions, *returns]), person.yaw_rad)
+    if adult_size_m is None:
+        return tight
+    slack_m = (np.array(adult_size_m) - _FOLLOWS_POSE * TIGHT_ADULT_M) * min(person.height_m / _ADULT_HEIGHT_M, 1)
+    length, width, height = np.maximum(_FOLLOWS_POSE * tight.size_m + slack_m, tight.size_m).round(4).tolist()
+    x, y, z = tight.center_m
+    return Box3D((x, y, round(z + (height - tight.size_m[2]) / 2, 4)), (length, width, height), tight.yaw_rad)
 
 
 def tight_box(points: Floats, yaw_rad: float) -> Box3D:

@@ -17,7 +17,7 @@ from pedspec.sensors.labelling import sighting, tight_box
 from pedspec.sensors.labels import Sighting, VehicleLabel
 from pedspec.sensors.lidar import Scan
 from pedspec.sensors.tracing import NOBODY, Occlusion, Silhouette, Tracer
-from pedspec.sensors.views import CameraView, camera_view
+from pedspec.sensors.views import CameraView, camera_view, lidar_view
 from pedspec.spec.model import LabelRules, Lidar, Rig
 
 _NEAR_M = 0.01  # a vehicle that reaches behind a camera is cut off this far in front of it
@@ -73,7 +73,7 @@ def _triangle_owners(street: Street, tracer: Tracer) -> Ints:
 
 def _returns(tracer: Tracer, numbers: Ints, scan: Scan, lidar: Lidar) -> tuple[Floats, Ints]:
     """(N, 3) a scan's points on vehicles, in the rig's frame, and (N,) whose each is."""
-    origin = np.array(lidar.mount.position_m)
+    origin = lidar_view(lidar).origin
     points = transform(vehicle_from_sensor(lidar.mount), scan.points[scan.owners == NOBODY, :3])
     range_m = np.linalg.norm(points - origin, axis=1)
     met_m, triangles = tracer.street_target.cast(origin, (points - origin) / range_m[:, None])

@@ -11,18 +11,23 @@ from pedspec.arrays import Floats, Ints
 from pedspec.scene.materials import MATERIALS
 from pedspec.scene.weather import Weather
 from pedspec.scene.world import Pedestrian
+from pedspec.sensors.lidar_surfaces import surfaces
 from pedspec.sensors.lidar_weather import coated, false_echoes, reach_gain
-from pedspec.sensors.tracing import NOBODY, Occlusion, Tracer
-from pedspec.sensors.views import LidarView, lidar_view
-from pedspec.spec.model import Lidar
+from pedspec.sensors.tracing import NOBODY, Tracer
+from pedspec.sensors.views import lidar_view
+from pedspec.spec.model import FADING_FROM_M, Lidar
 
-_REFLECTANCE = np.array([material.reflectance for material in MATERIALS], np.float32)
+_DEPTH_M = np.array([material.lidar_depth_m for material in MATERIALS], np.float32)
 _LOSS = np.array([material.lidar_loss for material in MATERIALS], np.float32)
+# The intensity at a grazing angle, as a share of that head on. Gloss sends nothing back well before that.
+_AT_A_SLANT = np.array([0.65 if each.roughness > 0.3 or each.retro else -0.5 for each in MATERIALS], np.float32)
+_RIM_ECHO = 0.5  # the most that is left of an echo when only the beam's rim meets the surface
+_RIM_DELAY = 4  # the faintest of those trip the detector late, by this many standard deviations of the noise
 _FULL_RANGE_REFLECTANCE = 0.5  # a surface this bright, met head on, returns from the sensor's whole range
-_SPECKLE = 0.12  # relative spread of the intensity
 _NOISE_LIMIT = 3  # standard deviations
 _LEFT_BY_WEATHER = 5  # of a person's returns, so that no label is emptied by it
 _FALSE_INTENSITY = 0.06  # at most
+_LOWEST_LEAF_M = 0.15  # over the road, so that no beam goes through a hedge into the pavement
 _DRY_NIGHT = Weather()
 
 
@@ -39,17 +44,6 @@ class Scan:
         return cls(**safetensors.load(data))
 
 
-@dataclass(frozen=True, eq=False)
-class _Surfaces:
-    """What each ray meets first."""
-
-    distance_m: Floats  # (R,) infinite for the sky
-    normals: Floats  # (R, 3)
-    reflectance: Floats  # (R,)
-    loss: Floats  # (R,)
-    owners: Ints  # (R,)
-
-
 def scan(
     tracer: Tracer,
     people: Sequence[Pedestrian],
@@ -60,17 +54,18 @@ def scan(
 ) -> Scan:
     """One turn of the sensor. Losses leave each person at least `keep` of their returns."""
     view = lidar_view(lidar)
-    met = _surfaces(tracer, people, view)
+    met = surfaces(tracer, people, view)
     # A draw for every ray, hit or not, so that a change in one place leaves the rest of the scan as it was.
     chance, fading = rng.random((2, view.count), np.float32)
     jitter, speckle = rng.standard_normal((2, view.count), np.float32)
+    errors_m = _range_errors_m(lidar, jitter, rng)
 
     near, far = lidar.range_m
     facing = np.abs(np.einsum("ij,ij->i", met.normals, view.beams))
     in_range = (met.distance_m >= near) & (met.distance_m <= far)
     # The echo falls with the square of the range. Rough surfaces lose less at a slant than Lambert's law says.
     reach_m = far * reach_gain(weather) / _FULL_RANGE_REFLECTANCE**0.5 * np.sqrt(np.cbrt(facing)) * (0.7 + 0.6 * fading)
-    surviving = (1 - lidar.dropout) * (1 - met.loss)
+    surviving = (1 - lidar.dropout) * (1 - _LOSS).take(met.materials)
     echo = met.reflectance
     in_dry_air = returned = in_range & (met.distance_m < reach_m * np.sqrt(echo)) & (chance < surviving)
     if weather.extinction_per_m:
@@ -89,9 +84,16 @@ def scan(
         kept[own[np.lexsort((chance[own], ~in_dry_air[own], ~returned[own]))[:least]]] = True
     returned = returned | kept
 
-    measured_m = met.distance_m + lidar.noise_m * np.clip(jitter, -_NOISE_LIMIT, _NOISE_LIMIT)
-    # Sensors report reflectivity with the range compensated, in steps of a hundredth.
-    intensity = echo * (0.65 + 0.35 * facing) * (1 + _SPECKLE * speckle)
+    measured_m = met.distance_m + errors_m
+    leafy = np.flatnonzero((_DEPTH_M > 0).take(met.materials) & returned)
+    above_road_m = (view.origin[2] - _LOWEST_LEAF_M) / np.maximum(-view.beams[leafy, 2], 1e-6) - met.distance_m[leafy]
+    inward_m = 3 * _DEPTH_M[met.materials[leafy]] * (1 - fading[leafy]) ** 2
+    measured_m[leafy] += np.minimum(inward_m, above_road_m.clip(0, far - met.distance_m[leafy]))
+    shaded = echo * (facing + _AT_A_SLANT.take(met.materials) * (1 - facing)) * (1 + lidar.intensity_speckle * speckle)
+    rims = np.flatnonzero(met.grazed)
+    shaded[rims] *= _RIM_ECHO * fading[rims]
+    measured_m[rims] += _RIM_DELAY * lidar.noise_m * (1 - fading[rims])
+    intensity = _readings(lidar, shaded, met.distance_m)
     met.distance_m[kept] = 0  # so that nothing comes before them
     false, false_m = false_echoes(met.distance_m, returned, lidar.range_m, weather, rng)
     returned[false], measured_m[false], met.owners[false] = True, false_m, NOBODY
@@ -100,28 +102,23 @@ def scan(
     rays = np.flatnonzero(returned)
     points = np.empty((len(rays), 4), np.float32)
     points[:, :3] = view.own_beams.take(rays, axis=0) * measured_m[rays, None]
+    points[:, 2] += lidar.beam_origin_m
     points[:, 3] = np.clip(np.round(intensity[rays], 2), 0, 0.99)
     return Scan(points, met.owners[rays])
 
 
-def _surfaces(tracer: Tracer, people: Sequence[Pedestrian], view: LidarView) -> _Surfaces:
-    distance, triangles = tracer.street_target.cast(view.origin, view.beams)
-    corners = tracer.street_triangles[:, 0].take(triangles, mode="clip")  # a miss takes any; its range drops it
-    materials = np.concatenate([piece.materials for piece in tracer.street]).take(corners)
-    met = _Surfaces(
-        distance.copy(),
-        np.concatenate([piece.normals for piece in tracer.street]).take(corners, axis=0),
-        _REFLECTANCE.take(materials),
-        _LOSS.take(materials),
-        np.full(view.count, NOBODY, np.int16),
-    )
-    occlusion = Occlusion(view, (tracer.silhouette(person, view) for person in people))
-    for index, silhouette, shown, owner in occlusion.surfaces():
-        person = people[index]
-        rays, corners = silhouette.rays[shown], person.mesh.triangles[silhouette.triangles[shown], 0]
-        met.distance_m[rays] = silhouette.distance_m[shown]
-        met.normals[rays] = person.mesh.normals[corners]
-        met.reflectance[rays] = person.reflectance[corners]
-        met.loss[rays] = _LOSS[person.mesh.materials[corners]]
-        met.owners[rays] = owner
-    return met
+def _range_errors_m(lidar: Lidar, jitter: Floats, rng: np.random.Generator) -> Floats:
+    """(R,) from a standard normal draw for each ray. A beam that is out of calibration is so for the whole turn."""
+    rings = len(lidar.elevations_deg)
+    shared = rng.uniform(-1, 1, (rings, 1)).astype(np.float32) * (3 * lidar.ring_noise) ** 0.5
+    errors = jitter.reshape(rings, -1) * (1 - lidar.ring_noise) ** 0.5 + shared
+    return lidar.noise_m * np.clip(errors.ravel(), -_NOISE_LIMIT, _NOISE_LIMIT)
+
+
+def _readings(lidar: Lidar, echo: Floats, distance_m: Floats) -> Floats:
+    """(R,) intensities. A sensor makes up for the range only so far, and no two of its beams agree."""
+    readings = lidar.intensity_gain * echo
+    readings -= lidar.intensity_fading * np.clip(distance_m - FADING_FROM_M, 0, lidar.range_m[1])
+    if lidar.intensity_offsets:
+        readings += np.repeat(np.array(lidar.intensity_offsets[::-1], np.float32), lidar.columns)
+    return np.where(readings > lidar.intensity_floor, readings, 0)

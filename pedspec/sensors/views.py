@@ -126,13 +126,15 @@ class LidarView:
     def __init__(self, lidar: Lidar) -> None:
         self.lidar = lidar
         self.vehicle_from_lidar = vehicle_from_sensor(lidar.mount)
-        self.origin = self.vehicle_from_lidar[:3, 3]
+        self.origin = transform(self.vehicle_from_lidar, np.array([0, 0, lidar.beam_origin_m]))
         self.range_m = lidar.range_m
         self._elevations_rad = np.radians(lidar.elevations_deg[::-1])
         self._step_rad = 2 * np.pi / lidar.columns
         # A ring that fires aside still goes all the way round, so only what is left of whole columns moves its rays.
         aside = np.radians(lidar.azimuths_deg[::-1] or 0) / self._step_rad
         elevation, azimuth = np.meshgrid(self._elevations_rad, np.arange(lidar.columns) * self._step_rad, indexing="ij")
+        if 0 < (tick_rad := np.radians(lidar.azimuth_step_deg)) < self._step_rad:
+            azimuth = np.rint(azimuth / tick_rad) * tick_rad
         azimuth += np.reshape(aside - np.rint(aside), (-1, 1)) * self._step_rad
         level = np.cos(elevation)
         beams = np.stack([level * np.cos(azimuth), level * np.sin(azimuth), np.sin(elevation)], axis=-1).reshape(-1, 3)
@@ -152,7 +154,7 @@ class LidarView:
             return np.arange(self.count)
         first, last = (middle + np.array([turn.min(), turn.max()])) / self._step_rad
         columns = np.unique(np.arange(np.floor(first), np.ceil(last) + 1).astype(int) % self.lidar.columns)
-        elevation = np.arctan2(z, np.hypot(x, y))
+        elevation = np.arctan2(z - self.lidar.beam_origin_m, np.hypot(x, y))
         bulge = 0.02  # a straight edge rises a little above both its ends
         rings = np.flatnonzero(
             (self._elevations_rad >= elevation.min() - bulge) & (self._elevations_rad <= elevation.max() + bulge)

@@ -18,17 +18,22 @@ def models() -> dict[str, Any]:
 
 
 def nearest_model(beams: int) -> str:
+    """Of models with as many beams, the first: the maker's nominal one."""
     return min(models(), key=lambda name: abs(len(models()[name]["elevations"]) - beams))
 
 
 def model_lidar(name: str, mount: Mount, model: str) -> Lidar:
-    """Without noise, of which a calibration says nothing."""
+    """Its nominal beams alone, since a calibration says no more."""
     table = models()[model]
     near_m, far_m = map(float, table["range"])
     return Lidar(name, mount, tuple(map(float, table["elevations"])), table["columns"], (near_m, far_m), 0.0, 0.0)
 
 
-def with_beams(lidar: Lidar, beams_deg: Iterable[tuple[float, float]]) -> Lidar:
-    """Each beam is an elevation and an azimuth. They come in any order, and rings rise."""
-    elevations, azimuths = zip(*sorted(beams_deg), strict=True)
-    return replace(lidar, elevations_deg=elevations, azimuths_deg=azimuths if any(azimuths) else ())
+def with_beams(lidar: Lidar, beams: Iterable[tuple[float, ...]]) -> Lidar:
+    """Each beam is an elevation, an azimuth and perhaps an offset of intensity. They come in any order; rings rise."""
+    elevations, *others = zip(*sorted(beams), strict=True)
+    fields: dict[str, Any] = {
+        field: values if any(values) else ()
+        for field, values in zip(("azimuths_deg", "intensity_offsets"), others, strict=False)
+    }
+    return replace(lidar, elevations_deg=elevations, **fields)

@@ -16,9 +16,11 @@ from pedspec.spec.tree import Node, fold, from_plain, read_file, read_text
 PRESETS = Path(__file__).parent.parent / "presets"
 DEFAULT_RIG = "kitti"
 DEFAULT_SCENARIO = "school_zone"
+EVERY_SCENARIO_KEYS = ("pedestrians", "empty", "distance", "time", "weather", "activities", "grouped", "street")
+_GIVES_WAY = {"distance": "distance", "pedestrians": "group"}  # those of them that a quota may need as they were
 _SCENARIO_SHARES = ("time", "weather", "zones", "activities")
 _LENS_KEYS = ("size", "calibrated_size", "lens", "fov", "focal", "center", "distortion", "undistorted")
-_BEAM_KEYS = ("elevations", "azimuths")
+_BEAM_KEYS = ("elevations", "azimuths", "intensity_offsets")
 # A sensor's keys that give way when a higher layer says the same thing in another way.
 _DISPLACED = {
     "calibration": (*_LENS_KEYS, "model", *_BEAM_KEYS),
@@ -26,7 +28,7 @@ _DISPLACED = {
     "focal": ("fov", "undistorted"),
     "center": ("undistorted",),
     "model": _BEAM_KEYS,
-    "elevations": ("azimuths",),
+    "elevations": _BEAM_KEYS[1:],
 }
 
 
@@ -97,11 +99,15 @@ class Layers:
         return self._with_rig(root)
 
     def _with_files(self, root: Node) -> Node:
-        root = self._with_scenarios(self._with_calibrations(root))
-        if (splits := root.get("splits")) and 0 < len(splits.entries) <= len(
-            limits.STANDARD_SPLITS
-        ) + limits.OTHER_SPLITS:
-            entries = {name: self._with_scenarios(split) for name, split in splits.entries.items()}
+        shared, splits = root.get("every_scenario"), root.get("splits")
+        population = [root.get("population")]
+        heirs = [split for split in splits.entries.values() if not split.get("scenarios")] if splits else []
+        root = self._with_scenarios(self._with_calibrations(root), shared, [*population, *heirs])
+        if splits and 0 < len(splits.entries) <= len(limits.STANDARD_SPLITS) + limits.OTHER_SPLITS:
+            entries = {
+                name: self._with_scenarios(split, shared, [*population, split])
+                for name, split in splits.entries.items()
+            }
             root = root.with_entry("splits", replace(splits, value=entries))
         return root
 
@@ -169,13 +175,28 @@ class Layers:
         path = expand_path(link.value, link.where, self.problems)
         return merge(_calibrations().sensor_settings(path, link.where, kind, sensor), sensor.without("calibration"))
 
-    def _with_scenarios(self, parent: Node) -> Node:
+    def _with_scenarios(self, parent: Node, shared: Node | None, counters: Sequence[Node | None]) -> Node:
+        """`shared` is `every_scenario`, and `counters` are the parts of the spec whose quotas hold here."""
         if (scenarios := parent.get("scenarios")) is None or scenarios.value is None:
             return parent
         entries = scenarios.value if isinstance(scenarios.value, list) else [scenarios]
         if len(entries) > limits.SCENARIOS:
             return parent  # the schema refuses it, and no file need be read for that
-        return parent.with_entry("scenarios", replace(scenarios, value=[self._used("scenario", e) for e in entries]))
+        used = [self._scenario(entry, shared, counters) for entry in entries]
+        return parent.with_entry("scenarios", replace(scenarios, value=used))
+
+    def _scenario(self, entry: Node, shared: Node | None, counters: Sequence[Node | None]) -> Node:
+        plain, entry = self._used("scenario", entry), _spelled_out(entry)
+        if not (shared and shared.entries and isinstance(entry.value, dict)):
+            return plain
+        quotas = [found for part in (*counters, plain) if part and (found := part.get("quotas"))]
+        for key in EVERY_SCENARIO_KEYS:
+            value, own = shared.get(key), entry.get(key)
+            if value is None or (key in _GIVES_WAY and any(each.get(_GIVES_WAY[key]) for each in quotas)):
+                continue
+            if own is None or key == "street":
+                entry = entry.with_entry(key, merge(value, own) if own else value)
+        return self._used("scenario", entry)
 
     def _overridden(self, root: Node, override: str, layer: int) -> Node:
         source = Source("--set", [override])

@@ -21,9 +21,22 @@ ATTRIBUTES = {
     "beard": ("no", "yes"),
 }
 VARIED = ("skin_tone", "age", "weather", "time")  # what `variants` can change
-IMAGING_KEYS = ("exposure", "bloom", "blur", "motion_blur", "noise", "jpeg_quality")  # of a camera; none moves a label
+# Of a camera; none moves a label.
+IMAGING_KEYS = (
+    *("exposure", "bloom", "blur", "motion_blur", "noise", "jpeg_quality"),
+    *("contrast", "saturation", "color_cast", "veil"),
+)
 ZONES = ("pavement", "kerb", "crossing", "road", "between_cars")  # that a street has without being asked
 DENSE_EXPORTS = ("depth", "semantic")
+# A LiDAR's keys that change what its beams report, and not where they point, to their fields.
+RESPONSE_KEYS = {
+    "noise": "noise_m",
+    "dropout": "dropout",
+    "divergence": "divergence_deg",
+    "ring_noise": "ring_noise",
+    **{f"intensity_{key}": f"intensity_{key}" for key in ("gain", "speckle", "fading", "floor")},
+}
+FADING_FROM_M = 18.0
 
 
 @dataclass(frozen=True)
@@ -59,6 +72,10 @@ class Camera:
     blur: Drawn = 0.5  # the lens's standard deviation, in pixels
     motion_blur: Drawn = 0.0  # the length of the smear, in pixels
     jpeg_quality: Drawn = 100  # 100 is not compressed at all
+    contrast: Drawn = 1.0  # multiplies the slope of the tone curve
+    saturation: Drawn = 1.0
+    color_cast: Drawn = 0.0  # stops by which the white balance errs, toward any hue
+    veil: Drawn = 0.0  # the stray light of a windscreen, as a share of the picture's own
 
     @property
     def distorted(self) -> bool:
@@ -78,6 +95,16 @@ class Lidar:
     noise_m: float  # standard deviation of the range
     dropout: float  # share of returns lost at random, besides those too faint to register
     azimuths_deg: tuple[float, ...] = ()  # how far left of its column each ring fires; none where all are 0
+    beam_origin_m: float = 0.0  # how far up its axis the beams start, from the origin of its points
+    azimuth_step_deg: float = 0.0  # what its encoder rounds a firing's angle to
+    divergence_deg: float = 0.0  # a beam's width
+    ring_noise: float = 0.0  # the share of the noise's variance that is the same all along a ring
+    # An intensity is gain * echo * (1 + speckle) + its ring's offset - fading, and reads 0 under the floor.
+    intensity_gain: float = 1.0
+    intensity_speckle: float = 0.12
+    intensity_offsets: tuple[float, ...] = ()  # by ring; none where all are 0
+    intensity_fading: float = 0.0  # lost with each metre beyond `FADING_FROM_M`
+    intensity_floor: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -98,6 +125,7 @@ class LabelRules:
     min_visibility: float = 0.15
     min_points: int = 5  # returns that a person needs where the rig has no camera
     vehicles: bool = False
+    box3d_size: Vec3 | None = None  # an adult's mean length, width and height, for loose 3D boxes; None is tight
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,12 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from pedspec.spec.beams import model_lidar, with_beams
+from pedspec.spec.beams import model_lidar, models, with_beams
 from pedspec.spec.conform import AlreadyReported, Settings
 from pedspec.spec.diagnostics import Location, Problems
 from pedspec.spec.lens import MOST_COEFFICIENTS, angle_at, bend, profile, trimmed
-from pedspec.spec.model import IMAGING_KEYS, Camera, Lidar, Mount, Rig
+from pedspec.spec.model import IMAGING_KEYS, RESPONSE_KEYS, Camera, Lidar, Mount, Rig
+from pedspec.spec.shares import parse_share
 from pedspec.spec.tree import fold
 
 _USUAL_FOV_DEG = {"pinhole": 81.0, "fisheye": 180.0}
@@ -134,13 +135,18 @@ def _lidar(name: str, lidar: Settings, problems: Problems) -> Lidar:
         message = f"range ends before the LiDAR's nearest return, at {near_m:g} m"
         raise _refusal(problems, lidar.where("range"), message)
     lidar["range"] = [near_m, far_m]
-    columns = lidar.setdefault("columns", model.columns)
+    table = models()[lidar["model"]]
+    for key in ("columns", "beam_origin", "azimuth_step", *RESPONSE_KEYS):
+        lidar.setdefault(key, parse_share(table[key]) if isinstance(table[key], str) else table[key])
+    response: dict[str, Any] = {field: float(lidar[key]) for key, field in RESPONSE_KEYS.items()}
+    tuned = replace(model, columns=lidar["columns"], range_m=(near_m, far_m), **response)
+    tuned = replace(tuned, beam_origin_m=float(lidar["beam_origin"]), azimuth_step_deg=float(lidar["azimuth_step"]))
     elevations_deg = lidar.get("elevations", model.elevations_deg)
-    azimuths_deg = lidar.get("azimuths", [0.0] * len(elevations_deg))
-    if len(azimuths_deg) != len(elevations_deg):
-        message = f"there are {len(azimuths_deg)} azimuths for {len(elevations_deg)} beams"
-        raise _refusal(problems, lidar.where("azimuths"), message, "Give one for each of `elevations`, in their order.")
-    tuned = replace(
-        model, columns=columns, range_m=(near_m, far_m), noise_m=lidar["noise"], dropout=float(lidar["dropout"])
-    )
-    return with_beams(tuned, zip(elevations_deg, azimuths_deg, strict=True))
+    by_beam = []
+    for key in ("azimuths", "intensity_offsets"):
+        usual = None if "elevations" in lidar else table.get(key)
+        by_beam.append(values := lidar.get(key, usual or [0.0] * len(elevations_deg)))
+        if len(values) != len(elevations_deg):
+            message = f"there are {len(values)} {key} for {len(elevations_deg)} beams"
+            raise _refusal(problems, lidar.where(key), message, "Give one for each of `elevations`, in their order.")
+    return with_beams(tuned, zip(elevations_deg, *by_beam, strict=True))

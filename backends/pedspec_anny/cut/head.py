@@ -13,7 +13,7 @@ from pedspec_anny.kit.model import COLUMNS
 from pedspec_anny.physique import Physique
 from pedspec_anny.wardrobe import WARDROBE, Hairstyle, Outfit
 
-_HAIR = Finish("hair", "hair", 0.22)
+_HAIR = Finish("hair", "hair", 0.09)
 _EYE = Finish("eye", "eye", 0.2)
 EYE_CAP_RAD = 1.35  # how far round from the pupil the eyeball is modelled
 

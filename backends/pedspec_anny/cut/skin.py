@@ -13,7 +13,7 @@ from pedspec_anny.physique import Physique
 from pedspec_anny.wardrobe import Outfit
 
 # In the infrared, skin of every tone returns much the same.
-SKIN = Finish("skin", "skin", 0.42)
+SKIN = Finish("skin", "skin", 0.3)
 _GLOVE, _GLOVE_SHADE = Finish("white", "cloth", 0.2), 0.03
 _INSIDE_SLEEVE_M = 0.015
 

@@ -2,4 +2,4 @@
 cameras:
   front: {size: [1242, 375], fov: 81, position: [0, 0, 1.65]}
 lidars:
-  top: {model: hdl64e, position: [0, 0, 1.73]}
+  top: {model: hdl64e_kitti, position: [0, 0, 1.73]}

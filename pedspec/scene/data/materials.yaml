@@ -22,8 +22,8 @@ layers:
   fittings: {}
   adverts: {}
 
-# `reflectance` is in a LiDAR's infrared, `lidar_loss` the share of returns lost, `glow` the emission at dusk as a
-# multiple of the surface's colour.
+# `reflectance` is in a LiDAR's infrared, `lidar_loss` the share of returns lost, `lidar_depth_m` how far a beam goes
+# in, `glow` the emission at dusk as a multiple of the surface's colour.
 materials:
   skin: {roughness: 0.55, reflectance: 0.4}
   cloth: {roughness: 0.9, reflectance: 0.4}
@@ -42,7 +42,7 @@ materials:
   buff_brick: {roughness: 0.9, reflectance: 0.38, layer: buff_brick}
   roof_tiles: {roughness: 0.7, reflectance: 0.25, layer: roof_tiles}
   boards: {roughness: 0.8, reflectance: 0.35, layer: boards}
-  foliage: {roughness: 0.8, reflectance: 0.4, lidar_loss: 0.15, layer: leaves}
+  foliage: {roughness: 0.8, reflectance: 0.36, lidar_loss: 0.1, lidar_depth_m: 0.25, layer: leaves}
   bark: {roughness: 1.0, reflectance: 0.33, layer: bark}
   paint: {roughness: 0.55, reflectance: 0.35}
   canvas: {roughness: 0.95, reflectance: 0.45}

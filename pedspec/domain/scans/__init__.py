@@ -1,0 +1,1 @@
+"""The LiDAR's side of `gap` and `fit`."""

@@ -1,0 +1,13 @@
+# What the benchmark `transfer-3d` trains on: default streets and people, seen by KITTI's rig.
+pedspec: 1
+name: transfer-lidar
+splits:
+  train: {frames: 240}
+population:
+  identities: 100
+  textures: {backend: painted}
+scenarios: [crosswalk, intersection, parked_cars, residential, bus_stop, car_park]
+rig: kitti
+# The camera decides who is labelled, as in KITTI. No LiDAR detector looks at its pictures, so they are the cheapest.
+render: {format: jpeg, supersampling: 1, shadows: false}
+exports: [kitti]
