@@ -76,5 +76,8 @@ def create(backend: Backend, setup: Setup) -> Any:
 
 def create_default(backend: Backend, cache: Path) -> Any:
     """The running backend with its default options, outside a compile."""
-    defaults = {name: schema["default"] for name, schema in backend.options.items() if "default" in schema}
-    return create(backend, Setup(defaults, cache / "backends" / backend.name))
+    return create(backend, Setup(default_options(backend), cache / "backends" / backend.name))
+
+
+def default_options(backend: Backend) -> dict[str, Any]:
+    return {name: schema["default"] for name, schema in backend.options.items() if "default" in schema}

@@ -1,12 +1,10 @@
 from dataclasses import replace
 
-import cv2
 import numpy as np
 import pytest
-from scipy.spatial.transform import Rotation
 
+from pedspec.backend.contract.shapes import GROUND, box, person, plain, quad
 from pedspec.scene.lighting import draw_lighting
-from pedspec.scene.mesh import Texture
 from pedspec.scene.panorama import Panorama
 from pedspec.scene.weather import Weather
 from pedspec.scene.world import World
@@ -15,7 +13,7 @@ from pedspec.spec.model import Camera, Mount
 from pedspec.streams import stream
 from pedspec_cycles import BACKEND
 from pedspec_raster import BACKEND as RASTER
-from tests.pedspec_raster.test_renderer import GROUND, SKY_COLORS, box, color_at, person, plain, quad
+from tests.pedspec_raster.test_renderer import color_at
 
 CAMERA = Camera("front", Mount((0, 0, 1.65)), (48, 32), (40, 40), (23.5, 15.5))
 DAY = replace(draw_lighting("day", "clear", stream(1)), sun_direction=(-0.6, 0, 0.8), cloud_cover=0, haze_m=1e9)
@@ -36,34 +34,6 @@ def test_it_has_every_condition_that_raster_has():
     assert BACKEND.capabilities == RASTER.capabilities
 
 
-@pytest.mark.parametrize(
-    ("angles", "size", "focal", "center"),
-    [((130, -20, 35), (64, 40), (60, 45), (38.3, 14.6)), ((-70, 50, -160), (37, 56), (42, 55), (14.0, 33.2))],
-)
-def test_pixels_lie_where_opencv_projects_them(renderer, angles, size, focal, center):
-    camera = Camera("any", Mount((1, -2, 30), *angles), size, focal, center)
-    forward, left, up = Rotation.from_euler("ZYX", angles, degrees=True).as_matrix().T
-    middle = camera.mount.position_m + 9 * (forward - 0.15 * left + 0.1 * up)
-    across, upward = 9 * (-0.2 * left + 0.07 * up), 9 * (0.07 * left + 0.2 * up)
-    card = quad(middle - (across + upward) / 2, across, upward, (0.1, 0.1, 0.1))
-    sunlit = replace(DAY, **dict.fromkeys((*SKY_COLORS, "ambient"), BLACK))
-    sunlit = replace(sunlit, sun=(1, 1, 1), sun_direction=tuple(-forward), ambient=(1e-6,) * 3, street_lamp=(99,) * 3)
-
-    brightness = radiance(renderer, [card], lighting=sunlit, camera=camera)[..., 1]
-
-    rotation, matrix = (
-        np.array([-left, -up, forward]),
-        np.array([[focal[0], 0, center[0]], [0, focal[1], center[1]], [0, 0, 1]]),
-    )
-    corners, _ = cv2.projectPoints(
-        card.positions.astype(float), cv2.Rodrigues(rotation)[0], -rotation @ camera.mount.position_m, matrix, None
-    )
-    moments = cv2.moments(brightness / 0.1)
-    found = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
-    assert found == pytest.approx(corners.mean(axis=(0, 1)), abs=0.2)
-    assert moments["m00"] == pytest.approx(cv2.contourArea(corners.astype(np.float32)), rel=0.05)
-
-
 def test_level_ground_takes_the_light_that_lighting_states_and_a_shadow_takes_the_sun_away(renderer):
     ground = quad((-200, -200, 0), (400, 0, 0), (0, 400, 0), (0.3, 0.3, 0.3))
     lit = 0.3 * (np.array(DAY.ambient) + 0.8 * np.array(DAY.sun))
@@ -71,17 +41,6 @@ def test_level_ground_takes_the_light_that_lighting_states_and_a_shadow_takes_th
     far_roof = quad((-63, -8, 80), (16, 0, 0), (0, 16, 0))
     shaded = radiance(renderer, [ground, far_roof])[26:].mean(axis=(0, 1))
     assert shaded == pytest.approx(0.3 * np.array(DAY.ambient), rel=0.12)
-
-
-def test_atlases_and_imported_textures_are_neither_flipped_nor_mirrored_nor_stale(renderer):
-    atlas = plain((0, 0, 255), 64)
-    atlas[:32, :32], atlas[:32, 32:] = (255, 0, 0), (0, 255, 0)
-    for turn in range(2):
-        board = person(np.roll(atlas, turn, axis=2))
-        model = replace(board.mesh, texture=Texture(board.atlas_key, board.atlas))
-        for picture in (radiance(renderer, [], [board]), radiance(renderer, [model])):
-            strongest = [at(picture, (5, y, z)).argmax() for y, z in ((0.25, 1.5), (-0.25, 1.5), (0, 0.5))]
-            assert strongest == [(channel + turn) % 3 for channel in range(3)]
 
 
 def test_a_users_hdri_is_the_sky_turned_as_it_says(renderer):

@@ -10,11 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
-from pedspec.backend.protocols import Setup
 from pedspec.people.face_layout import LANDMARKS, skin_color
 from pedspec.people.face_tone import skin_tone
 from pedspec_painted.__main__ import main
-from pedspec_painted.backend import PaintedFaces
 from pedspec_painted.painter import paint
 from pedspec_painted.population import balanced_identity
 from pedspec_painted.traits import TRAIT_NAMES, draw_traits
@@ -63,12 +61,6 @@ def test_the_picture_is_smooth_in_every_trait_and_ignores_none():
     for name, value in zip(TRAIT_NAMES, traits.vector().tolist(), strict=True):
         small, large = (paint(replace(traits, **{name: value + step}), 128) for step in (0.01, 1))
         assert cv2.absdiff(small, before).max() <= 4 and cv2.absdiff(large, before).max() >= 2, name
-
-
-def test_a_face_does_not_depend_on_its_batch(tmp_path):
-    identities = [balanced_identity(0, index) for index in range(3)]
-    backend = PaintedFaces(Setup({}, tmp_path))
-    assert np.array_equal(backend.faces(identities)[2].texture, backend.faces(identities[2:])[0].texture)
 
 
 def test_painted_faces_resemble_real_ones(samples):

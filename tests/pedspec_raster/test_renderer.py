@@ -1,7 +1,4 @@
-import subprocess
-import sys
 from dataclasses import replace
-from hashlib import sha256
 from pathlib import Path
 
 import cv2
@@ -12,12 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
+from pedspec.backend.contract.shapes import GROUND, box, person, plain, quad
 from pedspec.backend.protocols import Setup
 from pedspec.errors import PedspecError
 from pedspec.scene.lighting import draw_lighting
-from pedspec.scene.materials import INDEX
-from pedspec.scene.mesh import Mesh
-from pedspec.scene.world import Pedestrian, World
+from pedspec.scene.world import World
 from pedspec.sensors.geometry import project
 from pedspec.sensors.picture import take_picture
 from pedspec.spec.model import Camera, Mount
@@ -42,43 +38,6 @@ def renderer():
     return make_renderer()
 
 
-def quad(corner, first_side, second_side, color=(0.3, 0.3, 0.3), material="canvas"):
-    """It faces along first_side x second_side."""
-    uvs = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
-    normal = np.cross(first_side, second_side)
-    return Mesh(
-        positions=(corner + uvs @ [first_side, second_side]).astype(np.float32),
-        normals=np.tile(normal / np.linalg.norm(normal), (4, 1)).astype(np.float32),
-        uvs=uvs,
-        colors=np.tile(color, (4, 1)).astype(np.float32),
-        materials=np.full(4, INDEX[material], np.uint8),
-        triangles=np.array([[0, 1, 2], [0, 2, 3]], np.uint32),
-    )
-
-
-def box(low, size):
-    x, y, z = np.diag(size)
-    return (
-        *(quad(low, second, first) for first, second in ((x, y), (y, z), (z, x))),
-        *(quad(low + step, first, second) for step, first, second in ((z, x, y), (x, y, z), (y, z, x))),
-    )
-
-
-def person(atlas, x=5.0):
-    """A board 1 m wide and 2 m tall that shows its atlas upright to the camera."""
-    mesh = quad((x, 0.5, 2), (0, -1, 0), (0, 0, -2), (1, 1, 1), "cloth")
-    mesh = replace(mesh, triangles=mesh.triangles[:, ::-1], normals=-mesh.normals)
-    keypoints = np.tile((x, 0, 0.08), (17, 1))
-    return Pedestrian(mesh, atlas, sha256(atlas).hexdigest(), np.ones(4), keypoints, (x, 0, 0), 0)
-
-
-def plain(color, size=8):
-    return np.full((size, size, 3), color, np.uint8)
-
-
-GROUND = quad((-200, -200, 0), (400, 0, 0), (0, 400, 0))
-
-
 def shoot(renderer, street, people=(), lighting=SUNNY, camera=CAMERA):
     return take_picture(renderer, World(tuple(street), tuple(people)), lighting, camera, stream(0))
 
@@ -86,11 +45,6 @@ def shoot(renderer, street, people=(), lighting=SUNNY, camera=CAMERA):
 def color_at(picture, point, camera=CAMERA):
     column, row = project(camera, np.array([point], float))[0][0].astype(int)
     return picture[row, column].astype(float)
-
-
-def busy_picture(renderer):
-    street = (GROUND, *box((7, 1, 0), (4, 2, 1.5)), quad((6, -1, 0), (0, -2, 0), (0, 0, 2), material="car_paint"))
-    return shoot(renderer, street, [person(plain((200, 30, 30)))], camera=replace(CAMERA, noise=1))
 
 
 angles = st.floats(-180, 180)
@@ -130,13 +84,6 @@ def test_pixels_lie_where_opencv_projects_them(renderer, yaw, pitch, roll, size,
     )
     side_px = np.sqrt(moments["m00"])
     assert side_px == pytest.approx(np.sqrt(cv2.contourArea(corners.astype(np.float32))), abs=0.15)
-
-
-def test_atlas_is_neither_flipped_nor_mirrored(renderer):
-    atlas = plain((0, 0, 255), 64)
-    atlas[:32, :32], atlas[:32, 32:] = (255, 0, 0), (0, 255, 0)
-    picture = shoot(renderer, [GROUND], [person(atlas)])
-    assert [color_at(picture, (5, y, z)).argmax() for y, z in ((0.25, 1.5), (-0.25, 1.5), (0, 0.5))] == [0, 1, 2]
 
 
 def test_back_faces_are_not_drawn(renderer):
@@ -207,19 +154,6 @@ def test_every_declared_condition_is_well_exposed(renderer, time, weather):
         assert (20 if time == "night" else 35) < road.mean() < 215
 
 
-def test_pixels_do_not_depend_on_what_was_drawn_before(renderer):
-    first = busy_picture(make_renderer())
-    dusk = draw_lighting("dusk", "clear", stream(2))
-    clutter = [side for x in range(3, 30) for side in box((x, -1, 0), (0.5, 2, 3))]
-    shoot(renderer, clutter, [person(plain(9))], dusk, replace(CAMERA, size_px=(64, 48)))
-    assert np.array_equal(busy_picture(renderer), first)
-
-
-def test_pixels_do_not_depend_on_threads_or_process(renderer):
-    other = subprocess.run([sys.executable, __file__], capture_output=True, text=True, check=True)
-    assert other.stdout.strip() == sha256(busy_picture(renderer)).hexdigest()
-
-
 def test_old_atlases_are_let_go_and_come_back_the_same(monkeypatch):
     monkeypatch.setattr(textures, "_ATLAS_BYTES", 3 * 4 * 8 * 8)
     renderer = make_renderer()
@@ -273,7 +207,3 @@ def test_missing_opengl_names_the_packages(monkeypatch):
 def test_an_oversized_camera_is_refused(renderer):
     with pytest.raises(PedspecError, match="100000 by 10 pixels"):
         shoot(renderer, [], camera=replace(CAMERA, size_px=(100000, 10)))
-
-
-if __name__ == "__main__":
-    print(sha256(busy_picture(make_renderer(threads=3))).hexdigest())

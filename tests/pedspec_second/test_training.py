@@ -10,7 +10,6 @@ from pedspec.backend import registry
 from pedspec.backend.detectors import Diverged, Training
 from pedspec.backend.protocols import Setup
 from pedspec.errors import InputError
-from pedspec.scoring.overlap import box_rows, iou_3d
 from pedspec_second import files
 from pedspec_second.options import read_options
 from pedspec_second.schedule import Schedule
@@ -42,28 +41,16 @@ def train(dataset, folder, start=None, on_epoch=lambda *_: None, **options):
     return second(**options).train(Training(dataset, 3, folder, start, on_epoch))
 
 
-def test_it_learns_a_frame_by_heart(tmp_path):
-    frame = known.frame(0)
-    dataset = known.write(tmp_path / "dataset", [frame], splits=("train",), exports=())
-    weights = train(dataset, tmp_path / "run", steps=100, lr=0.02, augment=False)
-    best = sorted(list(second().predict(weights, dataset, "train"))[:2], key=lambda found: found.box3d.size_m[2])
-    people = frame.labels.people
-    assert iou_3d(box_rows(found.box3d for found in best), box_rows(person.box3d for person in people)).min() > 0.7
-    for found, person in zip(best, people, strict=True):
-        assert (found.frame, found.box) == (frame.id, pytest.approx(person.sightings["front"].box, abs=3))
-
-
-@pytest.mark.parametrize("optimizer", ["adamw", "sgd"])
-def test_an_interrupted_run_ends_with_the_same_bytes(dataset, tmp_path, optimizer):
+def test_an_interrupted_run_with_momentum_ends_with_the_same_bytes(dataset, tmp_path):
     def interrupt(*_):
         raise Interrupted
 
     with pytest.raises(Interrupted):
-        train(dataset, tmp_path / "cut", on_epoch=interrupt, optimizer=optimizer)
+        train(dataset, tmp_path / "cut", on_epoch=interrupt, optimizer="sgd")
     epochs = []
-    resumed = train(dataset, tmp_path / "cut", on_epoch=lambda *report: epochs.append(report[:2]), optimizer=optimizer)
+    resumed = train(dataset, tmp_path / "cut", on_epoch=lambda *report: epochs.append(report[:2]), optimizer="sgd")
     assert epochs == [(2, 2)]
-    assert resumed.read_bytes() == train(dataset, tmp_path / "whole", optimizer=optimizer).read_bytes()
+    assert resumed.read_bytes() == train(dataset, tmp_path / "whole", optimizer="sgd").read_bytes()
 
 
 def test_training_opens_only_the_train_split_and_changes_nothing(dataset, weights, tmp_path):

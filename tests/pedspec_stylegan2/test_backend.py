@@ -66,12 +66,6 @@ def test_a_beard_darkens_the_lip_and_chin():
     assert max(lower_face(True)) < min(lower_face(False))
 
 
-@pytest.mark.parametrize(("threads", "chosen"), [(1, [17]), (3, [40, 3, 17, 8, 21])])
-def test_a_face_depends_on_neither_its_batch_nor_the_threads(faces, threads, chosen):
-    again = backend(threads).faces([PEOPLE[index] for index in chosen])
-    assert [face.texture.tobytes() for face in again] == [faces[index].texture.tobytes() for index in chosen]
-
-
 def test_a_rejected_face_is_redrawn_the_same_way_each_time(faces):
     picky = backend()
     picky.checks.append(lambda person, texture: ["seam"] * np.array_equal(texture, faces[5].texture))
