@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 # The API, and the module of each name. A module is imported on first use, so that `validate` loads nothing heavy.
 _API = {
     "bench": "pedspec.benchmark.api",
+    "cache": "pedspec.run.cache",
     "compile": "pedspec.run.compiler",
     "diff": "pedspec.compare.api",
     "doctor": "pedspec.run.doctor",
@@ -15,6 +16,8 @@ _API = {
     "plan_benchmark": "pedspec.benchmark.forecast",
     "preview": "pedspec.run.preview",
     "evaluate": "pedspec.scoring.evaluate",
+    "fit": "pedspec.domain.fitting",
+    "gap": "pedspec.domain.comparing",
     "init": "pedspec.spec.starter",
     "load_spec": "pedspec.spec.load",
     "open_dataset": "pedspec.dataset.read",
@@ -30,6 +33,9 @@ if TYPE_CHECKING:
     from pedspec.compare.api import diff as diff
     from pedspec.dataset.read import open_dataset as open_dataset
     from pedspec.dataset.verify import verify as verify
+    from pedspec.run.cache import cache as cache
+    from pedspec.domain.comparing import gap as gap
+    from pedspec.domain.fitting import fit as fit
     from pedspec.run.compiler import compile as compile
     from pedspec.run.doctor import doctor as doctor
     from pedspec.run.forecast import plan as plan

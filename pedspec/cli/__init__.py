@@ -21,10 +21,14 @@ COMMANDS = (
     "verify",
     "diff",
     "ci",
+    "gap",
+    "fit",
     "evaluate",
     "bench",
     "doctor",
+    "cache",
     "schema",
+    "completion",
 )
 INTERRUPTED = 130  # what a shell reports for Ctrl-C
 

@@ -23,6 +23,9 @@ scale_option = click.option(
     metavar="X",
     help="Shrink a benchmark's frames, epochs and models for a trial, as in 0.01.",
 )
+sample_seed_option = click.option(
+    "--seed", type=click.IntRange(0), default=0, metavar="N", help="Decides which frames are sampled."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 

@@ -81,7 +81,12 @@ def halves(rows: Rows, seed: int = 0) -> Separability | None:
 def resampled(groups: Sequence[str], rng: np.random.Generator) -> Floats:
     """(resamples, N): how often each row is drawn, when whole groups are drawn with replacement."""
     names, index = np.unique(groups, return_inverse=True)
-    return rng.multinomial(len(names), np.full(len(names), 1 / len(names)), _RESAMPLES).astype(np.float32)[:, index]
+    return group_draws(len(names), rng)[:, index]
+
+
+def group_draws(groups: int, rng: np.random.Generator) -> Floats:
+    """(resamples, groups): how often each is drawn."""
+    return rng.multinomial(groups, np.full(groups, 1 / groups), _RESAMPLES).astype(np.float32)
 
 
 def _folds(groups: Ints, in_b: Bools, rng: np.random.Generator) -> Ints:

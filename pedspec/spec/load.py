@@ -61,6 +61,8 @@ def build_spec(tree: Node, folder: Path, problems: Problems) -> Spec:
     if root.given("extends"):
         problems.add(root.where("extends"), "extends can only be written in a file")
 
+    root.pop("every_scenario", None)  # each scenario holds its keys by now
+
     rig, splits, sources = None, None, None
     with suppress(AlreadyReported):
         rig = build_rig(root["rig"], problems)

@@ -7,6 +7,7 @@ from typing import Any
 from pedspec.backend import registry
 from pedspec.backend.declaration import Backend, Kind
 from pedspec.spec.appearances import quota_rules
+from pedspec.spec.layers import EVERY_SCENARIO_KEYS
 
 _FOLDER = Path(__file__).parent / "schemas"
 # Where a spec chooses a backend of each kind.
@@ -23,6 +24,8 @@ def base_schema() -> dict[str, Any]:
         for quotas in (root["$defs"]["quotas"], root["properties"]["population"]["properties"]["quotas"]):
             quotas["properties"][attribute] = {"$ref": f"#/$defs/{attribute}"}
     root["$defs"]["asset"] = _asset_rule(root["$defs"])
+    scenario = root["$defs"]["scenario"]["properties"]
+    root["properties"]["every_scenario"]["properties"] = {key: scenario[key] for key in EVERY_SCENARIO_KEYS}
     return root
 
 

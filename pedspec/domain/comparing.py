@@ -1,0 +1,162 @@
+"""`pedspec.gap`: where two datasets differ, by how much, and which spec key moves each difference."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pedspec.domain.distance import Difference, difference, enough
+from pedspec.domain.images import gap as images
+from pedspec.domain.images.crops import Crop, matched
+from pedspec.domain.images.survey import survey
+from pedspec.domain.measure import Measure
+from pedspec.domain.page import is_own_page, render_gap
+from pedspec.domain.sample import Sample
+from pedspec.domain.scans.gap import measure_scans
+from pedspec.domain.separability import FEWEST_GROUPS, FEWEST_ROWS, Rows, Separability, halves, separability
+from pedspec.domain.sides import open_sample
+from pedspec.errors import PedspecError
+from pedspec.paths import user_path
+
+
+@dataclass(frozen=True)
+class Side:
+    name: str
+    format: str
+    synthetic: bool
+    frames: int  # whose labels were read
+
+
+@dataclass(frozen=True)
+class SensorGap:
+    sensor: str  # "camera" or "lidar"
+    not_compared: str = ""  # why; the rest is then empty
+    auc: Separability | None = None  # between the sides' pedestrians; None where there are too few
+    halves: Separability | None = None  # the same between two halves of the real side
+    differences: tuple[Difference, ...] = ()  # the largest first
+    left_out: dict[str, str] = field(default_factory=dict)  # measures that were not compared, each with the reason
+
+
+@dataclass(frozen=True)
+class Gap:
+    a: Side
+    b: Side
+    real: str  # "a" or "b": the side that is split in halves. The first, unless only the second is real
+    camera: SensorGap
+    lidar: SensorGap
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What one sensor gives on each side."""
+
+    measures: Sequence[tuple[Measure, Measure]]
+    rows: Sequence[Rows]
+    crops: Sequence[Sequence[Crop]] = ()
+    notes: Sequence[str] = ()
+
+
+def gap(
+    a: str | os.PathLike[str],
+    b: str | os.PathLike[str],
+    *,
+    splits: tuple[str | None, str | None] = (None, None),
+    seed: int = 0,
+    report: str | os.PathLike[str] | None = None,
+) -> Gap:
+    """Compare two sides: each a compiled dataset, a real one (`PATH` or `FORMAT:PATH`), or `SPEC.yaml:SOURCE`.
+
+    `splits` keeps one split of each. `report` is a page to write, with a plot of each measure.
+    """
+    page = None if report is None else _page_path(user_path(report))
+    samples = [open_sample(side, split, seed=seed) for side, split in zip((a, b), splits, strict=True)]
+    names = [sample.name for sample in samples]
+    if names[0] == names[1]:
+        names = [f"{name} ({split or letter})" for name, split, letter in zip(names, splits, "AB", strict=True)]
+    real = int(samples[0].synthetic and not samples[1].synthetic)
+    sensors, evidence = {}, {}
+    for sensor, (has, gather) in _SENSORS.items():
+        if having := [name for name, sample in zip(names, samples, strict=True) if has(sample)]:
+            sensors[sensor] = SensorGap(sensor, f"only {having[0]} has one")
+        if len(having) == 2:
+            evidence[sensor] = gather(samples, real)
+            sensors[sensor] = _sensor_gap(sensor, evidence[sensor], names, real, seed)
+        sensors.setdefault(sensor, SensorGap(sensor, "neither side has one"))
+    first, second = (
+        Side(name, sample.format, sample.synthetic, len(sample.shots))
+        for name, sample in zip(names, samples, strict=True)
+    )
+    notes = [f"{name}: {note}" for name, sample in zip(names, samples, strict=True) for note in sample.notes]
+    notes += [note for each in evidence.values() for note in each.notes]
+    result = Gap(first, second, "ab"[real], sensors["camera"], sensors["lidar"], tuple(notes))
+    if page:
+        page.parent.mkdir(parents=True, exist_ok=True)
+        page.write_text(render_gap(result, evidence), encoding="utf-8")
+    return result
+
+
+def _page_path(path: Path) -> Path:
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise PedspecError(f"the report is a page, so {path} should end in .html")
+    if os.path.lexists(path) and not is_own_page(path):
+        raise PedspecError(f"{path} exists, and is not a page that `gap` wrote. Choose another file with -o.")
+    return path
+
+
+def _images(samples: Sequence[Sample], real: int) -> Evidence:
+    surveys = [survey(sample) for sample in samples]
+    found = [[crop for picture in pictures for crop in picture.crops] for pictures in surveys]
+    alike = matched(found[0], found[1], samples[0].seed)
+    rows = [images.features(people) for people in alike or ([], [])]
+    first, second = (
+        [*images.measures(sample, pictures), images.feature_distance(own, rows[real])]
+        for sample, pictures, own in zip(samples, surveys, rows, strict=True)
+    )
+    notes = list(_camera_notes(samples))
+    if not alike and min(map(len, found)) >= FEWEST_ROWS:
+        notes.append("too few people are of the same height in pixels on both sides for their crops to be compared")
+    return Evidence(_paired(first, second), rows, alike or (), notes)
+
+
+def _camera_notes(samples: Sequence[Sample]) -> Iterator[str]:
+    sizes = [next((shot.camera.size_px for shot in sample.shots if shot.camera), None) for sample in samples]
+    if sizes[0] and sizes[1] and abs(sizes[0][0] / sizes[1][0] - 1) > 0.05:
+        text = " and ".join(f"{size[0]} by {size[1]}" for size in sizes if size)
+        yield f"pictures are {text} pixels, and are compared as they are; rig.cameras.*.size changes that"
+    if samples[0].box and samples[1].box and samples[0].box != samples[1].box:
+        yield f"2D boxes are {samples[0].box} on one side and {samples[1].box} on the other; labels.box changes that"
+
+
+def _scans(samples: Sequence[Sample], real: int) -> Evidence:
+    (first, rows_a), (second, rows_b) = map(measure_scans, samples)
+    return Evidence(_paired(first, second), [rows_a, rows_b])
+
+
+def _paired(first: Sequence[Measure], second: Sequence[Measure]) -> list[tuple[Measure, Measure]]:
+    """By name. A side that lacks a measure gets one without values."""
+    a, b = ({measure.name: measure for measure in side} for side in (first, second))
+    blanks = {name: Measure.of(name, measure.unit, measure.key, ()) for name, measure in (a | b).items()}
+    return [(a.get(name, blank), b.get(name, blank)) for name, blank in blanks.items()]
+
+
+def _has_lidar(sample: Sample) -> bool:
+    """3D boxes count, even where the scans are absent."""
+    return any(shot.has_scan or (shot.rig.lidars and shot.boxed) for shot in sample.shots)
+
+
+_SENSORS = {"camera": (images.has_camera, _images), "lidar": (_has_lidar, _scans)}
+
+
+def _sensor_gap(sensor: str, evidence: Evidence, names: Sequence[str], real: int, seed: int) -> SensorGap:
+    differences, left_out = [], {}
+    for pair in evidence.measures:
+        if lacking := [(name, side) for name, side in zip(names, pair, strict=True) if not enough(side)]:
+            name, side = lacking[0]
+            few = f"too few values in {name}, or they come from under {FEWEST_GROUPS} frames or drives"
+            left_out[side.name] = few if len(side.values) else f"not known in {name}"
+        else:
+            differences.append(difference(*pair, seed))
+    differences.sort(key=lambda each: (-each.size, each.chance - each.distance))
+    auc, halved = separability(evidence.rows[0], evidence.rows[1], seed), halves(evidence.rows[real], seed)
+    return SensorGap(sensor, "", auc, halved, tuple(differences), left_out)

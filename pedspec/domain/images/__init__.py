@@ -1,0 +1,1 @@
+"""The camera's side of `gap` and `fit`."""
