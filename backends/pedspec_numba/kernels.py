@@ -20,8 +20,8 @@ Edges = tuple[Vec3, Vec3, Vec3]  # each is positive on the triangle's side
 
 MISS = 0xFFFFFFFF
 _RUN = 16  # triangles that share a box. Neighbours in a mesh's list lie close together
-_RAYS_A_CELL = 2
-_NARROW = 4  # cells. A wider triangle has each of its rows trimmed
+_RAYS_A_CELL = 24  # testing a few rays too many, in one vector, is quicker than visiting more cells
+_NARROW = 2  # cells. A wider triangle has each of its rows trimmed
 _SLACK = 1e-6  # on a face, so that rounding culls nothing
 
 

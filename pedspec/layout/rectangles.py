@@ -28,6 +28,14 @@ class Rectangles:
         inside = np.abs(local) <= self.halves[:, :, None] + margin_m
         return inside[:, 0] & inside[:, 1]
 
+    def any_holds(self, points: Floats, margin_m: float) -> Bools:
+        """(N,) as `hold`, for any rectangle. Most of a street's are far from all the points, and are not tested."""
+        reach = np.linalg.norm(self.halves + margin_m, axis=1, keepdims=True)
+        columns = np.ascontiguousarray(points.T)
+        low, high = columns.min(axis=1, initial=np.inf), columns.max(axis=1, initial=-np.inf)
+        near = ((self.centers + reach >= low) & (self.centers - reach <= high)).all(axis=1)
+        return Rectangles(self.centers[near], self.halves[near], self.axes[near]).hold(points, margin_m).any(axis=0)
+
     def touch(self, footprint: Footprint) -> bool:
         """Whether any overlaps the footprint. Two rectangles are apart if one of their four axes separates them."""
         other = Rectangles.of([footprint])

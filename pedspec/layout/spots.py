@@ -72,14 +72,14 @@ class Ground:
         level = self._heights_m[:, None] == np.repeat(self._heights_m[zones], points_m.shape[1])
         # Companions may spill a little over the edge of a narrow zone.
         free = (self._areas.hold(flat, _CLEARANCE_M) & level).any(axis=0) & _within(flat, distance_m)
-        free[free] = ~self._obstacles.hold(flat[free], _CLEARANCE_M).any(axis=0)
+        free[free] = ~self._obstacles.any_holds(flat[free], _CLEARANCE_M)
         return free.reshape(points_m.shape[:2]).all(axis=1)
 
     def _free(self, points: Floats) -> dict[str, Spots]:
         points = points[_in_view(self._sensor, points)]
         in_zone = self._areas.hold(points, -_CLEARANCE_M)
         free = np.logical_or.reduce(in_zone)
-        free[free] = ~self._obstacles.hold(points[free], _CLEARANCE_M).any(axis=0)
+        free[free] = ~self._obstacles.any_holds(points[free], _CLEARANCE_M)
         zones, chosen = np.nonzero(in_zone & free)
         names = np.array([zone.name for zone in self.zones])[zones]
         return {name: Spots(points[chosen[names == name]], zones[names == name]) for name in np.unique(names).tolist()}

@@ -43,7 +43,10 @@ from pedspec.sensors.picture import take_picture
 from pedspec.spec.model import Camera, Lidar
 from pedspec.streams import stream
 
-_ENCODINGS: dict[str, Any] = {"png": (".png",), "jpeg": (".jpg", cv2.IMWRITE_JPEG_QUALITY, 95)}
+_ENCODINGS: dict[str, Any] = {
+    "png": (".png", cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_HUFFMAN_ONLY),  # sensor noise leaves no repeats
+    "jpeg": (".jpg", cv2.IMWRITE_JPEG_QUALITY, 95),
+}
 _backends: dict[str, Any] = {}
 
 
@@ -270,7 +273,7 @@ class _FrameWork(_Work):
                     activity=placement.pose.activity,
                     height_m=round(self.actors[index].figure.height_m, 3),
                     distance_m=round(placement.distance_m, 3),
-                    box3d=box_around(person, list(returns.values())),
+                    box3d=box_around(person, list(returns.values()), self.spec.labels.box3d_size),
                     lidar_points={name: len(points) for name, points in sorted(returns.items())},
                     sightings={name: found for name, each in sorted(seen.items()) if (found := each[index])},
                     look=self.actors[index].figure.look,

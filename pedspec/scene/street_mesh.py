@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -63,38 +64,34 @@ def _piece(prop: Prop) -> tuple[int, int]:
 
 
 def _stamp(street: Street, copies: list[tuple[Prop, Shape]]) -> Mesh:
-    count = sum(len(shape.positions) for _, shape in copies)
-    positions, normals = np.empty((count, 3), np.float32), np.empty((count, 3), np.float32)
-    colors = np.concatenate([shape.colors for _, shape in copies])
-    materials = np.concatenate([shape.materials for _, shape in copies])
-    vehicle_from_street = rotation(street.heading_rad)
-    origins = np.array([prop.position_m for prop, _ in copies]) - (0, street.vehicle_y_m, 0)
-    origins = (origins @ vehicle_from_street).astype(np.float32)
+    props, shapes = zip(*copies, strict=True)
+    counts = [len(shape.positions) for shape in shapes]
+    positions, normals = np.empty((sum(counts), 3), np.float32), np.empty((sum(counts), 3), np.float32)
+    materials = np.empty(sum(counts), np.uint8)
     triangles, start = [], 0
-    for (prop, shape), origin in zip(copies, origins, strict=True):
+    for prop, shape in copies:
         rows = slice(start, start + len(shape.positions))
         turn = rotation(prop.yaw_rad + street.heading_rad)
         np.matmul(shape.positions, turn * np.array(prop.scale, np.float32)[:, None], out=positions[rows])
-        positions[rows] += origin
         # Props are stretched too little for it to show in their shading.
         np.matmul(shape.normals, turn, out=normals[rows])
-        tint = linear(prop.color)
-        np.multiply(colors[rows], tint, out=colors[rows], where=shape.tinted[:, None])
-        materials[rows] = _SWAPS[prop.driving, bool(tint.max() < DARK_PAINT)][shape.materials]
+        materials[rows] = _swaps(prop.driving, prop.color).take(shape.materials)
         triangles.append(shape.triangles + np.uint32(start))
         start = rows.stop
-    uvs = np.concatenate([shape.uvs for _, shape in copies])
-    parts = tuple((prop.kind, len(shape.positions)) for prop, shape in copies)
-    np.minimum(colors, 1, out=colors)
-    props = tuple(prop for prop, _ in copies)
+    origins = np.array([prop.position_m for prop in props]) - (0, street.vehicle_y_m, 0)
+    positions += (origins @ rotation(street.heading_rad)).astype(np.float32).repeat(counts, axis=0)
+    tints = np.array([linear(0xFFFFFF), *(linear(prop.color) for prop in props)])
+    tint_rows = np.arange(1, len(tints)).repeat(counts) * np.concatenate([shape.tinted for shape in shapes])
+    colors = np.minimum(np.concatenate([shape.colors for shape in shapes]) * tints.take(tint_rows, axis=0), 1)
+    uvs = np.concatenate([shape.uvs for shape in shapes])
+    parts = tuple((prop.kind, count) for prop, count in zip(props, counts, strict=True))
     return Mesh(positions, normals, uvs, colors, materials, np.concatenate(triangles), parts, props=props)
 
 
-def _swaps(driving: bool, dark: bool) -> Ints:
+@cache
+def _swaps(driving: bool, color: int) -> Ints:
+    """The material that each becomes on one copy."""
     rows = np.arange(len(MATERIALS), dtype=np.uint8)
     rows[INDEX["car_lens"]] = INDEX["lit_car_lens" if driving else "car_lens"]
-    rows[INDEX["car_paint"]] = INDEX["dark_car_paint" if dark else "car_paint"]
+    rows[INDEX["car_paint"]] = INDEX["dark_car_paint" if linear(color).max() < DARK_PAINT else "car_paint"]
     return rows
-
-
-_SWAPS = {(driving, dark): _swaps(driving, dark) for driving in (False, True) for dark in (False, True)}

@@ -1,5 +1,7 @@
 """Rigid transforms and the camera's projection."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from pedspec.arrays import Bools, Floats
@@ -31,7 +33,12 @@ def vehicle_from_sensor(mount: Mount) -> Floats:
 
 def optical_from_vehicle(camera: Camera) -> Floats:
     """(4, 4)"""
-    return OPTICAL_FROM_SENSOR @ np.linalg.inv(vehicle_from_sensor(camera.mount))
+    return _optical_from_vehicle(camera.mount).copy()
+
+
+@lru_cache(maxsize=256)
+def _optical_from_vehicle(mount: Mount) -> Floats:
+    return OPTICAL_FROM_SENSOR @ np.linalg.inv(vehicle_from_sensor(mount))
 
 
 def transform(matrix: Floats, points: Floats) -> Floats:
@@ -44,7 +51,9 @@ def project(camera: Camera, points: Floats) -> tuple[Floats, Floats]:
 
     A distorted camera gives ranges for depths, negative where its lens does not reach.
     """
-    optical = transform(optical_from_vehicle(camera), points)
+    # Each coordinate lies in one stretch of memory, here and in the pixels, where numpy is many times quicker.
+    matrix = optical_from_vehicle(camera)
+    optical = (matrix[:3, :3] @ points.T + matrix[:3, 3:]).T
     if camera.distorted:
         pixels, reached = through_lens(camera, optical)
         return pixels, np.sqrt(np.einsum("ij,ij->i", optical, optical)) * np.where(reached, 1, -1)

@@ -78,8 +78,8 @@ def box_around(person: Pedestrian, returns: Sequence[Floats], adult_size_m: Vec3
 
 def tight_box(points: Floats, yaw_rad: float) -> Box3D:
     vehicle_from_box = yaw_rotation(yaw_rad)
-    points = points @ vehicle_from_box
-    low, high = points.min(axis=0), points.max(axis=0)
+    along = vehicle_from_box.T @ points.T
+    low, high = along.min(axis=1), along.max(axis=1)
     x, y, z = np.round(vehicle_from_box @ (low + high) / 2, 4).tolist()
     length, width, height = np.round(high - low + 2 * _BOX_MARGIN_M, 4).tolist()
     return Box3D((x, y, z), (length, width, height), yaw_rad)
