@@ -12,12 +12,19 @@ set_option = click.option(
 jobs_option = click.option(
     "-j", "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Worker processes. Default: one a core."
 )
+executor_option = click.option(
+    "--executor", metavar="local|ray", help="Where tasks run. Default: local, or ray with --address."
+)
+address_option = click.option("--address", metavar="HOST:PORT", help="Join this Ray cluster instead of starting one.")
 scale_option = click.option(
     "--scale",
     type=click.FloatRange(0, 1, min_open=True),
     default=1.0,
     metavar="X",
     help="Shrink a benchmark's frames, epochs and models for a trial, as in 0.01.",
+)
+sample_seed_option = click.option(
+    "--seed", type=click.IntRange(0), default=0, metavar="N", help="Decides which frames are sampled."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
