@@ -44,7 +44,7 @@ def _patch(canvas: Image, rng: Generator, center: Floats, half: Floats, color: l
 def _lettering(canvas: Image, rng: Generator, start: Floats, height: float, count: int, color: list[float]) -> None:
     text = "".join(rng.choice(list(string.ascii_uppercase + string.digits + "   "), count))
     font = _FONTS[rng.integers(len(_FONTS))]
-    for points in _wrapped(np.array([start, start + (height * count, -height)]), height):
+    for points in _wrapped(start + height * np.array([(0, 0), (count, -1)]), height):
         cv2.putText(canvas, text, points[0].tolist(), font, height / 22, color, 1 + int(height / 8), cv2.LINE_AA)
 
 
