@@ -40,7 +40,7 @@ class Renderer:
     def expose(self, world: World, lighting: Lighting, views: Sequence[Camera]) -> list[Image]:
         def draw(blender: Blender) -> list[Image]:
             self._stage(blender, world, lighting)
-            scratch = str(self._setup.folder.resolve() / f"picture-{uuid4().hex}.exr")
+            scratch = str(self._setup.folder.resolve() / f"{uuid4().hex}.partial.exr")
             return [_finished(blender.call("render", describe.view(view), scratch)) for view in views]
 
         return self._retried(draw, "Compile again to resume. If memory ran out, fewer --jobs need less.")

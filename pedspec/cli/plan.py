@@ -115,7 +115,7 @@ def _lines(forecast: Forecast) -> Iterator[str]:
         yield f"{stage:<8}{count.run:>11,}{count.cached:>11,}  {', '.join(needs)}".rstrip()
     yield ""
     yield (
-        f"About {timedelta(seconds=forecast.seconds)} with {forecast.jobs} jobs. "
+        f"About {timedelta(seconds=round(forecast.seconds))} with {forecast.jobs} jobs. "
         f"The dataset takes {decimal(forecast.dataset_bytes)}, and the cache {decimal(forecast.cache_bytes)} more."
     )
 

@@ -5,7 +5,9 @@ Renaming it commits the switch: until then the present version is untouched, and
 """
 
 import contextlib
+import errno
 import os
+import shutil
 import sqlite3
 import stat
 from collections.abc import Iterator
@@ -15,12 +17,14 @@ from pathlib import Path
 from pedspec.dataset.manifest import File
 from pedspec.dataset.tree import PARTIAL, Tree, in_layout
 from pedspec.errors import PedspecError
-from pedspec.formats.yolo.writer import cached_copy
+from pedspec.formats.yolo.writer import cached_copies
 
 STAGE = f"{PARTIAL}/stage"
 _DRAFT = f"{STAGE}/draft"
 _COMMITTED = f"{STAGE}/journal"
 _CLEARED = f"{STAGE}/cleared"  # exists once the old version is out of the way
+_FOLDERS_BYTES = 256 << 10
+_NAME_BYTES = 64
 _SCHEMA = """
 PRAGMA journal_mode = OFF;
 PRAGMA synchronous = OFF;
@@ -68,10 +72,19 @@ def commit(root: Path, journal: sqlite3.Connection) -> None:
     # Each was checked when it was staged, but that may be hours ago.
     for file, _ in _arrivals(journal):
         refuse_to_overwrite(tree, journal, file)
+    (arriving,) = journal.execute("SELECT count(staged) FROM next").fetchone()
     journal.commit()
     journal.close()
-    (root / _DRAFT).rename(root / _COMMITTED)
-    complete(root)
+    # Moving a file takes room too, in its folder. A disk that filled up halfway would leave neither version whole.
+    if shutil.disk_usage(root).free < _FOLDERS_BYTES + _NAME_BYTES * arriving:
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    try:
+        (root / _DRAFT).rename(root / _COMMITTED)
+        complete(root)
+    except KeyboardInterrupt:  # there is no way back, and the way on is short
+        if is_committed(root):
+            complete(root)
+        raise
 
 
 def is_committed(root: Path) -> bool:
@@ -85,11 +98,12 @@ def complete(root: Path) -> None:
             _clear(Tree(root), journal)
             (root / _CLEARED).touch()
         tree = Tree(root)
+        copies = _Copies(tree)
         for file, staged in _arrivals(journal):
             source, target = staged_path(root, staged), root / file.path
             if in_layout(file.path) and source.exists():
                 refuse_to_overwrite(tree, journal, file)
-                _drop_cached_copy(tree, file.path)
+                copies.drop(file.path)
                 target.parent.mkdir(parents=True, exist_ok=True)
                 source.replace(target)
     (root / _COMMITTED).unlink()
@@ -105,18 +119,36 @@ def _arrivals(journal: sqlite3.Connection) -> Iterator[tuple[File, int]]:
 def _clear(tree: Tree, journal: sqlite3.Connection) -> None:
     """Remove the lock, the indexes, and the frames' files that the next version lacks."""
     query = "SELECT path FROM present WHERE turn = ? AND (turn > 0 OR path NOT IN (SELECT path FROM next))"
+    copies = _Copies(tree)
     for turn in reversed(Turn):
         for (path,) in journal.execute(query, (turn,)):
             if not in_layout(path) or tree.obstacle(path):
                 continue
-            _drop_cached_copy(tree, path)
+            copies.drop(path)
             if tree.regular(path):
                 (tree.root / path).unlink()
             with contextlib.suppress(OSError):  # stops at the first folder that still holds something
                 os.removedirs((tree.root / path).parent)
 
 
-def _drop_cached_copy(tree: Tree, path: str) -> None:
-    cache = cached_copy(path)
-    if cache and tree.regular(cache):
-        (tree.root / cache).unlink()
+class _Copies:
+    """Those that a training tool has made of the dataset's files."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._listed: set[str] = set()
+
+    def drop(self, path: str) -> None:
+        for copy in cached_copies(path, self._unlisted):
+            if self._tree.regular(copy):
+                (self._tree.root / copy).unlink()
+
+    def _unlisted(self, folder: str) -> Iterator[str]:
+        """The names in a folder, the first time that it is asked for."""
+        if folder not in self._listed:
+            self._listed.add(folder)
+            with (
+                contextlib.suppress(FileNotFoundError, NotADirectoryError),
+                os.scandir(self._tree.root / folder) as found,
+            ):
+                yield from (entry.name for entry in found)

@@ -5,7 +5,7 @@ import itertools
 import os
 import shutil
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import filelock
@@ -21,7 +21,7 @@ from pedspec.dataset.tree import PARTIAL, REPORT, Tree
 from pedspec.errors import PedspecError
 from pedspec.formats import exports, native
 from pedspec.formats.frame import Frame
-from pedspec.formats.writer import IndexFile, Spool
+from pedspec.formats.writer import LARGE_SPLIT, IndexFile, Spool
 from pedspec.spec.model import Spec
 
 # An operating system puts these in a folder that its user takes to be empty.
@@ -50,8 +50,18 @@ class Output:
             os.utime(self.root / LOCK, ns=(status.st_atime_ns, status.st_mtime_ns), follow_symlinks=False)
         return True
 
-    def write(self, spec: Spec, provenance: Provenance, frames: Iterable[Frame], content_key: str) -> Lock:
-        """Write each frame as it comes, then replace the present version. An error before that changes nothing."""
+    def write(
+        self,
+        spec: Spec,
+        provenance: Provenance,
+        frames: Iterable[Frame],
+        content_key: str,
+        split_frames: Mapping[str, int] | None = None,
+    ) -> Lock:
+        """Write each frame as it comes, then replace the present version. An error before that changes nothing.
+
+        `split_frames` is how many frames each split is going to have, if any may be large.
+        """
         # The report draws with OpenCV, which a compile with nothing to do need not load.
         from pedspec.report.page import render_report
         from pedspec.report.survey import Survey
@@ -62,7 +72,8 @@ class Output:
             scratch = self.root / journal.STAGE
             manifest = Spool(scratch)
         with contextlib.closing(stage):
-            writers = [exports.writer(export, spec.name, scratch) for export in spec.exports]
+            large = {split for split, count in (split_frames or {}).items() if count > LARGE_SPLIT}
+            writers = [exports.writer(export, spec.name, scratch, large) for export in spec.exports]
             groups = quota_groups(spec)
             survey = Survey(groups)
             for frame in frames:
@@ -111,6 +122,7 @@ def open_output(path: str | os.PathLike[str]) -> Iterator[Output]:
             undo.callback(_discard_stage, root)
             if journal.is_committed(root):
                 journal.complete(root)
+            _discard_stage(root)  # of a compile that was killed; its room is free again
         yield Output(root)
 
 

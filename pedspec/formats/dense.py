@@ -1,7 +1,7 @@
 """Depth and semantic images: a PNG for each camera of a synthetic frame, and a file that says how to read them."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -15,7 +15,7 @@ class _DenseWriter:
     export: ClassVar[str]
     legend: ClassVar[dict[str, Any]]
 
-    def __init__(self, name: str, scratch: Path) -> None:
+    def __init__(self, name: str, scratch: Path, large_splits: Container[str] = ()) -> None:
         pass
 
     def add(self, frame: Frame) -> Iterator[FrameFile]:

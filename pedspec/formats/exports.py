@@ -1,6 +1,7 @@
 """The formats that `exports` can name."""
 
 import pkgutil
+from collections.abc import Container
 from pathlib import Path
 
 from pedspec.formats.writer import Writer
@@ -17,5 +18,5 @@ WRITERS = {
 }
 
 
-def writer(export: str, name: str, scratch: Path) -> Writer:
-    return pkgutil.resolve_name(WRITERS[export])(name, scratch)
+def writer(export: str, name: str, scratch: Path, large_splits: Container[str] = ()) -> Writer:
+    return pkgutil.resolve_name(WRITERS[export])(name, scratch, large_splits)

@@ -51,5 +51,10 @@ class Frame:
         return not (self.variant or (self.clip and self.clip.index))
 
 
+def thousand(frame_id: str) -> str:
+    """The name of a frame's folder, where a folder holds a thousand frames at most."""
+    return frame_id[:-3]
+
+
 def frame_id(number: int) -> str:
     return f"{number:06d}"

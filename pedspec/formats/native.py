@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from pedspec.formats.frame import Blob, Frame
+from pedspec.formats.frame import Blob, Frame, thousand
 from pedspec.formats.series import ClipFrame, Variant
 from pedspec.formats.writer import FrameFile
 from pedspec.sensors.labels import FrameLabels
@@ -37,8 +37,7 @@ _DECODER = msgspec.json.Decoder(_Record)
 
 
 def _stem(split: str, frame_id: str) -> str:
-    """A folder holds a thousand frames at most."""
-    return f"{FOLDER}/{split}/{frame_id[:-3]}/{frame_id}"
+    return f"{FOLDER}/{split}/{thousand(frame_id)}/{frame_id}"
 
 
 def record_path(split: str, frame_id: str) -> str:

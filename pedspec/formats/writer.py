@@ -1,11 +1,13 @@
 """What a format implements. A writer names files and their contents; it never touches the dataset's directory."""
 
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from typing import Protocol
 
 from pedspec.formats.frame import Blob, Frame
+
+LARGE_SPLIT = 10_000
 
 # Paths are relative to the dataset, inside the folder that has the format's name.
 FrameFile = tuple[str, bytes | Blob]  # its name starts with the frame's id; equal blobs become hard links
@@ -13,8 +15,11 @@ IndexFile = tuple[str, Iterable[bytes]]  # covers many frames, so it comes in pi
 
 
 class Writer(Protocol):
-    def __init__(self, name: str, scratch: Path) -> None:
-        """`name` is the dataset's caption. `scratch` is a folder on the dataset's disk, for a `Spool`."""
+    def __init__(self, name: str, scratch: Path, large_splits: Container[str] = ()) -> None:
+        """`name` is the dataset's caption. `scratch` is a folder on the dataset's disk, for a `Spool`.
+
+        `large_splits` have over `LARGE_SPLIT` frames, and go in many folders where the format's tools can follow.
+        """
 
     def add(self, frame: Frame) -> Iterable[FrameFile]:
         """The files of this frame alone."""

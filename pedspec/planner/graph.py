@@ -6,6 +6,7 @@ from typing import Literal
 
 from pedspec.planner.mix import Draw
 from pedspec.planner.plan import Plan, SplitPlan
+from pedspec.planner.pool import shared_face
 from pedspec.spec.model import Spec
 
 Stage = Literal["texture", "asset", "scene", "camera", "lidar", "labels", "dense", "export"]
@@ -63,10 +64,12 @@ def task_graph(plan: Plan, draws: Sequence[Draw] = ()) -> Graph:
 
 
 def _nodes(split: SplitPlan, spec: Spec, real: int) -> Iterator[Node]:
+    faces = {shared_face(each, spec.faces, spec.seed) if spec.faces else each for each in split.faces}
+
     def node(stage: Stage, *needs: Node, sensor: str | None = None) -> Node:
         ids = tuple(need.id for need in needs)
         if stage in ("texture", "asset"):
-            people = split.faces if stage == "texture" else split.everyone  # one face serves all of a person's looks
+            people = faces if stage == "texture" else split.everyone  # one face serves all of a person's looks
             return Node(stage, split.name, sensor, "identity", range(len(people)), ids)
         frames = split.frames + split.copies + real * (stage == "export")
         return Node(stage, split.name, sensor, "frame", range(frames), ids)

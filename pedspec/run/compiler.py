@@ -12,10 +12,12 @@ from pedspec.dataset.lock import LOCK
 from pedspec.dataset.output import Output, open_output
 from pedspec.errors import PedspecError
 from pedspec.paths import user_path
-from pedspec.planner.graph import task_graph
+from pedspec.planner.graph import Graph, task_graph
 from pedspec.planner.mix import Draw, draw_real, notes
 from pedspec.planner.plan import Plan, make_plan
-from pedspec.run.executor import Executor, choose_executor
+from pedspec.run.disk import require_room
+from pedspec.run.estimate import Estimator
+from pedspec.run.executor import Executor, LocalExecutor, choose_executor
 from pedspec.run.inventory import StageCount, take_inventory
 from pedspec.run.pipeline import Pipeline, Progress, open_pipeline
 from pedspec.run.provenance import provenance
@@ -97,7 +99,9 @@ def compile_plan(
     ):
         written = not directory.is_current(real.keyed(pipeline.recipe.dataset_key()))
         if written:
-            _write(plan, real, pipeline, directory)
+            require_room(pipeline.recipe, plan, draws, directory.root)
+            _write(plan, graph, real, pipeline, directory)
+            _learn(pipeline, executor, graph.tasks("export"), time.perf_counter() - start)
     ran = {**pipeline.ledger.tasks, "export": graph.tasks("export") * written}
     return Compiled(
         output=Path(output),
@@ -114,6 +118,7 @@ def _compile_shard(plan: Plan, shard: Shard, executor: Executor, progress: Progr
     groups = shard.people([identity for split in plan.splits for identity in split.everyone], shard.frames(plan))
     frames = pedestrians = 0
     with open_pipeline(plan.spec, executor, progress, settle_device_of_shards) as pipeline:
+        require_room(pipeline.recipe, plan, (), None)
         pipeline.make_people(*groups, confirm=True)
         if plan.spec.rig.cameras:
             pipeline.confirm_device("camera")
@@ -126,7 +131,7 @@ def _compile_shard(plan: Plan, shard: Shard, executor: Executor, progress: Progr
             frames += 1
             # As in the plan: once a track, and not in copies.
             pedestrians += 0 if frame.base or (frame.clip and frame.clip.step) else len(frame.people)
-        pipeline.machine.note_rates(pipeline.ledger)
+        _learn(pipeline, executor)
     stages = _counts({stage: tasks[stage] for stage in task_graph(plan).stages}, pipeline.ledger.tasks)
     return Compiled(recipe.store.root, frames, pedestrians, stages, dict(recipe.devices), seconds=0)
 
@@ -135,10 +140,14 @@ def _counts(tasks: Mapping[str, int], ran: Mapping[str, int]) -> dict[str, Stage
     return {stage: StageCount(ran.get(stage, 0), max(count - ran.get(stage, 0), 0)) for stage, count in tasks.items()}
 
 
-def _write(plan: Plan, real: RealFrames, pipeline: Pipeline, directory: Output) -> None:
+def _learn(pipeline: Pipeline, executor: Executor, frames: int = 0, seconds: float = 0) -> None:
+    estimator = Estimator(pipeline.recipe.store.root, pipeline.recipe.spec)
+    estimator.learn(pipeline.ledger, executor.jobs, isinstance(executor, LocalExecutor), frames, seconds)
+
+
+def _write(plan: Plan, graph: Graph, real: RealFrames, pipeline: Pipeline, directory: Output) -> None:
     identities = [identity for split in plan.splits for identity in split.everyone]
     pipeline.make_people(identities)
-    graph = task_graph(plan)
     inventory = take_inventory(pipeline.recipe, plan)
     if inventory.cached["camera"] < graph.tasks("camera") and pipeline.confirm_device("camera"):
         inventory = take_inventory(pipeline.recipe, plan)
@@ -147,5 +156,6 @@ def _write(plan: Plan, real: RealFrames, pipeline: Pipeline, directory: Output) 
         unfinished=graph.tasks("scene") - inventory.finished_frames,
     )
     made_from = provenance(pipeline.recipe, pipeline.rejects(identities), real.inputs)
-    directory.write(plan.spec, made_from, real.among(frames, plan.spec), real.keyed(pipeline.recipe.dataset_key()))
-    pipeline.machine.note_rates(pipeline.ledger)
+    sizes = {node.split: len(node.tasks) for node in graph.nodes if node.stage == "export"}
+    key = real.keyed(pipeline.recipe.dataset_key())
+    directory.write(plan.spec, made_from, real.among(frames, plan.spec), key, sizes)

@@ -16,6 +16,7 @@ from multiprocessing import resource_tracker
 from typing import Any, Protocol
 
 import loky
+from loky.backend import resource_tracker as loky_tracker
 
 from pedspec.backend import registry
 from pedspec.backend.protocols import Setup
@@ -116,10 +117,25 @@ def worker_environment(threads: int = 1) -> dict[str, str]:
 
 def worker_pool(processes: int, threads: int = 1) -> loky.ProcessPoolExecutor:
     environment = worker_environment(threads) | _NO_RESTARTS
+    _start_trackers()
     pool = loky.ProcessPoolExecutor(processes, initializer=_start_worker, initargs=(os.getpid(),), env=environment)
     with _ctrl_c_held_back():
         pool.submit(int)  # the first task starts the workers
     return pool
+
+
+def _start_trackers() -> None:
+    """The processes that free a killed driver's semaphores. They take its warning options, and need not call it a leak.
+
+    Starting them later would also let Ctrl-C through again while it is held back.
+    """
+    if sys.platform != "win32":
+        sys.warnoptions.append("ignore:resource_tracker")
+        try:
+            resource_tracker.ensure_running()
+            loky_tracker.ensure_running()
+        finally:
+            sys.warnoptions.pop()
 
 
 @contextmanager
@@ -128,7 +144,6 @@ def _ctrl_c_held_back() -> Iterator[None]:
     if sys.platform == "win32":
         yield
         return
-    resource_tracker.ensure_running()  # starting it later would let the signal through again
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield

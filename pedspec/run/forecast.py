@@ -4,15 +4,15 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import loky
+
 from pedspec.planner.graph import Graph, task_graph
 from pedspec.planner.mix import Draw, draw_real
 from pedspec.planner.plan import Plan, make_plan
-from pedspec.run.costs import Machine
+from pedspec.run.estimate import Estimator
 from pedspec.run.inventory import StageCount, take_inventory
 from pedspec.run.recipe import recipe_for
 from pedspec.spec.load import load_spec
-
-_START_UP_SECONDS = 4
 
 
 @dataclass(frozen=True)
@@ -36,17 +36,14 @@ def plan(spec: str | os.PathLike[str], *, overrides: Sequence[str] = (), jobs: i
     cached = take_inventory(recipe, planned).cached
     tasks: dict[str, int] = {stage: graph.tasks(stage) for stage in graph.stages}
     missing = {stage: count - cached[stage] for stage, count in tasks.items()}
-    machine = Machine(recipe.store.root, planned.spec)
-    to_make, whole = machine.estimate(missing), machine.estimate(tasks)
-    jobs = jobs or os.cpu_count() or 1
+    estimator, jobs = Estimator(recipe.store.root, planned.spec), jobs or loky.cpu_count()
     return Forecast(
         plan=planned,
         graph=graph,
         stages={stage: StageCount(missing[stage], cached[stage]) for stage in graph.stages},
         jobs=jobs,
-        seconds=round(_START_UP_SECONDS + sum(seconds for seconds, _ in to_make.values()) / jobs),
-        cache_bytes=round(sum(size for _, size in to_make.values())),
-        dataset_bytes=round(sum(whole[stage][1] for stage in ("camera", "lidar", "labels", "dense")))
-        + sum(draw.size_bytes() for draw in draws),
+        seconds=round(estimator.seconds(missing, jobs), 1),
+        cache_bytes=estimator.cache_bytes(missing),
+        dataset_bytes=estimator.dataset_bytes(tasks) + sum(draw.size_bytes() for draw in draws),
         draws=draws,
     )

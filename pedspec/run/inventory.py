@@ -2,9 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import groupby
 
 from pedspec.planner.plan import Plan
 from pedspec.run.recipe import SHELF_FRAMES, Recipe
+from pedspec.run.store import Address
 
 FRAME_STAGES = ("scene", "camera", "lidar", "labels", "dense")
 
@@ -27,8 +29,10 @@ def take_inventory(recipe: Recipe, plan: Plan) -> Inventory:
     """Frames whose shelf does not exist are not looked at, so the time follows the cache's size, not the plan's."""
     store, cached, finished = recipe.store, Counter[str](), 0
     for split in plan.splits:
-        people = (*map(recipe.texture, split.faces), *map(recipe.asset, split.everyone))
-        cached.update(at.stage for at in people if store.has(at))
+        people = {*map(recipe.texture, split.faces), *map(recipe.asset, split.everyone)}  # people may share a face
+        for shelf, wanted in groupby(sorted(people, key=_shelf), _shelf):
+            keys = store.keys(*shelf)
+            cached.update(at.stage for at in wanted if at.key in keys)
         for start in range(0, split.frames, SHELF_FRAMES):
             held = {stage: store.keys(stage, recipe.shelf(split.name, start)) for stage in FRAME_STAGES}
             if not any(held.values()):
@@ -39,3 +43,7 @@ def take_inventory(recipe: Recipe, plan: Plan) -> Inventory:
                 cached.update(found)
                 finished += len(found) == len(addresses)
     return Inventory(cached, finished)
+
+
+def _shelf(address: Address) -> tuple[str, str]:
+    return address.stage, address.shelf

@@ -19,6 +19,7 @@ from pedspec.people.identity import Identity
 from pedspec.planner.model import FramePlan
 from pedspec.run.costs import Ledger, Machine
 from pedspec.run.executor import Executor, Needs, Packed
+from pedspec.run.lease import Lease
 from pedspec.run.recipe import FrameAddresses, Recipe, recipe_for
 from pedspec.run.results import StoredFace, finished_frame
 from pedspec.run.store import Address, require_writable
@@ -42,6 +43,7 @@ class Pipeline:
         require_writable(self.recipe.store.root)
         self.machine = Machine(self.recipe.store.root, spec)
         self.ledger = Ledger()
+        self.lease = Lease(self.recipe.store.root, self.ledger)
         self._executor = executor
         self._progress: Progress = progress or (lambda *_: None)
         self._vet: Vet = vet or (lambda *_: None)
@@ -76,7 +78,8 @@ class Pipeline:
         self._executor.staff(self.recipe, Needs(gpu=gpu))
 
     def _submit(self, task: str, *arguments: object) -> Future[Any]:
-        return self._executor.submit(task, self._packed, *arguments)
+        with _deaths_as_message():  # a worker may have died while the driver was exporting
+            return self._executor.submit(task, self._packed, *arguments)
 
     def _make_group(self, identities: Sequence[Identity]) -> None:
         def lacking(address: Callable[[Identity], Address]) -> list[Identity]:
@@ -98,7 +101,7 @@ class Pipeline:
         return all(map(self.recipe.store.has, frame.all()))
 
     def frames(self, plans: Iterable[FramePlan], unfinished: int) -> Iterator[Frame]:
-        for plan, addresses in self.make_frames(plans, unfinished):
+        for plan, addresses in self.lease.along(self.make_frames(plans, unfinished), self._ahead):
             yield finished_frame(self.recipe.spec, plan, addresses, partial(self._read, "make_frame", plan))
 
     def make_frames(self, plans: Iterable[FramePlan], unfinished: int) -> Iterator[tuple[FramePlan, FrameAddresses]]:
@@ -121,10 +124,13 @@ class Pipeline:
             addresses = self.recipe.frame(plan)
             task = None if self.is_finished(addresses) else self._submit("make_frame", plan)
             queue.append((plan, addresses, task))
-            if len(queue) > _FRAMES_AHEAD_A_WORKER * self._executor.jobs:
+            if len(queue) > self._ahead():
                 yield take()
         while queue:
             yield take()
+
+    def _ahead(self) -> int:
+        return _FRAMES_AHEAD_A_WORKER * self._executor.jobs
 
     def rejects(self, identities: Iterable[Identity]) -> Iterator[tuple[str, Reject]]:
         for identity in {identity.id: identity for identity in identities}.values():  # one look speaks for a face
@@ -161,13 +167,20 @@ class Pipeline:
 def open_pipeline(
     spec: Spec, executor: Executor, progress: Progress | None, vet: Vet | None = None
 ) -> Iterator[Pipeline]:
-    with closing(executor):
-        yield Pipeline(spec, executor, progress, vet)
+    pipeline = Pipeline(spec, executor, progress, vet)
+    with pipeline.lease.held(), closing(executor):
+        yield pipeline
 
 
 def _result(task: Future[Any]) -> Any:
-    try:
+    with _deaths_as_message():
         return task.result()
+
+
+@contextmanager
+def _deaths_as_message() -> Iterator[None]:
+    try:
+        yield
     except BrokenExecutor as error:
         raise PedspecError(
             "a worker process died, perhaps for want of memory. Compile again to resume; fewer --jobs need less."

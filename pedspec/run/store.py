@@ -1,9 +1,12 @@
 """The cache of task results: a file a result, named by the hash of everything that made it."""
 
+import errno
 import os
 import tempfile
 import uuid
 import zlib
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +15,7 @@ import platformdirs
 from pedspec.errors import PedspecError
 
 _CHECKSUM_BYTES = 4
+_TRIES = 5
 
 
 def cache_root() -> Path:
@@ -23,13 +27,25 @@ def require_writable(cache: Path) -> None:
         cache.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=cache).close()
     except OSError as error:
-        raise PedspecError(
-            f"cannot write to the cache at {cache}: {error.strerror}. Set PEDSPEC_CACHE to a folder that you can write."
-        ) from error
+        raise cannot_write(cache, error) from error
+
+
+def cannot_write(place: Path, error: OSError) -> PedspecError:
+    advice = "Set PEDSPEC_CACHE to a folder that you can write."
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        advice = "Make room, as with `pedspec cache --limit SIZE`, or set PEDSPEC_CACHE to a folder on another disk."
+    return PedspecError(f"cannot write to the cache at {place}: {error.strerror}. {advice}")
 
 
 def write_whole(path: Path, *parts: bytes) -> None:
     """Write a file so that readers, other writers and a killed process only ever meet all of it or none."""
+    for _ in range(_TRIES - 1):
+        with suppress(FileNotFoundError):  # a clean-up has taken the folder, or the unfinished file
+            return _write_whole(path, parts)
+    return _write_whole(path, parts)
+
+
+def _write_whole(path: Path, parts: tuple[bytes, ...]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f"{uuid.uuid4().hex}.partial")
     try:
@@ -38,6 +54,39 @@ def write_whole(path: Path, *parts: bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_checked(path: Path, content: bytes) -> None:
+    """A file of the cache, behind a checksum."""
+    try:
+        write_whole(path, _checksum(content), content)
+    except OSError as error:
+        raise cannot_write(path.parent, error) from error
+
+
+def read_checked(path: Path) -> bytes | None:
+    """What `write_checked` was given, or None where it has to be made. A damaged file is dropped."""
+    try:
+        entry = path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    content = entry[_CHECKSUM_BYTES:]
+    if content and entry[:_CHECKSUM_BYTES] == _checksum(content):
+        _use(path)
+        return content
+    path.unlink(missing_ok=True)
+    return None
+
+
+def _use(path: Path) -> bool:
+    """Whether it exists. Its date becomes that of its last use, which the cache's limit goes by."""
+    try:
+        os.utime(path)
+    except FileNotFoundError:
+        return False
+    except OSError:  # another user's file, or a disk that is only read
+        return path.exists()
+    return True
 
 
 @dataclass(frozen=True)
@@ -52,34 +101,36 @@ class Store:
     root: Path
 
     def keys(self, stage: str, shelf: str) -> set[str]:
-        folder = self.root / "results" / stage / shelf
-        return {entry.name for entry in os.scandir(folder)} if folder.is_dir() else set()
+        """Looking here, unlike `has`, does not count as a use."""
+        return {entry.name for entry in listed(self.root / "results" / stage / shelf)}
 
     def holds(self, stage: str) -> bool:
         """Whether it has any result of this stage."""
         return (self.root / "results" / stage).is_dir()
 
     def has(self, address: Address) -> bool:
-        return self._path(address).exists()
+        return _use(self.path(address))
 
     def get(self, address: Address) -> bytes | None:
         """The result, or None where it has to be made. A damaged entry is dropped."""
-        path = self._path(address)
-        try:
-            entry = path.read_bytes()
-        except FileNotFoundError:
-            return None
-        result = entry[_CHECKSUM_BYTES:]
-        if entry[:_CHECKSUM_BYTES] == _checksum(result):
-            return result
-        path.unlink(missing_ok=True)
-        return None
+        return read_checked(self.path(address))
 
     def put(self, address: Address, result: bytes) -> None:
-        write_whole(self._path(address), _checksum(result), result)
+        write_checked(self.path(address), result)
 
-    def _path(self, address: Address) -> Path:
+    def path(self, address: Address) -> Path:
         return self.root.joinpath("results", address.stage, address.shelf, address.key)
+
+
+def existing(path: Path) -> Path:
+    """It, or the nearest folder above it that exists, whose disk it would be on."""
+    return next(place for place in (path.absolute(), *path.absolute().parents) if place.exists())
+
+
+def listed(folder: str | Path) -> Iterator[os.DirEntry[str]]:
+    """Nothing, if it is not a folder or is gone: the cache may be cleaned at any moment."""
+    with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as entries:
+        yield from entries
 
 
 def _checksum(result: bytes) -> bytes:

@@ -34,13 +34,15 @@ class HashCache:
 
     def get(self, key: str, stamp: str) -> tuple[str, Any] | None:
         with suppress(sqlite3.DatabaseError):
-            query = "SELECT sha256, facts FROM files WHERE key = ? AND stamp = ?"
-            if row := self._database.execute(query, (key, stamp)).fetchone():
-                return row[0], msgspec.json.decode(row[1])
+            row = self._database.execute("SELECT stamp, sha256, facts FROM files WHERE key = ?", (key,)).fetchone()
+            if row and row[0] == digest(stamp, *row[1:]):
+                return row[1], msgspec.json.decode(row[2])
         return None
 
     def put(self, key: str, stamp: str, sha256: str, facts: Any) -> None:
-        self._new.append((key, stamp, sha256, msgspec.json.encode(facts)))
+        """The stamp is stored as a hash of the whole row, so a damaged row is one that does not match."""
+        encoded = msgspec.json.encode(facts)
+        self._new.append((key, digest(stamp, sha256, encoded), sha256, encoded))
         if len(self._new) >= _BATCH:
             self.flush()
 

@@ -11,7 +11,7 @@ from pedspec.arrays import Floats, Ints
 from pedspec.digest import digest
 from pedspec.people import face_layout
 from pedspec.people.figure import BONE, pack_array, unpack_array
-from pedspec.run.store import write_whole
+from pedspec.run.store import read_checked, write_checked
 
 SEXES = ("female", "male")
 STAGES = ("baby", "child", "young", "old")
@@ -43,16 +43,17 @@ class Kit:
 
 
 def load_kit(folder: Path) -> Kit:
-    """The kit in `folder`. The first process to ask makes it while the others wait."""
+    """The kit in `folder`. If it is missing or damaged, the first process to ask makes it while the others wait."""
     sources = [*sorted(Path(__file__).parent.glob("*.py")), Path(__file__).parents[1] / "data" / "base_body.yaml"]
     key = digest(version("anny"), list(BONE), face_layout.LANDMARKS, [source.read_bytes() for source in sources])
     path = folder / f"kit-{key}.msgpack"
-    if not path.exists():
+    if (stored := read_checked(path)) is None:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / "kit.lock"):
-            if not path.exists():
+            if (stored := read_checked(path)) is None:
                 # Only this process pays for importing SciPy.
                 from pedspec_anny.kit.distil import distil
 
-                write_whole(path, msgspec.msgpack.encode(distil(), enc_hook=pack_array))
-    return msgspec.msgpack.decode(path.read_bytes(), type=Kit, dec_hook=unpack_array)
+                stored = msgspec.msgpack.encode(distil(), enc_hook=pack_array)
+                write_checked(path, stored)
+    return msgspec.msgpack.decode(stored, type=Kit, dec_hook=unpack_array)

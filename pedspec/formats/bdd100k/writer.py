@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ _CONDITIONS = (("weather", "weather", WEATHERS), ("timeofday", "time", TIMES))
 
 
 class Bdd100kWriter:
-    def __init__(self, name: str, scratch: Path) -> None:
+    def __init__(self, name: str, scratch: Path, large_splits: Container[str] = ()) -> None:
         self._images: dict[str, Spool] = defaultdict(lambda: Spool(scratch, b",\n"))
         self._videos: dict[str, Spool] = defaultdict(lambda: Spool(scratch, b",\n"))  # by "split/name"
         self._labels = 0

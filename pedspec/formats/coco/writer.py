@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -28,7 +28,7 @@ IDS_A_CAMERA = 10**9
 
 
 class CocoWriter:
-    def __init__(self, name: str, scratch: Path) -> None:
+    def __init__(self, name: str, scratch: Path, large_splits: Container[str] = ()) -> None:
         self._name = name
         self._categories = [CATEGORY]
         self._images: dict[str, Spool] = defaultdict(lambda: Spool(scratch, b",\n"))

@@ -7,7 +7,7 @@ does. So the rectified frame and the scan are both level and share the camera's 
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -46,7 +46,7 @@ _TRUNCATED = 0.3  # for a source that says only "truncated": no longer easy, but
 
 
 class KittiWriter:
-    def __init__(self, name: str, scratch: Path) -> None:
+    def __init__(self, name: str, scratch: Path, large_splits: Container[str] = ()) -> None:
         self._ids: dict[str, Spool] = defaultdict(lambda: Spool(scratch))
 
     def add(self, frame: Frame) -> Iterator[FrameFile]:

@@ -8,7 +8,7 @@ no recording names an earlier one as its sweep.
 import json
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from functools import cache, partial
 from importlib.resources import files
@@ -62,7 +62,7 @@ class _Scene:
 
 
 class NuScenesWriter:
-    def __init__(self, name: str, scratch: Path) -> None:
+    def __init__(self, name: str, scratch: Path, large_splits: Container[str] = ()) -> None:
         self._name = name
         self._versions: dict[str, _Version] = defaultdict(lambda: _Version(scratch))
 

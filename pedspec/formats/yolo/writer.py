@@ -1,11 +1,12 @@
 """YOLO: a text file of boxes beside each image, in the layout that Ultralytics trains on."""
 
-from collections.abc import Iterator, Sequence
-from pathlib import Path, PurePosixPath
+import re
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from pathlib import Path
 
 import yaml
 
-from pedspec.formats.frame import Frame
+from pedspec.formats.frame import Frame, thousand
 from pedspec.formats.writer import FrameFile, IndexFile, Spool
 from pedspec.sensors.labels import VEHICLE_CLASSES, Box2D
 
@@ -15,8 +16,8 @@ _UNLABELLED = ("dontcare", "ignore")  # patches that need hold no person; in KIT
 
 
 class YoloWriter:
-    def __init__(self, name: str, scratch: Path) -> None:
-        self._scratch = scratch
+    def __init__(self, name: str, scratch: Path, large_splits: Container[str] = ()) -> None:
+        self._scratch, self._large = scratch, large_splits
         self._clean: dict[str, Spool] = {}  # by split: the images in which every person has a box
         self._unclean: set[str] = set()  # the splits that have other images too
         self._names: Sequence[str] = _NAMES[:1]
@@ -29,6 +30,7 @@ class YoloWriter:
                 self._clean[frame.split] = Spool(self._scratch)
             image = frame.images[camera.name]
             name = frame.id if camera is frame.rig.primary else f"{frame.id}_{camera.name}"
+            name = f"{thousand(frame.id)}/{name}" if frame.split in self._large else name
             stem = f"yolo/images/{frame.split}/{name}"
             yield stem + image.suffix, image
             found = [(0, person.sightings.get(camera.name)) for person in frame.labels.people]
@@ -47,12 +49,19 @@ class YoloWriter:
             yield _DATA, [_data_yaml(list(self._clean), self._names).encode()]
 
 
-def cached_copy(path: str) -> str | None:
-    """Where Ultralytics keeps its own copy of a label file or an image. Many versions go on using a stale one."""
+def cached_copies(path: str, listing: Callable[[str], Iterable[str]]) -> list[str]:
+    """Where Ultralytics keeps its own copy of a label file or an image. Many versions go on using a stale one.
+
+    `listing` gives the names in a folder of the dataset.
+    """
     if not path.startswith(("yolo/images/", "yolo/labels/")):
-        return None
-    file = PurePosixPath(path)
-    return str(file.parent.with_suffix(".cache") if file.suffix == ".txt" else file.with_suffix(".npy"))
+        return []
+    stem, _, suffix = path.rpartition(".")
+    if suffix != "txt":
+        return [f"{stem}.npy"]
+    # One file holds all of a split's labels. It is named after the folder of the first, and lies beside that folder.
+    split = "/".join(path.split("/")[:3])
+    return [f"{split}.cache", *(f"{split}/{name}" for name in listing(split) if re.fullmatch(r"\d+\.cache", name))]
 
 
 def _shows_unboxed_people(frame: Frame, camera: str) -> bool:
