@@ -13,7 +13,7 @@ from pedspec.run.costs import Machine
 from pedspec.run.store import Address, Store, cache_root
 from pedspec.run.versions import stage_versions
 from pedspec.scene.weather import weather_ranges
-from pedspec.spec.model import IMAGING_KEYS, Camera, Lidar, Spec
+from pedspec.spec.model import IMAGING_KEYS, RESPONSE_KEYS, Camera, Lidar, Spec
 
 SHELF_FRAMES = 500
 
@@ -86,7 +86,7 @@ class Recipe:
             (spec.seed, frame.split, frame.index, series),
             (scenario.street, scenario.zones, scenario.activities, scenario.grouped, scenario.distance_m),
             (self.versions["body"], frame.people, frame.roles),
-            (_geometry(spec.rig.primary), replace(spec.labels, box="visible", vehicles=False)),
+            (_geometry(spec.rig.primary), replace(spec.labels, box="visible", vehicles=False, box3d_size=None)),
         )
         looks = ([self.asset(person).key for person in frame.people], frame.time, frame.weather)
         cameras = {
@@ -128,4 +128,5 @@ def _geometry(sensor: Camera | Lidar) -> Camera | Lidar:
     if isinstance(sensor, Camera):
         imaging: dict[str, Any] = dict.fromkeys(IMAGING_KEYS, 0)
         return replace(sensor, name="", **imaging)
-    return replace(sensor, name="", noise_m=0, dropout=0)
+    response: dict[str, Any] = dict.fromkeys(RESPONSE_KEYS.values(), 0)
+    return replace(sensor, name="", intensity_offsets=(), **response)
