@@ -58,8 +58,8 @@ class CameraContract(Repeatable):
     def test_each_view_gets_a_picture_of_its_size_and_is_lit_as_it_would_be_alone(self, running: CameraBackend) -> None:
         views = [CAMERA, Camera("left", Mount((0, 0, 1.65), yaw_deg=70), (21, 35), (30, 30), (10, 17))]
         pictures = running.expose(World((GROUND,), ()), DAY, views)
-        found = [(picture.shape, picture.dtype) for picture in pictures]
-        assert found == [((32, 48, 3), np.uint8), ((35, 21, 3), np.uint8)], f"pictures are (height, width, 3): {found}"
+        found = [(picture.shape, picture.dtype.name) for picture in pictures]
+        assert found == [((32, 48, 3), "uint8"), ((35, 21, 3), "uint8")], f"pictures are (height, width, 3): {found}"
         alone = expose(running, [GROUND], camera=views[1])
         assert abs(pictures[1].mean() - alone.mean()) < 2, (
             "views are joined into one picture, so none has its own meter"

@@ -66,7 +66,7 @@ class RaysContract(Repeatable):
 
     def test_paint_two_millimetres_above_the_road_is_met_first_at_100_m(self, running: RayBackend) -> None:
         road = np.array([[50, -50, 0], [200, 0, 0], [50, 50, 0]], np.float32)
-        layers = np.vstack([road, road + np.float32([0, 0, 0.002]), road])
+        layers = np.vstack([road, road + np.array([0, 0, 0.002], np.float32), road])
         target = running.target(layers, np.arange(9, dtype=np.uint32).reshape(3, 3))
         assert target.cast(ORIGIN, _unit(np.array([[100, 0, 0]]) - ORIGIN))[1].tolist() == [1], "it lacks precision"
 
