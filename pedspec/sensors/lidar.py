@@ -57,7 +57,7 @@ def scan(
     met = surfaces(tracer, people, view)
     # A draw for every ray, hit or not, so that a change in one place leaves the rest of the scan as it was.
     chance, fading = rng.random((2, view.count), np.float32)
-    jitter, speckle = rng.standard_normal((2, view.count), np.float32)
+    jitter, speckle = _two_normals(view.count, rng)
     errors_m = _range_errors_m(lidar, jitter, rng)
 
     near, far = lidar.range_m
@@ -101,10 +101,19 @@ def scan(
 
     rays = np.flatnonzero(returned)
     points = np.empty((len(rays), 4), np.float32)
-    points[:, :3] = view.own_beams.take(rays, axis=0) * measured_m[rays, None]
+    measured_m = measured_m[rays]
+    for axis, along in enumerate(view.own_beams.take(rays, axis=0).T):  # numpy is slow on rows of three
+        points[:, axis] = along * measured_m
     points[:, 2] += lidar.beam_origin_m
     points[:, 3] = np.clip(np.round(intensity[rays], 2), 0, 0.99)
     return Scan(points, met.owners[rays])
+
+
+def _two_normals(count: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """Independent standard normal draws by Box and Muller's method, which is twice as quick as numpy's own."""
+    size, turn = rng.random((2, count), np.float32)
+    size, turn = np.sqrt(-2 * np.log(1 - size)), 2 * np.pi * turn
+    return size * np.cos(turn), size * np.sin(turn)
 
 
 def _range_errors_m(lidar: Lidar, jitter: Floats, rng: np.random.Generator) -> Floats:
