@@ -8,6 +8,7 @@ from typing import Any
 import moderngl
 
 from pedspec.errors import PedspecError
+from pedspec_raster.cuda import egl_order
 
 _SOFTWARE = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 _MAX_EGL_DEVICES = 16
@@ -39,7 +40,7 @@ def _contexts(failures: list[str]) -> Iterator[moderngl.Context]:
     """A context on each device that opens. Why the others did not is added to `failures`."""
     # Named libraries spare a search through ldconfig, and need no -dev packages.
     egl = {"backend": "egl", "libegl": "libEGL.so.1", "libgl": "libGL.so.1"}
-    devices: list[dict[str, Any]] = [{**egl, "device_index": index} for index in range(_MAX_EGL_DEVICES)]
+    devices: list[dict[str, Any]] = [{**egl, "device_index": index} for index in egl_order(_MAX_EGL_DEVICES)]
     for settings in devices if sys.platform == "linux" else [{}]:
         try:
             context = moderngl.create_context(require=330, standalone=True, **settings)
