@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import ray
-from ray.exceptions import AuthenticationError, RayError
+from ray._private import services
+from ray._raylet import GcsClient
+from ray.exceptions import AuthenticationError, RayError, RpcError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from pedspec.errors import PedspecError
@@ -17,6 +19,7 @@ from pedspec_ray.node import start_node
 from pedspec_ray.seats import Machine
 from pedspec_ray.settings import LOOPBACK
 
+_SECONDS_TO_FIND_NODE = 5
 _SECONDS_TO_CHECK = 120  # a node hashes the spec's assets and models, perhaps over a slow mount
 
 ray.cloudpickle.register_pickle_by_value(arrival)
@@ -29,27 +32,37 @@ def connect(start: Start, folder: Path) -> None:
         _join(start_node(folder, LOOPBACK, start.jobs), folder, None)
         return
     try:
-        _join(start.address, folder, {"env_vars": start.environment})
+        _join(_vetted(start.address), folder, {"env_vars": start.environment})
     except AuthenticationError as error:
         raise PedspecError(
-            f"the Ray cluster at {start.address} refused this machine's token. Set RAY_AUTH_TOKEN to the cluster's."
+            f"the Ray cluster at {start.address} needs its token. Set RAY_AUTH_TOKEN to it, or RAY_AUTH_MODE=disabled "
+            "if the cluster has none."
         ) from error
     except (ConnectionError, RuntimeError, ValueError, RayError) as error:
-        raise PedspecError(f"cannot join a Ray cluster at {start.address}: {_reason(error)}") from error
+        raise PedspecError(f"cannot join a Ray cluster at {start.address}: {error}") from error
+
+
+def _vetted(typed: str) -> str:
+    """`ray.init` would go on trying for minutes."""
+    address = services.canonicalize_bootstrap_address(typed)
+    if address is None:  # `ray.init` would start a Ray, with all that `node` leaves out
+        raise ConnectionError("RAY_ADDRESS names no cluster.")
+    try:
+        head = GcsClient(address=address)
+    except RpcError as error:
+        raise ConnectionError("what answers there is not a head. Give the head's own port, usually 6379.") from error
+    try:
+        services.get_node_to_connect_for_driver(head, timeout_seconds=_SECONDS_TO_FIND_NODE)
+    except RuntimeError as error:
+        raise ConnectionError(
+            "this machine is not one of its nodes. Compile on one, or add it with `pedspec node --cpus 0 --join`."
+        ) from error
+    return address
 
 
 def _join(address: str, folder: Path, runtime: dict[str, Any] | None) -> None:
     with chdir(folder):  # Ray puts the working directory first on its workers' import path
         ray.init(address, log_to_driver=False, runtime_env=runtime)
-
-
-def _reason(error: Exception) -> str:
-    cause = str(error.__cause__ or error)
-    if "No node info found" in cause:
-        return "this machine is not one of its nodes. Compile on one, or add it with `pedspec node --cpus 0 --join`."
-    if "Failed to connect to GCS" in cause:
-        return "what answers there is not the head of a cluster. Give the head's own port, usually 6379."
-    return cause
 
 
 def living() -> dict[str, Machine]:

@@ -28,15 +28,14 @@ def command(head: str | None, host: str, port: int, cpus: int | None, gpus: int 
     """
     if registry.missing(BACKEND):
         raise PedspecError(f"pedspec node needs ray. {registry.install_hint(BACKEND)}")
-    os.environ.update(settings.for_node(os.environ))
+    if not (os.environ.get("RAY_AUTH_TOKEN") or os.environ.get("RAY_AUTH_TOKEN_PATH")):
+        raise PedspecError(
+            "without a token, anyone who reaches this node could run code on it. Set RAY_AUTH_TOKEN to one secret for "
+            "every node and compile, as from: openssl rand -hex 32"
+        )
     head = None if head is None else reachable(head)
     ip = _own_address(host, 0 if head else port)
-    # With any other address, even 127.0.1.1, Ray listens on every interface.
-    if ip != settings.LOOPBACK and os.environ.get("RAY_AUTH_MODE") != "token":
-        raise PedspecError(
-            "anyone who can reach this node could run code on it. Set RAY_AUTH_TOKEN to one secret on every node, "
-            "as from: openssl rand -hex 32"
-        )
+    os.environ.update(settings.for_node(os.environ))
     _serve(ip, port, head, cpus, gpus)
 
 

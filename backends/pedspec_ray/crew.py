@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any
 
 import ray
-from ray.exceptions import RayError
+from ray.exceptions import ActorUnschedulableError, RayError
 
 from pedspec.errors import PedspecError
 from pedspec_ray.cluster import living, on
@@ -99,7 +99,7 @@ class Crew:
             try:
                 then(future.result())
             except RayError as error:
-                if member.machine.id in living():
+                if not isinstance(error, ActorUnschedulableError) and member.machine.id in living():
                     raise PedspecError(
                         f"a worker on {member.machine.name} failed for good, perhaps for want of memory. "
                         f"Compile again to resume; fewer --jobs need less.\n{error}"

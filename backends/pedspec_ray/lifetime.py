@@ -3,6 +3,7 @@
 import ctypes
 import os
 import shutil
+import signal
 import sys
 import tempfile
 from contextlib import suppress
@@ -25,12 +26,20 @@ def leave(folder: Path, status: int = 0) -> NoReturn:
     """End this process and all that it has started. `ray stop` would end the user's other instances too."""
     if sys.platform == "linux":  # orphans then come to this process, so none escapes and none stays a zombie
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    while children := psutil.Process().children(recursive=True):
-        for child in children:
-            with suppress(psutil.Error):
-                child.kill()
-        for child in children:
+    # Ray ends a driver as soon as it misses its node, so the files go first, and the node's own process last.
+    _signal_children(signal.SIGSTOP)
+    shutil.rmtree(folder, ignore_errors=True)
+    while killed := _signal_children(signal.SIGKILL):
+        for child in killed:
             with suppress(ChildProcessError):
                 os.waitpid(child.pid, 0)
-    shutil.rmtree(folder, ignore_errors=True)
     os._exit(status)
+
+
+def _signal_children(number: int) -> list[psutil.Process]:
+    """And theirs, each before its parent."""
+    children = psutil.Process().children(recursive=True)[::-1]
+    for child in children:
+        with suppress(psutil.Error):
+            child.send_signal(number)
+    return children

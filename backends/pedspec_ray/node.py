@@ -19,7 +19,10 @@ class _QuietNode(Node):
 def start_node(
     folder: Path, ip: str, cpus: int, gpus: int | None = None, port: int | None = None, head: str | None = None
 ) -> str:
-    """A head, or a node that joins `head`. It listens on `ip` and ends with this process. Gives the head's address."""
+    """A head, or a node that joins `head`. It ends with this process. Returns the head's address.
+
+    Ray listens on loopback alone if `ip` is 127.0.0.1, and otherwise on every interface.
+    """
     settings = RayParams(
         node_ip_address=ip,
         gcs_address=head,

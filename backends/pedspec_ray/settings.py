@@ -12,6 +12,7 @@ _QUIET = {
     # Under `uv run`, Ray would upload the working directory and install the project again for each worker.
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
 }
+_BY_TOKEN = {"RAY_AUTH_MODE": "token"}
 _NODE = {
     "RAY_enable_metrics_collection": "0",
     "RAY_task_events_report_interval_ms": "0",  # a record of each task, which only the dashboard reads
@@ -20,29 +21,18 @@ _NODE = {
     "RAY_process_group_cleanup_enabled": "0",  # workers stay in the node's process group, and end with it
     "RAY_worker_niceness": "0",
 }
-# Ray would try an address that does not answer, and look for a node on this machine, for minutes.
-_IMPATIENT = {
-    "RAY_gcs_server_port_wait_time_s": "1",
-    "RAY_py_gcs_connect_timeout_s": "5",
-    "RAY_gcs_server_request_timeout_seconds": "5",
-}
+_IMPATIENT = {"RAY_py_gcs_connect_timeout_s": "8"}  # with an address where something answers that is not Ray
 
 
 def for_own_ray(environment: Mapping[str, str]) -> dict[str, str]:
     """The user's Ray settings are for their other Ray. The token keeps out this machine's other users."""
     kept = {name: value for name, value in environment.items() if not name.startswith("RAY_")}
-    return kept | _QUIET | _NODE | {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
+    return kept | _QUIET | _NODE | _BY_TOKEN | {"RAY_AUTH_TOKEN": secrets.token_hex(32)}
 
 
 def for_joining(environment: Mapping[str, str]) -> dict[str, str]:
-    return _IMPATIENT | _with_token_mode(environment) | _QUIET
+    return {**_IMPATIENT, **environment, **_QUIET}
 
 
 def for_node(environment: Mapping[str, str]) -> dict[str, str]:
-    return _NODE | _with_token_mode(environment) | _QUIET
-
-
-def _with_token_mode(environment: Mapping[str, str]) -> dict[str, str]:
-    """Ray ignores a token unless it is also told to use one."""
-    has_token = environment.get("RAY_AUTH_TOKEN") or environment.get("RAY_AUTH_TOKEN_PATH")
-    return {"RAY_AUTH_MODE": "token", **environment} if has_token else dict(environment)
+    return {**_NODE, **_IMPATIENT, **environment, **_QUIET, **_BY_TOKEN}
