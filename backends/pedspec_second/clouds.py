@@ -7,6 +7,7 @@ import numpy as np
 from pedspec.arrays import Bools, Floats
 from pedspec.formats.codecs import decode_scan
 from pedspec.formats.frame import Frame
+from pedspec.formats.kitti.reader import labelling_camera
 from pedspec.scoring.overlap import box_rows
 from pedspec.sensors.geometry import project, transform, vehicle_from_sensor
 from pedspec.sensors.labels import Box2D, FrameLabels
@@ -33,9 +34,8 @@ def read_points(frame: Frame) -> Floats:
             points[:, :3] = transform(vehicle_from_sensor(lidar.mount).astype(np.float32), scan[:, :3])
             merged.append(points)
     points = np.concatenate(merged)
-    if not frame.rig.cameras:
+    if not (camera := labelling_camera(frame)):
         return points
-    camera = frame.rig.cameras[0]
     return points.compress(_seen_in(camera, [(0, 0, *camera.size_px)], points), axis=0)
 
 
@@ -46,7 +46,7 @@ def read_cloud(frame: Frame) -> Cloud:
     met = inside(boxes, points).any(axis=1)
     regions = np.concatenate([box_rows(region.box3d for region in frame.labels.ignored if region.box3d), boxes[~met]])
     doubted = inside(regions, points).any(axis=0)
-    for camera in frame.rig.cameras:
+    for camera in frame.rig.cameras or filter(None, [labelling_camera(frame)]):
         if patches := _unsure_patches(frame.labels, camera.name):
             doubted |= _seen_in(camera, patches, points)
     return Cloud(points, boxes[met], np.concatenate([points[doubted, :3], regions[:, :3]]))

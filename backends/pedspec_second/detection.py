@@ -7,6 +7,7 @@ import numpy as np
 from pedspec.arrays import Floats
 from pedspec.backend.detectors import Detection
 from pedspec.formats.frame import Frame
+from pedspec.formats.kitti.reader import labelling_camera
 from pedspec.scoring.overlap import bev_iou
 from pedspec.sensors.geometry import box_corners, project
 from pedspec.sensors.labels import Box2D, Box3D
@@ -25,10 +26,11 @@ def detections(frame: Frame, outputs: Outputs, anchors: Anchors, min_score: floa
     numbers = np.flatnonzero((scores >= min_score) & np.isfinite(offsets).all(axis=1))
     numbers = numbers[np.argsort(-scores[numbers], kind="stable")[:_CANDIDATES]]
     boxes = anchors.decode(numbers, offsets[numbers], directions[numbers].argmax(axis=1))
+    camera = labelling_camera(frame)
     for index in suppress(boxes):
         x, y, z, length, width, height, yaw = boxes[index].tolist()
         solid = Box3D((x, y, z), (length, width, height), yaw)
-        flat = _outline(frame.rig.cameras[0], solid) if frame.rig.cameras else None
+        flat = _outline(camera, solid) if camera else None
         yield Detection(frame.id, float(scores[numbers[index]]), flat, solid)
 
 

@@ -12,6 +12,7 @@ from pedspec.backend.detectors import Detection
 from pedspec.dataset.quotas import appearance_of, attribute_values
 from pedspec.errors import InputError
 from pedspec.formats.frame import Frame
+from pedspec.formats.kitti.reader import labelling_camera
 from pedspec.formats.kitti.writer import occlusion_level, outline
 from pedspec.scoring.boxes import Detections, Role, Truths
 from pedspec.scoring.curves import Slice
@@ -119,7 +120,7 @@ class Exam:
 def _samples(frame: Frame, dimensions: Dimensions, every_camera: bool) -> list[Sample]:
     if dimensions == "2d":
         return [Sample(frame, camera) for camera in frame.rig.cameras[: None if every_camera else 1]]
-    return [Sample(frame, next(iter(frame.rig.cameras), None))] if frame.rig.lidars else []
+    return [Sample(frame, labelling_camera(frame))] if frame.rig.lidars else []
 
 
 def _streets(frames: Sequence[Frame]) -> list[int]:

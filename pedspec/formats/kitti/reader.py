@@ -16,7 +16,7 @@ from pedspec.sensors.labels import Box2D, Box3D, FrameLabels, Sighting
 from pedspec.spec.calibration.file import CalibrationFile
 from pedspec.spec.calibration.kitti import RECT_ORIGIN_M, USUAL_SIZE_PX, read_kitti
 from pedspec.spec.diagnostics import Source, SpecError
-from pedspec.spec.model import Rig
+from pedspec.spec.model import Camera, Rig
 
 _SUFFIXES = {"label_2": (".txt",), "calib": (".txt",), "image_2": IMAGE_SUFFIXES, "velodyne": (".bin",)}
 _MATRICES = ("P0", "P1", "P2", "P3", "R0_rect", "Tr_velo_to_cam", "Tr_imu_to_velo")
@@ -51,7 +51,7 @@ class KittiReader(Reader):
 
         names = sorted({*files["label_2"], *files["image_2"], *files["velodyne"]})
         parts, drives = self._parts(set(names)), self._drives()
-        for name in names:
+        for name in self.thinned(names, lambda name: parts.get(name, "")):
             label_file = files["label_2"].get(name, f"{folders['label_2']}/{name}.txt")
             try:
                 labels = self._labels(label_file)
@@ -75,9 +75,7 @@ class KittiReader(Reader):
                 text = self.text(record.detail)
                 rig = _rig(record.detail, text, picture[1] if picture else USUAL_SIZE_PX)
         with self.faults.caught():
-            # Other data in KITTI's layout has nothing to rectify, and may have another LiDAR.
-            rectified = bool(text and re.search(r"R0_rect:?\s+(9\.9|0\.99)", text))
-            scan = open_scan(files, record.scan, rectified) if record.scan else None
+            scan = open_scan(files, record.scan, _is_kittis_own(text)) if record.scan else None
         if rig is None or text is None:
             return photograph(record, *picture, record.labels) if picture else None
         frame = loose_frame(record, rig, picture[0] if picture else None, scan, record.labels)
@@ -138,6 +136,18 @@ class KittiReader(Reader):
                     return {f"{frame:06d}": drives[line] for frame, line in enumerate(order)}
         self.notes.append("there is no mapping/ from KITTI's devkit, so frames of one drive cannot be told apart")
         return {}
+
+
+def labelling_camera(frame: Frame) -> Camera | None:
+    """The camera outside whose view nobody is labelled. KITTI's frames have one also where its picture is left out."""
+    if not frame.rig.cameras and frame.kitti_calibration and _is_kittis_own(frame.kitti_calibration):
+        return _parsed(frame.kitti_calibration, USUAL_SIZE_PX).cameras[0]
+    return next(iter(frame.rig.cameras), None)
+
+
+def _is_kittis_own(calibration: str | None) -> bool:
+    """Other data in KITTI's layout has nothing to rectify. It may have another LiDAR, and labels all the way round."""
+    return bool(calibration and re.search(r"R0_rect:?\s+(9\.9|0\.99)", calibration))
 
 
 def _box(left: float, top: float, right: float, bottom: float) -> Box2D:
