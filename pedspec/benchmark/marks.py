@@ -24,6 +24,7 @@ class SliceMarks:
     ap50: list[float]
     recall: list[float]
     miss_rate: list[float]
+    ap50_all_points: list[float]
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ class SliceResult:
     ap50: Estimate
     recall: Estimate
     miss_rate: Estimate
+    ap50_all_points: Estimate
     difference: Difference | None  # of AP50, from the baseline's
 
 
@@ -180,6 +181,7 @@ def _slice(own: Sequence[SliceMarks], baseline: Sequence[SliceMarks]) -> SliceRe
         ap50=estimate(ap50),
         recall=estimate([marks.recall for marks in own]),
         miss_rate=estimate([marks.miss_rate for marks in own]),
+        ap50_all_points=estimate([marks.ap50_all_points for marks in own]),
         difference=difference(ap50, [marks.ap50 for marks in baseline], enough) if baseline else None,
     )
 

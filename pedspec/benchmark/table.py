@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pedspec.benchmark.results import Results, Score, SliceResult
 from pedspec.benchmark.statistics import Estimate
 
-_MEASURES = ("ap50", "recall", "miss_rate", "difference")
+_MEASURES = ("ap50", "recall", "miss_rate", "ap50_all_points", "difference")
 _COLUMNS = (
     *("row", "title", "boxes", "training_frames", "scale", "test", "slice", "seeds", "pedestrians"),
     *(f"{measure}{end}" for measure in _MEASURES for end in ("", "_low", "_high")),

@@ -32,6 +32,7 @@ class Curves:
     ap50: Floats
     recall: Floats
     miss_rate: Floats  # the log-average, from 0.01 to 1 false positives an image
+    ap50_all_points: Floats  # the area under the same curve, which `ap50` samples at 101 recalls
 
 
 def interval(draws: Floats) -> tuple[float, float]:
@@ -72,11 +73,11 @@ class _Tally:
         self._images = part.images
 
     def weighted(self, weights: Floats) -> Floats:
-        """(images, draws) to (3, draws), in the order of `Curves`."""
+        """(images, draws) to (4, draws), in the order of `Curves`."""
         found = weights[self._true_image]
         true, false = np.cumsum(found, axis=0), np.cumsum(self._false @ weights, axis=0)
         people, everyone, images = (counts @ weights for counts in (self._people, self._everyone, self._images))
-        results = np.full((3, weights.shape[1]), np.nan)
+        results = np.full((4, weights.shape[1]), np.nan)
         for draw in np.flatnonzero(people):
             # A false positive has no age or skin tone. A slice bears its share of them, or rare slices would look bad.
             share = people[draw] / everyone[draw]
@@ -88,5 +89,6 @@ class _Tally:
                 envelope[np.searchsorted(recall, _RECALLS)].mean(),
                 found[self._sure, draw].sum() / people[draw],
                 np.exp(np.log(np.maximum(1 - reached, 1e-10)).mean()),
+                envelope[:-1] @ found[:, draw] / people[draw],
             )
         return results
