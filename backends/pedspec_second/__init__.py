@@ -51,9 +51,21 @@ BACKEND = Backend(
         "max_voxels": _several(
             "The most voxels of a frame in training, and in prediction.", [16000, 40000], type="integer", minimum=100
         ),
+        "features": _choice(
+            "What a voxel holds: its points' mean, or that without x and y, which a short run learns from much sooner.",
+            "mean",
+            "placeless",
+        ),
         "anchors": _count("How many sizes of anchor are fitted to the people in the training frames.", 2),
         "augment": {"description": "Whether to paste, mirror, turn and scale.", "type": "boolean", "default": True},
         "paste": _count("Ground-truth sampling tops a frame up to this many people.", 15, minimum=0),
+        "slope": {
+            "description": "Augmentation tips the ground by up to this many degrees, lengthwise and sideways.",
+            "type": "number",
+            "minimum": 0,
+            "maximum": 10,
+            "default": 1,
+        },
         "min_score": _positive("The lowest score that is reported.", 0.03, maximum=1),
         "device": _choice("Where to run. `auto` takes a CUDA GPU if there is one.", "auto", "cuda", "cpu"),
         "precision": _choice(

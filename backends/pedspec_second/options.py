@@ -26,9 +26,11 @@ class Options:
     range: tuple[float, float, float, float, float, float]
     voxel: tuple[float, float, float]
     max_voxels: tuple[int, int]
+    features: str
     anchors: int
     augment: bool
     paste: int
+    slope: float
     min_score: float
     device: str
     precision: str

@@ -18,7 +18,7 @@ from pedspec.formats.frame import Frame
 from pedspec.streams import stream
 from pedspec_second import files
 from pedspec_second.anchors import Anchors, Targets, fit_shapes
-from pedspec_second.augment import Bank, jostle
+from pedspec_second.augment import Bank, incline, jostle
 from pedspec_second.clouds import read_cloud
 from pedspec_second.loss import summed_loss
 from pedspec_second.network import Network
@@ -45,6 +45,7 @@ class _Examples:
         cloud = read_cloud(self.frames[index])
         if options.augment:
             cloud = jostle(self.bank.top_up(cloud, options.paste, rng), rng)
+            cloud = incline(cloud, options.slope, rng)
         voxels = self.anchors.grid.voxelise(cloud.points, options.max_voxels[0], rng)
         return voxels, self.anchors.match(cloud.boxes, cloud.unsure)
 
@@ -58,6 +59,8 @@ def train(training: Training, frames: Sequence[Frame], options: Options, device:
     if resumed and resumed.card.run != run:
         raise InputError(f"{checkpoint} is from a run with other options, seed or frames. Train in another folder.")
     saved = resumed or (files.read(training.start) if training.start else None)
+    if saved and saved.card.grid.placeless != grid.placeless:
+        raise InputError(f"{saved.path} was not trained with `features: {options.features}`. Give the same.")
 
     with tempfile.TemporaryFile(dir=training.folder) as file, ThreadPoolExecutor(torch.get_num_threads()) as pool:
         bank = Bank((replace(c, boxes=c.boxes[grid.covers(c.boxes)]) for c in map(read_cloud, frames)), file)

@@ -13,6 +13,7 @@ from pedspec_second.options import Options
 
 STRIDE = 8  # voxels along the side of a BEV cell
 _POINTS_IN_VOXEL = 5
+_FAR_M = 40
 _FEWEST_LAYERS = 24  # the backbone halves the height four times
 _MOST_VOXELS = (8192, 8192, 512)
 
@@ -28,6 +29,7 @@ class Grid:
     low_m: Vec3
     voxel_m: Vec3
     size: tuple[int, int, int]  # in voxels: x, y, z
+    placeless: bool = False
 
     @classmethod
     def of(cls, options: Options) -> Self:
@@ -41,7 +43,7 @@ class Grid:
         if any(count > most for count, most in zip((x, y, z), _MOST_VOXELS, strict=True)):
             raise InputError(f"{asked} makes a grid of {(x, y, z)} voxels. The most is {_MOST_VOXELS}.")
         whole = 2 * STRIDE  # the BEV network halves the map once more
-        return cls(low, options.voxel, (x + -x % whole, y + -y % whole, z))
+        return cls(low, options.voxel, (x + -x % whole, y + -y % whole, z), options.features == "placeless")
 
     @property
     def cells(self) -> tuple[int, int]:
@@ -83,4 +85,7 @@ class Grid:
         if len(firsts) > limit:
             kept = firsts < np.partition(firsts, limit)[limit]
             firsts, means = firsts[kept], means[kept]
+        if self.placeless:
+            # Metres of x and y drown the other two, and change sign across the map. A constant says "occupied".
+            means[:, 0], means[:, 1] = 1, np.hypot(means[:, 0], means[:, 1]) / _FAR_M
         return Voxels(np.stack([x[firsts], y[firsts], z[firsts]], axis=1), means.astype(np.float32))

@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import pedspec
 from pedspec.errors import InputError
 from pedspec.scoring.overlap import bev_iou_matrix
 from pedspec.sensors.labels import Box3D, FrameLabels, IgnoreRegion
 from pedspec.spec.model import Rig
-from pedspec_second.augment import Bank, jostle
-from pedspec_second.clouds import Cloud, inside, read_cloud
+from pedspec_second.augment import Bank, incline, jostle
+from pedspec_second.clouds import Cloud, inside, read_cloud, read_points
 from pedspec_second.options import read_options
 from pedspec_second.voxels import Grid
 from tests import known_frames as known
@@ -145,3 +146,29 @@ def test_voxels_are_the_means_of_their_first_five_points(limit):
 def test_options_that_cannot_work_are_refused(options, message):
     with pytest.raises(InputError, match=message):
         Grid.of(read_options(options))
+
+
+def test_on_a_slope_people_stay_upright_on_the_ground():
+    cloud = incline(Cloud(street(), PERSON, NOWHERE), 5, np.random.default_rng(0))
+    underfoot = cloud.points[np.linalg.norm(cloud.points[:, :2] - PERSON[0, :2], axis=1).argmin()]
+    assert abs(underfoot[2]) > 0.05
+    assert cloud.boxes[0] == pytest.approx(PERSON[0] + underfoot[2] * np.eye(7)[2], abs=1e-4)
+
+
+def test_placeless_voxels_are_the_same_whichever_way_they_lie():
+    grid = Grid.of(read_options({"features": "placeless"}))
+    points = np.array([(10, 0, 1, 0.3), (6, -8, 1, 0.3)], np.float32)
+    first, second = grid.voxelise(points, 100, np.random.default_rng(0)).features
+    assert first == pytest.approx(second)
+    assert first[2:] == pytest.approx([1, 0.3])
+
+
+def test_a_kitti_scan_without_its_picture_is_still_cut_to_the_labelled_view(samples, tmp_path, monkeypatch):
+    monkeypatch.setenv("PEDSPEC_CACHE", str(tmp_path / "cache"))
+    sources = f"sources: {{kitti: {{path: {samples / 'kitti_lidar_only'}}}}}"
+    (tmp_path / "spec.yaml").write_text(f"pedspec: 1\n{sources}\nsplits: {{val: {{mix: {{kitti: 1}}}}}}\nexports: []")
+    pedspec.compile(tmp_path / "spec.yaml", tmp_path / "out")
+    [frame] = pedspec.open_dataset(tmp_path / "out").frames("val")
+    x, y = read_points(frame)[:, :2].T
+    assert not frame.rig.cameras
+    assert np.degrees(np.abs(np.arctan2(y, x))).max() == pytest.approx(41, abs=1.5)

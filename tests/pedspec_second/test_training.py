@@ -88,6 +88,8 @@ def test_fine_tuning_starts_from_the_given_weights_and_their_anchors(weights, tm
     torch.testing.assert_close(after.tensors["head.weight"], before.tensors["head.weight"])
     with pytest.raises(InputError, match=r"`width` 0\.06"):
         train(adults, tmp_path / "wider", weights, width=0.25)
+    with pytest.raises(InputError, match="`features: placeless`"):
+        train(adults, tmp_path / "other", weights, features="placeless")
 
 
 def test_a_run_that_blows_up_says_so_and_leaves_no_weights(dataset, tmp_path):

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pedspec.sensors.labelling import returns_from
+from pedspec.sensors.geometry import inside_box
+from pedspec.sensors.labelling import box_around, returns_from
 from pedspec.sensors.lidar import scan
 from pedspec.sensors.views import lidar_view
 from pedspec.spec.model import Lidar, Mount
@@ -63,7 +64,54 @@ def test_losses_spare_the_points_that_a_label_needs():
 @settings(derandomize=True, max_examples=40, deadline=None)
 @given(st.floats(-12, 12), st.floats(-12, 12), st.floats(-180, 180), st.floats(-40, 40))
 def test_casting_only_toward_a_person_loses_no_ray(x, y, yaw, pitch):
-    view = lidar_view(replace(LIDAR, mount=Mount((0, 0, 2), yaw, pitch), columns=500))
+    view = lidar_view(
+        replace(LIDAR, mount=Mount((0, 0, 2), yaw, pitch), columns=500, beam_origin_m=0.3, azimuth_step_deg=0.5)
+    )
     person, caster = block_person(x, y), tracer()
     every_distance, _ = caster.target(person).cast(view.origin, view.beams)
     assert caster.silhouette(person, view).rays.tolist() == np.flatnonzero(np.isfinite(every_distance)).tolist()
+
+
+def test_beams_from_above_the_origin_still_put_points_on_the_surfaces():
+    x, y, z, _ = sweep(beam_origin_m=0.2).points.T
+    assert z == pytest.approx(-1.7, abs=1e-3)
+    assert np.hypot(x, y).min() == pytest.approx(1.9 / np.tan(np.radians(15)), abs=1e-3)
+
+
+@pytest.mark.parametrize("thing", ["person", "post"])
+def test_a_wide_beam_widens_people_and_posts_alike_with_faint_edges(thing):
+    world = ([block_person(10, 0)],) if thing == "person" else ((), cuboid((10, -0.3, 0), (10.2, 0.3, 1.8)))
+    x, y, z, intensity = sweep(*world, divergence_deg=0.3).points.T
+    on = (np.abs(x - 10) < 0.01) & (z > -1.6)
+    beside = on & (np.abs(y) > 0.3)
+    assert (beside.sum(), on.sum()) == (2 * 5, 19 * 5)
+    assert np.abs(y[beside]).max() < 0.3 + 10 * np.tan(np.radians(0.15))
+    assert intensity[beside].mean() < 0.5 * intensity[on & ~beside].mean()
+    assert (np.abs(sweep(*world, divergence_deg=0.1).points[:, 0] - 10) < 0.01).sum() < (np.abs(x - 10) < 0.01).sum()
+
+
+def test_beams_go_into_a_hedge_but_never_under_the_ground():
+    x, y, z, _ = sweep((), cuboid((5, -2, 0), (7, 2, 1.5), "foliage")).points.T
+    inside = (x > 4.999) & (x < 7) & (np.abs(y) < 1.5) & (z > -1.69) & (z < -0.3)
+    assert 0.1 < x[inside].mean() - 5 < 0.3
+    assert z.min() == pytest.approx(-1.7, abs=1e-3)
+
+
+def test_intensity_fades_with_range_and_reads_zero_under_the_floor():
+    def intensity(x):
+        result = sweep([block_person(x, 0, width=4, height=4)], intensity_fading=0.01, intensity_floor=0.1)
+        return result.points[result.owners == 0, 3]
+
+    assert intensity(15).mean() - intensity(28).mean() == pytest.approx(0.1, abs=0.02)
+    assert 0.2 < (intensity(48) == 0).mean() < 0.8
+    assert intensity(48)[intensity(48) > 0].min() >= 0.1
+
+
+@pytest.mark.parametrize("size", [None, (0.84, 0.66, 1.76), (0.2, 0.2, 0.2)])
+def test_a_box_of_any_convention_stands_on_the_ground_and_holds_the_person_and_their_points(size):
+    person = block_person(10, 0)
+    points = returns_from(0, sweep([person], noise_m=0.03, ring_noise=0.9, divergence_deg=0.3), LIDAR)
+    box, tight = box_around(person, [points], size), box_around(person, [points])
+    assert inside_box(box, np.concatenate([points, person.own_positions])).all()
+    assert box.center_m[2] - box.size_m[2] / 2 == pytest.approx(0, abs=0.01)
+    assert (box == tight) == (size != (0.84, 0.66, 1.76))

@@ -43,7 +43,7 @@ class Sweep:
     def azimuth_step_deg(self) -> float | None:
         """The encoder's own step: the difference between the longer and the shorter steps from firing to firing."""
         steps = self._steps_rad[(self._firings == 1) & (self._steps_rad > 1e-5) & (self.level_m[1:] > _NEAR_M / 2)]
-        return float(np.degrees(np.ptp(np.percentile(steps, [7, 70])))) if len(steps) >= _FEWEST else None
+        return float(np.degrees(np.ptp(np.percentile(steps, [7, 93])))) if len(steps) >= _FEWEST else None
 
     @cached_property
     def _firings(self) -> Floats:
