@@ -9,8 +9,12 @@ import msgspec
 from numpy.random import Generator
 
 # The share of people who hold one forearm up, as if at a strap or a collar.
-_RAISED_FOREARM_SHARE = 0.12
-_RAISED_FOREARM_DEG = (75, 120)
+_RAISED_FOREARM_SHARE = 0.3
+_RAISED_FOREARM_DEG = (50, 125)
+# The share who lift the left arm forward from the shoulder, as if to point or to wave, and as many the right.
+_LIFTED_ARM_SHARE = 0.06
+_LIFTED_ARM_DEG = (20, 85)
+_USUAL_SPREAD_DEG, _USUAL_SWAY_DEG = 5.0, 2.5
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,9 @@ class Pose:
     toe_out_rad: float
     step_rad: float  # of the left leg ahead and the right leg behind, on top of the cycle
     knee_rad: float = 0.0  # of both knees, on top of the cycle
+    lift_rad: float = 0.0  # forward, of the left arm, or where it is negative of the right
+    spread_rad: float = 0.0  # of both arms, outward
+    sway_rad: float = 0.0  # of the trunk, to one side
     habit: float = 0.0  # 0 to 1: chooses among the ways of waiting, crouching and using a phone
     reach: Reach | None = None
     recording: tuple[str, int] | None = None  # a motion asset and a take of it, which then set the bones
@@ -85,6 +92,7 @@ def draw_pose(activity: str, rng: Generator) -> Pose:
     elbows_deg = [max(0.0, elbow_deg + float(offset)) for offset in rng.uniform(-5, 5, 2)]
     if rng.random() < _RAISED_FOREARM_SHARE:
         elbows_deg[rng.integers(2)] = float(rng.uniform(*_RAISED_FOREARM_DEG))
+    lift_deg = rng.uniform(*_LIFTED_ARM_DEG) * rng.choice((-1, 1)) * (rng.random() < 2 * _LIFTED_ARM_SHARE)
     angles = ("arm_swing", "lean", "twist", "head_turn", "head_nod", "stance", "toe_out", "step")
     return Pose(
         activity=activity,
@@ -95,6 +103,9 @@ def draw_pose(activity: str, rng: Generator) -> Pose:
         right_elbow_rad=math.radians(elbows_deg[1]),
         **{f"{field}_rad": math.radians(draw(field)) for field in angles},
         knee_rad=0.0,
+        lift_rad=math.radians(lift_deg),
+        spread_rad=math.radians(abs(rng.normal(0, _USUAL_SPREAD_DEG))),
+        sway_rad=math.radians(rng.normal(0, _USUAL_SWAY_DEG)),
         habit=float(rng.random()),
         reach=None,
         recording=None,

@@ -15,6 +15,7 @@ from pedspec.scene.sketch import Shape
 
 TUBE_SIDES = (6, 4, 3)  # at each level of detail
 _UNTURNED, _LEFT = np.eye(3), np.array([0.0, 1.0, 0.0])
+_CARRIERS = (0xE0E0DC, 0xE0E0DC, 0x1C1C1E, 0x1C1C1E, 0x9C7C50, 0x3C2C20, 0x28508C, 0xA82828)
 _BUTTOCK_M = 0.085  # from the hip joint down to a seat
 
 
@@ -77,6 +78,13 @@ def place_held(figure: Figure, pose: Pose, rotations: Floats, joints: Floats, si
         size = 0.75 * figure.scale + 0.25
         turn = axes((joints[BONE["head"]] - hand) * (0.7, 0.7, 0) + (0, 0, 0.7 * size), _LEFT)
         held.append(shapes.moved(shapes.umbrella(figure.gear_color, sides), turn, hand, size))
+    if figure.look["holding"] == "carrier":
+        side = free_side(pose, "r" if phone_use(figure, pose) else "l")
+        hand = palm(figure, side, rotations, joints) + np.array([0, 0.045 * SIDES[side], 0])
+        color, drop_m = _CARRIERS[int(len(_CARRIERS) * (7 * pose.habit % 1))], 0.32 + 0.24 * pose.habit
+        held.append(
+            shapes.moved(shapes.carrier(color, sides), _UNTURNED, hand, min(drop_m * figure.scale, 0.95 * hand[2]))
+        )
     if phone_use(figure, pose):
         side = phone_side(figure, pose)
         turn = rotations[BONE[f"hand_{side}"]]

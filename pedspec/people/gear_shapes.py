@@ -119,6 +119,24 @@ def wheelchair(color: int, sides: int, seat_m: float, knee_m: float) -> Shape:
 
 
 @_kept
+def carrier(color: int, sides: int) -> Shape:
+    """A bag that hangs 1 m from its handles at the origin, and is as long as it is deep."""
+    sketch = Sketch()
+    sketch.lathe(
+        [(0, -1), (0.8, -0.99), (1, -0.85), (0.95, -0.4), (0.7, -0.2), (0, -0.2)],
+        2 * sides,
+        Finish("canvas", color),
+        [0.6, 0.7, 1, 0.9, 1, 0.5],
+    )
+    shape = sketch.shape()
+    squared = np.sign(shape.positions[:, :2]) * np.abs(shape.positions[:, :2]) ** 0.6 * (0.42, 0.15)
+    sketch = Sketch()
+    sketch.add(shape._replace(positions=np.column_stack([squared, shape.positions[:, 2]])))
+    sketch.tube([(-0.18, 0, -0.22), (0, 0, 0), (0.18, 0, -0.22)], 0.02, 3, _BLACK)
+    return sketch.shape()
+
+
+@_kept
 def pushchair(color: int, sides: int) -> Shape:
     """Ahead of someone at the origin. Its hood is up and its apron is closed, so no child shows."""
     sketch, cloth = Sketch(), Finish("canvas", color)

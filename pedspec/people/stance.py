@@ -68,8 +68,8 @@ def bone_rotations(figure: Figure, pose: Pose) -> Floats:
     chest_yaw = pose.twist_rad + turn
     angles = {
         "pelvis": (-turn, 0.4 * lean, hip_roll),
-        "spine": (0.5 * pose.twist_rad, 0.8 * lean + 0.35 * stoop, 0.0),
-        "chest": (chest_yaw, lean + stoop, -0.5 * hip_roll),
+        "spine": (0.5 * pose.twist_rad, 0.8 * lean + 0.35 * stoop, pose.sway_rad),
+        "chest": (chest_yaw, lean + stoop, pose.sway_rad - 0.5 * hip_roll),
         "neck": (chest_yaw + 0.35 * pose.head_turn_rad, 0.7 * lean + 0.9 * stoop + 0.4 * pose.head_nod_rad, 0.0),
         "head": (chest_yaw + pose.head_turn_rad, 0.3 * (lean + stoop) + pose.head_nod_rad, 0.3 * hip_roll),
     }
@@ -87,9 +87,10 @@ def bone_rotations(figure: Figure, pose: Pose) -> Floats:
 
         # An arm swings against its own leg, further back than forward, and bends more as it comes forward.
         forward = -sign * lead * pose.arm_swing_rad
-        shoulder = forward - 0.2 * pose.arm_swing_rad - 0.1 * elbow
+        shoulder = forward - 0.2 * pose.arm_swing_rad - 0.1 * elbow + max(0.0, sign * pose.lift_rad)
         forearm = shoulder + elbow + 0.3 * (forward + pose.arm_swing_rad)
-        spread = sign * (figure.arm_spread_rad + max(0.0, pose.stance_rad)) + 0.5 * hip_roll * (sign * hip_roll > 0)
+        spread = sign * (figure.arm_spread_rad + pose.spread_rad + max(0.0, pose.stance_rad) + abs(pose.sway_rad))
+        spread += 0.5 * hip_roll * (sign * hip_roll > 0)
         inward = chest_yaw - sign * 0.35 * max(0.0, math.sin(forearm)) ** 2
         angles[f"upper_arm_{side}"] = (chest_yaw, -shoulder, spread)
         angles[f"forearm_{side}"] = angles[f"hand_{side}"] = (inward, -forearm, spread)
