@@ -1,0 +1,30 @@
+# Do synthetic scans alone teach a detector to find real pedestrians, and what does `pedspec fit` add?
+benchmark: 1
+name: "Transfer, 3D: synthetic scans alone, scored on KITTI"
+notes:
+  - No real scan is trained on. The detector is small and sees 40 m ahead, so that a CPU trains it in minutes.
+  - The rig preset and the fitted layer hold statistics of KITTI scans, which may be among those that are scored.
+seeds: [0, 1, 2]
+
+data:
+  extends: ../specs/transfer_lidar.yaml
+  sources:
+    kitti: {path: "${KITTI_ROOT}", sensors: lidar}
+
+detector:
+  backend: second
+  width: 0.25
+  range: [0, -12.8, -1.27, 40, 12.8, 2.73]
+  features: placeless
+  paste: 30
+  steps: 600
+  epochs: 3
+  batch: 2
+  lr: 0.01
+
+rows:
+  plain: {title: "Before fit: rig: kitti"}
+  fitted: {title: After fit, data: shared/kitti-fitted.yaml}
+
+tests:
+  kitti: {title: KITTI, mix: {kitti: all}}
