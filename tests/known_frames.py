@@ -108,9 +108,11 @@ def frames(train=3, val=1, **options):
     ]
 
 
-def write(path, made=None, key="one", provenance=None, **options):
+def write(path, made=None, key="one", provenance=None, train=0, **options):
+    """`train` is the number of frames that the writers are told that split has."""
     with open_output(path) as output:
-        output.write(spec(**options), provenance or Provenance(), frames() if made is None else made, key)
+        made = frames() if made is None else made
+        output.write(spec(**options), provenance or Provenance(), made, key, {"train": train})
     return path
 
 

@@ -12,6 +12,7 @@ import sqlite3
 import stat
 from collections.abc import Iterator
 from enum import IntEnum
+from functools import lru_cache
 from pathlib import Path
 
 from pedspec.dataset.manifest import File
@@ -20,6 +21,7 @@ from pedspec.errors import PedspecError
 from pedspec.formats.yolo.writer import cached_copies
 
 STAGE = f"{PARTIAL}/stage"
+STAGED_A_FOLDER = 10_000
 _DRAFT = f"{STAGE}/draft"
 _COMMITTED = f"{STAGE}/journal"
 _CLEARED = f"{STAGE}/cleared"  # exists once the old version is out of the way
@@ -43,7 +45,7 @@ class Turn(IntEnum):
 
 def staged_path(root: Path, number: int) -> Path:
     """Staged files have numbers for names, so that no search for images or labels finds them."""
-    return root / f"{STAGE}/{number // 10_000}/{number}"
+    return root / f"{STAGE}/{number // STAGED_A_FOLDER}/{number}"
 
 
 def create(root: Path) -> sqlite3.Connection:
@@ -99,12 +101,13 @@ def complete(root: Path) -> None:
             (root / _CLEARED).touch()
         tree = Tree(root)
         copies = _Copies(tree)
+        make_folder = lru_cache(maxsize=256)(lambda folder: (root / folder).mkdir(parents=True, exist_ok=True))
         for file, staged in _arrivals(journal):
             source, target = staged_path(root, staged), root / file.path
             if in_layout(file.path) and source.exists():
                 refuse_to_overwrite(tree, journal, file)
                 copies.drop(file.path)
-                target.parent.mkdir(parents=True, exist_ok=True)
+                make_folder(file.path.rpartition("/")[0])
                 source.replace(target)
     (root / _COMMITTED).unlink()
 

@@ -1,6 +1,7 @@
 """`manifest.jsonl`: a line a frame, with the hash of each of its files."""
 
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import msgspec
@@ -37,12 +38,12 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
 _DECODER = msgspec.json.Decoder(Entry)
 
 
-def read_manifest(root: Path) -> Iterator[Entry]:
+def read_manifest(root: Path, every: int = 1) -> Iterator[Entry]:
     """The lines that can be read. Whether they are all there, and true, is for the lock's hash to say."""
     if not (root / MANIFEST).is_file():
         return
     with (root / MANIFEST).open("rb") as lines:
-        for line in lines:
+        for line in islice(lines, 0, None, every):
             try:
                 yield _DECODER.decode(line)
             except (msgspec.DecodeError, UnicodeDecodeError):

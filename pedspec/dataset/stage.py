@@ -133,5 +133,6 @@ class Stage:
     def _next_location(self) -> Path:
         self._staged += 1
         location = journal.staged_path(self._root, self._staged)
-        location.parent.mkdir(exist_ok=True)
+        if self._staged == 1 or self._staged % journal.STAGED_A_FOLDER == 0:
+            location.parent.mkdir()
         return location

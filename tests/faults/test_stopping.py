@@ -70,7 +70,9 @@ def test_kills_at_twenty_moments_lose_nothing(spec, output, previous, undisturbe
     assert [*cache.rglob("*.partial"), *cache.glob("running/*.frames")] == []
 
 
-@pytest.mark.parametrize(("step", "lost"), [("/results/asset/", "asset"), (r"/stage/\d+/7$", "")])
+@pytest.mark.parametrize(
+    ("step", "lost"), [("/results/asset/", "asset"), ("/results/lidar/", "lidar"), (r"/stage/\d+/7$", "")]
+)
 def test_ctrl_c_leaves_the_previous_version_and_no_process(spec, cache, output, undisturbed, step, lost):
     forget(cache, lost or "nothing")
     before = contents(output)

@@ -30,7 +30,7 @@ print(json.dumps(found))
 def test_ultralytics_loads_a_moved_dataset_from_anywhere_whatever_its_splits_are_called(tmp_path):
     frames = [known.frame(0, "images"), known.frame(1, "images", ages=[]), known.frame(2, "no")]
     known.write(tmp_path / "before", frames, splits=("images", "no")).rename(tmp_path / "après [1]")
-    known.write(tmp_path / "lone", known.frames(val=0))
+    known.write(tmp_path / "lone", [known.frame(n) for n in (0, 1, 1000)], train=20_000)  # in folders of a thousand
     (tmp_path / "elsewhere").mkdir()
     output = subprocess.run(
         [sys.executable, "-c", LOAD, "../après [1]/yolo/data.yaml", tmp_path / "lone/yolo/data.yaml"],

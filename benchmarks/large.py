@@ -1,0 +1,131 @@
+"""The driver's time and memory as datasets grow, with stand-ins for what workers make.
+
+    python -m benchmarks.large [--frames 10000 100000] [--set KEY=VALUE ...]
+
+One tiny frame is really made, and every task stores a copy of it. All else is as in any compile: keys, the cache,
+exports, manifest and report. The commands that follow, on that cache and dataset, are the real ones.
+"""
+
+import argparse
+import json
+import os
+import resource
+import subprocess
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import Future
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+import pedspec
+from benchmarks.measure import scratch
+from pedspec.planner.model import FramePlan
+from pedspec.planner.plan import make_plan
+from pedspec.run.compiler import compile_plan
+from pedspec.run.executor import Needs
+from pedspec.run.real import RealFrames
+from pedspec.run.recipe import Recipe, recipe_for
+from pedspec.sensors.labels import FrameLabels
+
+SPEC = """\
+pedspec: 1
+splits: {train: {frames: 1}}
+population: {identities: 20, textures: {backend: painted}}
+scenarios: [{use: school_zone, pedestrians: 1, distance: [4, 8]}]
+rig:
+  cameras: {front: {size: [48, 32], fov: 40, position: [0, 0, 1.65]}}
+  lidars: {top: {elevations: [-10, -5], columns: 64, position: [0, 0, 1.73]}}
+"""
+
+
+class StandIns:
+    """An executor that runs in the driver, and copies the results of the spec's first frame."""
+
+    jobs = 1
+
+    def __init__(self, recipe: Recipe, first: FramePlan) -> None:
+        self._recipe = recipe
+        people = [at(first.people[0]) for at in (recipe.texture, recipe.asset, recipe.head_rejects)]
+        self._person, self._frame = (
+            [recipe.store.get(at) or b"" for at in ats] for ats in (people, recipe.frame(first).all())
+        )
+        self._labels = msgspec.msgpack.decode(recipe.store.get(recipe.frame(first).labels) or b"", type=FrameLabels)
+
+    def staff(self, recipe: Recipe, needs: Needs) -> None:
+        pass
+
+    def close(self) -> None:
+        pass
+
+    def submit(self, task: str, *arguments: Any) -> Future[Any]:
+        recipe, subject, future = self._recipe, arguments[-1], Future[Any]()
+        if task == "make_figures":
+            for identity in subject:
+                for at, result in zip((recipe.texture, recipe.asset, recipe.head_rejects), self._person, strict=True):
+                    recipe.store.put(at(identity), result)
+        if task == "make_frame":
+            addresses = recipe.frame(subject)
+            people = tuple(replace(self._labels.people[0], identity=identity) for identity in subject.people)
+            labels = msgspec.msgpack.encode(replace(self._labels, people=people))
+            for address, result in zip(addresses.all(), self._frame, strict=True):
+                own = {addresses.labels: labels, addresses.scene: b"never read"}
+                recipe.store.put(address, own.get(address, result))
+        future.set_result(recipe.devices[subject] if task == "device" else [])
+        return future
+
+
+def compile_stand_ins(spec: Path, output: Path, overrides: Sequence[str]) -> None:
+    one = make_plan(pedspec.load_spec(spec, [*overrides, "splits.train.frames=1"]))
+    executor = StandIns(recipe_for(one.spec), next(one.splits[0].frames_in()))
+    compile_plan(make_plan(pedspec.load_spec(spec, overrides)), (), RealFrames(), output, executor, None)
+
+
+def usage(*arguments: object) -> dict[str, float]:
+    """Of Python with these arguments, as the kernel counts it."""
+    with subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL) as process:
+        used: resource.struct_rusage
+        _, status, used = os.wait4(process.pid, 0)
+    if status:
+        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), process.args)
+    return {"cpu_seconds": round(used.ru_utime + used.ru_stime, 2), "peak_mb": round(used.ru_maxrss / 1e3)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--frames", type=int, nargs="+", default=[10_000, 100_000])
+    parser.add_argument("--set", action="append", default=[], dest="overrides")
+    parser.add_argument("--inside", type=Path, nargs=2, help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if arguments.inside:
+        compile_stand_ins(arguments.inside[0], arguments.inside[1], arguments.overrides)
+        return
+    for frames in arguments.frames:
+        with scratch() as (folder, environment):
+            os.environ.update(environment)
+            spec, output = folder / "spec.yaml", folder / "dataset"
+            spec.write_text(SPEC)
+            given = [f"--set={override}" for override in arguments.overrides]
+            usage("-m", "pedspec", "compile", spec, "-o", folder / "first", *given)
+            given.append(f"--set=splits.train.frames={frames}")
+            result: dict[str, Any] = {
+                "frames": frames,
+                "compile": usage("-m", "benchmarks.large", "--inside", spec, output, *given),
+                "unchanged": usage("-m", "pedspec", "compile", spec, "-o", output, *given),
+                "plan": usage("-m", "pedspec", "plan", spec, *given),
+                "verify": usage("-m", "pedspec", "verify", output),
+                "cache": usage("-m", "pedspec", "cache", "--limit", "1MB"),
+                "report_bytes": (output / "report.html").stat().st_size,
+            }
+            fullest = Counter[str]()
+            for parent, folders, files in os.walk(output):
+                top = Path(parent).relative_to(output).as_posix().partition("/")[0]
+                fullest[top] = max(fullest[top], len(folders) + len(files))
+            print(json.dumps(result | {"fullest_folder": fullest}), flush=True)
+
+
+if __name__ == "__main__":
+    main()
