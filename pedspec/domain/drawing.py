@@ -62,19 +62,23 @@ def draw_compiled(name: str, root: Path, wanted: Wanted) -> Sample:
     lock, tree = open_dataset(root).lock, Tree(root)
     parts = wanted.parts(name, lock.frames)
     sources: Counter[str] = Counter()
+    frames = sum(lock.frames[part] for part in parts)
+    every = frames // (10 * _MOST_COMPILED) | 1  # odd, or it might meet only the copies of frames
 
     def offered() -> Iterable[Entry]:
-        for entry in read_manifest(root):
+        for entry in read_manifest(root, every):
             if entry.split in parts and not entry.variant:
                 sources[entry.source] += 1
                 yield entry
 
     entries = heapq.nsmallest(_MOST_COMPILED, offered(), key=lambda entry: digest(wanted.seed, entry.id))
+    if not entries:
+        raise InputError(f"{name} has no frame to draw")
     shots = [_compiled_shot(read_frame(tree, entry)) for entry in entries]
     notes = [f"it mixes {listing(sorted(sources), 'and')} frames, which are taken together"] * (len(sources) > 1)
     synthetic = 2 * sources[SYNTHETIC] > sources.total()
     box = lock.spec["labels"]["box"]
-    return Sample(name, "pedspec", synthetic, box, sources.total(), _grouped(shots), notes, wanted.seed)
+    return Sample(name, "pedspec", synthetic, box, _grouped(shots), notes, wanted.seed)
 
 
 def _compiled_shot(frame: Frame) -> Shot:
@@ -85,11 +89,16 @@ def _compiled_shot(frame: Frame) -> Shot:
 
 def draw_source(source: RealSource, wanted: Wanted, spec: Spec | None = None) -> Sample:
     """`spec` is the one that names the source, whose held-out splits may draw from it."""
-    index = read_index(source)
+    index = read_index(source, _MOST_COMPILED if source.format == "pedspec" else MOST_FRAMES)
+    held_out = _held_out_splits(source, spec) if wanted.training and wanted.split is None else None
+    if held_out and index.parts and all(_held_out(each.part or each.name) for each in held_out.splits):
+        held_out = None  # they draw from parts that are left out whole
+    if index.reader.passed_over and (source.shares or held_out):
+        index = read_index(source)  # which frames a new split or a mix holds out depends on all the others
     parts = wanted.parts(source.name, set(index.parts) | ({""} if not (wanted.training and index.parts) else set()))
     records = [record for record in index.records if record.part in parts]
     if wanted.training and wanted.split is None:
-        records = _not_held_out(records, index, spec)
+        records = _not_held_out(records, index, held_out)
     if not records:
         raise InputError(f"{source.name} has no {'training ' * wanted.training}frame to draw")
     drawn = heapq.nsmallest(MOST_FRAMES, records, key=lambda record: digest(wanted.seed, record.short_name))
@@ -104,19 +113,23 @@ def draw_source(source: RealSource, wanted: Wanted, spec: Spec | None = None) ->
         for record, shot in zip(drawn, shots, strict=True)
     )
     notes = [f"{absent:,} of {len(shots):,} frames lack an image or a scan; the rest of each is used"] * bool(absent)
-    return Sample(source.name, source.format, False, source.box, len(records), _grouped(shots), notes, wanted.seed)
+    if wanted.training and not (index.parts or spec):
+        notes.append("it has no split, so all its frames are read; as SPEC.yaml:NAME, those held out there are not")
+    return Sample(source.name, source.format, False, source.box, _grouped(shots), notes, wanted.seed)
+
+
+def _held_out_splits(source: RealSource, spec: Spec | None) -> Spec | None:
+    """The spec with only those of its splits that hold out frames of this source; None if there are none."""
+    drawing = (split for split in (spec.splits if spec else ()) if split.real.get(source.name, 0) != 0)
+    splits = tuple(split for split in drawing if _held_out(split.name) or _held_out(split.part or ""))
+    return replace(spec, splits=splits, sources=(source,)) if spec and splits else None
 
 
 def _not_held_out(records: Sequence[Record], index: Index, spec: Spec | None) -> list[Record]:
     """As in a mix, a drive on both sides of a split belongs to the held-out side."""
     held = [record for record in index.records if _held_out(record.part)]
     if spec:
-        held_out = tuple(split for split in spec.splits if _held_out(split.name) or _held_out(split.part or ""))
-        held += [
-            record
-            for draw in draw_real(replace(spec, splits=held_out), read=lambda _: index)
-            for record in draw.records
-        ]
+        held += [record for draw in draw_real(spec, read=lambda _: index) for record in draw.records]
     groups = {record.drive or record.name for record in held}
     return [record for record in records if (record.drive or record.name) not in groups]
 

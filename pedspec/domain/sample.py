@@ -74,7 +74,6 @@ class Sample:
     format: str  # as in a spec's `sources`
     synthetic: bool  # whether most of its frames were made by pedspec
     box: str | None  # what its 2D boxes cover: "visible" or "amodal"
-    frames: int  # that it was drawn from
     shots: Sequence[Shot]  # in a seeded order. Statistics of labels may use them all
     notes: Sequence[str] = ()
     seed: int = 0

@@ -67,8 +67,10 @@ def separability(a: Rows, b: Rows, seed: int = 0) -> Separability | None:
         pairs += together
     weights_a, weights_b = resampled(a.groups, rng), resampled(b.groups, rng)
     won, met = (((weights_a @ table) * weights_b).sum(axis=1) for table in (wins, pairs))
-    low, high = np.percentile(won[met > 0] / met[met > 0], [2.5, 97.5])
-    return Separability(float(wins.sum() / pairs.sum()), (float(low), float(high)), (len(a), len(b)))
+    auc = float(wins.sum() / pairs.sum())
+    # Each row counts twice, in training and in testing, and resampling the scores shows only the second.
+    low, high = np.clip(auc + np.sqrt(2) * (np.percentile(won[met > 0] / met[met > 0], [2.5, 97.5]) - auc), 0, 1)
+    return Separability(auc, (float(low), float(high)), (len(a), len(b)))
 
 
 def halves(rows: Rows, seed: int = 0) -> Separability | None:

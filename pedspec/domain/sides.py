@@ -4,7 +4,6 @@ import os
 import pkgutil
 import re
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from pedspec.dataset.lock import LOCK
@@ -59,7 +58,7 @@ def _from_spec(file: str, name: str | None, wanted: Wanted) -> Sample:
     if name and name not in sources:
         raise InputError(f"{file} has no source {name!r}. {suggestion(name, list(sources))}")
     source = sources[name or min(sources)]
-    return draw_source(source, wanted, replace(spec, sources=(source,)))
+    return draw_source(source, wanted, spec)
 
 
 def _reader(kind: str) -> type[Reader]:

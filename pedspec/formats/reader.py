@@ -2,12 +2,12 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from io import FileIO
 from pathlib import Path
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Protocol, TypeVar
 
 from pedspec.formats.classes import ClassMap
 from pedspec.formats.faults import BadFile, Faults
@@ -17,6 +17,7 @@ from pedspec.paths import user_text
 from pedspec.sensors.labels import Box2D, Box3D, FrameLabels, IgnoreRegion, PersonLabel, Sighting
 from pedspec.spec.model import Camera, Mount, Rig
 
+T = TypeVar("T")
 CAMERA = "front"
 _PARTS = re.compile(r"(?<![a-z])(?:(train)(?:ing)?|(val)(?:id(?:ation)?)?|(dev)|(test)(?:ing)?)(?![a-z])")
 _BDD100K_VIDEO = re.compile(r"[0-9a-f]{8}-[0-9a-f]{8}")
@@ -63,7 +64,9 @@ class Reader(ABC):
     ONE_FILE: ClassVar[bool] = False  # whether a path may name one label file
     VIDEO_FRAMES: ClassVar[str] = ""  # where its frames are shuffled from videos, the files that say from which
 
-    def __init__(self, root: Path, only: str | None, classes: ClassMap, faults: Faults) -> None:
+    def __init__(self, root: Path, only: str | None, classes: ClassMap, faults: Faults, most: int | None = None) -> None:
+        """With `most`, it reads about that many frames of each part, spread over it, and passes over the rest."""
+        self.most, self.passed_over = most, False
         self.root, self.only, self.classes, self.faults = root, only, classes, faults
         self.notes: list[str] = []  # what the user should know, and is no fault
         self.guides: list[str] = []  # files that bear on every frame: lists of classes, splits and drives
@@ -99,8 +102,23 @@ class Reader(ABC):
     def images(self) -> Images:
         return Images(self.root)
 
+    def thinned(self, items: Iterable[T], part_of: Callable[[T], str]) -> list[T]:
+        """Those that `most` leaves."""
+        if self.most is None:
+            return list(items)
+        parts: dict[str, list[T]] = {}
+        for item in items:
+            parts.setdefault(part_of(item), []).append(item)
+        return [item for part in parts.values() for item in part[:: self.stride(len(part))]]
+
+    def stride(self, frames: int) -> int:
+        """Odd, so that it does not fall in step with frames that come in pairs."""
+        step = -(-frames // self.most) | 1 if self.most else 1
+        self.passed_over |= step > 1
+        return step
+
     def note_unnamed_images(self) -> None:
-        if unnamed := len(self.images.paths) - len(self.images.named):
+        if not self.passed_over and (unnamed := len(self.images.paths) - len(self.images.named)):
             self.notes.append(f"{unnamed:,} images are in no label file that is read, so they are not drawn")
 
     def guide(self, path: str) -> str:

@@ -37,7 +37,7 @@ class CompiledReader(Reader):
 
     def records(self) -> Iterator[Record]:
         tree = Tree(self.dataset.root)
-        for entry in read_manifest(self.root):
+        for entry in read_manifest(self.root, self.stride(sum(self.dataset.lock.frames.values()))):
             if entry.variant:
                 continue  # a new split could put a copy in `val` and its base frame in `train`
             path = native.record_path(entry.split, entry.id)

@@ -51,14 +51,14 @@ class Index:
         yield from self.reader.notes
 
 
-def read_index(source: RealSource) -> Index:
-    """It raises `InputError`, with every label file that is bad."""
+def read_index(source: RealSource, most: int | None = None) -> Index:
+    """It raises `InputError`, with every label file that is bad. `most` is as in `Reader`."""
     try:
         if source.path is None:
             raise InputError(source.unset)
         kind: type[Reader] = pkgutil.resolve_name(READERS[source.format])
         root, only = find_root(Path(source.path), kind)
-        reader = kind(root, only, ClassMap(source.classes), Faults(source.name, root))
+        reader = kind(root, only, ClassMap(source.classes), Faults(source.name, root), most)
         records = _records(reader)
         if not reader.faults:
             return _index(source, reader, records)

@@ -16,6 +16,7 @@ from pedspec.spec.model import Camera
 
 USUAL_FOV_DEG = 60  # that of a dashboard camera or a phone
 _PERSON_M = 1.68  # the height of a walking adult's box
+_KERB_M = 0.08  # how far above the road people stand, on average
 _FEWEST_PEOPLE, _MOST_PEOPLE = 30, 1500
 _SIDE_PX = (16, 8192)
 _HEIGHT_M = (0.3, 12)
@@ -96,7 +97,7 @@ def _estimated(shots: Sequence[Shot]) -> Iterator[Finding]:
     slope, horizon_px, low, high = (
         theilslopes(boxes[:, 3], heights_px, method="joint") if np.ptp(heights_px) else [0] * 4
     )
-    height_m = slope * _PERSON_M
+    height_m = slope * _PERSON_M + _KERB_M
     values: Sequence[Any] = (None, None)
     note = "people's feet do not line up with one horizon, as in crops or the pictures of many cameras"
     if _HEIGHT_M[0] <= height_m <= _HEIGHT_M[1] and high - low < 2 * _MOST_DOUBT * slope:

@@ -14,7 +14,7 @@ frames:
 
 pictures:
   brightness: [brightness, of 255, rig.cameras.*.exposure, A picture's median grey level.]
-  contrast: [contrast, of 255, rig.cameras.*.contrast, From its darkest fifth to its brightest fifth.]
+  contrast: [contrast, "", rig.cameras.*.contrast, Doublings of the grey level from its darkest tenth to its brightest.]
   shadows: [shadows, of 255, rig.cameras.*.veil, The level of its darkest 2%. Stray light lifts it.]
   saturation: [saturation, ΔE, rig.cameras.*.saturation, How far its colours spread around their mean.]
   cast: [colour cast, ΔE, rig.cameras.*.color_cast, How far its mean colour is from grey.]

@@ -39,10 +39,10 @@ class _Dial:
         return getattr(Settings, self.key)
 
 
+# `veil` is not among them: more of it, with more contrast and less exposure, gives the same grey levels.
 _TONE_DIALS = (
     _Dial("exposure", "brightness", (-3, -2, -1, 0, 1, 2, 3), "the median brightness"),
     _Dial("contrast", "contrast", (0.4, 0.7, 1, 1.4, 2), "the spread of grey levels"),
-    _Dial("veil", "shadows", (0, 0.05, 0.2, 0.6, 2), "the level of the shadows"),
     _Dial("saturation", "saturation", (0, 0.5, 1, 2), "the spread of colours"),
     _Dial("color_cast", "cast", (0, 0.1, 0.25, 0.6, 1.5), "how far the mean colour is from grey"),
 )

@@ -12,6 +12,7 @@ Traits = dict[str, float]  # NaN for what a picture has too little of to tell
 
 _THUMBNAIL_PX = 16_000
 _WINDOW_PX = (720, 1280)  # rows and columns; detail is read at full size, so only this much of it
+_BLACK = 10  # grey levels, below which a ratio would be all noise
 _BLOCK_PX = 8
 _EDGE_SCALE_PX = 1.5
 _STRONG_EDGE = 4.0  # grey levels a pixel, at that scale
@@ -31,12 +32,12 @@ def tones(small: Image) -> Traits:
     """Of a thumbnail, so that neither size nor noise counts. Levels are sRGB's, and colours CIELAB's."""
     counts = np.bincount(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY).ravel(), minlength=256)
     shadow, low, middle, high, light = np.interp(
-        [0.02, 0.2, 0.5, 0.8, 0.95], np.cumsum(counts) / counts.sum(), np.arange(256) + 0.5
+        [0.02, 0.1, 0.5, 0.9, 0.95], np.cumsum(counts) / counts.sum(), np.arange(256) + 0.5
     )
     means, spreads = (each.ravel() for each in cv2.meanStdDev(cv2.cvtColor(small, cv2.COLOR_RGB2LAB)))
     return {
         "brightness": middle,
-        "contrast": high - low,
+        "contrast": float(np.log2((high + _BLACK) / (low + _BLACK))),  # a ratio, which exposure moves little
         "shadows": shadow,
         "highlights": light,
         "saturation": float(np.hypot(*spreads[1:])),

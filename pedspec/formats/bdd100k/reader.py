@@ -1,6 +1,7 @@
 """BDD100K's boxes: a file an image (before 2018), a file a split (2018 and 2020), or a file a video (tracking)."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
@@ -63,9 +64,14 @@ class Bdd100kReader(Reader):
         chosen = next(filter(None, ([path for path in paths if re.search(style, path)] for style in _STYLES)), [])
         if len(chosen) < len(paths):
             self.notes.append(f"{len(paths) - len(chosen):,} JSON files of other kinds than {chosen[0]} are not read")
+        chosen = self.thinned(chosen, part_named)
+        files = Counter(map(part_named, chosen))
         for path in chosen:
             with self.faults.caught():
-                for item, line in self._items(path):
+                for count, (item, line) in enumerate(self._items(path)):
+                    if self.most and count * files[part_named(path)] >= self.most:
+                        self.passed_over = True  # its frames are in the order of random names, so the first will do
+                        break
                     try:
                         yield self._record(msgspec.convert(item, _Frame, strict=False), path)
                     except (ValueError, msgspec.ValidationError) as error:

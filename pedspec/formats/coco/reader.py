@@ -1,6 +1,7 @@
 """COCO: a JSON file a split, which may be far larger than memory."""
 
 import itertools
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -114,7 +115,15 @@ class CocoReader(Reader):
         lines: dict[str, int] = {}  # where each image is first annotated
         labels: dict[str, LabelList] = defaultdict(LabelList)
         outlines: dict[str, list[bytes]] = defaultdict(list)
+        sieve = 0  # the bits that the hash of a wanted image's id lacks; it grows, since their number is not known
         for key, item, line in json_stream.items(self.root, path):
+            if self.most and max(len(images), len(lines)) > self.most:
+                sieve, self.passed_over = 2 * sieve + 1, True
+                for owner in [owner for owner in {*images, *lines} if _hash(owner) & sieve]:
+                    for table in (images, lines, labels, outlines):
+                        table.pop(owner, None)
+            if sieve and isinstance(item, dict) and _hash(item.get("id" if key == "images" else "image_id")) & sieve:
+                continue
             try:
                 if key == "images":
                     image = _typed(item, _Image, path, line)
@@ -162,6 +171,10 @@ class CocoReader(Reader):
         size_px = (image.width, image.height) if image.width and image.height else None
         detail = (image.file_name, found, size_px, outlines)
         return Record(name, labels, path, file, None, part, drive, image.conditions, detail)
+
+
+def _hash(image_id: object) -> int:
+    return zlib.crc32(str(image_id).encode(errors="replace"))
 
 
 def _typed(item: object, kind: type[T], path: str, line: int) -> T:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +61,7 @@ class YoloReader(Reader):
         for empty, count in bare.items():
             fate = "which in YOLO means that nobody is in them" if empty else "nor has their split, so it is not drawn"
             self.notes.append(f"{count:,} images have no label file, {fate}")
-        for part, (name, label_file, found) in zip(parts, pairs, strict=True):
+        for part, (name, label_file, found) in self.thinned(zip(parts, pairs, strict=True), itemgetter(0)):
             if part in labelled:
                 with self.faults.caught():
                     labels = self._labels(label_file, names, "kpt_shape" in settings) if label_file else FrameLabels(())
