@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from pedspec.assets.library import Library, open_library
@@ -52,8 +53,15 @@ class Recipe:
         return Address("texture", key[:2], key)
 
     def asset(self, identity: Identity) -> Address:
-        key = digest(self.versions["body"], self.texture(identity).key, identity)
-        return Address("asset", key[:2], key)
+        if (address := self._assets.get(identity)) is None:
+            key = digest(self.versions["body"], self.texture(identity).key, identity)
+            address = self._assets[identity] = Address("asset", key[:2], key)
+        return address
+
+    @cached_property
+    def _assets(self) -> dict[Identity, Address]:
+        """Every frame's key needs those of all its people."""
+        return {}
 
     def head_rejects(self, identity: Identity) -> Address:
         """A second result of the asset's task."""

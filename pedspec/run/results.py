@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 
 import msgspec
-from safetensors import numpy as safetensors
 
 from pedspec.backend.protocols import Reject
 from pedspec.formats.frame import Blob, Frame, frame_id
@@ -25,7 +24,11 @@ class StoredFace:
 
 def finished_frame(spec: Spec, plan: FramePlan, addresses: FrameAddresses, read: Callable[[Address], bytes]) -> Frame:
     def points(address: Address) -> bytes:
-        return safetensors.load(read(address))["points"].tobytes()
+        """Cut from the safetensors file. Loading it would copy each scan twice more, and in the driver."""
+        stored = read(address)
+        data = 8 + int.from_bytes(stored[:8], "little")
+        start, stop = msgspec.json.decode(stored[8:data])["points"]["data_offsets"]
+        return stored[data + start : data + stop]
 
     def dense(address: Address, name: str) -> Blob:
         return Blob(f"{address.key}-{name}", ".png", lambda: msgspec.msgpack.decode(read(address))[name])

@@ -67,11 +67,11 @@ def write_checked(path: Path, content: bytes) -> None:
 def read_checked(path: Path) -> bytes | None:
     """What `write_checked` was given, or None where it has to be made. A damaged file is dropped."""
     try:
-        entry = path.read_bytes()
+        with path.open("rb", buffering=0) as file:  # so that megabytes are not copied once more
+            checksum, content = file.read(_CHECKSUM_BYTES), file.read()
     except (FileNotFoundError, NotADirectoryError):
         return None
-    content = entry[_CHECKSUM_BYTES:]
-    if content and entry[:_CHECKSUM_BYTES] == _checksum(content):
+    if content and checksum == _checksum(content):
         _use(path)
         return content
     path.unlink(missing_ok=True)
