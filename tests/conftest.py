@@ -1,5 +1,6 @@
 import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -10,6 +11,9 @@ import pedspec
 from tests.compiling import SMALL_SPEC, new_cache
 
 PILLOW_OPEN = PIL.Image.open
+# torch's optimisers import it, and that crashes once any test has loaded Mesa, whose LLVM is another version.
+with suppress(ImportError):
+    import triton  # noqa: F401
 
 
 @pytest.fixture(scope="session")

@@ -53,5 +53,6 @@ def _examine(backend: Backend, executor: LocalExecutor, cache: Path) -> BackendH
     try:
         return BackendHealth(backend.name, backend.kind, True, executor.submit("examine", backend, cache).result())
     except Exception as error:  # a driver may even crash the worker; finding that out is the purpose
-        executor.close()
         return BackendHealth(backend.name, backend.kind, False, str(error))
+    finally:
+        executor.close()  # each gets a new worker: torch's Triton crashes a process that has loaded Mesa's LLVM

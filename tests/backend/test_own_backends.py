@@ -17,7 +17,6 @@ from pedspec.backend.contract.texture import TextureContract
 SMALL_RUN = {"width": 0.06, "epochs": 2, "batch": 2, "device": "cpu", "precision": "float32"}
 
 
-# The detectors come first: torch's optimisers import Triton, whose LLVM crashes in a process that has loaded Mesa's.
 class TestSecond(DetectorContract):
     backend = pedspec_second.BACKEND
     options = SMALL_RUN | {"range": [8, -3.2, -0.4, 14.4, 3.2, 2.0], "min_score": 0.001}
