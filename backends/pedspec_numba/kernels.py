@@ -26,7 +26,10 @@ _SLACK = 1e-6  # on a face, so that rounding culls nothing
 
 
 def _compiled(function: Function) -> Function:
-    return numba.njit(cache=True, error_model="numpy")(function)
+    try:
+        return numba.njit(cache=True, error_model="numpy")(function)
+    except RuntimeError:  # neither the package's folder nor the user's home can be written, so each process compiles
+        return numba.njit(error_model="numpy")(function)
 
 
 def _inlined(function: Function) -> Function:

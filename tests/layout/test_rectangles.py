@@ -37,3 +37,12 @@ def test_points_inside_agree_with_opencv(footprint):
 
 def test_nothing_touches_no_rectangles():
     assert not Rectangles.of([]).touch(Footprint((0, 0), (1, 1), 0))
+
+
+def test_skipping_far_rectangles_loses_no_point():
+    rng = np.random.default_rng(0)
+    rows = rng.uniform((-12, -12, 0.1, 0.1, -3), (12, 12, 9, 2, 3), (60, 5)).tolist()
+    rectangles = Rectangles.of([Footprint((x, y), (length, width), yaw) for x, y, length, width, yaw in rows])
+    for count in (0, 1, 2, 5, 500):
+        points = rng.uniform(-6, 6, (count, 2))
+        assert np.array_equal(rectangles.any_holds(points, 0.2), rectangles.hold(points, 0.2).any(axis=0))
