@@ -94,7 +94,7 @@ class CameraContract(Repeatable):
         atlas[:32, :32], atlas[:32, 32:] = (255, 0, 0), (0, 255, 0)
         for turn in range(2):
             board = person(np.roll(atlas, turn, axis=2))
-            model = replace(board.mesh, texture=Texture(board.atlas_key, board.atlas))
+            model = replace(board.mesh, texture=Texture(f"model-{turn}", board.atlas))
             for what, picture in (("an atlas", expose(running, [], [board])), ("a model", expose(running, [model]))):
                 strongest = [_at(picture, (5, y, z)).argmax() for y, z in ((0.25, 1.5), (-0.25, 1.5), (0, 0.5))]
                 assert strongest == [(channel + turn) % 3 for channel in range(3)], f"{what} shows other colours"
