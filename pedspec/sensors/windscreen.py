@@ -19,14 +19,11 @@ def cast_gains(stops: float, glass: int) -> Floats:
     return 2 ** (stops * (np.cos(turn) * np.array([1, 0, -1]) + green * np.array([-0.5, 1, -0.5])))
 
 
-def add_veil(coded: MatLike, share: float, glass: int) -> MatLike:
-    """Stray light, on average this share of the picture's own. It lifts the shadows and leaves what is bright."""
+def add_veil(coded: MatLike, light: float, glass: int) -> MatLike:
+    """This much stray light, on average. It lifts the shadows and leaves what is bright."""
     height, width, _ = coded.shape
-    patches = np.exp(_UNEVENNESS * stream("veil", glass).standard_normal((*_PATCHES[::-1], 1)))
-    # A code squared is nearly the light that it stands for, and the two add as a screen.
-    mean = (coded[::16, ::16] / np.float32(255)) ** 2
-    stray = (share * mean.mean(axis=(0, 1)) * patches / patches.mean()).clip(0, 0.5).astype(np.float32)
-    stray = cv2.resize(stray, (width // 8 + 1, height // 8 + 1), interpolation=cv2.INTER_CUBIC).clip(0)
-    clear = cv2.resize(255**2 * (1 - stray), (width, height))
-    dark = cv2.LUT(coded, (1 - (np.arange(256, dtype=np.float32) / 255) ** 2))
-    return cv2.convertScaleAbs(cv2.sqrt(255**2 - clear * dark))
+    patches = np.exp(_UNEVENNESS * stream("veil", glass).standard_normal(_PATCHES[::-1], np.float32))
+    stray = cv2.resize(light * patches / patches.mean(), (width // 8 + 1, height // 8 + 1), interpolation=cv2.INTER_CUBIC)
+    # A code squared is nearly the light that it stands for, so the two add as the sides of a right triangle do.
+    veil = cv2.resize(cv2.merge([255 * np.sqrt(stray.clip(0, 0.5))] * 3), (width, height))
+    return cv2.convertScaleAbs(cv2.magnitude(np.asarray(coded, np.float32), veil))

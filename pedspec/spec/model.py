@@ -75,7 +75,7 @@ class Camera:
     contrast: Drawn = 1.0  # multiplies the slope of the tone curve
     saturation: Drawn = 1.0
     color_cast: Drawn = 0.0  # stops by which the white balance errs
-    veil: Drawn = 0.0  # the stray light of a windscreen, as a share of the picture's own
+    veil: Drawn = 0.0  # the stray light of a windscreen, as a share of middle grey
     sharpening: Drawn = 0.0  # how much of the fine detail the camera adds again
 
     @property
