@@ -7,7 +7,7 @@ gives the same answer on every processor, whichever rays are cast with it.
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -15,7 +15,6 @@ import numpy as np
 from pedspec.arrays import Floats, Ints
 from pedspec.spec.model import Vec3
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 Edges = tuple[Vec3, Vec3, Vec3]  # each is positive on the triangle's side
 
 MISS = 0xFFFFFFFF
@@ -25,15 +24,19 @@ _NARROW = 2  # cells. A wider triangle has each of its rows trimmed
 _SLACK = 1e-6  # on a face, so that rounding culls nothing
 
 
-def _compiled(function: Function) -> Function:
+def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
     try:
         return numba.njit(cache=True, error_model="numpy")(function)
     except RuntimeError:  # neither the package's folder nor the user's home can be written, so each process compiles
         return numba.njit(error_model="numpy")(function)
 
 
-def _inlined(function: Function) -> Function:
-    return numba.njit(error_model="numpy", forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
+# Only compiled code calls these, so they need no entry from Python or C, which would take a while to compile.
+_NO_ENTRIES: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+
+def _inlined(function: Callable[..., Any]) -> Callable[..., Any]:
+    return numba.njit(error_model="numpy", forceinline=True, **_NO_ENTRIES)(function)
 
 
 class Axis(NamedTuple):
