@@ -64,7 +64,9 @@ class Reader(ABC):
     ONE_FILE: ClassVar[bool] = False  # whether a path may name one label file
     VIDEO_FRAMES: ClassVar[str] = ""  # where its frames are shuffled from videos, the files that say from which
 
-    def __init__(self, root: Path, only: str | None, classes: ClassMap, faults: Faults, most: int | None = None) -> None:
+    def __init__(
+        self, root: Path, only: str | None, classes: ClassMap, faults: Faults, most: int | None = None
+    ) -> None:
         """With `most`, it reads about that many frames of each part, spread over it, and passes over the rest."""
         self.most, self.passed_over = most, False
         self.root, self.only, self.classes, self.faults = root, only, classes, faults

@@ -4,7 +4,6 @@ import numpy as np
 from scipy.fft import dctn
 
 from pedspec.arrays import Floats
-from pedspec.domain.images.traits import blocks
 
 UNCOMPRESSED = 100
 # The lowest frequencies of the luminance table in Annex K of the JPEG standard, which quality 50 uses as it is.
@@ -20,7 +19,7 @@ _ON_THE_GRID = 0.4  # rounding the pixels leaves about 0.55 at a step of 2, and 
 
 def jpeg_quality(grey: Floats) -> float:
     """Compression leaves each frequency of a block on multiples of a step, which the quality sets."""
-    tiles = blocks(grey)
+    tiles = grey.reshape(len(grey) // 8, 8, grey.shape[1] // 8, 8).swapaxes(1, 2).reshape(-1, 8, 8)
     flat = tiles.reshape(len(tiles), 64)
     low, high = flat.min(axis=1), flat.max(axis=1)
     tiles = tiles[(low > 4) & (high < 251) & (high - low > 12)]  # clipping moves a block off the multiples

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from pedspec.domain.images import traits
-from pedspec.domain.images.compression import jpeg_quality
 from pedspec.domain.images.crops import Crop, cut
 from pedspec.domain.sample import Sample, Shot
 
@@ -31,10 +30,7 @@ def survey(sample: Sample) -> list[Picture]:
         if shot.camera and shot.camera.lens == "fisheye":
             top, left = (round(side * _OUTSIDE_THE_CIRCLE / 8) * 8 for side in image.shape[:2])
             image = np.ascontiguousarray(image[top : len(image) - top, left : image.shape[1] - left])
-        grey = traits.grey_window(image)
-        found = traits.tones(traits.thumbnail(image)) | {name: read(grey) for name, read in traits.DETAIL.items()}
-        found["jpeg_quality"] = jpeg_quality(grey)
-        pictures.append(Picture(shot, found, crops[:_MOST_CROPS_A_PICTURE]))
+        pictures.append(Picture(shot, traits.of(image), crops[:_MOST_CROPS_A_PICTURE]))
         if pixels > _MOST_PIXELS:
             break
     return pictures

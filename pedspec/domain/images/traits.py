@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from pedspec.arrays import Floats, Image
+from pedspec.domain.images.compression import jpeg_quality
 
 Traits = dict[str, float]  # NaN for what a picture has too little of to tell
 
@@ -19,6 +20,11 @@ _STRONG_EDGE = 4.0  # grey levels a pixel, at that scale
 _MOST_EDGES, _FEWEST_EDGES = 1500, 30
 _FLAT_SHARE = 0.15
 _CURVATURE = np.array([1, -2, 1], np.float32) / np.sqrt(np.float32(6))  # white noise keeps its size through it
+
+
+def of(image: Image) -> Traits:
+    grey = grey_window(image)
+    return tones(thumbnail(image)) | {name: read(grey) for name, read in DETAIL.items()}
 
 
 def thumbnail(image: Image) -> Image:
@@ -53,12 +59,6 @@ def grey_window(image: Image) -> Floats:
         start = max(side - most, 0) // 2 // _BLOCK_PX * _BLOCK_PX
         spans.append(slice(start, start + min(side, most) // _BLOCK_PX * _BLOCK_PX))
     return image[spans[0], spans[1]].astype(np.float32) @ np.array([0.299, 0.587, 0.114], np.float32)
-
-
-def blocks(grey: Floats) -> Floats:
-    """(N, 8, 8)"""
-    rows, columns = (side // _BLOCK_PX for side in grey.shape)
-    return grey.reshape(rows, _BLOCK_PX, columns, _BLOCK_PX).swapaxes(1, 2).reshape(-1, _BLOCK_PX, _BLOCK_PX)
 
 
 def noise(grey: Floats) -> float:
@@ -102,4 +102,5 @@ DETAIL: dict[str, Callable[[Floats], float]] = {
     "level_edges": partial(edge_width_px, upright=False),
     "upright_edges": partial(edge_width_px, upright=True),
     "noise": noise,
+    "jpeg_quality": jpeg_quality,
 }

@@ -1,0 +1,65 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+import pedspec
+from pedspec.cli import main
+from pedspec.domain.comparing import _SENSORS
+from pedspec.domain.sides import open_sample
+from pedspec.errors import PedspecError
+from pedspec.spec.schema import base_schema
+from tests.made_up import streets
+
+
+def rule_of(key):
+    schema = rule = base_schema()
+    for name in key.split("."):
+        while "$ref" in rule:
+            rule = schema["$defs"][rule["$ref"].rpartition("/")[2]]
+        rule = (rule.get("items") or rule["additionalProperties"]) if name == "*" else rule["properties"][name]
+    return rule
+
+
+def test_every_measure_names_a_key_of_the_schema(small):
+    sample = open_sample(small.dataset)
+    keys = {measure.key for _, gather in _SENSORS.values() for measure, _ in gather([sample] * 2, 0).measures}
+    assert len(keys) > 20
+    assert all(map(rule_of, keys))
+
+
+def test_a_dataset_has_no_gap_to_itself(small):
+    result = pedspec.gap(small.dataset, small.dataset)
+    rows = (*result.camera.differences, *result.lidar.differences)
+    assert result.camera.differences and result.lidar.differences
+    assert {row.distance for row in rows} == {0}
+
+
+def test_the_one_thing_that_differs_is_ranked_first(tmp_path):
+    result = pedspec.gap(streets(tmp_path / "a"), streets(tmp_path / "b", seed=1, horizon_px=450))
+    first, *rest = result.camera.differences
+    assert (first.name, first.key) == ("box position down", "rig.cameras.*.rotation.pitch")
+    assert first.b.quartiles[1] - first.a.quartiles[1] == pytest.approx(100 * 120 / 720, abs=1)
+    assert first.size > 0.7 and max(row.size for row in rest) < 0.05
+    assert result.camera.auc is None
+    assert result.camera.left_out["brightness"] == "not known in a"
+
+
+def test_a_sensor_that_one_side_lacks_is_not_compared(small, tmp_path):
+    arguments = ["gap", str(small.dataset), str(streets(tmp_path / "photos"))]
+    assert "LiDAR: not compared, since only dataset has one" in CliRunner().invoke(main, arguments).stdout
+    result = json.loads(CliRunner().invoke(main, [*arguments, "--json"]).stdout)
+    assert (result["real"], result["lidar"]["differences"], result["lidar"]["auc"]) == ("b", [], None)
+
+
+def test_the_page_escapes_names_and_replaces_only_itself(tmp_path):
+    sides, page = (streets(tmp_path / "<i>a"), streets(tmp_path / "b", seed=1)), tmp_path / "gap.html"
+    pedspec.gap(*sides, report=page)
+    text = page.read_text()
+    assert "&lt;i&gt;a" in text and "<i>" not in text and "scenarios.*.distance" in text
+    pedspec.gap(*sides, report=page)
+    assert page.read_text() == text
+    page.write_text("mine")
+    with pytest.raises(PedspecError, match="not a page that `gap` wrote"):
+        pedspec.gap(*sides, report=page)
+    assert page.read_text() == "mine"
