@@ -91,7 +91,7 @@ def test_whatever_opencv_writes_equals_the_ros_file(rig_of, suffix):
 def test_a_calibration_replaces_the_lens_of_a_preset_and_keeps_its_place(rig_of):
     written = "{size: [640, 480], focal: [440, 438], center: [305.5, 243], distortion: [-0.3, 0.1, 0.001, 0.002]}"
     expected = rig_of("", f"rig: {{use: bdd100k, cameras: {{front: {written}}}}}\n")
-    assert expected.cameras[0].mount.position_m == (0, 0, 1.3)
+    assert expected.cameras[0].mount.position_m == (0, 0, 1.18)
     assert rig_of(ROS, "rig: {use: bdd100k, cameras: {front: {calibration: calib}}}\n") == expected
     assert rig_of(ROS, "rig: bdd100k\n", "rig.cameras.front.fov=70", "rig.cameras.front.distortion=[]") != expected
 

@@ -1,4 +1,13 @@
-# A phone behind a windscreen, as in BDD100K (Yu et al., 2020). The dataset publishes its picture size and no
-# calibration, since every driver mounted their own phone: the view and the height are estimates.
+# A phone behind a windscreen, as in BDD100K (Yu et al., 2020). The dataset publishes no calibration, since every driver
+# mounted their own phone, so the view is assumed. The rest is from `pedspec fit` on 500 pictures of its validation set.
 cameras:
-  front: {size: [1280, 720], fov: 60, position: [0, 0, 1.3]}
+  front:
+    size: [1280, 720]
+    fov: 60
+    position: [0, 0, 1.18]
+    rotation: {pitch: 0.8}
+    exposure: [-1.8, 0.4]
+    saturation: 1.4
+    color_cast: [0, 0.46]
+    motion_blur: 0.5
+    jpeg_quality: [37, 50]

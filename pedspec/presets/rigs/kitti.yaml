@@ -1,5 +1,14 @@
 # KITTI's left colour camera and its Velodyne HDL-64E.
 cameras:
-  front: {size: [1242, 375], fov: 81, position: [0, 0, 1.65]}
+  front:
+    size: [1242, 375]
+    fov: 81
+    position: [0, 0, 1.65]
+    # From `pedspec fit` on 23 pictures of KITTI's object benchmark (Geiger, Lenz and Urtasun, 2012).
+    exposure: -0.5
+    contrast: 1.5
+    blur: 0.66
+    motion_blur: 0.75
+    noise: 0.46
 lidars:
   top: {model: hdl64e_kitti, position: [0, 0, 1.73]}
