@@ -94,7 +94,8 @@ def faults(machines: Sequence[Machine], start: Start) -> dict[Machine, str]:
             for machine in machines
         }
         ray.wait(list(asked.values()), num_returns=len(asked), timeout=_SECONDS_TO_CHECK)
-        return {machine: fault for machine, answer in asked.items() if (fault := _verdict(answer))}
+        alive = living()  # one that died meanwhile is lost like any other
+        return {each: fault for each, answer in asked.items() if each.id in alive and (fault := _verdict(answer))}
 
 
 def _verdict(answer: "ray.ObjectRef[str | None]") -> str | None:

@@ -42,9 +42,13 @@ def command(head: str | None, host: str, port: int, cpus: int | None, gpus: int 
 def _own_address(host: str, port: int) -> str:
     try:
         with socket.create_server((host, port)) as trial:
-            return trial.getsockname()[0]
+            ip = trial.getsockname()[0]
     except OSError as error:
         raise PedspecError(f"cannot listen on {host}, port {port}: {error.strerror}") from error
+    # Debian gives a machine's own name the address 127.0.1.1.
+    if ip != settings.LOOPBACK and ip.startswith(("127.", "0.")):
+        raise PedspecError(f"other nodes cannot reach this one at {ip}. Give --host its address on the network.")
+    return ip
 
 
 def _serve(ip: str, port: int, head: str | None, cpus: int | None, gpus: int | None) -> None:

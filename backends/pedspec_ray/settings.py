@@ -21,7 +21,7 @@ _NODE = {
     "RAY_process_group_cleanup_enabled": "0",  # workers stay in the node's process group, and end with it
     "RAY_worker_niceness": "0",
 }
-_IMPATIENT = {"RAY_py_gcs_connect_timeout_s": "8"}  # with an address where something answers that is not Ray
+_IMPATIENT = {"RAY_py_gcs_connect_timeout_s": "4"}  # with an address where something answers that is not Ray
 
 
 def for_own_ray(environment: Mapping[str, str]) -> dict[str, str]:

@@ -1,0 +1,163 @@
+import os
+import shutil
+import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from pathlib import Path
+
+import psutil
+import pytest
+from click.testing import CliRunner
+
+import pedspec
+from pedspec.backend import registry
+from pedspec.cli import main
+from pedspec.errors import PedspecError
+from pedspec.run.executor import Needs, choose_executor
+from pedspec.run.recipe import recipe_for
+from tests.clusters import EXAMPLES, alive, needs_ray, node, titled, until, with_commands
+from tests.compiling import hashes
+
+pytestmark = needs_ray
+
+# Runs its command once, as another node would, and notes that node's output.
+SRUN = 'while [[ $1 == --* ]]; do shift; done; exec "$@" >"$(dirname "$0")/joined"'
+# Holds the compile back until that node has joined, so that it cannot be over before.
+PATIENT = """\
+[[ $1 != compile ]] || timeout 300 sh -c 'until [ -s "$0" ]; do sleep 0.1; done' "$(dirname "$0")/joined"
+PATH=${PATH#*:} exec pedspec "$@"
+"""
+
+
+@pytest.fixture(scope="module")
+def head():
+    with node("--cpus", 2, "--gpus", 2) as process:
+        yield process
+
+
+class InWorker:
+    """An argument that becomes the result of a call, made in the worker that receives it."""
+
+    def __init__(self, *call):
+        self.call = call
+
+    def __reduce__(self):
+        return self.call[0], self.call[1:]
+
+
+def test_every_gpu_gets_a_worker_that_lasts(small, warm_cache, head):
+    workers = set()
+
+    def ask():
+        question = ("Cost", InWorker(os.getenv, "CUDA_VISIBLE_DEVICES"), InWorker(os.getpid), 0)
+        for answer in [executor.submit(*question) for _ in range(8)]:
+            workers.add((answer.result().stage, answer.result().seconds))
+        return len(workers) > 1
+
+    with closing(choose_executor(None, head.address, None)) as executor:
+        executor.staff(recipe_for(pedspec.load_spec(small.spec)), Needs(gpu=True))
+        until(ask)
+        assert executor.jobs == 2
+        with pytest.raises(ValueError, match="its own"):  # a task's own error arrives as it is
+            executor.submit("Cost", InWorker(exec, "raise ValueError('its own')")).result()
+    assert sorted(gpu for gpu, _ in workers) == ["0", "1"]
+    until(lambda: not titled(head, "ray::Worker"))
+    assert alive([head])
+
+
+def test_node_killed_with_tasks_in_hand_changes_no_byte(small, people_only, tmp_path, head, caplog):
+    def kill_when_drawing():
+        def drawing():
+            """Ray titles a worker by the method that it is in, and by now only frames are left to run."""
+            return frames_began.is_set() and titled(other, "ray::Worker.run")
+
+        try:
+            until(drawing)
+            for process in other.children(recursive=True):
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+        finally:
+            for worker in held:
+                worker.resume()
+
+    def hold_the_heads_worker(label, done, total):
+        """Or it might finish every frame before the other node's worker has started."""
+        if (label, done) == ("frames", 0):
+            held.extend(until(lambda: titled(head, "ray::Worker")))
+            held[0].suspend()
+            frames_began.set()
+
+    held, frames_began = [], threading.Event()
+    until(lambda: not titled(head, "ray::Worker"))
+    with node("--join", head.address, "--cpus", 1, "--gpus", 1) as other, ThreadPoolExecutor() as pool:
+        killing = pool.submit(kill_when_drawing)
+        pedspec.compile(small.spec, tmp_path / "out", address=head.address, jobs=2, progress=hold_the_heads_worker)
+        killing.result()
+        assert other.wait() == 2
+    assert "was lost" in caplog.text
+    assert hashes(tmp_path / "out") == hashes(small.dataset)
+
+
+def test_nodes_with_another_version_or_without_the_cache_are_named_before_any_work(
+    small, people_only, tmp_path, head, monkeypatch
+):
+    (tmp_path / "sitecustomize.py").write_text("import pedspec\npedspec.__version__ = '0.0.1'\n")
+    path = os.pathsep.join(filter(None, [str(tmp_path), os.environ.get("PYTHONPATH")]))
+    with node("--join", head.address, "--cpus", 1, PYTHONPATH=path):
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setenv("PEDSPEC_CACHE", f"/proc/self/cwd/{people_only.name}")  # another folder for the nodes
+        with pytest.raises(PedspecError) as raised:
+            pedspec.compile(small.spec, tmp_path / "out", address=head.address)
+    assert f"it has pedspec 0.0.1, and this machine has {pedspec.__version__}" in str(raised.value)
+    assert "it does not see the cache at /proc/self/cwd/cache" in str(raised.value)
+    assert not (people_only / "results" / "scene").exists() and not (tmp_path / "out").exists()
+
+
+def test_slurm_example_compiles_on_its_own_cluster_and_ends_it(small, warm_cache, tmp_path):
+    shutil.rmtree(warm_cache / "results" / "labels")
+    slurm = {"SLURMD_NODENAME": "localhost", "SLURM_JOB_NUM_NODES": "2", "LOKY_MAX_CPU_COUNT": "1"}
+    environment = with_commands(tmp_path / "bin", srun=SRUN, pedspec=PATIENT) | slurm
+    with psutil.Popen([EXAMPLES / "ray.sbatch", small.spec, tmp_path / "out"], env=environment) as job:
+        joined = tmp_path / "bin" / "joined"
+        until(lambda: (joined.exists() and joined.read_text()) or job.poll() is not None)
+        processes = job.children(recursive=True)
+    assert job.returncode == 0 and joined.read_text().startswith("127.0.0.1:")
+    assert hashes(tmp_path / "out") == hashes(small.dataset)
+    until(lambda: not alive(processes))
+
+
+def refusal(*arguments):
+    done = CliRunner().invoke(main, list(map(str, arguments)))
+    assert done.exit_code == 2
+    return done.stderr
+
+
+def test_cluster_that_does_not_answer_is_reported_before_anything_is_written(small, warm_cache, tmp_path):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{closed.getsockname()[1]}"
+        said = refusal("compile", small.spec, "-o", tmp_path / "out", "--address", f" {address}\n")
+    assert f"cannot reach a Ray cluster at {address}" in said and not (tmp_path / "out").exists()
+
+
+def test_wrong_token_is_named(small, people_only, tmp_path, head, monkeypatch):
+    monkeypatch.setenv("RAY_AUTH_TOKEN", "0" * 64)
+    assert "Set RAY_AUTH_TOKEN" in refusal("compile", small.spec, "-o", tmp_path / "out", "--address", head.address)
+
+
+@pytest.mark.parametrize("address", ["", "ray://head:10001", "http://head:8265", "head:port", "head:99999", ":6379"])
+def test_what_is_no_address_is_refused(small, tmp_path, address):
+    assert "is not a cluster's address" in refusal("compile", small.spec, "-o", tmp_path / "out", "--address", address)
+
+
+def test_missing_extra_is_named(small, tmp_path, monkeypatch):
+    monkeypatch.setattr(registry, "find_spec", lambda name: None if name == "ray" else Path())
+    for arguments in (("compile", small.spec, "-o", tmp_path / "out", "--executor", "ray"), ("node",)):
+        assert "needs ray" in (said := refusal(*arguments)) and "pip install" in said
+
+
+def test_node_needs_a_token_and_an_address_that_others_can_reach(monkeypatch):
+    assert "cannot reach this one at 127.0.1.1" in refusal("node", "--host", "127.0.1.1", "--port", 0)
+    monkeypatch.delenv("RAY_AUTH_TOKEN")
+    assert "RAY_AUTH_TOKEN" in refusal("node", "--port", 0)
