@@ -62,13 +62,11 @@ def main() -> None:
             given = [str(spec), *(f"--set={each}" for each in (*overrides, f"splits.train.frames={frames}"))]
             given += [f"--jobs={arguments.jobs}"] if arguments.jobs else []
             planned = subprocess.check_output([*PEDSPEC, "plan", *given, "--json"], env=os.environ | environment)
-            before = os.times()
             seconds = measure([*PEDSPEC, "compile", *given, "-o", output], environment).seconds
-            cpu_seconds = sum(os.times()[2:4]) - sum(before[2:4])
             truth = {"seconds": seconds, "cache_bytes": size(cache / "results"), "dataset_bytes": size(output)}
             estimate = json.loads(planned)["estimate"]
             ratios = {key: round(estimate[key] / value, 2) for key, value in truth.items()}
-            times = {"estimated": estimate["seconds"], "taken": round(seconds, 1), "cpu": round(cpu_seconds, 1)}
+            times = {"estimated": estimate["seconds"], "taken": round(seconds, 1)}
             print(json.dumps({"case": name, "frames": frames, "seconds": times, "ratios": ratios}), flush=True)
 
 

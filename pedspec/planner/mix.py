@@ -19,6 +19,8 @@ from pedspec.spec.diagnostics import listing
 from pedspec.spec.model import RealSource, Spec, Split
 
 _SIZED = 100
+_NUSCENES_SCAN = 5 / 4  # floats a point
+_PNG_BYTES_A_PIXEL = 1.1  # of a dashcam's JPEG
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +45,14 @@ class Draw:
     def first(self, count: int) -> "Draw":
         return replace(self, records=self.records[:count], numbers=self.numbers[:count])
 
-    def size_bytes(self) -> int:
-        """Of its images and scans, going by the first few."""
+    def size_bytes(self, exports: Sequence[str]) -> int:
+        """Of its images and scans, and of the copies that exports convert them to, going by the first few."""
         sample = self.records[:_SIZED]
-        total = sum(_size(self.index, path) for record in sample for path in (record.image, record.scan))
+        total = sum(_size(self.index, record.image) for record in sample)
+        scans = sum(_size(self.index, record.scan) for record in sample)
+        total += round(scans * (1 + _NUSCENES_SCAN * ("nuscenes" in exports)))
+        if "kitti" in exports:
+            total += round(sum(_jpeg_pixels(self.index, record.image) for record in sample) * _PNG_BYTES_A_PIXEL)
         return total * len(self.records) // len(sample)
 
 
@@ -204,6 +210,17 @@ def _size(index: Index, path: str | None) -> int:
     """0 for a file that is missing. That is reported if it is used, along with every other fault."""
     with suppress(OSError, ValueError):
         return (index.root / path).stat().st_size if path and not leads_outside(path) else 0
+    return 0
+
+
+def _jpeg_pixels(index: Index, path: str | None) -> int:
+    """0 for any other file."""
+    if path and path.lower().endswith((".jpg", ".jpeg")) and _size(index, path):
+        with suppress(OSError, SyntaxError, ModuleNotFoundError):  # the light install has no Pillow
+            from PIL.JpegImagePlugin import JpegImageFile
+
+            with JpegImageFile(index.root / path) as picture:
+                return picture.width * picture.height
     return 0
 
 

@@ -101,7 +101,8 @@ def compile_plan(
         if written:
             require_room(pipeline.recipe, plan, draws, directory.root)
             _write(plan, graph, real, pipeline, directory)
-            _learn(pipeline, executor, graph.tasks("export"), time.perf_counter() - start)
+            # Real frames were checked before `start`, so a mix says nothing of a whole compile's time.
+            _learn(pipeline, executor, 0 if draws else graph.tasks("export"), time.perf_counter() - start)
     ran = {**pipeline.ledger.tasks, "export": graph.tasks("export") * written}
     return Compiled(
         output=Path(output),

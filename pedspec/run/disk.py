@@ -27,7 +27,7 @@ def require_room(recipe: Recipe, plan: Plan, draws: Sequence[Draw], output: Path
     """For the results that the cache lacks, and for the files that the output lacks. A shard has no output."""
     cache, graph, estimator = recipe.store.root, task_graph(plan), Estimator(recipe.store.root, plan.spec)
     tasks: dict[str, int] = {stage: graph.tasks(stage) for stage in graph.stages}
-    real = sum(draw.size_bytes() for draw in draws)
+    real = sum(draw.size_bytes(plan.spec.exports) for draw in draws)
     dataset = estimator.dataset_bytes(tasks) + real if output else 0
     limit = read_limit(cache)
     if limit and not output and (whole := estimator.cache_bytes(tasks)) > limit:
@@ -72,7 +72,7 @@ def _already_written(recipe: Recipe, plan: Plan, output: Path) -> tuple[dict[str
     # A cache that has been deleted no longer knows the devices, which are part of a picture's key.
     used = {backend.kind: backend.device for backend in lock.backends if backend.device}
     recipe = replace(recipe, devices={**used, **recipe.devices})
-    sample = {}  # by key: its stage, and how many frames it stands for
+    sample: dict[str, tuple[str, int]] = {}  # by key: its stage, and how many frames it stands for
     for split in plan.splits:
         step = max(split.frames // _SAMPLED, 1)
         for index in range(step // 2, split.frames, step):

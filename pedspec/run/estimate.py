@@ -1,13 +1,13 @@
 """The time and the disk that a compile takes: usual prices, corrected by what this machine has compiled."""
 
 import math
+import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import loky
 import msgspec
 
 from pedspec.digest import digest
@@ -23,6 +23,7 @@ _STAGES = (*_PEOPLE_STAGES, *FRAME_STAGES)
 _CPU_STAGES = ("asset", "scene", "lidar", "labels")  # they tell how fast this machine is, whatever its GPU
 _REMEMBERED = 12  # compiles
 _FADING = 0.7  # the weight of a compile, against the one after it
+_LITTLE_DOUBT = 0.05
 _SHOWN_IN_REPORT = 8
 
 
@@ -33,6 +34,15 @@ class _Lesson:
     terms: Terms  # as they were expected
     ratio: float  # measured over expected
     tasks: int
+
+
+def usable_cores() -> int:
+    """Those that a compile would find: a container or a batch job may have fewer than its machine."""
+    try:
+        import loky
+    except ModuleNotFoundError:  # the light install, which only plans
+        return os.cpu_count() or 1
+    return loky.cpu_count()
 
 
 class Estimator:
@@ -69,44 +79,46 @@ class Estimator:
         shown = min(tasks.get("export", 0) * max(len(rig.cameras), 1), _SHOWN_IN_REPORT)
         return round(sensors + text + table["report"] + table["tile"] * shown)
 
-    def seconds(self, tasks: Mapping[str, int], jobs: int) -> float:
+    def seconds(self, tasks: Mapping[str, int], jobs: int, real_bytes: int = 0) -> float:
         """From the start of the command to its end."""
         terms = self._phases(tasks, jobs, {})
         total = sum(terms.values()) * _correction(self._lessons["whole"], terms, 1, doubt=1)
-        return total + prices()["start"]["command"] * self._slowness()
+        alone = prices()["start"]["command"] + prices()["export"]["real_megabyte"] * real_bytes / 1e6
+        return total + alone * self._slowness()
 
     def learn(self, ledger: Ledger, jobs: int, local: bool, frames: int = 0, seconds: float = 0) -> None:
         """Times count only if the workers were `local`. A compile also gives its `frames`, and its `seconds` in all."""
         # A machine's first compile also prepares the base body, and reads every library from a cold disk.
-        seasoned, crowding = bool(self._lessons), max(jobs / loky.cpu_count(), 1)
+        seasoned, crowding = bool(self._lessons), max(jobs / usable_cores(), 1)
         each = {}
         for stage, count in ledger.tasks.items():
             self._note(self._topic("bytes", stage), task_bytes(self._spec, stage), ledger.sizes[stage] / count, count)
             if local and (warm := count - jobs) > 0:  # each worker's first task is its warm-up
                 each[stage] = (ledger.seconds[stage] - sum(ledger.first[stage][:jobs])) / warm / crowding
-                self._note(self._topic("seconds", stage), self._warming(stage, warm / jobs), each[stage], warm)
+                expected = task_seconds(self._spec, stage, warm / jobs)
+                self._note(self._topic("seconds", stage), expected, each[stage], warm)
         if seasoned and local and frames:
             terms = self._phases({**ledger.tasks, "export": frames}, jobs, each)
-            expected = sum(terms.values())
-            self._note("whole", terms, min(max(seconds, expected / 2), expected * 2), frames)
+            total = sum(terms.values())
+            self._note("whole", terms, min(max(seconds, total / 2), total * 2), frames)
         with suppress(PedspecError):  # the dataset is finished, even if the cache's disk is now full
             write_checked(self._path, msgspec.msgpack.encode(self._lessons))
 
     def _phases(self, tasks: Mapping[str, int], jobs: int, measured: Mapping[str, float]) -> Terms:
         """Seconds on the clock. `measured` is a stage's mean task, where a compile has just shown it."""
-        spec, cores, slowness, start = self._spec, loky.cpu_count(), self._slowness(), prices()["start"]
+        spec, cores, slowness, start = self._spec, usable_cores(), self._slowness(), prices()["start"]
         sensors = {"camera": spec.rig.cameras, "lidar": spec.rig.lidars, "dense": spec.rig.cameras}
         staged = max(tasks.get(stage, 0) / max(len(sensors.get(stage, ())), 1) for stage in FRAME_STAGES)
 
         def work(stages: Sequence[str]) -> float:
             return sum(
-                count * (measured.get(stage) or self._seconds(stage) * _coldness(stage, count / jobs))
+                count * (measured.get(stage) or self._seconds(stage, count / jobs))
                 for stage in stages
                 if (count := tasks.get(stage, 0))
             )
 
         people, frames = work(_PEOPLE_STAGES), work(FRAME_STAGES)
-        frames += (staged - tasks.get("scene", 0)) * self._seconds("scene") * prices()["restaging"]
+        frames += (staged - tasks.get("scene", 0)) * self._seconds("scene", staged / jobs) * prices()["restaging"]
         frames += staged * prices()["frame"] * slowness
         workers = bool(people) * (start["people"] + face_prices(spec)["start"]) + bool(staged) * start["frames"]
         workers += bool(tasks.get("camera")) * start["camera"]
@@ -127,7 +139,8 @@ class Estimator:
         return (
             sum(table["format"].get(name, 0) for name in ("frames", *spec.exports))
             + table["person"] * people_a_frame(spec) * len(spec.exports)
-            + table["megabyte"] * self.cache_bytes(counts) / 1e6 * (2 + ("nuscenes" in spec.exports)) / 2
+            + table["megabyte"] * self.cache_bytes(counts) / 1e6
+            + table["nuscenes_megabyte"] * self._bytes("lidar") * counts["lidar"] / 1e6 * ("nuscenes" in spec.exports)
             + (table["conversion"] * math.prod(spec.rig.cameras[0].size_px) / 1e6 if converted else 0)
         )
 
@@ -136,17 +149,15 @@ class Estimator:
         sensors = self.cache_bytes({"camera": bool(spec.rig.cameras), "lidar": len(spec.rig.lidars)})
         return min(frames, _SHOWN_IN_REPORT) * (table["tile"] + table["tile_megabyte"] * sensors / 1e6)
 
-    def _seconds(self, stage: str) -> float:
-        terms = task_seconds(self._spec, stage)
-        return sum(terms.values()) * _correction(self._lessons[self._topic("seconds", stage)], terms, self._slowness())
+    def _seconds(self, stage: str, tasks_a_worker: float) -> float:
+        terms = task_seconds(self._spec, stage, tasks_a_worker)
+        # A few tasks are a poor measure of a stage, but the only one where a GPU may run it.
+        lessons, doubt = self._lessons[self._topic("seconds", stage)], 0.3 if stage in _CPU_STAGES else _LITTLE_DOUBT
+        return sum(terms.values()) * _correction(lessons, terms, self._slowness(), doubt)
 
     def _bytes(self, stage: str) -> float:
         terms = task_bytes(self._spec, stage)
         return sum(terms.values()) * _correction(self._lessons[self._topic("bytes", stage)], terms, 1)
-
-    def _warming(self, stage: str, tasks_a_worker: float) -> Terms:
-        coldness = _coldness(stage, tasks_a_worker)
-        return {term: seconds * coldness for term, seconds in task_seconds(self._spec, stage).items()}
 
     def _slowness(self) -> float:
         """Of this machine, against the one that the prices are from."""
@@ -158,7 +169,9 @@ class Estimator:
         return _geometric_mean(weighed) if weighed else 1
 
     def _topic(self, measure: str, stage: str) -> str:
-        backend = {"texture": self._spec.textures, "camera": self._spec.render}.get(stage)
+        """Lessons carry over between a backend's options, but not to another device or model."""
+        choice = {"texture": self._spec.textures, "camera": self._spec.render}.get(stage)
+        backend = choice and (choice.backend, choice.options.get("device"), choice.options.get("model"))
         return f"{measure} {stage} {digest(backend)}"
 
     def _note(self, topic: str, terms: Terms, measured: float, tasks: int) -> None:
@@ -166,13 +179,7 @@ class Estimator:
             self._lessons[topic] = [_Lesson(terms, measured / expected, tasks), *self._lessons[topic]][:_REMEMBERED]
 
 
-def _coldness(stage: str, tasks_a_worker: float) -> float:
-    """A worker's mean task against a warm one. It builds each prop and shader once, when a frame first needs it."""
-    warming = prices()["warming"].get(stage)
-    return 1 + warming["extra"] / (1 + tasks_a_worker / warming["tasks"]) if warming else 1
-
-
-def _correction(lessons: Sequence[_Lesson], terms: Terms, usual: float, doubt: float = 0.05) -> float:
+def _correction(lessons: Sequence[_Lesson], terms: Terms, usual: float, doubt: float = _LITTLE_DOUBT) -> float:
     """Each compile counts by how recent and how large it was, and by how like this one in what took its time or room.
 
     `usual` is the answer without any, and has the weight `doubt` among them.

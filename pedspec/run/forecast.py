@@ -4,12 +4,10 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import loky
-
 from pedspec.planner.graph import Graph, task_graph
 from pedspec.planner.mix import Draw, draw_real
 from pedspec.planner.plan import Plan, make_plan
-from pedspec.run.estimate import Estimator
+from pedspec.run.estimate import Estimator, usable_cores
 from pedspec.run.inventory import StageCount, take_inventory
 from pedspec.run.recipe import recipe_for
 from pedspec.spec.load import load_spec
@@ -36,14 +34,15 @@ def plan(spec: str | os.PathLike[str], *, overrides: Sequence[str] = (), jobs: i
     cached = take_inventory(recipe, planned).cached
     tasks: dict[str, int] = {stage: graph.tasks(stage) for stage in graph.stages}
     missing = {stage: count - cached[stage] for stage, count in tasks.items()}
-    estimator, jobs = Estimator(recipe.store.root, planned.spec), jobs or loky.cpu_count()
+    estimator, jobs = Estimator(recipe.store.root, planned.spec), jobs or usable_cores()
+    real = sum(draw.size_bytes(planned.spec.exports) for draw in draws)
     return Forecast(
         plan=planned,
         graph=graph,
         stages={stage: StageCount(missing[stage], cached[stage]) for stage in graph.stages},
         jobs=jobs,
-        seconds=round(estimator.seconds(missing, jobs), 1),
+        seconds=round(estimator.seconds(missing, jobs, real), 1),
         cache_bytes=estimator.cache_bytes(missing),
-        dataset_bytes=estimator.dataset_bytes(tasks) + sum(draw.size_bytes() for draw in draws),
+        dataset_bytes=estimator.dataset_bytes(tasks) + real,
         draws=draws,
     )

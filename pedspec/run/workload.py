@@ -23,19 +23,24 @@ def face_prices(spec: Spec) -> dict[str, Any]:
     return prices()["faces"].get(spec.textures.backend, prices()["faces"]["other"])
 
 
-def task_seconds(spec: Spec, stage: str) -> Terms:
-    """Of one core of the machine that the prices are from, once a worker is warm."""
+def task_seconds(spec: Spec, stage: str, tasks_a_worker: float) -> Terms:
+    """The mean of a worker's tasks after its first, on one core of the machine that the prices are from."""
     amounts, own = _amounts(spec, stage), prices()["seconds"][stage]
     if stage == "texture":
         own = face_prices(spec)["seconds"]
-    if stage == "camera" and (slow := registry.find("camera", spec.render.backend).seconds_a_megapixel):
-        return {"megapixel": slow * amounts["megapixel"]}
+    if stage == "camera" and (slow := registry.find("camera", spec.render.backend)).seconds_a_megapixel:
+        usual = slow.options.get("samples", {}).get("default")
+        paths = spec.render.options["samples"] / usual if usual else 1
+        return {"megapixel": slow.seconds_a_megapixel * amounts["megapixel"] * paths}
     scale = 1.0
     if stage == "camera":
         scale = _conditions(spec, "seconds")
     if stage == "scene":  # a clip is laid out once
         scale = _mean(spec, lambda split, _: 1 / split.clips.length if split.clips else 1)
-    return {term: price * amounts[term] * (1 if term == "clip" else scale) for term, price in own.items()}
+    terms = {term: price * amounts[term] * (1 if term == "clip" else scale) for term, price in own.items()}
+    if warming := prices()["warming"].get(stage):
+        terms["warming"] = warming["seconds"] * scale / (tasks_a_worker + warming["tasks"])
+    return terms
 
 
 def task_bytes(spec: Spec, stage: str) -> Terms:
@@ -92,7 +97,7 @@ def _graininess(spec: Spec) -> float:
     """Noise cannot be compressed."""
     levels = [fmean(each.noise) if isinstance(each.noise, tuple) else each.noise for each in spec.rig.cameras] or [1]
     clean = prices()["clean_picture"]
-    return fmean(clean + (1 - clean) * level**0.6 for level in levels)
+    return fmean(clean + (1 - clean) * level**0.8 for level in levels)
 
 
 def _conditions(spec: Spec, measure: str) -> float:

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 import pedspec
@@ -39,7 +42,7 @@ def test_shared_faces_are_counted_once_and_another_spec_s_disk_is_foretold(small
 def ledger(spec, tasks, slowness, first_s=0):
     made = Ledger()
     for stage in STAGES:
-        seconds, size = (sum(terms(spec, stage).values()) for terms in (task_seconds, task_bytes))
+        seconds, size = (sum(terms.values()) for terms in (task_seconds(spec, stage, tasks), task_bytes(spec, stage)))
         made.add(Cost(stage, seconds * slowness + first_s * (task == 0), round(size * 2)) for task in range(tasks))
     return made
 
@@ -69,3 +72,9 @@ def test_jobs_help_only_up_to_the_cores_and_to_what_the_driver_can_export(small,
     assert eight >= four
     monkeypatch.setattr("loky.cpu_count", lambda: 1000)
     assert estimator.seconds(tasks, 1000) == pytest.approx(estimator.seconds({"export": 100_000}, 1), rel=0.05)
+
+
+def test_plan_runs_in_the_light_install(small):
+    absent = "sys.modules.update(dict.fromkeys(['loky', 'filelock', 'PIL', 'cv2', 'scipy', 'safetensors']))"
+    script = f"import sys; {absent}; from pedspec.cli import main; main(['plan', sys.argv[1]])"
+    assert b"The dataset takes" in subprocess.check_output([sys.executable, "-c", script, small.spec])

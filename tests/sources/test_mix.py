@@ -223,3 +223,10 @@ def test_real_frames_join_synthetic_ones_and_have_no_quotas(small, warm_cache, t
     assert pedspec.verify(result.output).quotas == pedspec.verify(small.dataset).quotas
     images = json.loads((result.output / "coco/train.json").read_text())["images"]
     assert [(image["id"], image["source"]) for image in images[4:6]] == [(4, "synthetic"), (50_000, "kitti")]
+
+
+def test_plan_counts_the_pngs_that_kitti_makes_of_jpegs(specs, tmp_path):
+    sources = {"it": {"format": "bdd100k", "path": stand_ins.bdd100k(tmp_path / "bdd")}}
+    spec = specs.write({"train": {"it": 6}}, sources)
+    without, with_kitti = (pedspec.plan(spec, overrides=[f"exports=[{name}]"]) for name in ("coco", "kitti"))
+    assert with_kitti.dataset_bytes - without.dataset_bytes == pytest.approx(6 * 96 * 64 * 1.1, abs=2)
