@@ -20,6 +20,7 @@ Edges = tuple[Vec3, Vec3, Vec3]  # each is positive on the triangle's side
 MISS = 0xFFFFFFFF
 _RUN = 16  # triangles that share a box. Neighbours in a mesh's list lie close together
 _RAYS_A_CELL = 24  # testing a few rays too many, in one vector, is quicker than visiting more cells
+_SIEVE_CELLS_A_RAY, _MOST_SIEVE_CELLS = 64, 16384
 _NARROW = 2  # cells. A wider triangle has each of its rows trimmed
 _SLACK = 1e-6  # on a face, so that rounding culls nothing
 
@@ -48,11 +49,20 @@ class Axis(NamedTuple):
     cells_a_unit: float
 
 
+class Sieve(NamedTuple):
+    """A finer grid, which tells at once whether any ray lies in a rectangle. Most small triangles hold none."""
+
+    across: Axis
+    down: Axis
+    before: Ints  # (rows + 1, columns + 1) how many cells with a ray are above and to the left of each corner
+
+
 class Bundle(NamedTuple):
     """The rays of one face, sorted by cell, row after row."""
 
     across: Axis
     down: Axis
+    sieve: Sieve
     starts: Ints  # (cells + 1,) where each cell's rays begin
     rays: Ints  # (N,) their places in the cast
     u: Floats  # (N,)
@@ -92,7 +102,7 @@ def cast(positions: Floats, triangles: Ints, boxes: Floats, origin: Vec3, direct
         if not counts[face]:
             continue
         bundle = _bundle(directions, by_face[face, : counts[face]], face)
-        _draw(bundle, positions, triangles, _in_view(bundle.across, bundle.down, boxes, origin, face), origin, face)
+        _draw(bundle, positions, triangles, _in_view(bundle.sieve, boxes, origin, face), origin, face)
         for at in range(len(bundle.rays)):
             ray = bundle.rays[at]
             distances[ray] = 1 / (bundle.nearness[at] * abs(directions[ray, face >> 1]))
@@ -109,7 +119,8 @@ def _bundle(directions: Floats, rays: Ints, face: int) -> Bundle:
         x, y, depth = _on_axes(_row(directions, rays[at]), face)
         u[at], v[at] = x / depth, y / depth
         left, right, top, bottom = min(left, u[at]), max(right, u[at]), min(top, v[at]), max(bottom, v[at])
-    across, down = _axis(left, right, bottom - top, count), _axis(top, bottom, right - left, count)
+    across, down = _grid(left, right, top, bottom, count / _RAYS_A_CELL)
+    sieve = _sieve(u, v, *_grid(left, right, top, bottom, min(count * _SIEVE_CELLS_A_RAY, _MOST_SIEVE_CELLS)))
 
     cells, starts = np.empty(count, np.uint32), np.zeros(across.cells * down.cells + 1, np.uint32)
     for at in range(count):
@@ -121,6 +132,7 @@ def _bundle(directions: Floats, rays: Ints, face: int) -> Bundle:
     bundle = Bundle(
         across,
         down,
+        sieve,
         starts,
         np.empty_like(rays),
         np.empty_like(u),
@@ -136,11 +148,34 @@ def _bundle(directions: Floats, rays: Ints, face: int) -> Bundle:
 
 
 @_inlined
-def _axis(low: float, high: float, other_side: float, rays: int) -> Axis:
-    """With cells that are about square."""
-    side, most = high - low + 2 * _SLACK, rays / _RAYS_A_CELL
-    cells = int(min(math.sqrt(most * side / (other_side + 2 * _SLACK)), most)) + 1
-    return Axis(low - _SLACK, high + _SLACK, cells, cells / side)
+def _grid(left: float, right: float, top: float, bottom: float, cells: float) -> tuple[Axis, Axis]:
+    """About that many cells, as square as can be."""
+    left, right, top, bottom = left - _SLACK, right + _SLACK, top - _SLACK, bottom + _SLACK
+    width, height = right - left, bottom - top
+    columns = int(min(math.sqrt(cells * width / height), cells)) + 1
+    rows = int(cells / columns) + 1
+    return Axis(left, right, columns, columns / width), Axis(top, bottom, rows, rows / height)
+
+
+@_inlined
+def _sieve(u: Floats, v: Floats, across: Axis, down: Axis) -> Sieve:
+    before = np.zeros((down.cells + 1, across.cells + 1), np.int32)
+    for at in range(len(u)):
+        before[_cell(down, v[at]) + 1, _cell(across, u[at]) + 1] = 1
+    for row in range(down.cells):
+        total = 0
+        for column in range(across.cells):
+            total += before[row + 1, column + 1]
+            before[row + 1, column + 1] = before[row, column + 1] + total
+    return Sieve(across, down, before)
+
+
+@_inlined
+def _any_ray(sieve: Sieve, left: float, right: float, top: float, bottom: float) -> bool:
+    first, last = np.uint64(_cell(sieve.across, left)), np.uint64(_cell(sieve.across, right) + 1)
+    upper, lower = np.uint64(_cell(sieve.down, top)), np.uint64(_cell(sieve.down, bottom) + 1)
+    before = sieve.before
+    return before[lower, last] - before[lower, first] > before[upper, last] - before[upper, first]
 
 
 @_inlined
@@ -149,19 +184,29 @@ def _cell(axis: Axis, place: float) -> int:
 
 
 @_inlined
-def _in_view(across: Axis, down: Axis, boxes: Floats, origin: Vec3, face: int) -> Ints:
-    """The runs whose boxes are not wholly outside the pyramid around a face's rays."""
+def _in_view(sieve: Sieve, boxes: Floats, origin: Vec3, face: int) -> Ints:
+    """The runs whose boxes may hold a ray."""
+    across, down, _ = sieve
     runs, count = np.empty(len(boxes), np.int64), 0
     for run in range(len(boxes)):
         x, y, depth = _on_axes(_from(origin, _row(boxes, run)), face)
         half_x, half_y, half_depth = _on_axes(_row(boxes, run, 3), face & ~1)
-        shows = depth + half_depth > 0
-        for axis, place, half in ((across, x, half_x), (down, y, half_y)):
-            shows &= place + half >= axis.low * depth - abs(axis.low) * half_depth
-            shows &= place - half <= axis.high * depth + abs(axis.high) * half_depth
+        if depth + half_depth <= 0:
+            continue
+        to_far, to_near = 1 / (depth + half_depth), 1 / max(depth - half_depth, 1e-30)
+        left, right = _spread(across, x - half_x, x + half_x, to_far, to_near)
+        top, bottom = _spread(down, y - half_y, y + half_y, to_far, to_near)
+        shows = left <= right and top <= bottom and _any_ray(sieve, left, right, top, bottom)
         runs[count] = run
         count += shows
     return runs[:count]
+
+
+@_inlined
+def _spread(axis: Axis, low: float, high: float, to_far: float, to_near: float) -> tuple[float, float]:
+    """Where a box's picture starts and ends along one side of a grid, from 1 / its two depths."""
+    start, end = min(low * to_far, low * to_near), max(high * to_far, high * to_near)
+    return max(axis.low, start - _SLACK), min(axis.high, end + _SLACK)
 
 
 @_inlined
@@ -170,14 +215,14 @@ def _draw(bundle: Bundle, positions: Floats, triangles: Ints, runs: Ints, origin
 
     Its loops are not functions of their own, as Numba would count references to the arrays at each call.
     """
-    across, down, starts, _, us, vs, nearest, hits = bundle
+    across, down, sieve, starts, _, us, vs, nearest, hits = bundle
     for run in runs:
         for triangle in range(run * _RUN, min((run + 1) * _RUN, len(triangles))):
             a = _on_axes(_from(origin, _row(positions, triangles[triangle, 0])), face)
             b = _on_axes(_from(origin, _row(positions, triangles[triangle, 1])), face)
             c = _on_axes(_from(origin, _row(positions, triangles[triangle, 2])), face)
             left, right, top, bottom = _bounds(across, down, a, b, c)
-            if left > right or top > bottom:
+            if left > right or top > bottom or not _any_ray(sieve, left, right, top, bottom):
                 continue
             edges, plane = _planes(a, b, c)
             first, last = _cell(across, left), _cell(across, right)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Self
 
 import numpy as np
@@ -61,7 +62,7 @@ def scan(
     errors_m = _range_errors_m(lidar, jitter, rng)
 
     near, far = lidar.range_m
-    facing = np.abs(np.einsum("ij,ij->i", met.normals, view.beams))
+    facing = np.abs(reduce(np.add, (met.normals * view.beams).T))  # quicker than a sum along rows of three
     in_range = (met.distance_m >= near) & (met.distance_m <= far)
     # The echo falls with the square of the range. Rough surfaces lose less at a slant than Lambert's law says.
     reach_m = far * reach_gain(weather) / _FULL_RANGE_REFLECTANCE**0.5 * np.sqrt(np.cbrt(facing)) * (0.7 + 0.6 * fading)

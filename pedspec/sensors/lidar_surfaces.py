@@ -63,7 +63,7 @@ def _graze_edges(met: Surfaces, meshes: Ints, tracer: Tracer, people: Sequence[P
     before, after = before[before % columns < columns - 1], after[after % columns < columns - 1]
     rays, nearer = np.r_[before, after + 1], np.r_[before + 1, after]
     aside = np.float32(min(view.lidar.divergence_deg / 2 * columns / 360, 1))
-    rims = view.beams[rays] + aside * (view.beams[nearer] - view.beams[rays])
+    rims = (1 - aside) * view.directions(rays) + aside * view.directions(nearer)
     rim_m = np.empty(len(rays), np.float32)
     for mesh in np.unique(meshes[nearer]).tolist():
         target, own = tracer.street_target if mesh == _STREET else tracer.target(people[mesh]), meshes[nearer] == mesh

@@ -1,5 +1,6 @@
 """A sensor as a numbered bundle of rays from one point, so that cameras and LiDARs share their occlusion logic."""
 
+import math
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -143,18 +144,19 @@ class LidarView:
         self.count = len(beams)
 
     def directions(self, rays: Ints) -> Floats:
-        return self.beams[rays]
+        return self.beams.take(rays, axis=0)
 
     def rays_toward(self, points: Floats) -> Ints:
         """In rising order, every ray that may hit a shape with these (N, 3) corners."""
-        x, y, z = transform(np.linalg.inv(self.vehicle_from_lidar), points).T
-        middle = np.arctan2(y.mean(), x.mean())
-        turn = (np.arctan2(y, x) - middle + np.pi) % (2 * np.pi) - np.pi
-        if np.ptp(turn) >= np.pi:  # it surrounds the axis of spin
+        x, y, z = self.vehicle_from_lidar[:3, :3].T @ (points.T - self.origin[:, None])
+        middle = math.atan2(y.sum(), x.sum())
+        turn = np.arctan2(y * math.cos(middle) - x * math.sin(middle), x * math.cos(middle) + y * math.sin(middle))
+        right, left = turn.min(), turn.max()
+        if left - right >= np.pi:  # it surrounds the axis of spin
             return np.arange(self.count)
-        first, last = (middle + np.array([turn.min(), turn.max()])) / self._step_rad
-        columns = np.unique(np.arange(np.floor(first), np.ceil(last) + 1).astype(int) % self.lidar.columns)
-        elevation = np.arctan2(z - self.lidar.beam_origin_m, np.hypot(x, y))
+        first, last = math.floor((middle + right) / self._step_rad), math.ceil((middle + left) / self._step_rad)
+        columns = np.sort(np.arange(first, last + 1)[: self.lidar.columns] % self.lidar.columns)
+        elevation = np.arctan2(z, np.sqrt(x * x + y * y))
         bulge = 0.02  # a straight edge rises a little above both its ends
         rings = np.flatnonzero(
             (self._elevations_rad >= elevation.min() - bulge) & (self._elevations_rad <= elevation.max() + bulge)
