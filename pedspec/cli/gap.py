@@ -40,15 +40,17 @@ def command(
 
 def _lines(result: Gap) -> Iterator[str]:
     for letter, side in (("A", result.a), ("B", result.b)):
-        yield f"{letter}: {side.name}, {side.frames:,} {'synthetic' if side.synthetic else 'real'} frames"
+        kind = "synthetic" if side.synthetic else "real"
+        yield f"{letter}: {side.name}, {side.frames:,} {kind} frame{'s' * (side.frames != 1)}"
     for found in (result.camera, result.lidar):
         yield ""
         if found.not_compared:
-            yield f"{SENSORS[found.sensor]}: not compared, since {found.not_compared}"
+            labels = ". From the labels alone:" if found.differences else ""
+            yield f"{SENSORS[found.sensor]}: not compared, since {found.not_compared}{labels}"
         else:
             halves = f"between halves of {result.real.upper()}: {_auc(found.halves)}"
             yield f"{SENSORS[found.sensor]}: AUC {_auc(found.auc)}; {halves}"
-            yield from _ranking(found)
+        yield from _ranking(found)
 
 
 def _auc(score: Separability | None) -> str:

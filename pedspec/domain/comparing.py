@@ -1,8 +1,9 @@
 """`pedspec.gap`: where two datasets differ, by how much, and which spec key moves each difference."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
 
 from pedspec.domain.distance import Difference, difference, enough
@@ -11,7 +12,7 @@ from pedspec.domain.images.crops import Crop, matched
 from pedspec.domain.images.survey import survey
 from pedspec.domain.measure import Measure
 from pedspec.domain.page import is_own_page, render_gap
-from pedspec.domain.sample import Sample
+from pedspec.domain.sample import Sample, Shot
 from pedspec.domain.scans.gap import measure_scans
 from pedspec.domain.separability import FEWEST_GROUPS, FEWEST_ROWS, Rows, Separability, halves, separability
 from pedspec.domain.sides import open_sample
@@ -30,7 +31,7 @@ class Side:
 @dataclass(frozen=True)
 class SensorGap:
     sensor: str  # "camera" or "lidar"
-    not_compared: str = ""  # why; the rest is then empty
+    not_compared: str = ""  # why; `differences` then holds only those of the labels, if both sides have any
     auc: Separability | None = None  # between the sides' pedestrians; None where there are too few
     halves: Separability | None = None  # the same between two halves of the real side
     differences: tuple[Difference, ...] = ()  # the largest first
@@ -76,13 +77,14 @@ def gap(
         names = [f"{name} ({split or letter})" for name, split, letter in zip(names, splits, "AB", strict=True)]
     real = int(samples[0].synthetic and not samples[1].synthetic)
     sensors, evidence = {}, {}
-    for sensor, (has, gather) in _SENSORS.items():
-        if having := [name for name, sample in zip(names, samples, strict=True) if has(sample)]:
-            sensors[sensor] = SensorGap(sensor, f"only {having[0]} has one")
-        if len(having) == 2:
-            evidence[sensor] = gather(samples, real)
-            sensors[sensor] = _sensor_gap(sensor, evidence[sensor], names, real, seed)
-        sensors.setdefault(sensor, SensorGap(sensor, "neither side has one"))
+    for name, sensor in _SENSORS.items():
+        having = [side for side, sample in zip(names, samples, strict=True) if any(map(sensor.recorded, sample.shots))]
+        reason = f"only {having[0]} has {sensor.files}" if having else f"neither side has {sensor.files}"
+        sensors[name] = SensorGap(name, reason)
+        if len(having) == 2 or all(any(map(sensor.labelled, sample.shots)) for sample in samples):
+            evidence[name] = sensor.gather(samples, real)
+            found = _sensor_gap(name, evidence[name], names, real, seed)
+            sensors[name] = found if len(having) == 2 else SensorGap(name, reason, differences=found.differences)
     first, second = (
         Side(name, sample.format, sample.synthetic, len(sample.shots))
         for name, sample in zip(names, samples, strict=True)
@@ -140,12 +142,18 @@ def _paired(first: Sequence[Measure], second: Sequence[Measure]) -> list[tuple[M
     return [(a.get(name, blank), b.get(name, blank)) for name, blank in blanks.items()]
 
 
-def _has_lidar(sample: Sample) -> bool:
-    """3D boxes count, even where the scans are absent."""
-    return any(shot.has_scan or (shot.rig.lidars and shot.boxed) for shot in sample.shots)
+@dataclass(frozen=True)
+class _Sensor:
+    files: str
+    recorded: Callable[[Shot], object]
+    labelled: Callable[[Shot], object]
+    gather: Callable[[Sequence[Sample], int], Evidence]
 
 
-_SENSORS = {"camera": (images.has_camera, _images), "lidar": (_has_lidar, _scans)}
+_SENSORS = {
+    "camera": _Sensor("images", attrgetter("has_image"), attrgetter("seen"), _images),
+    "lidar": _Sensor("scans", attrgetter("has_scan"), lambda shot: shot.rig.lidars and shot.boxed, _scans),
+}
 
 
 def _sensor_gap(sensor: str, evidence: Evidence, names: Sequence[str], real: int, seed: int) -> SensorGap:

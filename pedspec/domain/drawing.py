@@ -113,6 +113,8 @@ def draw_source(source: RealSource, wanted: Wanted, spec: Spec | None = None) ->
         for record, shot in zip(drawn, shots, strict=True)
     )
     notes = [f"{absent:,} of {len(shots):,} frames lack an image or a scan; the rest of each is used"] * bool(absent)
+    if (drives := len({shot.group or shot.name for shot in shots})) < min(_FEWEST_DRIVES, len(shots)):
+        notes.append(f"its frames come from few drives ({drives}), so its figures are less sure than they look")
     if wanted.training and not (index.parts or spec):
         notes.append("it has no split, so all its frames are read; as SPEC.yaml:NAME, those held out there are not")
     return Sample(source.name, source.format, False, source.box, _grouped(shots), notes, wanted.seed)

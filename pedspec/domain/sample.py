@@ -7,7 +7,7 @@ from pedspec.arrays import Floats, Image
 from pedspec.formats.codecs import decode_image, decode_scan
 from pedspec.formats.frame import Frame
 from pedspec.sensors.geometry import transform, vehicle_from_sensor
-from pedspec.sensors.labels import Box3D, FrameLabels, PersonLabel, Sighting
+from pedspec.sensors.labels import Box2D, Box3D, FrameLabels, PersonLabel, Sighting
 from pedspec.spec.model import Camera, Lidar, Rig
 
 
@@ -50,7 +50,7 @@ class Shot:
             (person, person.sightings.get(name) if name else next(iter(person.sightings.values()), None))
             for person in self.labels.people
         )
-        return [(person, seen) for person, seen in found if seen and not seen.ignore]
+        return [(person, seen) for person, seen in found if seen and not seen.ignore and _has_area(seen.box)]
 
     @property
     def boxed(self) -> list[tuple[PersonLabel, Box3D]]:
@@ -85,3 +85,7 @@ class Sample:
     def scanned(self, most: int) -> list[Shot]:
         """Frames with a scan, those with pedestrians first."""
         return sorted((shot for shot in self.shots if shot.has_scan), key=lambda shot: not shot.boxed)[:most]
+
+
+def _has_area(box: Box2D) -> bool:
+    return box[0] < box[2] and box[1] < box[3]

@@ -3,7 +3,6 @@
 import os
 import pkgutil
 import re
-from contextlib import suppress
 from pathlib import Path
 
 from pedspec.dataset.lock import LOCK
@@ -13,7 +12,7 @@ from pedspec.errors import InputError
 from pedspec.formats.reader import Reader
 from pedspec.paths import user_path
 from pedspec.sources.index import READERS
-from pedspec.sources.root import find_root
+from pedspec.sources.root import SeveralRoots, find_root
 from pedspec.spec.diagnostics import listing, suggestion
 from pedspec.spec.load import load_spec
 from pedspec.spec.sources import plain_source
@@ -42,9 +41,10 @@ def open_sample(
 
 
 def _from_path(path: Path, kind: str, wanted: Wanted) -> Sample:
-    name = path.resolve().name
+    root, only = find_root(path, _reader(kind))
+    name = (path if only else root).resolve().name
     if kind == "pedspec":
-        return draw_compiled(name, find_root(path, _reader(kind))[0], wanted)
+        return draw_compiled(name, root, wanted)
     return draw_source(plain_source(name, kind, path), wanted)
 
 
@@ -72,12 +72,27 @@ def _format_of(path: Path) -> str:
         return "pedspec"
     if path.suffix.lower() == ".json":
         return "bdd100k" if re.search(r"bdd100k_labels|det_(train|val)|box_track", str(path)) else "coco"
-    if at_root := [kind for kind in _TRIED if path.is_dir() and _reader(kind).is_root(path)]:
+    if at_root := [kind for kind in _TRIED[:-1] if path.is_dir() and _reader(kind).is_root(path)]:
         return at_root[0]
+    roots: dict[Path, str] = {}
     for kind in _TRIED:
-        with suppress(InputError):
-            find_root(path, _reader(kind))
-            return kind
+        try:
+            root, _ = find_root(path if path.is_dir() else path.parent, _reader(kind))
+        except SeveralRoots:
+            if path.is_dir() and not roots:
+                raise
+        except InputError:
+            continue
+        else:
+            if path.is_relative_to(root):
+                return kind
+            if path.is_dir() and not any(root.is_relative_to(other) or other.is_relative_to(root) for other in roots):
+                roots[root] = kind
+    if len(roots) > 1:
+        names = ", ".join(root.relative_to(path).as_posix() for root in roots)
+        raise SeveralRoots(f"{path} holds several datasets: {names}. Give one of them.")
+    if roots:
+        return next(iter(roots.values()))
     raise InputError(
         f"{path} is not one dataset that pedspec can read. Give a compiled dataset, or the folder of one in the "
         f"layout of {listing(_TRIED[1:])}. To say which, write it as in kitti:{path}."

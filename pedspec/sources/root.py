@@ -11,6 +11,10 @@ _LEVELS = 3
 _MOST_FOLDERS = 2000  # on one level; a folder with more is no near miss
 
 
+class SeveralRoots(InputError):
+    """A folder holds more than one dataset."""
+
+
 def find_root(path: Path, reader: type[Reader]) -> tuple[Path, str | None]:
     """The root, and the one label file in it that `path` names, if it names one."""
     if not path.exists():
@@ -43,6 +47,6 @@ def _below(folder: Path, reader: type[Reader]) -> Path | None:
         if roots := [inner for inner in level if reader.is_root(inner)]:
             if len(roots) > 1:
                 names = ", ".join(root.relative_to(folder).as_posix() for root in roots)
-                raise InputError(f"{folder} holds several such datasets: {names}. Give one of them.")
+                raise SeveralRoots(f"{folder} holds several such datasets: {names}. Give one of them.")
             return roots[0]
     return None

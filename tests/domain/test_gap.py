@@ -23,7 +23,7 @@ def rule_of(key):
 
 def test_every_measure_names_a_key_of_the_schema(small):
     sample = open_sample(small.dataset)
-    keys = {measure.key for _, gather in _SENSORS.values() for measure, _ in gather([sample] * 2, 0).measures}
+    keys = {measure.key for each in _SENSORS.values() for measure, _ in each.gather([sample] * 2, 0).measures}
     assert len(keys) > 20
     assert all(map(rule_of, keys))
 
@@ -42,12 +42,12 @@ def test_the_one_thing_that_differs_is_ranked_first(tmp_path):
     assert first.b.quartiles[1] - first.a.quartiles[1] == pytest.approx(100 * 120 / 720, abs=1)
     assert first.size > 0.7 and max(row.size for row in rest) < 0.05
     assert result.camera.auc is None
-    assert result.camera.left_out["brightness"] == "not known in a"
+    assert result.camera.not_compared == "neither side has images"
 
 
 def test_a_sensor_that_one_side_lacks_is_not_compared(small, tmp_path):
     arguments = ["gap", str(small.dataset), str(streets(tmp_path / "photos"))]
-    assert "LiDAR: not compared, since only dataset has one" in CliRunner().invoke(main, arguments).stdout
+    assert "LiDAR: not compared, since only dataset has scans" in CliRunner().invoke(main, arguments).stdout
     result = json.loads(CliRunner().invoke(main, [*arguments, "--json"]).stdout)
     assert (result["real"], result["lidar"]["differences"], result["lidar"]["auc"]) == ("b", [], None)
 

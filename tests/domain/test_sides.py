@@ -89,6 +89,17 @@ def test_what_is_no_dataset_is_refused_by_name(tmp_path):
         open_sample(tmp_path)
 
 
+def test_a_folder_of_several_datasets_is_refused_and_so_is_a_file_beside_one(tmp_path):
+    write_kitti(tmp_path / "one", 1)
+    (tmp_path / "notes.txt").touch()
+    assert open_sample(tmp_path).name == "one"
+    with pytest.raises(InputError, match="is not one dataset"):
+        open_sample(tmp_path / "notes.txt")
+    streets(tmp_path / "two")
+    with pytest.raises(InputError, match="holds several datasets: one, two"):
+        open_sample(tmp_path)
+
+
 def test_a_damaged_picture_is_named(tmp_path):
     streets(tmp_path, frames=1)
     (tmp_path / "train0.jpg").write_text("not a picture")

@@ -36,8 +36,8 @@ def cut(image: Image, box: Box2D, group: str) -> Crop | None:
     if bottom - top < SMALLEST_PX or (stop - start < 0.75 * (high - low)).any():
         return None
     # Mirrored, since a flat border would tell the classifier which side has the smaller pictures.
-    margins = np.column_stack([start - low, high - stop]).ravel().tolist()
-    window = cv2.copyMakeBorder(image[start[0] : stop[0], start[1] : stop[1]], *margins, cv2.BORDER_REFLECT)
+    margins = [*zip(start - low, high - stop, strict=True), (0, 0)]
+    window = np.pad(image[start[0] : stop[0], start[1] : stop[1]], margins, "symmetric")
     how = cv2.INTER_AREA if len(window) >= _HEIGHT else cv2.INTER_LINEAR
     return Crop(group, bottom - top, np.asarray(cv2.resize(window, (_WIDTH, _HEIGHT), interpolation=how), np.uint8))
 

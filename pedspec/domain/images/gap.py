@@ -33,11 +33,6 @@ def _measures(kind: str, found: _Found) -> Iterator[Measure]:
         yield Measure.of(name, unit, key, ((group, values.get(trait)) for group, values in rows), about)
 
 
-def has_camera(sample: Sample) -> bool:
-    """Boxes in a picture count, even where the picture is absent."""
-    return any(shot.has_image or shot.seen for shot in sample.shots)
-
-
 def measures(sample: Sample, pictures: Sequence[Picture]) -> list[Measure]:
     return [
         *_measures("boxes", ((shot.group, box) for shot in sample.shots for box in _boxes(shot))),

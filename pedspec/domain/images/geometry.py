@@ -21,6 +21,7 @@ _FEWEST_PEOPLE, _MOST_PEOPLE = 30, 1500
 _SIDE_PX = (16, 8192)
 _HEIGHT_M = (0.3, 12)
 _MOST_DOUBT = 0.25  # half the interval of the camera's height, as a share of it
+_MOST_SCATTER = 0.08  # of feet around where they should be, as a share of the picture's height
 _POSE = ("position", "rotation")
 
 
@@ -100,7 +101,8 @@ def _estimated(shots: Sequence[Shot]) -> Iterator[Finding]:
     height_m = slope * _PERSON_M + _KERB_M
     values: Sequence[Any] = (None, None)
     note = "people's feet do not line up with one horizon, as in crops or the pictures of many cameras"
-    if _HEIGHT_M[0] <= height_m <= _HEIGHT_M[1] and high - low < 2 * _MOST_DOUBT * slope:
+    scatter = np.median(np.abs(boxes[:, 3] - horizon_px - slope * heights_px)) / size_px[1]
+    if _HEIGHT_M[0] <= height_m <= _HEIGHT_M[1] and high - low < 2 * _MOST_DOUBT * slope and scatter < _MOST_SCATTER:
         pitch_deg = math.degrees(math.atan2(size_px[1] / 2 - horizon_px, focal_px(alike[0]) or 1))
         values = [0, 0, round(float(height_m), 2)], {"pitch": round(pitch_deg, 1)}
         note = f"from how far people of {_PERSON_M} m reach below the horizon, which is at row {horizon_px:.0f}"

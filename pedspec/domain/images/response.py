@@ -59,11 +59,13 @@ _BETWEEN = 10  # values that are interpolated from one that is tried to the next
 _QUANTILES = np.linspace(0.1, 0.9, 9)
 _DOUBT = 1.5  # standard errors, by which a more particular answer must beat a plainer one
 _NIGHT_HIGHLIGHTS = 130
+_BLANK = 2  # grey levels from darkest to brightest, in a dropped frame or behind a lens cap
 
 
 def findings(pictures: Sequence[Picture], spec: Spec) -> list[Finding]:
     """For the spec's first camera, from the pictures of one time of day."""
     prefix = f"rig.cameras.{spec.rig.cameras[0].name}"
+    pictures = [each for each in pictures if each.traits["highlights"] - each.traits["shadows"] > _BLANK]
     times = Counter(map(_time, pictures))
     time = "day" if times["day"] >= FEWEST_PICTURES else max(times, key=times.__getitem__, default="day")
     chosen = [picture for picture in pictures if _time(picture) == time]
