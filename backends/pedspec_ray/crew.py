@@ -102,7 +102,7 @@ class Crew:
                 if not isinstance(error, ActorUnschedulableError) and member.machine.id in living():
                     raise PedspecError(
                         f"a worker on {member.machine.name} failed for good, perhaps for want of memory. "
-                        f"Compile again to resume; fewer --jobs need less.\n{error}"
+                        f"Compile again to resume; fewer --jobs need less.\n{str(error).splitlines()[-1]}"
                     ) from error
                 self.lose(member.machine)
 

@@ -9,7 +9,7 @@ _OBJECT_STORE_BYTES = 100 << 20  # results go through the cache, and Ray would s
 
 
 class _QuietNode(Node):
-    def start_api_server(self, **_: object) -> None:  # type: ignore[override]
+    def start_api_server(self, **_: object) -> None:
         """Ray starts this server even without a dashboard, and it asks cloud metadata servers even with reports off.
 
         No public setting stops it, which is why `ray.init` does not start our nodes.
@@ -33,7 +33,7 @@ def start_node(
         object_store_memory=_OBJECT_STORE_BYTES,
         temp_dir=str(folder),
         include_dashboard=False,
-        include_log_monitor=False,
+        include_log_monitor=False,  # type: ignore[arg-type]
         no_monitor=True,
     )
     return _QuietNode(settings, head=head is None, shutdown_at_exit=False).gcs_address
