@@ -8,7 +8,8 @@ demo: setup
 	$(BIN)/pedspec verify out/school_zone
 
 test: setup
-	$(BIN)/pip install --quiet --group dev --editable ".[bench]"
+	@scripts/system-packages.sh libidn2-0 libusb-1.0-0  # for Open3D, which the tests compare rays with
+	$(BIN)/pip install --quiet --group dev --editable ".[bench,cluster]"
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
