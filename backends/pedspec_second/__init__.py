@@ -36,6 +36,12 @@ BACKEND = Backend(
         "optimizer": _choice("The optimiser.", "adamw", "adam", "sgd"),
         "lr": _positive("The learning rate: the peak of `one_cycle`, or the start of `step`.", 0.003),
         "weight_decay": {"description": "Weight decay.", "type": "number", "minimum": 0, "default": 0.01},
+        "loss_weights": _several(
+            "The weights of a box's centre, size and heading, where the score's is 1.",
+            [2, 2, 2],
+            type="number",
+            minimum=0,
+        ),
         "schedule": _choice("How the learning rate changes. `step` is torch's StepLR.", "one_cycle", "step"),
         "step_size": _count("With `schedule: step`, the epochs between cuts of the learning rate.", 2),
         "gamma": _positive("With `schedule: step`, what each cut multiplies the learning rate by.", 0.85, maximum=1),
@@ -51,21 +57,14 @@ BACKEND = Backend(
         "max_voxels": _several(
             "The most voxels of a frame in training, and in prediction.", [16000, 40000], type="integer", minimum=100
         ),
-        "features": _choice(
-            "What a voxel holds: its points' mean, or that without x and y, which a short run learns from much sooner.",
-            "mean",
-            "placeless",
-        ),
+        "flatten": {
+            "description": "Whether z is measured from the ground that each scan shows, in `range` too.",
+            "type": "boolean",
+            "default": False,
+        },
         "anchors": _count("How many sizes of anchor are fitted to the people in the training frames.", 2),
         "augment": {"description": "Whether to paste, mirror, turn and scale.", "type": "boolean", "default": True},
         "paste": _count("Ground-truth sampling tops a frame up to this many people.", 15, minimum=0),
-        "slope": {
-            "description": "Augmentation tips the ground by up to this many degrees, lengthwise and sideways.",
-            "type": "number",
-            "minimum": 0,
-            "maximum": 10,
-            "default": 1,
-        },
         "min_score": _positive("The lowest score that is reported.", 0.03, maximum=1),
         "device": _choice("Where to run. `auto` takes a CUDA GPU if there is one.", "auto", "cuda", "cpu"),
         "precision": _choice(

@@ -1,4 +1,4 @@
-"""OpenPCDet's augmentations: ground-truth sampling, then a mirror, a turn and a change of scale. And a slope."""
+"""OpenPCDet's augmentations: ground-truth sampling, then a mirror, a turn and a change of scale."""
 
 from collections.abc import Iterable
 from typing import IO
@@ -79,12 +79,3 @@ def jostle(cloud: Cloud, rng: np.random.Generator) -> Cloud:
     centres, sizes, yaws = np.split(cloud.boxes, [3, 6], axis=1)
     boxes = np.hstack([centres @ change[:3, :3], sizes * scale, mirror * yaws + turn_rad])
     return Cloud(cloud.points @ change, boxes, cloud.unsure @ change[:3, :3])
-
-
-def incline(cloud: Cloud, most_deg: float, rng: np.random.Generator) -> Cloud:
-    """Put it on a slope, as real roads and a pitching car do. It is a shear, since people stand upright on a slope."""
-    rise = np.tan(np.radians(rng.uniform(-most_deg, most_deg, 2))).astype(np.float32)
-    points, boxes, unsure = (rows.copy() for rows in (cloud.points, cloud.boxes, cloud.unsure))
-    for rows in (points, boxes, unsure):
-        rows[:, 2] += rows[:, :2] @ rise
-    return Cloud(points, boxes, unsure)

@@ -16,6 +16,7 @@ from pedspec_second.anchors import Anchors
 from pedspec_second.clouds import read_points
 from pedspec_second.detection import detections
 from pedspec_second.options import read_options
+from pedspec_second.terrain import Terrain
 from pedspec_second.training import train
 from pedspec_second.voxels import Grid
 
@@ -45,10 +46,13 @@ class Second:
         network = saved.fill(saved.card.network()).to(self._device).eval()
         anchors = Anchors(saved.card.grid, saved.card.shapes)
         for frame in _scanned_frames(dataset, split):
-            voxels = anchors.grid.voxelise(read_points(frame), self.options.max_voxels[1], stream("second", "predict"))
+            points = read_points(frame)
+            if terrain := Terrain(points) if anchors.grid.flat else None:
+                points = terrain.lowered(points)
+            voxels = anchors.grid.voxelise(points, self.options.max_voxels[1], stream("second", "predict"))
             with torch.inference_mode():
                 outputs = network([voxels])
-            yield from detections(frame, outputs, anchors, self.options.min_score)
+            yield from detections(frame, outputs, anchors, self.options.min_score, terrain)
 
 
 def _scanned_frames(dataset: Path, split: str) -> list[Frame]:

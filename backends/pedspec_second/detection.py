@@ -14,18 +14,23 @@ from pedspec.sensors.labels import Box2D, Box3D
 from pedspec.spec.model import Camera
 from pedspec_second.anchors import Anchors
 from pedspec_second.network import Outputs
+from pedspec_second.terrain import Terrain
 
 _CANDIDATES, _MOST = 4096, 500
 _OVERLAP = 0.01  # two people do not stand in one place
 
 
-def detections(frame: Frame, outputs: Outputs, anchors: Anchors, min_score: float) -> Iterator[Detection]:
-    """Best first. `outputs` are of this frame alone."""
+def detections(
+    frame: Frame, outputs: Outputs, anchors: Anchors, min_score: float, terrain: Terrain | None = None
+) -> Iterator[Detection]:
+    """Best first. `outputs` are of this frame alone, and in heights above the `terrain` if there is one."""
     scores = outputs.logits[0, :, 0].sigmoid().cpu().numpy()
     offsets, directions = outputs.offsets[0].cpu().numpy(), outputs.directions[0].cpu().numpy()
     numbers = np.flatnonzero((scores >= min_score) & np.isfinite(offsets).all(axis=1))
     numbers = numbers[np.argsort(-scores[numbers], kind="stable")[:_CANDIDATES]]
     boxes = anchors.decode(numbers, offsets[numbers], directions[numbers].argmax(axis=1))
+    if terrain:
+        boxes[:, 2] += terrain.under(boxes)
     camera = labelling_camera(frame)
     for index in suppress(boxes):
         x, y, z, length, width, height, yaw = boxes[index].tolist()

@@ -11,10 +11,10 @@ from pedspec_second.anchors import NEITHER, POSITIVE, Targets
 from pedspec_second.network import Outputs
 
 _ALPHA = 0.25
-_BOX_WEIGHT, _DIRECTION_WEIGHT = 2.0, 0.2
+_DIRECTION_SHARE = 0.1  # of the heading's weight
 
 
-def summed_loss(outputs: Outputs, targets: Sequence[Targets]) -> Tensor:
+def summed_loss(outputs: Outputs, targets: Sequence[Targets], box_weights: tuple[float, float, float]) -> Tensor:
     """The sum over the frames, each divided by its number of positive anchors."""
     roles, frames, boxed, offsets, directions = (
         torch.from_numpy(array).to(outputs.logits.device)
@@ -36,6 +36,8 @@ def summed_loss(outputs: Outputs, targets: Sequence[Targets]) -> Tensor:
     errors = outputs.offsets[frames, boxed] - offsets
     # The sine forgives a half turn, which the direction then settles.
     errors = torch.cat([errors[:, :6], errors[:, 6:].sin()], dim=1)
-    box = functional.smooth_l1_loss(errors, torch.zeros_like(errors), reduction="none", beta=1 / 9).sum(1)
+    centre, size, heading = box_weights
+    parts = functional.smooth_l1_loss(errors, torch.zeros_like(errors), reduction="none", beta=1 / 9)
+    box = parts @ errors.new_tensor([*[centre] * 3, *[size] * 3, heading])
     direction = functional.cross_entropy(outputs.directions[frames, boxed], directions, reduction="none")
-    return focal.sum(1) @ shares + (_BOX_WEIGHT * box + _DIRECTION_WEIGHT * direction) @ shares[frames]
+    return focal.sum(1) @ shares + (box + _DIRECTION_SHARE * heading * direction) @ shares[frames]

@@ -19,6 +19,7 @@ class Options:
     optimizer: str
     lr: float
     weight_decay: float
+    loss_weights: tuple[float, float, float]
     schedule: str
     step_size: int
     gamma: float
@@ -26,11 +27,10 @@ class Options:
     range: tuple[float, float, float, float, float, float]
     voxel: tuple[float, float, float]
     max_voxels: tuple[int, int]
-    features: str
+    flatten: bool
     anchors: int
     augment: bool
     paste: int
-    slope: float
     min_score: float
     device: str
     precision: str

@@ -18,12 +18,13 @@ from pedspec.formats.frame import Frame
 from pedspec.streams import stream
 from pedspec_second import files
 from pedspec_second.anchors import Anchors, Targets, fit_shapes
-from pedspec_second.augment import Bank, incline, jostle
-from pedspec_second.clouds import read_cloud
+from pedspec_second.augment import Bank, jostle
+from pedspec_second.clouds import Cloud, read_cloud
 from pedspec_second.loss import summed_loss
 from pedspec_second.network import Network
 from pedspec_second.options import Options
 from pedspec_second.schedule import Schedule
+from pedspec_second.terrain import flattened
 from pedspec_second.voxels import Grid, Voxels
 
 CHECKPOINT, WEIGHTS = "checkpoint.safetensors", "weights.safetensors"
@@ -42,10 +43,9 @@ class _Examples:
 
     def _example(self, index: int, step: int) -> tuple[Voxels, Targets]:
         options, rng = self.schedule.options, stream(self.schedule.seed, "second", "example", step, index)
-        cloud = read_cloud(self.frames[index])
+        cloud = _cloud(self.frames[index], self.anchors.grid)
         if options.augment:
             cloud = jostle(self.bank.top_up(cloud, options.paste, rng), rng)
-            cloud = incline(cloud, options.slope, rng)
         voxels = self.anchors.grid.voxelise(cloud.points, options.max_voxels[0], rng)
         return voxels, self.anchors.match(cloud.boxes, cloud.unsure)
 
@@ -59,11 +59,12 @@ def train(training: Training, frames: Sequence[Frame], options: Options, device:
     if resumed and resumed.card.run != run:
         raise InputError(f"{checkpoint} is from a run with other options, seed or frames. Train in another folder.")
     saved = resumed or (files.read(training.start) if training.start else None)
-    if saved and saved.card.grid.placeless != grid.placeless:
-        raise InputError(f"{saved.path} was not trained with `features: {options.features}`. Give the same.")
+    if saved and saved.card.grid.flat != grid.flat:
+        raise InputError(f"{saved.path} was trained with `flatten: {str(not grid.flat).lower()}`. Give the same.")
 
     with tempfile.TemporaryFile(dir=training.folder) as file, ThreadPoolExecutor(torch.get_num_threads()) as pool:
-        bank = Bank((replace(c, boxes=c.boxes[grid.covers(c.boxes)]) for c in map(read_cloud, frames)), file)
+        clouds = (_cloud(frame, grid) for frame in frames)
+        bank = Bank((replace(cloud, boxes=cloud.boxes[grid.covers(cloud.boxes)]) for cloud in clouds), file)
         if not len(bank.boxes):
             raise InputError(
                 f"no one in the train split of {training.dataset} has a 3D box with a LiDAR point in it, "
@@ -88,6 +89,11 @@ def train(training: Training, frames: Sequence[Frame], options: Options, device:
             training.on_epoch(epoch + 1, schedule.epochs, loss)
     files.write(training.folder / WEIGHTS, card, network)
     return training.folder / WEIGHTS
+
+
+def _cloud(frame: Frame, grid: Grid) -> Cloud:
+    cloud = read_cloud(frame)
+    return flattened(cloud) if grid.flat else cloud
 
 
 def _run_digest(training: Training, frames: Sequence[Frame], options: Options) -> str:
@@ -121,7 +127,7 @@ def _epoch(
         loss, waiting = 0.0, iter(batch)
         while part := list(islice(waiting, options.frames_at_once)):
             voxels, targets = zip(*part, strict=True)
-            share = summed_loss(network(voxels, bfloat16), targets) / len(batch)
+            share = summed_loss(network(voxels, bfloat16), targets, options.loss_weights) / len(batch)
             share.backward()
             loss += share.item()
         if not math.isfinite(loss):

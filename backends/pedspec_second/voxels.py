@@ -13,7 +13,6 @@ from pedspec_second.options import Options
 
 STRIDE = 8  # voxels along the side of a BEV cell
 _POINTS_IN_VOXEL = 5
-_FAR_M = 40
 _FEWEST_LAYERS = 24  # the backbone halves the height four times
 _MOST_VOXELS = (8192, 8192, 512)
 
@@ -29,7 +28,7 @@ class Grid:
     low_m: Vec3
     voxel_m: Vec3
     size: tuple[int, int, int]  # in voxels: x, y, z
-    placeless: bool = False
+    flat: bool = False  # z is measured from the ground
 
     @classmethod
     def of(cls, options: Options) -> Self:
@@ -43,7 +42,7 @@ class Grid:
         if any(count > most for count, most in zip((x, y, z), _MOST_VOXELS, strict=True)):
             raise InputError(f"{asked} makes a grid of {(x, y, z)} voxels. The most is {_MOST_VOXELS}.")
         whole = 2 * STRIDE  # the BEV network halves the map once more
-        return cls(low, options.voxel, (x + -x % whole, y + -y % whole, z), options.features == "placeless")
+        return cls(low, options.voxel, (x + -x % whole, y + -y % whole, z), options.flatten)
 
     @property
     def cells(self) -> tuple[int, int]:
@@ -85,7 +84,4 @@ class Grid:
         if len(firsts) > limit:
             kept = firsts < np.partition(firsts, limit)[limit]
             firsts, means = firsts[kept], means[kept]
-        if self.placeless:
-            # Metres of x and y drown the other two, and change sign across the map. A constant says "occupied".
-            means[:, 0], means[:, 1] = 1, np.hypot(means[:, 0], means[:, 1]) / _FAR_M
         return Voxels(np.stack([x[firsts], y[firsts], z[firsts]], axis=1), means.astype(np.float32))

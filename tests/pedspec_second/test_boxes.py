@@ -75,7 +75,9 @@ def test_the_loss_is_focal_plus_box_plus_direction_over_the_positives():
     targets = Targets(roles, np.array([0, 1]), np.zeros((2, 7), np.float32), np.array([0, 1]))
     focal = sigmoid_focal_loss(logits[0, :3, 0], torch.tensor([1.0, 1, 0]), reduction="sum").item()
     expected = (focal + 2 * (1 - 1 / 18) + 0.2 * 2 * np.log(2)) / 2
-    assert summed_loss(Outputs(logits, offsets, torch.zeros(1, 4, 2)), [targets]).item() == pytest.approx(expected)
+    outputs = Outputs(logits, offsets, torch.zeros(1, 4, 2))
+    assert summed_loss(outputs, [targets], (2, 2, 2)).item() == pytest.approx(expected)
+    assert summed_loss(outputs, [targets], (1, 2, 0)).item() == pytest.approx((focal + 1 - 1 / 18) / 2)
 
 
 def test_suppression_goes_by_the_turned_footprint():

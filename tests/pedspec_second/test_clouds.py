@@ -10,9 +10,10 @@ from pedspec.errors import InputError
 from pedspec.scoring.overlap import bev_iou_matrix
 from pedspec.sensors.labels import Box3D, FrameLabels, IgnoreRegion
 from pedspec.spec.model import Rig
-from pedspec_second.augment import Bank, incline, jostle
+from pedspec_second.augment import Bank, jostle
 from pedspec_second.clouds import Cloud, inside, read_cloud, read_points
 from pedspec_second.options import read_options
+from pedspec_second.terrain import flattened
 from pedspec_second.voxels import Grid
 from tests import known_frames as known
 
@@ -148,19 +149,18 @@ def test_options_that_cannot_work_are_refused(options, message):
         Grid.of(read_options(options))
 
 
-def test_on_a_slope_people_stay_upright_on_the_ground():
-    cloud = incline(Cloud(street(), PERSON, NOWHERE), 5, np.random.default_rng(0))
-    underfoot = cloud.points[np.linalg.norm(cloud.points[:, :2] - PERSON[0, :2], axis=1).argmin()]
-    assert abs(underfoot[2]) > 0.05
-    assert cloud.boxes[0] == pytest.approx(PERSON[0] + underfoot[2] * np.eye(7)[2], abs=1e-4)
+def test_flattening_puts_a_person_on_a_slope_back_on_level_ground_despite_a_reflection():
+    points = np.concatenate(
+        [street(), points_at([[10.5, 2, -3]]), points_at(np.linspace((10, 2, 0), (10, 2, 1.7), 20))]
+    )
+    points[:, 2] += 0.02 * points[:, 0] + 0.5
+    cloud = flattened(Cloud(points, PERSON + 0.7 * np.eye(7)[2], NOWHERE))
+    assert cloud.points[: len(street()), 2] == pytest.approx(0, abs=0.07)
+    assert cloud.boxes == pytest.approx(PERSON, abs=0.07)
 
 
-def test_placeless_voxels_are_the_same_whichever_way_they_lie():
-    grid = Grid.of(read_options({"features": "placeless"}))
-    points = np.array([(10, 0, 1, 0.3), (6, -8, 1, 0.3)], np.float32)
-    first, second = grid.voxelise(points, 100, np.random.default_rng(0)).features
-    assert first == pytest.approx(second)
-    assert first[2:] == pytest.approx([1, 0.3])
+def test_an_empty_scan_is_flat_already():
+    assert flattened(Cloud(points_at(NOWHERE), PERSON, NOWHERE)).boxes == pytest.approx(PERSON)
 
 
 def test_a_kitti_scan_without_its_picture_is_still_cut_to_the_labelled_view(samples, tmp_path, monkeypatch):

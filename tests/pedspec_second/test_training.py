@@ -10,7 +10,7 @@ from pedspec.backend import registry
 from pedspec.backend.detectors import Diverged, Training
 from pedspec.backend.protocols import Setup
 from pedspec.errors import InputError
-from pedspec_second import files
+from pedspec_second import backend, files
 from pedspec_second.options import read_options
 from pedspec_second.schedule import Schedule
 from tests import known_frames as known
@@ -88,8 +88,19 @@ def test_fine_tuning_starts_from_the_given_weights_and_their_anchors(weights, tm
     torch.testing.assert_close(after.tensors["head.weight"], before.tensors["head.weight"])
     with pytest.raises(InputError, match=r"`width` 0\.06"):
         train(adults, tmp_path / "wider", weights, width=0.25)
-    with pytest.raises(InputError, match="`features: placeless`"):
-        train(adults, tmp_path / "other", weights, features="placeless")
+    with pytest.raises(InputError, match="`flatten: false`"):
+        train(adults, tmp_path / "other", weights, flatten=True)
+
+
+def test_with_flatten_boxes_come_back_at_the_height_of_the_ground(dataset, tmp_path, monkeypatch):
+    weights = train(dataset, tmp_path, flatten=True)
+
+    def heights():
+        return [found.box3d.center_m[2] for found in second(min_score=1e-6).predict(weights, dataset, "train")]
+
+    level, read = heights(), backend.read_points
+    monkeypatch.setattr(backend, "read_points", lambda frame: read(frame) + np.float32([0, 0, 4, 0]))
+    assert np.median(heights()) - np.median(level) == pytest.approx(4, abs=0.05)
 
 
 def test_a_run_that_blows_up_says_so_and_leaves_no_weights(dataset, tmp_path):

@@ -14,8 +14,10 @@ data:
 detector:
   backend: second
   width: 0.25
-  range: [0, -12.8, -1.27, 40, 12.8, 2.73]
-  features: placeless
+  # So short a run learns neither heights nor headings, and what stands under 0.3 m is mostly the ground.
+  flatten: true
+  range: [0, -12.8, 0.3, 40, 12.8, 2.7]
+  loss_weights: [0.7, 0.2, 0.05]
   paste: 30
   steps: 600
   epochs: 3
