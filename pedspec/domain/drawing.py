@@ -108,6 +108,7 @@ def draw_source(source: RealSource, wanted: Wanted, spec: Spec | None = None) ->
             shots.append(_source_shot(index, record))
     if index.reader.faults:
         raise index.reader.faults.error()
+    vars(index.reader).pop("images", None)  # the list of all its files, which the shots would keep alive
     absent = sum(
         (bool(record.image) and not shot.has_image) or (bool(record.scan) and not shot.has_scan)
         for record, shot in zip(drawn, shots, strict=True)

@@ -25,8 +25,8 @@ pictures:
   jpeg_quality: [JPEG quality, "", rig.cameras.*.jpeg_quality, "From the marks that compression leaves; 100 is none."]
 
 crops:
-  lightness: [lightness of clothes, L*, population.quotas.clothing, "From shoulders to knees, as the picture shows them."]
-  colour: [colour of clothes, ΔE, population.quotas.clothing, How far they are from grey.]
+  lightness: [lightness of clothes, L*, rig.cameras.*.exposure, "From shoulders to knees, as the picture shows them."]
+  colour: [colour of clothes, ΔE, rig.cameras.*.saturation, How far they are from grey.]
   contrast: [person against background, ΔE, scenarios.*.time, Between the mean colours of a person and of what is beside them.]
 
 features:

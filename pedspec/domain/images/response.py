@@ -39,19 +39,22 @@ class _Dial:
         return getattr(Settings, self.key)
 
 
-# `veil` is not among them: more of it, with more contrast and less exposure, gives the same grey levels.
 _TONE_DIALS = (
     _Dial("exposure", "brightness", (-3, -2, -1, 0, 1, 2, 3), "the median brightness"),
     _Dial("contrast", "contrast", (0.4, 0.7, 1, 1.4, 2), "the spread of grey levels"),
     _Dial("saturation", "saturation", (0, 0.5, 1, 2), "the spread of colours"),
     _Dial("color_cast", "cast", (0, 0.1, 0.25, 0.6, 1.5), "how far the mean colour is from grey"),
 )
+# More veil, with more contrast and less exposure, gives the same grey levels, and rounds would drift that way. So it is
+# set once, to lift the shadows that the others leave too dark.
+_VEIL = _Dial("veil", "shadows", (0, 0.05, 0.2, 0.6, 2), "the level of the shadows")
 _DETAIL_DIALS = (
     _Dial("blur", "level_edges", (0, 0.5, 0.9, 1.5, 2.5, 5), "the width of level edges"),
     _Dial("motion_blur", "upright_edges", (0, 2.5, 5, 10, 20), "the width of upright edges"),
     _Dial("noise", "noise", (0, 0.4, 1, 2, 4.5, 10), "the grain in flat patches"),
 )
-KEYS = (*(dial.key for dial in (*_TONE_DIALS, *_DETAIL_DIALS)), "jpeg_quality")
+_DIALS = (*_TONE_DIALS, _VEIL, *_DETAIL_DIALS)
+KEYS = (*(dial.key for dial in _DIALS), "jpeg_quality")
 FEWEST_PICTURES = 8
 _STREETS, _DETAILED_STREETS = 32, 10
 _TONE_ROUNDS, _DETAIL_ROUNDS = 3, 2  # each key moves the others' traits a little
@@ -108,7 +111,7 @@ def _calibrated(seen: dict[str, Floats], negatives: Sequence[Negative]) -> dict[
     settings: dict[str, Range] = {}
     if len(seen["jpeg_quality"]) >= FEWEST_PICTURES:
         settings["jpeg_quality"] = even_range(seen["jpeg_quality"], trimmed=0.1)
-    for dial in _TONE_DIALS * _TONE_ROUNDS + _DETAIL_DIALS * _DETAIL_ROUNDS:
+    for dial in (*_TONE_DIALS * _TONE_ROUNDS, _VEIL, _TONE_DIALS[0], *_DETAIL_DIALS * _DETAIL_ROUNDS):
         if len(seen[dial.trait]) >= FEWEST_PICTURES:
             curves = _curves(dial, settings, negatives[: _DETAILED_STREETS if dial in _DETAIL_DIALS else None])
             if len(curves):
@@ -123,7 +126,7 @@ def _curves(dial: _Dial, settings: dict[str, Range], negatives: Sequence[Negativ
     for row, negative in enumerate(negatives):
         drawn = {key: low + (high - low) * shares[key][row] for key, (low, high) in settings.items()}
         for column, value in enumerate(dial.tried):
-            image = negative.developed(drawn | {dial.key: value}, small=dial in _TONE_DIALS)
+            image = negative.developed(drawn | {dial.key: value}, small=dial not in _DETAIL_DIALS)
             read = traits.DETAIL.get(dial.trait)
             curves[row, column] = read(traits.grey_window(image)) if read else traits.tones(image)[dial.trait]
     # Under a strong blur a street may have no edge left to measure, which is wider than any that was.
@@ -150,7 +153,7 @@ def _best(dial: _Dial, curves: Floats, seen: Floats) -> Range:
 
 
 def _report(prefix: str, settings: dict[str, Range], seen: dict[str, Floats], of: str) -> Iterator[Finding]:
-    for dial in (*_TONE_DIALS, *_DETAIL_DIALS):
+    for dial in _DIALS:
         key, count = f"{prefix}.{dial.key}", len(seen[dial.trait])
         if dial.key not in settings:
             yield Finding(key, None, count, of, f"too little data: too few pictures show {dial.matches}")

@@ -5,10 +5,10 @@ cameras:
     fov: 81
     position: [0, 0, 1.65]
     # From `pedspec fit` on 23 pictures of KITTI's object benchmark (Geiger, Lenz and Urtasun, 2012).
-    exposure: -0.5
+    exposure: -0.8
     contrast: 1.5
-    blur: 0.66
-    motion_blur: 0.75
-    noise: 0.46
+    veil: 0.12
+    blur: 0.7
+    noise: 0.52
 lidars:
   top: {model: hdl64e_kitti, position: [0, 0, 1.73]}
