@@ -27,7 +27,9 @@ def halve(crops: Path, folder: Path) -> None:
     shutil.copytree(crops / "images", folder / "images", dirs_exist_ok=True, copy_function=shutil.copyfile)
     for turn, half in enumerate(HALVES):
         # As videos, so that intervals resample whole source images.
-        images = [each | {"video_id": source_of(each)} for each in whole["images"] if source_of(each) in sources[turn::2]]
+        images = [
+            each | {"video_id": source_of(each)} for each in whole["images"] if source_of(each) in sources[turn::2]
+        ]
         ids = {image["id"] for image in images}
         annotations = [each for each in whole["annotations"] if each["image_id"] in ids]
         (folder / f"{half}.json").write_text(json.dumps(whole | {"images": images, "annotations": annotations}))

@@ -23,7 +23,7 @@ class Reach:
 
     `target_m` is in the posed body's own frame: x ahead, y to the left, z up, from the ground under the pelvis.
     A palm reaches about 0.36 of the person's height from the shoulder, and the arm points at a target that is further.
-    An umbrella, a phone or a cane changes to the other hand.
+    Whatever it held changes to the other hand.
     """
 
     side: str  # "l" or "r"

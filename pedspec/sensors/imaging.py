@@ -95,7 +95,9 @@ def develop(
     at_sensor = cv2.multiply(at_sensor, _vignette(*coded.shape[:2]), scale=1 / 255)
     contrast = lighting.contrast * settings.contrast
     if settings.veil:
-        at_sensor = add_veil(at_sensor, settings.veil * _MIDDLE_GREY * 2**lighting.exposure_ev / metered, settings.glass)
+        at_sensor = add_veil(
+            at_sensor, settings.veil * _MIDDLE_GREY * 2**lighting.exposure_ev / metered, settings.glass
+        )
     tones = _tone(light[:, None, None] * cast_gains(settings.color_cast, settings.glass), contrast)
     picture = cv2.LUT(at_sensor, np.rint(tones).astype(np.uint8))
     if settings.saturation != 1:

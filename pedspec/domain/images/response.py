@@ -31,11 +31,11 @@ Range = tuple[float, float]
 class _Dial:
     key: str
     trait: str
-    tried: tuple[float, ...]  # with the key's default among them
+    tried: tuple[float, ...]  # with the plain value among them
     matches: str
 
     @property
-    def default(self) -> float:
+    def plain(self) -> float:
         return getattr(Settings, self.key)
 
 
@@ -134,7 +134,7 @@ def _curves(dial: _Dial, settings: dict[str, Range], negatives: Sequence[Negativ
 
 
 def _best(dial: _Dial, curves: Floats, seen: Floats) -> Range:
-    """The default, one value or a range: the first of these that no later one beats by more than chance."""
+    """The plain value, another or a range: the first of these that no later one beats by more than chance."""
     knots = np.arange(len(dial.tried))
     values = np.interp(np.arange(knots[-1] * _BETWEEN + 1) / _BETWEEN, knots, dial.tried)
     response = PchipInterpolator(dial.tried, curves, axis=1)
@@ -149,7 +149,7 @@ def _best(dial: _Dial, curves: Floats, seen: Floats) -> Range:
     seen_spread = (wanted[-1] - wanted[0]) / 2.56
     chance = _DOUBT * np.hypot(street_spread / np.sqrt(len(curves)), seen_spread / np.sqrt(len(seen)))
     best = min(misfit(single), misfit(ranged))
-    return next(span for span in ((dial.default, dial.default), single, ranged) if misfit(span) <= best + chance)
+    return next(span for span in ((dial.plain, dial.plain), single, ranged) if misfit(span) <= best + chance)
 
 
 def _report(prefix: str, settings: dict[str, Range], seen: dict[str, Floats], of: str) -> Iterator[Finding]:
@@ -159,10 +159,12 @@ def _report(prefix: str, settings: dict[str, Range], seen: dict[str, Floats], of
             yield Finding(key, None, count, of, f"too little data: too few pictures show {dial.matches}")
             continue
         low, high = settings[dial.key]
-        note = f"the default matches {dial.matches}" if low == high == dial.default else f"matches {dial.matches}"
-        if low == high != dial.default and low in (dial.tried[0], dial.tried[-1]):
+        note = f"matches {dial.matches}"
+        if low == high != dial.plain and low in (dial.tried[0], dial.tried[-1]):
             note = f"comes nearest to {dial.matches}"
         yield Finding(key, _drawn(round(low, 2), round(high, 2)), count, of, note)
+    if "blur" in settings:
+        yield Finding(f"{prefix}.sharpening", 0, len(seen["level_edges"]), of, "any that there is counts as less blur")
     key, count = f"{prefix}.jpeg_quality", len(seen["jpeg_quality"])
     if "jpeg_quality" in settings:
         note = "from the marks that compression leaves; 100 is none"

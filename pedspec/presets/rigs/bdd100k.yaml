@@ -11,3 +11,7 @@ cameras:
     color_cast: [0, 0.46]
     motion_blur: 0.5
     jpeg_quality: [37, 50]
+    contrast: 1
+    veil: 0
+    blur: 0.5
+    sharpening: 0

@@ -10,5 +10,10 @@ cameras:
     veil: 0.12
     blur: 0.7
     noise: 0.52
+    saturation: 1
+    color_cast: 0
+    motion_blur: 0
+    sharpening: 0
+    jpeg_quality: 100
 lidars:
   top: {model: hdl64e_kitti, position: [0, 0, 1.73]}

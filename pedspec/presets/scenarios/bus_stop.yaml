@@ -4,7 +4,7 @@ description: A bus at its stop, with a shelter and a queue at the kerb.
 pedestrians: [7, 12]             # a frame
 empty: 0%                        # frames with nobody in them
 distance: [5, 35]                # metres from the vehicle
-time: {day: 80%, dusk: 20%}
+time: {day: 55%, low_sun: 10%, dusk: 10%, night: 25%}
 weather: {clear: 55%, overcast: 45%}
 
 zones: {queue: 68%, shelter: 14%, pavement: 13%, behind_bus: 5%}

@@ -4,7 +4,7 @@ description: The aisle of a car park, between rows of bays, where people walk to
 pedestrians: [2, 8]              # a frame
 empty: 0%                        # frames with nobody in them
 distance: [4, 32]                # metres from the vehicle
-time: {day: 80%, dusk: 20%}
+time: {day: 55%, low_sun: 10%, dusk: 10%, night: 25%}
 weather: {clear: 55%, overcast: 45%}
 
 zones: {road: 55%, between_cars: 38%, crossing: 7%}

@@ -4,7 +4,7 @@ description: A crossroads with four crossings, traffic lights and cross traffic.
 pedestrians: [5, 14]             # a frame
 empty: 0%                        # frames with nobody in them
 distance: [5, 40]                # metres from the vehicle
-time: {day: 80%, dusk: 20%}
+time: {day: 55%, low_sun: 10%, dusk: 10%, night: 25%}
 weather: {clear: 55%, overcast: 45%}
 
 zones: {crossing: 58%, kerb: 14%, pavement: 28%}

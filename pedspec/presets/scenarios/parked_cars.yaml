@@ -4,7 +4,7 @@ description: A narrow street lined with parked vehicles, where people step out f
 pedestrians: [2, 8]              # a frame
 empty: 0%                        # frames with nobody in them
 distance: [5, 35]                # metres from the vehicle
-time: {day: 80%, dusk: 20%}
+time: {day: 55%, low_sun: 10%, dusk: 10%, night: 25%}
 weather: {clear: 55%, overcast: 45%}
 
 # Where people are: pavement, kerb, crossing, road or between_cars.

@@ -4,7 +4,7 @@ description: A quiet street of houses and gardens, with bins out and cars by the
 pedestrians: [1, 6]              # a frame
 empty: 0%                        # frames with nobody in them
 distance: [5, 35]                # metres from the vehicle
-time: {day: 80%, dusk: 20%}
+time: {day: 55%, low_sun: 10%, dusk: 10%, night: 25%}
 weather: {clear: 55%, overcast: 45%}
 
 zones: {pavement: 62%, kerb: 10%, road: 20%, between_cars: 8%}

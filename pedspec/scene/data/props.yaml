@@ -10,7 +10,7 @@ plots:
   school: {variants: 10, width: [36, 44], clear: 5}
 
 # `size` is the footprint, along the road and across it. `clutter` is a weight among the things strewn on pavements,
-# and `at` says which edge of the pavement they keep to. They come in a `row` of from so many to so many, this far apart.
+# and `at` says which edge of the pavement they keep to, or `either`. They come in a `row` of from so many to so many, this far apart.
 furniture:
   lamp: {variants: 3, size: [0.26, 0.26], palette: ironwork}
   signal: {variants: 2, size: [0.34, 0.34], palette: ironwork}
