@@ -9,7 +9,6 @@ exports, manifest and report. The commands that follow, on that cache and datase
 import argparse
 import json
 import os
-import resource
 import subprocess
 import sys
 from collections import Counter
@@ -39,6 +38,13 @@ scenarios: [{use: school_zone, pedestrians: 1, distance: [4, 8]}]
 rig:
   cameras: {front: {size: [48, 32], fov: 40, position: [0, 0, 1.65]}}
   lidars: {top: {elevations: [-10, -5], columns: 64, position: [0, 0, 1.73]}}
+"""
+# A process's peak memory starts at its parent's, so a small one has to start it.
+LAUNCH = """\
+import resource, subprocess, sys
+subprocess.run([sys.executable, *sys.argv[1:]], stdout=subprocess.DEVNULL, check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss)
 """
 
 
@@ -86,12 +92,8 @@ def compile_stand_ins(spec: Path, output: Path, overrides: Sequence[str]) -> Non
 
 def usage(*arguments: object) -> dict[str, float]:
     """Of Python with these arguments, as the kernel counts it."""
-    with subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL) as process:
-        used: resource.struct_rusage
-        _, status, used = os.wait4(process.pid, 0)
-    if status:
-        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), process.args)
-    return {"cpu_seconds": round(used.ru_utime + used.ru_stime, 2), "peak_mb": round(used.ru_maxrss / 1e3)}
+    seconds, kibibytes = subprocess.check_output([sys.executable, "-S", "-c", LAUNCH, *map(str, arguments)]).split()
+    return {"cpu_seconds": round(float(seconds), 2), "peak_mb": round(int(kibibytes) * 1024 / 1e6)}
 
 
 def main() -> None:
