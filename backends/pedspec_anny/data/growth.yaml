@@ -12,6 +12,6 @@ height_spread_cm:
 # Proportions, as a place along MakeHuman's stages: 0 baby, 1 child, 2 young, 3 old.
 stage: [0.3, 0.39, 0.47, 0.55, 0.73, 0.92, 1, 1.13, 1.28, 1.44, 1.58, 1.7, 1.88, 2, 2.4, 2.75, 3]
 # Girth, where 0 is MakeHuman's average, -1 its thinnest and 1 its heaviest.
-girth: [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0.1, 0.3, 0.55, 0.5, 0.25]
+girth: [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0.1, 0.35, 0.38, 0.2]
 girth_spread: [0.2, 0.2, 0.25, 0.3, 0.35, 0.4, 0.4, 0.4, 0.4, 0.4, 0.4, 0.4, 0.4, 0.42, 0.45, 0.45, 0.4]
 stoop_deg: [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 6, 15]

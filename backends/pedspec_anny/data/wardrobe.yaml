@@ -12,7 +12,7 @@ tops:
   t_shirt:
     {worn: [20, 18, 13, 4], seasons: [5, 0.1, 0],
      ease: 0.012, hem: [0.03, 0.15], sleeve: [0.31, 0.38], collar: crew, palette: top,
-     patterns: {plain: 10, marl: 3, stripes: 3, colour_block: 1, panels: 1.5}, details: {motif: 0.45}}
+     patterns: {plain: 10, marl: 3, stripes: 3, colour_block: 1}, details: {motif: 0.45}}
   long_sleeve:
     {worn: [8, 5, 5, 3], seasons: [1, 1, 0],
      ease: 0.011, hem: [0.03, 0.14], collar: crew, palette: top, shaped: 0.3,
@@ -28,7 +28,7 @@ tops:
   jumper:
     {worn: [12, 8, 10, 14], seasons: [0, 1, 0.1],
      ease: 0.018, hem: [0.02, 0.12], collar: crew, ribbed: true, palette: top,
-     patterns: {marl: 6, knit: 4, stripes: 2, colour_block: 1, panels: 1.5, fair_isle: 2}, details: {motif: 0.12, shirt_tail: 0.25}}
+     patterns: {marl: 6, knit: 4, stripes: 2, colour_block: 1, fair_isle: 2}, details: {motif: 0.12, shirt_tail: 0.25}}
   cardigan:
     {worn: [2, 2, 4, 10], seasons: [0.3, 1, 0],
      sexes: [1.6, 0.4], ease: 0.018, hem: [0.1, 0.4], collar: crew, palette: top,
@@ -36,11 +36,11 @@ tops:
   hoodie:
     {worn: [14, 24, 8, 1], seasons: [0.15, 1, 0.15],
      ease: 0.024, hem: [0.05, 0.17], collar: hood, ribbed: true, palette: top,
-     patterns: {plain: 6, marl: 4, colour_block: 1, panels: 1.5}, details: {pouch: 0.9, motif: 0.4, drawstrings: 0.8, shirt_tail: 0.2}}
+     patterns: {plain: 6, marl: 4, colour_block: 1}, details: {pouch: 0.9, motif: 0.4, drawstrings: 0.8, shirt_tail: 0.2}}
   jacket:
     {worn: [14, 13, 16, 20], seasons: [0, 1.2, 0.7],
      ease: 0.025, hem: [0.04, 0.2], collar: stand, ribbed: true, palette: coat,
-     patterns: {plain: 6, nylon: 4, colour_block: 2, panels: 1.5, camouflage: 0.4},
+     patterns: {plain: 6, nylon: 4, colour_block: 2, camouflage: 0.4},
      details: {zip: 1, hip_pockets: 1, chest_pockets: 0.3, open_front: 0.35}}
   denim_jacket:
     {worn: [2, 5, 3, 0.5], seasons: [0.2, 1.3, 0],
@@ -53,7 +53,7 @@ tops:
   puffer:
     {worn: [14, 12, 11, 9], seasons: [0, 0.25, 2.5],
      ease: 0.04, hem: [0.08, 0.32], collar: hood, ribbed: true, palette: coat,
-     patterns: {plain: 4, nylon: 5, colour_block: 1, panels: 1.5}, details: {quilting: 1, zip: 1}}
+     patterns: {plain: 4, nylon: 5, colour_block: 1}, details: {quilting: 1, zip: 1}}
   parka:
     {worn: [6, 5, 8, 9], seasons: [0, 0.5, 2],
      ease: 0.03, hem: [0.3, 0.55], collar: hood, flare: 0.01, palette: coat,
@@ -68,7 +68,7 @@ tops:
      shaped: 0.3, flare: 0.012, palette: coat, patterns: {plain: 1, nylon: 1}, details: {quilting: 1, zip: 1, belt: 0.2}}
   raincoat:
     {worn: [8, 4, 5, 6], seasons: [0.1, 1, 0.3], ease: 0.028, hem: [0.25, 0.6], collar: hood, flare: 0.014,
-     palette: top, patterns: {nylon: 5, colour_block: 1, panels: 1.5, dots: 0.4}, details: {zip: 1, hip_pockets: 0.8, drawstrings: 0.4}}
+     palette: top, patterns: {nylon: 5, colour_block: 1, dots: 0.4}, details: {zip: 1, hip_pockets: 0.8, drawstrings: 0.4}}
   gilet:
     {worn: [4, 3, 5, 5], seasons: [0.1, 1, 0.3], ease: 0.032, hem: [0.05, 0.16], collar: stand, sleeveless: true,
      palette: coat, patterns: {plain: 1, nylon: 1}, details: {quilting: 0.85, zip: 1, open_front: 0.4}}
@@ -78,7 +78,7 @@ tops:
      details: {zip: 1, open_front: 0.6, cuffs: 1, shirt_tail: 0.4}}
   track_top:
     {worn: [5, 7, 3, 1], seasons: [0.3, 1, 0], ease: 0.019, hem: [0.03, 0.12], collar: stand, ribbed: true,
-     palette: top, patterns: {plain: 2, nylon: 2, colour_block: 2, panels: 1.5}, details: {zip: 1, side_stripe: 0.8}}
+     palette: top, patterns: {plain: 2, nylon: 2, colour_block: 2}, details: {zip: 1, side_stripe: 0.8}}
   open_shirt:
     {worn: [2, 5, 4, 2], seasons: [1.5, 0.3, 0], ease: 0.016, hem: [0.1, 0.22], sleeve: [0.33, 0.38], collar: turned,
      palette: top, patterns: {checks: 4, plain: 2, flowers: 1, denim: 1}, details: {open_front: 1, chest_pockets: 0.6}}

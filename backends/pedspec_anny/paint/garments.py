@@ -14,8 +14,6 @@ from pedspec_anny.paint.patterns import PATTERNS
 
 _PALE_SOLE, _DARK_SOLE = np.array([214, 212, 205]), np.array([34, 31, 30])
 
-_MOST_UNEVEN = 0.35  # of the light, as cloth sags, bulges and shades itself
-
 
 def _side_seams(panel: Panel) -> None:
     panel.seam(np.clip(1 - np.abs(np.abs(panel.u - 0.5) - 0.25) * panel.shape[1], 0, 1), 0.25)
@@ -181,7 +179,6 @@ def paint_garment(sheet: Sheet, tailor: Tailor, rng: Generator) -> Floats:
     _BASICS[tile](panel, tailor)
     for slant in (0.6, -0.6):  # the few deep folds that still show from across a street
         panel.folds(0.07, 6, 4, slant)
-    panel.darken(np.tanh(panel.noise(3, 4)), rng.uniform(0, _MOST_UNEVEN))
     for detail in fabric.details:
         if detail in DETAILS.get(tile, ()):
             DETAILS[tile][detail](panel, fabric, tailor)

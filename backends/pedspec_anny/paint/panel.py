@@ -11,7 +11,7 @@ from pedspec_anny.cut.sheet import Sheet
 from pedspec_anny.fields import noise
 
 _SOFT_M = 0.004  # about a texel
-_RUMPLED = (0.4, 3.0)  # multiplies the depth of a garment's folds
+_RUMPLED = (1.0, 3.0)  # multiplies the depth of a garment's folds
 
 
 def inside(distance_m: Floats, limit_m: Floats | float) -> Floats:

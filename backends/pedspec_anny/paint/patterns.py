@@ -66,11 +66,6 @@ def colour_block(panel: Panel, fabric: Fabric) -> None:
     panel.dye(inside(-panel.z, -1.18 - 1.5 * fabric.repeat_m), fabric.accent)
 
 
-def panels(panel: Panel, fabric: Fabric) -> None:
-    """Large shapes in a second colour, as on sportswear and bold prints."""
-    panel.dye(ramp(panel.noise(5, 6), 0.35, 0.5), fabric.accent)
-
-
 def camouflage(panel: Panel, fabric: Fabric) -> None:
     panel.dye(ramp(panel.noise(12, 12), 0.3, 0.45), 0.5 * fabric.color)
     panel.dye(0.6 * ramp(panel.noise(14, 14), 0.6, 0.75), np.array([140, 132, 100]))
@@ -101,6 +96,6 @@ PATTERNS: dict[str, Callable[[Panel, Fabric], None]] = {
     pattern.__name__: pattern
     for pattern in (
         *(plain, marl, knit, denim, tweed, corduroy, nylon),
-        *(stripes, pinstripes, checks, dots, flowers, colour_block, panels, camouflage, fair_isle),
+        *(stripes, pinstripes, checks, dots, flowers, colour_block, camouflage, fair_isle),
     )
 }

@@ -19,7 +19,6 @@ void main() {
     vec2 pane = step(0.55, fract(front / vec2(2.25, 3.0)));
     vec3 wall = mix(vec3(0.2, 0.11, 0.08), vec3(0.55, 0.52, 0.46), smoothstep(0.35, 0.6, chance(lot, 3.0)));
     vec3 albedo = tree ? vec3(0.07, 0.11, 0.04) * leaves : wall * (1.0 - 0.85 * pane.x * pane.y);
-    albedo *= exp2(9.0 * (textureLod(cloud_noise, front * 0.11 + pattern, 0.0).r - 0.5));
     vec3 fronts = albedo * (0.6 * ambient + sun * max(-sun_direction.y * sign(ray.y), 0.0));
     // After dark, some windows and a row of lamps glint in paint and glass.
     float lit = step(0.56, chance(floor(front.x / 2.25), floor(front.y / 3.0))) * pane.x * pane.y;

@@ -43,7 +43,7 @@ def _cracks(rng: Generator, bumps: int, share: float) -> Floats:
 
 
 def asphalt(rng: Generator) -> Floats:
-    return _mottle(rng, {256: 0.17, 64: 0.07, 16: 0.07, 8: 0.06}) * (1 - 0.3 * _cracks(rng, 4, 0.15))
+    return _mottle(rng, {256: 0.17, 64: 0.06, 16: 0.04, 8: 0.025}) * (1 - 0.3 * _cracks(rng, 4, 0.15))
 
 
 def worn_paint(rng: Generator) -> Floats:
@@ -54,7 +54,7 @@ def worn_paint(rng: Generator) -> Floats:
 def slabs(rng: Generator) -> Floats:
     units, joints = _bond(rng, 4, 6, 2.2, 0.5)
     gum = _noise(rng, 64) > 2.9
-    return np.exp(0.13 * units) * _mottle(rng, {256: 0.07, 16: 0.1, 4: 0.1}) * (1 - 0.6 * np.maximum(joints, 0.6 * gum))
+    return np.exp(0.07 * units) * _mottle(rng, {256: 0.07, 16: 0.05}) * (1 - 0.6 * np.maximum(joints, 0.6 * gum))
 
 
 def pavers(rng: Generator) -> Floats:
@@ -80,7 +80,7 @@ def plaster(rng: Generator) -> Floats:
 def _brick(rng: Generator, color: tuple[float, float, float], mortar: float) -> Floats:
     units, joints = _bond(rng, 8, 24, 2.6, 0.5)
     fired = np.exp(0.17 * units)[..., None] * np.array(color, np.float32)
-    return (fired + joints[..., None] * (mortar - fired)) * _mottle(rng, {128: 0.07, 16: 0.1, 4: 0.16})[..., None]
+    return (fired + joints[..., None] * (mortar - fired)) * _mottle(rng, {128: 0.07, 4: 0.06})[..., None]
 
 
 def red_brick(rng: Generator) -> Floats:
