@@ -2,7 +2,9 @@
 
 import json
 import os
+from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 
 def user_path(path: str | os.PathLike[str]) -> Path:
@@ -10,6 +12,14 @@ def user_path(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's raises for an unknown user)
 
 
-def user_text(data: bytes) -> str:
+def user_text(data: bytes, errors: str = "strict") -> str:
     """UTF-8 with or without its mark, or the UTF-16 that PowerShell writes. Anything else is a `UnicodeDecodeError`."""
-    return data.decode(json.detect_encoding(data))
+    return data.decode(json.detect_encoding(data), errors)
+
+
+def write_text(path: Path, text: str, mode: Literal["w", "x"] = "w") -> None:
+    """In UTF-8, with any folders that it lacks."""
+    with suppress(FileExistsError):  # if it is no folder, `open` says so
+        path.parent.mkdir(parents=True)
+    with path.open(mode, encoding="utf-8") as file:
+        file.write(text)

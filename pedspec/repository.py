@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from pedspec.errors import PedspecError
+from pedspec.paths import user_text
 from pedspec.spec import limits
 from pedspec.spec.layers import presets
 
@@ -78,8 +79,8 @@ def _tracked(paths: Sequence[str]) -> list[Path]:
 
 
 def _text(path: Path) -> str:
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        return file.read(limits.FILE_BYTES)
+    with path.open("rb") as file:
+        return user_text(file.read(limits.FILE_BYTES), "replace").replace("\r", "\n")
 
 
 def _linked(key: re.Pattern[str], path: Path, text: str) -> Iterator[Path]:

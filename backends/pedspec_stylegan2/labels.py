@@ -12,6 +12,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from pedspec.errors import InputError
+from pedspec.paths import user_text
 from pedspec.spec.model import AGE_YEARS
 from pedspec_stylegan2.folder import SUFFIXES, TextureFolder
 
@@ -173,7 +174,7 @@ def _json_records(path: Path, data: Any, file_keys: Sequence[str]) -> Iterator[_
 def _table_records(path: Path, file_keys: Sequence[str]) -> Iterator[_Record]:
     """The header is the first row with a column of file names and some others, whichever separator that takes."""
     try:
-        text = _bytes(path).decode("utf-8-sig")
+        text = user_text(_bytes(path))
         for separator in ",;\t|":
             rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
             headers = ([_loose(cell) for cell in row] for row in rows if len(row) > 1)

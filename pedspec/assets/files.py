@@ -11,6 +11,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from pedspec.errors import InputError
+from pedspec.paths import user_text
 from pedspec.spec.model import Asset
 
 MOST_BYTES = 512 * 2**20
@@ -47,7 +48,7 @@ def read_bytes(asset: Asset, path: Path) -> bytes:
 
 def read_words(asset: Asset, path: Path) -> list[list[str]]:
     """The words of each line of a text file, without comments and empty lines."""
-    lines = map(str.split, read_bytes(asset, path).decode("utf-8-sig", "replace").splitlines())
+    lines = map(str.split, user_text(read_bytes(asset, path), "replace").splitlines())
     return [words for words in lines if words and not words[0].startswith("#")]
 
 

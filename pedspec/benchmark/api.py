@@ -19,6 +19,7 @@ from pedspec.benchmark.scale import scaled
 from pedspec.benchmark.table import render_table
 from pedspec.benchmark.tasks import STAGES, Tasks
 from pedspec.errors import PedspecError
+from pedspec.paths import user_path
 from pedspec.run.executor import choose_executor
 from pedspec.run.inventory import StageCount
 from pedspec.run.pipeline import Progress
@@ -52,7 +53,7 @@ def bench(
     `scale` shrinks frames, epochs and models for a trial. `jobs` is the number of cores, by default all of them.
     `executor` and `address` say where datasets are compiled, as in `compile`. Training stays on this machine.
     """
-    start, root = time.perf_counter(), Path(output)
+    start, root = time.perf_counter(), user_path(output)
     if not locate(benchmark).exists():
         raise PedspecError(f"{benchmark} is no file and no preset. {suggestion(str(benchmark), presets('benchmark'))}")
     loaded = scaled(load_benchmark(benchmark, overrides), scale)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from pedspec.paths import user_path
 from pedspec.spec import limits
 from pedspec.spec.diagnostics import Location, Problems, SpecError, suggestion
 from pedspec.spec.layers import Layers, expand_path, merge, preset_path, presets
@@ -16,8 +17,8 @@ _ABOVE_EVERY_LAYER = 1 << 20
 
 def locate(name: str | os.PathLike[str]) -> Path:
     """A file of that name, or else the preset."""
-    own = os.path.isfile(name)  # noqa: PTH113 (Path's raises for a name that is too long)
-    return (None if own else preset_path("benchmark", os.fspath(name))) or Path(name)
+    own = os.path.isfile(user_path(name))  # noqa: PTH113 (Path's raises for a name that is too long)
+    return (None if own else preset_path("benchmark", os.fspath(name))) or user_path(name)
 
 
 def is_benchmark(name: str | os.PathLike[str], read: dict[tuple[Path, int], Node] | None = None) -> bool:

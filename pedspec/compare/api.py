@@ -7,6 +7,7 @@ from pedspec.compare.locked import lock_at
 from pedspec.compare.model import Difference
 from pedspec.compare.specs import Version, compare_specs, from_lock, from_spec
 from pedspec.errors import InputError, PedspecError
+from pedspec.paths import user_path
 
 
 def diff(before: str | os.PathLike[str], after: str | os.PathLike[str]) -> Difference:
@@ -14,7 +15,7 @@ def diff(before: str | os.PathLike[str], after: str | os.PathLike[str]) -> Diffe
 
     Nothing is compiled, and no file is changed.
     """
-    old, new = Path(before), Path(after)
+    old, new = user_path(before), user_path(after)
     try:
         if old.is_dir() and new.is_dir():
             from pedspec.compare.datasets import compare_datasets

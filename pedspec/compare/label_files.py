@@ -9,6 +9,7 @@ from typing import Any
 
 from pedspec.compare.boxes import Box, changed_boxes
 from pedspec.compare.model import BoxChange
+from pedspec.paths import user_text
 from pedspec.spec.model import Camera, Rig
 
 Found = Iterator[tuple[str, Box]]  # with the frame's id
@@ -33,7 +34,7 @@ def edited_boxes(path: str, written: bytes, present: bytes, rig: Rig | None) -> 
     boxes: dict[str, tuple[list[Box], list[Box]]] = defaultdict(lambda: ([], []))
     try:
         for side, data in enumerate((written, present)):
-            for frame_id, box in read(PurePosixPath(path).stem, data.decode("utf-8-sig"), rig):
+            for frame_id, box in read(PurePosixPath(path).stem, user_text(data), rig):
                 boxes[frame_id][side].append(box)
     except (ValueError, LookupError, TypeError, AttributeError):
         return {}

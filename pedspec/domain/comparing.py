@@ -17,7 +17,7 @@ from pedspec.domain.scans.gap import measure_scans
 from pedspec.domain.separability import FEWEST_GROUPS, FEWEST_ROWS, Rows, Separability, halves, separability
 from pedspec.domain.sides import open_sample
 from pedspec.errors import PedspecError
-from pedspec.paths import user_path
+from pedspec.paths import user_path, write_text
 
 
 @dataclass(frozen=True)
@@ -93,8 +93,7 @@ def gap(
     notes += [note for each in evidence.values() for note in each.notes]
     result = Gap(first, second, "ab"[real], sensors["camera"], sensors["lidar"], tuple(notes))
     if page:
-        page.parent.mkdir(parents=True, exist_ok=True)
-        page.write_text(render_gap(result, evidence), encoding="utf-8")
+        write_text(page, render_gap(result, evidence))
     return result
 
 

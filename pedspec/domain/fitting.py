@@ -16,7 +16,7 @@ from pedspec.domain.sample import Sample
 from pedspec.domain.scans.fit import fit_scans
 from pedspec.domain.sides import open_sample
 from pedspec.errors import PedspecError
-from pedspec.paths import user_path
+from pedspec.paths import user_path, write_text
 from pedspec.spec.diagnostics import SpecError
 
 _NOBODY = "every_scenario.pedestrians=0"  # with which no scenario is refused for what it asks of a rig
@@ -50,10 +50,8 @@ def fit(
     findings = _accepted([*_cameras(sample), *_lidars(sample), *people.findings(sample)])
     text = layer_text(findings, _heading(sample, path))
     if path:
-        path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with path.open("x", encoding="utf-8") as file:
-                file.write(text)
+            write_text(path, text, "x")
         except FileExistsError:
             raise _taken(path) from None
     return Fit(sample.name, len(sample.shots), tuple(findings), tuple(sample.notes), text, path)

@@ -4,9 +4,9 @@ import math
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from pedspec.dataset.read import open_dataset
+from pedspec.paths import user_path, write_text
 from pedspec.scoring.answers import answers
 from pedspec.scoring.exam import Dimensions, Exam
 from pedspec.scoring.misses import Miss, worst_misses
@@ -48,7 +48,7 @@ def evaluate(
     requirements = [parse_requirement(text) for text in require]
     opened = open_dataset(dataset)
     frames = list(opened.frames(split))
-    given = read_predictions(Path(predictions))
+    given = read_predictions(user_path(predictions))
     solid = any(row.box3d for row in given.rows) and any(frame.rig.lidars for frame in frames)
     flat = any(frame.rig.cameras for frame in frames) and (not solid or any(max(r.numbers) > 0 for r in given.rows))
     exam = Exam(frames, boxes or ("2d" if flat else "3d"), every_camera=given.format != "kitti")
@@ -65,8 +65,7 @@ def evaluate(
         pairs=paired_differences(marking),
     )
     if report is not None:
-        page = render_evaluation(f"{opened.lock.spec.get('name')}: {split}", result, marking)
-        Path(report).write_text(page, encoding="utf-8")
+        write_text(user_path(report), render_evaluation(f"{opened.lock.spec.get('name')}: {split}", result, marking))
     return result
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from string import Template
 
 from pedspec.errors import PedspecError
-from pedspec.paths import user_path
+from pedspec.paths import user_path, write_text
 from pedspec.spec.diagnostics import listing
 from pedspec.spec.layers import DEFAULT_SCENARIO, PRESETS, preset_path, presets
 
@@ -19,10 +19,8 @@ def init(scenario: str = DEFAULT_SCENARIO, output: str | os.PathLike[str] | None
         path /= preset.name
     template = Template((PRESETS / "starter.yaml.in").read_text(encoding="utf-8"))
     text = template.substitute(scenario=preset.stem, scenarios=", ".join(presets("scenario")))
-    path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with path.open("x", encoding="utf-8") as file:
-            file.write(text)
+        write_text(path, text, "x")
     except FileExistsError:
         raise PedspecError(f"{path} exists already. Choose another file with -o.") from None
     return path

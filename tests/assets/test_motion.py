@@ -82,3 +82,10 @@ def test_a_sample_standing_pose_is_upright_on_both_feet(samples, dressed, name):
     figure = dressed()
     (body,) = posed(figure, asset("motion", samples / f"assets/makehuman/poses/{name}.bvh", activity="standing"))
     assert body.keypoints[ANKLE:, 2].max() < 0.14 and body.keypoints[0, 2] > 0.88 * figure.height_m
+
+
+def test_a_recording_that_powershell_saved_moves_alike(dressed, tmp_path):
+    plain, saved = write_kick(tmp_path / "kick.bvh"), tmp_path / "saved.bvh"
+    saved.write_text(plain.read_text(), "utf-16", newline="\r\n")
+    (one,), (other,) = (posed(dressed(), asset("motion", path, activity="standing")) for path in (plain, saved))
+    assert np.array_equal(one.keypoints, other.keypoints)

@@ -191,3 +191,11 @@ def test_the_users_own_files_are_never_touched(folder):
         folder.bench("rows.new.mix.kitti=3")
     folder.bench("rows.more=null")
     assert sorted(path.name for path in (folder.out / "weights").iterdir()) == ["few.seed0.json", "new.seed0.json"]
+
+
+def test_paths_may_start_at_home(folder, monkeypatch):
+    monkeypatch.setenv("HOME", str(folder.root))
+    monkeypatch.chdir(folder.root)
+    assert pedspec.validate("~/bench.yaml") == ()
+    assert pedspec.bench("~/bench.yaml", "~/out", overrides=["rows.more=null"], jobs=1).output == folder.out
+    assert (folder.out / "results.json").is_file()

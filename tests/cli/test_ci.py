@@ -56,6 +56,14 @@ def test_specs_are_told_from_layers_scenarios_and_other_yaml(repository):
     assert names(".yamllint.yaml") == []
 
 
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_wrong_spec_that_powershell_saved_is_not_passed_over(repository, newline):
+    Path("specs/old.yaml").write_text(SPEC + "sead: 1\n", "utf-16", newline=newline)
+    result = CliRunner().invoke(main, ["ci"])
+    assert result.exit_code == 1
+    assert "specs/old.yaml:3:1" in result.stdout
+
+
 def test_a_changed_scenario_checks_the_specs_that_use_it(repository):
     Path("specs/my_street.yaml").write_text("use: school_zone\npedestrains: 3\n")
     result = CliRunner().invoke(main, ["ci", "--", "specs/my_street.yaml"])

@@ -205,3 +205,9 @@ assert not main(["--help"], standalone_mode=False)
 assert main(["preview", sys.argv[1], "-o", "sheet.png"], standalone_mode=False) == 2
 """
     subprocess.run([sys.executable, "-c", script, base], check=True, stdout=subprocess.DEVNULL)
+
+
+def test_paths_may_start_at_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "a.yaml").write_text(BASE)
+    assert not pedspec.diff("~/a.yaml", "~/a.yaml").changed

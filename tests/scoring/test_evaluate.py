@@ -30,6 +30,13 @@ def result(annotation, **changes):
     return {"image_id": annotation["image_id"], "category_id": 1, "bbox": annotation["bbox"], "score": 0.9} | changes
 
 
+def test_paths_may_start_at_home_and_the_page_may_be_in_a_new_folder(small, coco, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "results.json").write_text(json.dumps(list(map(result, coco["annotations"]))))
+    assert pedspec.evaluate(small.dataset, "train", "~/results.json", report="~/new/page.html").ap50 == pytest.approx(1)
+    assert (tmp_path / "new/page.html").is_file()
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_scores_equal_pycocotools(small, coco, score, seed):
     rng = np.random.default_rng(seed)
