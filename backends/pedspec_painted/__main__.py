@@ -4,8 +4,8 @@ import csv
 from pathlib import Path
 
 import click
-import cv2
 
+from pedspec.formats.codecs import encode_image
 from pedspec_painted import BACKEND
 from pedspec_painted.painter import paint
 from pedspec_painted.population import balanced_identity
@@ -38,7 +38,7 @@ def main(out: Path, count: int, size: int, seed: int) -> None:
                 identity = balanced_identity(seed, index)
                 texture = paint(draw_traits(identity), size)
                 name = f"{identity.id}.png"
-                (out / name).write_bytes(cv2.imencode(".png", texture[..., ::-1])[1].tobytes())
+                (out / name).write_bytes(encode_image(texture, ".png"))
                 labels.writerow([name, identity.age_years, identity.sex, int(identity.beard)])
     except OSError as error:
         raise click.ClickException(f"cannot write to {out}: {error.strerror}") from error

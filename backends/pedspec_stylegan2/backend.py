@@ -9,6 +9,7 @@ import numpy as np
 
 from pedspec.arrays import Floats, Image
 from pedspec.backend.protocols import Face, Reject, Setup
+from pedspec.formats.codecs import encode_image
 from pedspec.people.face_tone import skin_tone
 from pedspec.people.identity import Identity
 from pedspec.streams import stream
@@ -78,4 +79,4 @@ class StyleGan2Faces:
 
 
 def _thumbnail(texture: Image) -> bytes:
-    return cv2.imencode(".jpg", resized(texture, _THUMBNAIL)[..., ::-1], (cv2.IMWRITE_JPEG_QUALITY, 80))[1].tobytes()
+    return encode_image(resized(texture, _THUMBNAIL), ".jpg", cv2.IMWRITE_JPEG_QUALITY, 80)

@@ -10,8 +10,8 @@ import yaml
 from pedspec.arrays import Floats
 from pedspec.assets.files import fault
 from pedspec.assets.surface import unit
-from pedspec.spec.diagnostics import listing, suggestion
 from pedspec.spec.model import Asset
+from pedspec.words import listing, suggestion
 
 _ALIASES: dict[str, list[str]] = yaml.safe_load(files(__package__).joinpath("bones.yaml").read_text("utf-8"))
 _MIDDLE = ("pelvis", "spine", "chest", "neck", "head", "hem_front", "hem_back")

@@ -24,8 +24,8 @@ from pedspec.run.executor import choose_executor
 from pedspec.run.inventory import StageCount
 from pedspec.run.pipeline import Progress
 from pedspec.run.real import refuse_overlap
-from pedspec.spec.diagnostics import suggestion
 from pedspec.spec.layers import presets
+from pedspec.words import suggestion
 
 
 @dataclass(frozen=True)

@@ -19,9 +19,9 @@ from pedspec.planner.plan import Plan, make_plan
 from pedspec.run.recipe import recipe_for
 from pedspec.run.versions import hash_tree
 from pedspec.sources.index import Index, read_index
-from pedspec.spec.diagnostics import listing
 from pedspec.spec.model import RealSource, Spec
 from pedspec.spec.sources import SYNTHETIC
+from pedspec.words import listing
 
 if TYPE_CHECKING:
     from pedspec.run.pipeline import Progress

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from pedspec.paths import user_path
 from pedspec.spec import limits
-from pedspec.spec.diagnostics import Location, Problems, SpecError, suggestion
+from pedspec.spec.diagnostics import Location, Problems, SpecError
 from pedspec.spec.layers import Layers, expand_path, merge, preset_path, presets
 from pedspec.spec.tree import Node, fold, read_file
+from pedspec.words import suggestion
 
 _OWN_KEYS = ("benchmark", "rows", "tests", "detector")
 _ABOVE_EVERY_LAYER = 1 << 20

@@ -11,12 +11,13 @@ from pedspec.backend import registry
 from pedspec.benchmark.files import BenchmarkLayers, locate, replaces
 from pedspec.benchmark.model import SENSORS, Benchmark, Row, TestSet, frame_count
 from pedspec.spec.conform import AlreadyReported, Conformer, Settings
-from pedspec.spec.diagnostics import Location, Problems, SpecError, listing, suggestion
+from pedspec.spec.diagnostics import Location, Problems, SpecError
 from pedspec.spec.layers import merge
 from pedspec.spec.load import build_spec, find_backend
 from pedspec.spec.model import BackendChoice, Spec
 from pedspec.spec.splits import frozen
 from pedspec.spec.tree import Node, fold, from_plain
+from pedspec.words import listing, suggestion
 
 _SCHEMA = Path(__file__).with_name("schema.json")
 _SPLIT_KEYS = ("frames", "mix", "from", "quotas", "scenarios")

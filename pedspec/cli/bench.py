@@ -18,8 +18,8 @@ from pedspec.cli.options import (
 )
 from pedspec.cli.progress import show_progress
 from pedspec.errors import InputError
-from pedspec.spec.diagnostics import listing
 from pedspec.spec.layers import presets
+from pedspec.words import listing
 
 
 @click.command("bench", epilog=f"The presets are {listing(presets('benchmark'), 'and')}.")

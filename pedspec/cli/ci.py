@@ -5,7 +5,7 @@ from typing import BinaryIO
 import click
 
 from pedspec.cli import validate
-from pedspec.repository import find_files
+from pedspec.spec.repository import find_files
 
 
 @click.command("ci")

@@ -12,8 +12,8 @@ from pedspec.cli.options import (
     spec_argument,
 )
 from pedspec.cli.progress import show_progress
-from pedspec.compare.sections import plural
 from pedspec.run.compiler import compile
+from pedspec.words import plural
 
 
 @click.command("compile")

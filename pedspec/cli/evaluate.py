@@ -7,11 +7,11 @@ from pathlib import Path
 import click
 
 from pedspec.cli.options import echo_json, json_option
-from pedspec.formats.faults import printable
 from pedspec.scoring.evaluate import Evaluation, evaluate
 from pedspec.scoring.exam import Dimensions
 from pedspec.scoring.pairs import PairedDifference
 from pedspec.scoring.scores import SliceScore
+from pedspec.words import printable
 
 
 @click.command("evaluate")

@@ -5,7 +5,7 @@ import click
 from pedspec.cli.options import echo_json, json_option, sample_seed_option
 from pedspec.domain.fitting import fit
 from pedspec.domain.layer import flow
-from pedspec.formats.faults import printable
+from pedspec.words import printable
 
 _VALUE_COLUMNS = 60
 

@@ -9,7 +9,7 @@ from pedspec.cli.options import echo_json, json_option, sample_seed_option
 from pedspec.domain.comparing import Gap, SensorGap, gap
 from pedspec.domain.page import SENSORS, typical
 from pedspec.domain.separability import Separability
-from pedspec.formats.faults import printable
+from pedspec.words import plural, printable
 
 
 @click.command("gap")
@@ -40,8 +40,8 @@ def command(
 
 def _lines(result: Gap) -> Iterator[str]:
     for letter, side in (("A", result.a), ("B", result.b)):
-        kind = "synthetic" if side.synthetic else "real"
-        yield f"{letter}: {side.name}, {side.frames:,} {kind} frame{'s' * (side.frames != 1)}"
+        kind = "synthetic frame" if side.synthetic else "real frame"
+        yield f"{letter}: {side.name}, {plural(side.frames, kind)}"
     for found in (result.camera, result.lidar):
         yield ""
         if found.not_compared:

@@ -4,10 +4,10 @@ import itertools
 from pathlib import Path
 
 import click
-import cv2
 
 from pedspec.cli.options import jobs_option, set_option, spec_argument
 from pedspec.cli.progress import show_progress
+from pedspec.formats.codecs import encode_image
 from pedspec.paths import user_path
 from pedspec.run.preview import MAX_FRAMES, preview
 
@@ -44,5 +44,5 @@ def command(
     names = (Path(f"preview-{number}.png" if number > 1 else "preview.png") for number in itertools.count(1))
     output = user_path(output) if output else next(name for name in names if not name.exists())
     output.parent.mkdir(parents=True, exist_ok=True)
-    output.write_bytes(cv2.imencode(output.suffix, cv2.cvtColor(sheet, cv2.COLOR_RGB2BGR))[1].tobytes())
+    output.write_bytes(encode_image(sheet, output.suffix))
     click.echo(click.format_filename(output))

@@ -8,6 +8,7 @@ from pedspec.benchmark.validation import validate
 from pedspec.cli import describe
 from pedspec.errors import InputError, PedspecError
 from pedspec.spec.diagnostics import Diagnostic, Location, Source
+from pedspec.words import plural
 
 
 @click.command("validate")
@@ -46,7 +47,7 @@ def command(ctx: click.Context, specs: tuple[str, ...], overrides: tuple[str, ..
 
 
 def _verdict(path: str, problems: int) -> str:
-    verdict = "ok" if problems == 0 else "1 problem" if problems == 1 else f"{problems} problems"
+    verdict = plural(problems, "problem") if problems else "ok"
     return f"{click.format_filename(path)}: {verdict}"
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 import msgspec
 
-from pedspec.compare.sections import plural
 from pedspec.dataset.verify import Verification, verify
+from pedspec.words import plural
 
 MOST_SHOWN = 50
 

@@ -13,9 +13,8 @@ from pedspec.dataset.read import read_frame
 from pedspec.dataset.tree import Tree
 from pedspec.errors import PedspecError
 from pedspec.formats.clouds import cloud
-from pedspec.formats.codecs import encode_image
 from pedspec.report.overlay import camera_view, overhead_view
-from pedspec.report.page import JPEG
+from pedspec.report.pictures import page_jpeg
 
 WIDTH_PX = 900
 _MOST_CAMERAS = 2
@@ -58,4 +57,4 @@ class Album:
 
 
 def _uri(picture: Image) -> str:
-    return "data:image/jpeg;base64," + base64.b64encode(encode_image(picture, ".jpg", *JPEG)).decode()
+    return "data:image/jpeg;base64," + base64.b64encode(page_jpeg(picture)).decode()

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pedspec.compare.api import diff
-from pedspec.compare.sections import plural
 from pedspec.compare.text import MOST_BYTES, as_markdown, literal
 from pedspec.errors import PedspecError
-from pedspec.repository import checked_out, find_files, git, looks_like_spec
 from pedspec.spec.load import load_spec, validate
+from pedspec.spec.repository import checked_out, find_files, git, looks_like_spec
+from pedspec.words import plural
 
 _DELETED = ("--name-only", "--relative", "--no-renames", "--diff-filter=D", "-z")
 _SMALLEST_PART = 2_000  # bytes

@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import Any
 
 from pedspec.compare.model import SOLID, BoxChange, Difference, FrameChange, QuotaChange
+from pedspec.words import plural, printable
 
 _LONGEST_VALUE = 100
 _EXAMPLES = 3
@@ -35,15 +36,7 @@ def shown(value: Any) -> str:
         text = str(value).lower()
     else:
         text = _ABSENT if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)
-    return printable(text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 1] + "…")
-
-
-def printable(text: str) -> str:
-    return "".join(char if char.isprintable() else " " for char in text)
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return printable(text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 1] + "…", " ")
 
 
 def headline(difference: Difference) -> str:

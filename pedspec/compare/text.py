@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from pedspec.compare.model import Difference
-from pedspec.compare.sections import Section, headline, printable, sections
+from pedspec.compare.sections import Section, headline, sections
+from pedspec.words import printable
 
 MOST_ROWS = 40
 MOST_BYTES = 60_000  # a comment on GitHub holds 65,536 characters
@@ -20,7 +21,7 @@ def first_rows(section: Section, most: int) -> tuple[list[tuple[str, ...]], str]
 
 
 def _cut(cell: str) -> str:
-    return printable(cell if len(cell) <= _LONGEST_CELL else cell[: _LONGEST_CELL - 1] + "…")
+    return printable(cell if len(cell) <= _LONGEST_CELL else cell[: _LONGEST_CELL - 1] + "…", " ")
 
 
 def as_text(difference: Difference) -> str:
@@ -39,7 +40,7 @@ def as_text(difference: Difference) -> str:
 
 def literal(text: str) -> str:
     """Markdown that shows this very text: no link, mention, tag or end of a table's cell."""
-    text = printable(text)
+    text = printable(text, " ")
     if _PLAIN.fullmatch(text):
         return text
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)

@@ -8,12 +8,12 @@ from typing import Any
 import yaml
 
 from pedspec.domain.finding import Finding
-from pedspec.formats.faults import printable
 from pedspec.spec.diagnostics import Problems, Source
 from pedspec.spec.layers import Layers
 from pedspec.spec.load import spec_from
 from pedspec.spec.model import Spec
 from pedspec.spec.tree import read_text
+from pedspec.words import printable
 
 _COLUMNS = 120
 _FILE = Path("the fitted layer")

@@ -12,9 +12,8 @@ import numpy as np
 from pedspec.domain.distance import Difference, Summary
 from pedspec.domain.images.crops import Crop
 from pedspec.domain.measure import Measure
-from pedspec.formats.codecs import encode_image
 from pedspec.report.histogram import Histogram
-from pedspec.report.page import JPEG
+from pedspec.report.pictures import page_jpeg
 from pedspec.report.templating import template
 
 if TYPE_CHECKING:
@@ -87,4 +86,4 @@ def _strip(crops: Sequence[Crop]) -> bytes:
     ordered = sorted(crops, key=lambda crop: crop.height_px)
     shown = np.linspace(0, len(ordered) - 1, _SHOWN_CROPS).round().astype(int)
     pixels = [ordered[index].pixels for index in np.unique(shown)]
-    return encode_image(np.hstack(pixels), ".jpg", *JPEG)
+    return page_jpeg(np.hstack(pixels))

@@ -6,16 +6,16 @@ import re
 from pathlib import Path
 
 from pedspec.dataset.lock import LOCK
-from pedspec.domain.drawing import Wanted, draw_compiled, draw_source
 from pedspec.domain.sample import Sample
+from pedspec.domain.sampling import Wanted, draw_compiled, draw_source
 from pedspec.errors import InputError
 from pedspec.formats.reader import Reader
 from pedspec.paths import user_path
 from pedspec.sources.index import READERS
 from pedspec.sources.root import SeveralRoots, find_root
-from pedspec.spec.diagnostics import listing, suggestion
 from pedspec.spec.load import load_spec
 from pedspec.spec.sources import plain_source
+from pedspec.words import listing, suggestion
 
 _IN_SPEC = re.compile(r"(.+\.ya?ml)(?::([^/]*))?", re.IGNORECASE)
 _YOLO_FILES = ("data.yaml", "dataset.yaml")

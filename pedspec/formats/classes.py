@@ -4,8 +4,8 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
-from pedspec.spec.diagnostics import listing, suggestion
 from pedspec.spec.tree import fold
+from pedspec.words import listing, suggestion
 
 _PEDESTRIANS = ("pedestrian", "pedestrians", "person", "persons")
 _RIDERS = ("rider", "cyclist", "bicyclist", "motorcyclist", "motorbiker")

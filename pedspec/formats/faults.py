@@ -6,11 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from pedspec.errors import InputError
-
-
-def printable(text: str) -> str:
-    """Names come from other people's files, and must not steer the terminal."""
-    return "".join(char if char.isprintable() else "?" for char in text)
+from pedspec.words import plural, printable
 
 
 class BadFile(InputError):
@@ -44,5 +40,5 @@ class Faults:
             self.add(fault)
 
     def error(self) -> InputError:
-        count = f"{len(self._found):,} problem{'s' * (len(self._found) > 1)}"
+        count = plural(len(self._found), "problem")
         return InputError("\n  ".join([f"{self._heading}, has {count}:", *self._found]))

@@ -10,13 +10,12 @@ from dataclasses import dataclass, field, replace
 
 from pedspec.digest import digest
 from pedspec.errors import InputError
-from pedspec.formats.faults import printable
 from pedspec.formats.listing import leads_outside
 from pedspec.formats.reader import Record, part_named
 from pedspec.planner import numbering
 from pedspec.sources.index import Index, read_index
-from pedspec.spec.diagnostics import listing
 from pedspec.spec.model import RealSource, Spec, Split
+from pedspec.words import listing, printable
 
 _SIZED = 100
 _NUSCENES_SCAN = 5 / 4  # floats a point

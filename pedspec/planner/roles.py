@@ -11,8 +11,9 @@ from pedspec.people.looks import LOOKS, look_of
 from pedspec.planner.dealing import Key, count_values, deal
 from pedspec.planner.model import Role
 from pedspec.planner.parties import EMPTY_HANDED, HOLDING_HANDS, Parties, deal_parties
-from pedspec.spec.diagnostics import Diagnostic, Location, SpecError, listing
+from pedspec.spec.diagnostics import Diagnostic, Location, SpecError
 from pedspec.spec.model import ATTRIBUTES, Quotas
+from pedspec.words import listing
 
 CHECKED_FRAMES = 2000  # of a count: a group quota is refused unless it holds after each of these, and after the last
 _OF_LAYOUT = ("activity", "group", "visibility", "distance")

@@ -5,15 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-import cv2
 import yaml
 
 from pedspec import __version__
 from pedspec.backend.protocols import Reject
 from pedspec.dataset.lock import Provenance
 from pedspec.dataset.quotas import QuotaCount
-from pedspec.formats.codecs import encode_image
 from pedspec.report.overlay import label_colours
+from pedspec.report.pictures import page_jpeg
 from pedspec.report.sheet import TILE_WIDTH_PX, tiles
 from pedspec.report.survey import SAMPLES, Survey
 from pedspec.report.templating import template
@@ -23,8 +22,6 @@ from pedspec.spec.model import ATTRIBUTES, Spec
 MOST_REJECTS = 24
 MOST_REASONS = 12
 MOST_INPUTS = 100
-# Colour is kept at full resolution, or thin boxes would lose theirs.
-JPEG = (cv2.IMWRITE_JPEG_QUALITY, 80, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
 _CROSSED = (("age", "sex"), ("age", "beard"), ("skin_tone", "sex"), ("skin_tone", "age"))
 
 
@@ -38,7 +35,7 @@ class Rejects:
 def render_report(spec: Spec, provenance: Provenance, survey: Survey, read: Callable[[str], bytes]) -> str:
     """`read` gives the bytes at a path in the dataset."""
     drawn = (tile for frame in survey.samples(read) for tile in tiles(frame, TILE_WIDTH_PX))
-    pictures = [(tile, encode_image(tile.picture, ".jpg", *JPEG)) for tile in itertools.islice(drawn, SAMPLES)]
+    pictures = [(tile, page_jpeg(tile.picture)) for tile in itertools.islice(drawn, SAMPLES)]
     counts = list(survey.quotas.counts())
     return template("report.html").render(
         spec=spec,

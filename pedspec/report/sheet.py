@@ -11,6 +11,7 @@ from pedspec.arrays import Image
 from pedspec.formats.clouds import cloud
 from pedspec.formats.frame import Frame
 from pedspec.report.overlay import Colour, camera_view, label_colours, overhead_view, palette
+from pedspec.words import plural
 
 TILE_WIDTH_PX = 1200
 _GAP_PX = 10
@@ -33,7 +34,7 @@ def tiles(frame: Frame, width_px: int, points: bool = True) -> Iterator[Tile]:
     setting = [frame.scenario or frame.source, *(value for _, value in sorted(frame.conditions.items()))]
 
     def caption(people: int) -> str:
-        return ", ".join([*setting, f"{people} pedestrian{'s' * (people != 1)}"])
+        return ", ".join([*setting, plural(people, "pedestrian")])
 
     if not frame.rig.cameras:
         yield Tile(overhead_view(frame, returns, (width_px, tallest_px)), title, caption(len(frame.labels.people)))

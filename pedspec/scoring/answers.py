@@ -8,13 +8,13 @@ import numpy as np
 from pedspec.arrays import Bools, Floats, Ints
 from pedspec.errors import InputError
 from pedspec.formats.coco.writer import IDS_A_CAMERA
-from pedspec.formats.faults import printable
 from pedspec.formats.frame import Frame
 from pedspec.formats.kitti.writer import in_vehicle_frame
 from pedspec.formats.listing import IMAGE_SUFFIXES, stem
 from pedspec.scoring.boxes import Boxes, Detections, iou, pairs
 from pedspec.scoring.exam import Exam, Found
 from pedspec.scoring.predictions import Format, Predictions
+from pedspec.words import printable
 
 _CATEGORY: dict[Format, str] = {"coco": "1", "kitti": "Pedestrian", "yolo": "0"}
 _CORNERS, _CORNER_AND_SIZE, _CENTRE_AND_SIZE = "left, top, right, bottom", "left, top, width, height", "centre and size"

@@ -1,7 +1,7 @@
 """How much upright, turned boxes overlap: seen from above (BEV), and in 3D.
 
 A box is a row of seven numbers: its centre's x, y and z, its length, width and height, and its yaw. Functions of two
-arrays pair their rows as numpy broadcasts, so (N, 7) with (N, 7) gives (N,). The `_matrix` forms give every pair.
+arrays pair their rows as numpy broadcasts, so (N, 7) with (N, 7) gives (N,).
 """
 
 from collections.abc import Iterable
@@ -49,11 +49,6 @@ def iou_3d(a: Floats, b: Floats) -> Floats:
 def bev_iou_matrix(a: Floats, b: Floats) -> Floats:
     """(N, 7) and (M, 7) to (N, M)."""
     return bev_iou(a[:, None], b)
-
-
-def iou_3d_matrix(a: Floats, b: Floats) -> Floats:
-    """(N, 7) and (M, 7) to (N, M)."""
-    return iou_3d(a[:, None], b)
 
 
 def _over_union(shared: Floats, both: Floats) -> Floats:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from pedspec.formats.codecs import encode_image
-from pedspec.report.page import JPEG
+from pedspec.report.pictures import page_jpeg
 from pedspec.report.templating import template
 from pedspec.scoring.misses import picture
 
@@ -15,5 +14,5 @@ if TYPE_CHECKING:
 
 
 def render_evaluation(title: str, result: Evaluation, marking: Marking) -> str:
-    misses = [(miss, encode_image(picture(marking, miss), ".jpg", *JPEG)) for miss in result.misses]
+    misses = [(miss, page_jpeg(picture(marking, miss))) for miss in result.misses]
     return template("evaluation.html", "pedspec.scoring").render(title=title, result=result, misses=misses)

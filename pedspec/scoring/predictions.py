@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, Literal
 
 from pedspec.errors import InputError
-from pedspec.formats.faults import printable
 from pedspec.formats.kitti.reader import parse_object
 from pedspec.formats.listing import stem, walk
 from pedspec.formats.reader import read_text
 from pedspec.sensors.labels import Box3D
+from pedspec.words import printable
 
 Format = Literal["coco", "kitti", "yolo"]
 _FORMAT_BY_FIELDS: dict[int, Format] = {5: "yolo", 6: "yolo", 15: "kitti", 16: "kitti"}

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from pedspec.errors import PedspecError
 from pedspec.scoring.scores import Marking
-from pedspec.spec.diagnostics import suggestion
 from pedspec.spec.tree import fold
+from pedspec.words import suggestion
 
 _COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 _METRICS = ("recall", "ap50", "ap", "miss_rate")

@@ -12,8 +12,8 @@ from pedspec.formats.classes import ClassMap
 from pedspec.formats.faults import Faults
 from pedspec.formats.reader import Reader, Record
 from pedspec.sources.root import find_root
-from pedspec.spec.diagnostics import listing
 from pedspec.spec.model import RealSource, Shares
+from pedspec.words import listing
 
 READERS = {
     "kitti": "pedspec.formats.kitti.reader:KittiReader",

@@ -5,10 +5,11 @@ from fractions import Fraction
 from pathlib import Path
 
 from pedspec.spec.conform import AlreadyReported, Settings
-from pedspec.spec.diagnostics import Problems, listing
+from pedspec.spec.diagnostics import Problems
 from pedspec.spec.model import Asset
 from pedspec.spec.shares import format_share
 from pedspec.spec.sources import late_path
+from pedspec.words import listing
 
 WORN = ("clothes", "shoes", "hair", "eyebrows", "eyelashes", "eyes")
 _GLTF = (".gltf", ".glb")

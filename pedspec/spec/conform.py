@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from pedspec.spec.bands import edges, spelled
-from pedspec.spec.diagnostics import Location, Problems, listing, suggestion
+from pedspec.spec.diagnostics import Location, Problems
 from pedspec.spec.layers import expand_path
 from pedspec.spec.shares import WrongValue, complete, parse_share, percent
 from pedspec.spec.tree import Node, fold, from_plain
+from pedspec.words import listing, suggestion
 
 Schema = Mapping[str, Any]
 

@@ -85,16 +85,3 @@ class Problems(list[Diagnostic]):
         """The error to raise where there is no sense in reading on."""
         self.add(where, message, hint)
         return SpecError(self)
-
-
-def listing(words: Iterable[str], last: str = "or") -> str:
-    *rest, final = words
-    return f"{', '.join(rest)} {last} {final}" if rest else final
-
-
-def suggestion(typed: str, known: Sequence[str]) -> str:
-    from difflib import get_close_matches  # only a wrong spec pays for the import
-
-    if close := get_close_matches(typed.lower(), known, n=1):
-        return f"Did you mean {close[0]}?"
-    return f"Use {listing(known)}." if known else "Remove it."

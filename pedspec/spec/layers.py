@@ -10,8 +10,9 @@ from pathlib import Path
 from types import ModuleType
 
 from pedspec.spec import limits
-from pedspec.spec.diagnostics import Location, Problems, Source, suggestion
+from pedspec.spec.diagnostics import Location, Problems, Source
 from pedspec.spec.tree import Node, fold, from_plain, read_file, read_text
+from pedspec.words import suggestion
 
 PRESETS = Path(__file__).parent.parent / "presets"
 DEFAULT_RIG = "kitti"

@@ -15,7 +15,7 @@ from pedspec.paths import user_path
 from pedspec.spec import schema
 from pedspec.spec.assets import build_assets
 from pedspec.spec.conform import AlreadyReported, Conformer, Settings, TypedPath
-from pedspec.spec.diagnostics import Diagnostic, Location, Problems, Source, SpecError, listing
+from pedspec.spec.diagnostics import Diagnostic, Location, Problems, Source, SpecError
 from pedspec.spec.fit import check_fit
 from pedspec.spec.layers import Layers
 from pedspec.spec.model import DENSE_EXPORTS, Asset, BackendChoice, LabelRules, RealSource, Rig, Spec, Split
@@ -25,6 +25,7 @@ from pedspec.spec.shares import format_share
 from pedspec.spec.sources import build_sources, default_box
 from pedspec.spec.splits import build_splits, frozen
 from pedspec.spec.tree import Node, from_plain
+from pedspec.words import listing
 
 _UNDISTORT = "Give the rig `undistort: true`, as in `rig: {use: a2d2, undistort: true}`"
 

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 from pedspec.spec.conform import AlreadyReported, Settings
-from pedspec.spec.diagnostics import Location, Problems, suggestion
+from pedspec.spec.diagnostics import Location, Problems
 from pedspec.spec.shares import WrongValue, complete, parse_share
 from pedspec.spec.sources import SYNTHETIC
 from pedspec.spec.tree import fold
+from pedspec.words import suggestion
 
 Amount = int | Fraction | None  # a count, a share, or all that there is
 

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from pedspec.spec import limits
 from pedspec.spec.conform import AlreadyReported, Settings
-from pedspec.spec.diagnostics import Problems, suggestion
+from pedspec.spec.diagnostics import Problems
 from pedspec.spec.model import ATTRIBUTES, VARIED, Change, Clips, Scenario, Split
 from pedspec.spec.tree import fold
+from pedspec.words import suggestion
 
 
 def with_series(split: Split, entry: Settings, root: Settings, problems: Problems) -> Split:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from fractions import Fraction
 
-from pedspec.spec.diagnostics import listing
+from pedspec.words import listing
 
 DECIMALS = 9
 _SLACK = Fraction(1, 10**7)  # of a total: what a script's floating-point shares may be off by

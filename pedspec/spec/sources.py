@@ -6,11 +6,12 @@ from fractions import Fraction
 from pathlib import Path
 
 from pedspec.spec.conform import AlreadyReported, Settings, TypedPath
-from pedspec.spec.diagnostics import Problems, SpecError, listing
+from pedspec.spec.diagnostics import Problems, SpecError
 from pedspec.spec.layers import expand_path
 from pedspec.spec.model import RealSource, Split
 from pedspec.spec.shares import WrongValue, complete, parse_share
 from pedspec.spec.tree import Node, fold
+from pedspec.words import listing
 
 SYNTHETIC = "synthetic"
 # What a format's boxes cover, its usual licence, and whether that allows commercial use.

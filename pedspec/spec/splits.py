@@ -8,11 +8,12 @@ from typing import Any
 from pedspec.spec import limits
 from pedspec.spec.appearances import check_pairs, check_scenario, quota_rules
 from pedspec.spec.conform import AlreadyReported, Settings, TypedPath
-from pedspec.spec.diagnostics import Problems, listing
+from pedspec.spec.diagnostics import Problems
 from pedspec.spec.mix import count_frames
 from pedspec.spec.model import Quotas, Scenario, Split
 from pedspec.spec.series import with_series
 from pedspec.spec.shares import WrongValue, complete, percent
+from pedspec.words import listing
 
 DEFAULT_BEARDS = Fraction(1, 4)  # of those who can have one
 

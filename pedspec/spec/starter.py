@@ -6,8 +6,8 @@ from string import Template
 
 from pedspec.errors import PedspecError
 from pedspec.paths import user_path, write_text
-from pedspec.spec.diagnostics import listing
 from pedspec.spec.layers import DEFAULT_SCENARIO, PRESETS, preset_path, presets
+from pedspec.words import listing
 
 
 def init(scenario: str = DEFAULT_SCENARIO, output: str | os.PathLike[str] | None = None) -> Path:

@@ -14,8 +14,8 @@ from packaging.utils import canonicalize_name
 
 import pedspec
 from pedspec.cli import main
-from pedspec.repository import find_files, git
 from pedspec.spec import tree
+from pedspec.spec.repository import find_files, git
 
 PROJECT = Path(__file__).parents[2]
 SPEC = "pedspec: 1\nsplits: {train: {frames: 10}}\n"

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from pedspec.domain import drawing
+from pedspec.domain import sampling
 from pedspec.domain.sides import open_sample
 from pedspec.errors import InputError
 from pedspec.planner.mix import draw_real
@@ -34,7 +34,7 @@ def test_a_source_of_only_held_out_frames_is_read_only_on_request(tmp_path):
 
 @pytest.mark.parametrize("split", ["official", "drive", "{train: 70%, val: 30%}"])
 def test_what_a_spec_holds_out_is_never_a_training_frame(tmp_path, monkeypatch, split):
-    monkeypatch.setattr(drawing, "MOST_FRAMES", 50)
+    monkeypatch.setattr(sampling, "MOST_FRAMES", 50)
     streets(tmp_path / "data", split="all")
     spec = tmp_path / "spec.yaml"
     source = f"{{format: coco, path: data, split: {split}}}"
@@ -73,9 +73,9 @@ WRITERS["coco"] = lambda root, count: write_coco(root, [[BOX]] * count)
 @pytest.mark.parametrize("kind", WRITERS)
 def test_a_format_is_recognised_and_only_a_part_of_a_large_source_is_read(tmp_path, monkeypatch, kind):
     WRITERS[kind](tmp_path, 300)
-    indexes, read_index = [], drawing.read_index
-    monkeypatch.setattr(drawing, "MOST_FRAMES", 40)
-    monkeypatch.setattr(drawing, "read_index", lambda *given: indexes.append(read_index(*given)) or indexes[-1])
+    indexes, read_index = [], sampling.read_index
+    monkeypatch.setattr(sampling, "MOST_FRAMES", 40)
+    monkeypatch.setattr(sampling, "read_index", lambda *given: indexes.append(read_index(*given)) or indexes[-1])
     sample = open_sample(tmp_path)
     assert sample.format == kind
     assert 15 <= len(sample.shots) <= len(indexes[0].records) <= 41

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.optimize import linprog
 from scipy.spatial import ConvexHull, HalfspaceIntersection
 
-from pedspec.scoring.overlap import bev_intersection, bev_iou, bev_iou_matrix, box_rows, iou_3d, iou_3d_matrix
+from pedspec.scoring.overlap import bev_intersection, bev_iou, bev_iou_matrix, box_rows, iou_3d
 from pedspec.sensors.labels import Box3D
 
 CUBE = np.array([0.0, 0, 0, 2, 2, 2, 0])
@@ -62,9 +62,8 @@ def test_edges_that_all_but_coincide_are_exact(yaw, nudge, slide, half_turns):
 
 def test_a_matrix_holds_every_pair():
     a, b = random_boxes(4, 2), random_boxes(3, 3)
-    for matrix, pair in ((bev_iou_matrix, bev_iou), (iou_3d_matrix, iou_3d)):
-        assert matrix(a, b) == pytest.approx(np.array([[pair(one, other) for other in b] for one in a]))
-        assert matrix(a, box_rows([])).shape == (4, 0)
+    assert bev_iou_matrix(a, b) == pytest.approx(np.array([[bev_iou(one, other) for other in b] for one in a]))
+    assert bev_iou_matrix(a, box_rows([])).shape == (4, 0)
 
 
 def test_a_label_becomes_a_row():

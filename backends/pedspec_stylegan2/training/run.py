@@ -11,12 +11,12 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-import cv2
 import numpy as np
 import torch
 
 from pedspec.digest import digest
 from pedspec.errors import InputError
+from pedspec.formats.codecs import encode_image
 from pedspec.streams import stream
 from pedspec_stylegan2.devices import seeded
 from pedspec_stylegan2.folder import TextureFolder, read_batches, require_empty, resized, shuffled, writing_to
@@ -154,7 +154,7 @@ def _snapshot(out: Path, trainer: Trainer, settings: TrainSettings, figures: Map
     z = stream(settings.seed, "sheet").standard_normal((_SHEET_ROWS, _SHEET_COLUMNS, sampler.shape.z_size))
     tile = min(_SHEET_TILE, sampler.shape.resolution)
     rows = [np.hstack([resized(texture, tile) for texture in sampler.textures(sampler.latents(row))]) for row in z]
-    checkpoint.with_suffix(".png").write_bytes(cv2.imencode(".png", np.vstack(rows)[..., ::-1])[1].tobytes())
+    checkpoint.with_suffix(".png").write_bytes(encode_image(np.vstack(rows), ".png"))
     with (out / "log.jsonl").open("a", encoding="utf-8") as log:
         log.write(json.dumps({"textures": int(trainer.steps) * settings.batch, **figures}) + "\n")
     _log.info("%s  %s", checkpoint.name, "  ".join(f"{name} {value:.3g}" for name, value in figures.items()))

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from pedspec.spec.calibration.file import CalibrationFile, needed, number, numbers, wrong
-from pedspec.spec.diagnostics import listing
 from pedspec.spec.lens import MOST_COEFFICIENTS, Lens, trimmed
 from pedspec.spec.model import Camera, Mount
 from pedspec.spec.tree import Node
+from pedspec.words import listing
 
 _MODELS: dict[str, Lens] = {
     "plumb_bob": "pinhole",

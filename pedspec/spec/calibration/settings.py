@@ -11,10 +11,11 @@ from pedspec.spec.calibration.cameras import read_camera, read_rectified
 from pedspec.spec.calibration.file import CalibrationFile, wrong
 from pedspec.spec.calibration.kitti import read_kitti
 from pedspec.spec.calibration.lidars import read_ouster, read_velodyne
-from pedspec.spec.diagnostics import Location, listing
+from pedspec.spec.diagnostics import Location
 from pedspec.spec.lens import MOST_COEFFICIENTS
 from pedspec.spec.model import Camera, Lidar, Mount, Rig
 from pedspec.spec.tree import Node, fold, from_plain
+from pedspec.words import listing
 
 
 @dataclass(frozen=True)

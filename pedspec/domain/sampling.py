@@ -20,9 +20,9 @@ from pedspec.formats.listing import leads_outside
 from pedspec.formats.reader import Record, part_named
 from pedspec.planner.mix import draw_real
 from pedspec.sources.index import Index, read_index
-from pedspec.spec.diagnostics import listing
 from pedspec.spec.model import RealSource, Spec
 from pedspec.spec.sources import SYNTHETIC
+from pedspec.words import listing
 
 MOST_FRAMES = 8000
 _MOST_COMPILED = 3000  # whose labels carry masks, and are many times larger
