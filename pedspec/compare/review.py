@@ -6,7 +6,8 @@ from pathlib import Path
 from pedspec.compare.api import diff
 from pedspec.compare.text import MOST_BYTES, as_markdown, literal
 from pedspec.errors import PedspecError
-from pedspec.spec.load import load_spec, validate
+from pedspec.planner.validation import validate
+from pedspec.spec.load import load_spec
 from pedspec.spec.repository import checked_out, find_files, git, looks_like_spec
 from pedspec.words import plural
 

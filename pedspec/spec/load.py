@@ -15,7 +15,7 @@ from pedspec.paths import user_path
 from pedspec.spec import schema
 from pedspec.spec.assets import build_assets
 from pedspec.spec.conform import AlreadyReported, Conformer, Settings, TypedPath
-from pedspec.spec.diagnostics import Diagnostic, Location, Problems, Source, SpecError
+from pedspec.spec.diagnostics import Location, Problems, Source, SpecError
 from pedspec.spec.fit import check_fit
 from pedspec.spec.layers import Layers
 from pedspec.spec.model import DENSE_EXPORTS, Asset, BackendChoice, LabelRules, RealSource, Rig, Spec, Split
@@ -44,15 +44,6 @@ def load_resolved(resolved: Mapping[str, Any], path: str | os.PathLike[str] = "p
     """The Spec whose `resolved` this is, as if it were written in the file `path`."""
     folder = Path(path).parent
     return build_spec(from_plain(resolved, Location(Source(str(path), folder=folder))), folder, Problems())
-
-
-def validate(path: str | os.PathLike[str], overrides: Sequence[str] = ()) -> tuple[Diagnostic, ...]:
-    """Everything that is wrong with a spec; nothing if it is fine."""
-    try:
-        load_spec(path, overrides)
-    except SpecError as error:
-        return error.diagnostics
-    return ()
 
 
 def build_spec(tree: Node, folder: Path, problems: Problems) -> Spec:

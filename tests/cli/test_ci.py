@@ -145,6 +145,14 @@ def test_the_action_annotates_and_summarises_from_a_shallow_checkout(repository,
         assert expected in summary
 
 
+def test_the_summary_calls_a_spec_invalid_whose_groups_have_no_room(repository):
+    crowded = "scenarios: [{pedestrians: [1, 3]}]\npopulation: {quotas: {group: {in_group: 99%}}}\n"
+    Path("specs/old.yaml").write_text(SPEC + crowded)
+    result = CliRunner().invoke(main, ["ci", "specs/old.yaml", "--base", "main"])
+    assert result.exit_code == 1
+    assert "**Invalid: 1 problem.**" in result.stdout
+
+
 def closure(name):
     needed = (Requirement(text) for text in metadata.requires(name) or ())
     own = (need.name for need in needed if not need.marker or need.marker.evaluate({"extra": ""}))

@@ -1,7 +1,8 @@
 import pytest
 
 from pedspec.backend import registry
-from pedspec.spec.load import load_spec, validate
+from pedspec.planner.validation import validate
+from pedspec.spec.load import load_spec
 
 MINIMAL = "pedspec: 1\nsplits: {train: {frames: 10}}\n"
 

@@ -6,7 +6,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from pedspec.backend.declaration import Backend
-from pedspec.spec.load import load_resolved, load_spec, validate
+from pedspec.planner.validation import validate
+from pedspec.spec.load import load_resolved, load_spec
 
 MISTAKES = [
     ("sed: 3", "sed", "Did you mean seed?"),

@@ -9,10 +9,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from pedspec.planner.validation import validate
 from pedspec.scene.street_mesh import street_meshes
 from pedspec.scene.street_rules import lay_street
 from pedspec.scene.tables import table
-from pedspec.spec.load import load_resolved, load_spec, validate
+from pedspec.spec.load import load_resolved, load_spec
 from pedspec.streams import stream
 from tests.scene.street.survey import LYING_M, Survey, covers, preset_rules, spots
 
