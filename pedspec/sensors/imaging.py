@@ -28,6 +28,7 @@ LIGHT_OF_CODE = _CODES**2 / np.maximum(1 - _CODES**2, 1 / 255)  # (256,) what ea
 _BRIGHTEST = 63.0  # the codes above are far apart, so anything brighter is dimmed as a whole to keep its colour
 _LUMA = np.array([0.299, 0.587, 0.114])
 _MIDDLE_GREY = 0.17
+_TOE = 0.33  # the least slope of the tone curve at black, so that no contrast turns a dark street into one level
 _WHITE = 2.0  # the exposed light at which the picture clips
 _STREET_ALBEDO = 0.17
 _METER_TRUST = 0.7  # below 1, so that a dark street still gives a darker picture than a pale one
@@ -125,7 +126,7 @@ def metered_gain(coded: Image, level: float) -> float:
 
 def _tone(light: Floats, contrast: float) -> Floats:
     """Exposed light to sRGB grey levels, along an S that leaves middle grey where it is."""
-    steep = _MIDDLE_GREY * (light / _MIDDLE_GREY) ** contrast
+    steep = np.maximum(_MIDDLE_GREY * (light / _MIDDLE_GREY) ** contrast, _TOE * light)
     display = np.minimum(steep / (steep + 1 - _MIDDLE_GREY) * (1 + 0.25 * np.minimum(light / _WHITE, 1)), 1)
     return 255 * np.where(display < 0.0031308, 12.92 * display, 1.055 * display ** (1 / 2.4) - 0.055)
 

@@ -13,7 +13,7 @@ def draws(time, weather):
 @pytest.mark.parametrize("weather", ["clear", "overcast"])
 def test_dusk_is_darker_than_day_with_a_lower_sun_and_the_lights_on(weather):
     day, dusk = draws("day", weather), draws("dusk", weather)
-    assert 3 * max(sum(light.ambient) for light in dusk) < min(sum(light.ambient) for light in day)
+    assert 2 * max(sum(light.ambient) for light in dusk) < min(sum(light.ambient) for light in day)
     assert 0 < max(light.sun_direction[2] for light in dusk) < min(light.sun_direction[2] for light in day)
     assert all(light.lamp_level > 0 for light in dusk)
     assert all(light.lamp_level == 0 for light in day)

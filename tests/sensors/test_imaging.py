@@ -104,7 +104,41 @@ def test_a_cameras_ranges_are_drawn_for_each_picture(tmp_path):
     drawn = [draw_settings(spec.rig.cameras[0], stream(seed)) for seed in range(30)]
     blurs = [settings.blur for settings in drawn]
     assert 1 <= min(blurs) < 1.2 < 1.8 < max(blurs) <= 2
-    assert {replace(settings, blur=Settings.blur) for settings in drawn} == {Settings()}
+    assert len({replace(settings, blur=0, glass=0) for settings in drawn}) == 1
+
+
+def test_no_contrast_turns_a_dark_wall_and_a_darker_person_into_one_level():
+    night = draw_lighting("night", "clear", stream(1))
+    street = np.where(np.arange(160) < 80, 0.008, 0.0008)
+    picture = develop(coded(street), night, replace(CLEAN, contrast=2, exposure=-1), stream(1), meter=lambda *_: 1)
+    assert int(picture[60, 60, 1]) - int(picture[60, 100, 1]) >= 4
+
+
+def test_a_veil_lifts_shadows_unevenly_and_leaves_what_is_bright():
+    dark, bright = (
+        develop(coded(light), DAY, replace(CLEAN, veil=0.3), stream(1), meter=lambda *_: 1).astype(int)
+        - develop(coded(light), DAY, CLEAN, stream(1), meter=lambda *_: 1)
+        for light in (0.002, 0.8)
+    )
+    assert dark.mean() > 4 * bright.mean() >= 0
+    assert dark.max() > dark.min() + 15
+
+
+def test_saturation_zero_is_grey_and_a_cast_is_not():
+    grey = coded(0.2)
+    red = grey * np.array([1, 0, 0], np.uint8)
+    assert np.ptp(develop(red, DAY, replace(CLEAN, saturation=0), stream(1)), axis=2).max() <= 1
+    casts = [develop(grey, DAY, replace(CLEAN, color_cast=0.5, glass=n), stream(1))[60, 80] * 1.0 for n in range(20)]
+    warmth = [red - blue for red, _, blue in casts]
+    assert min(warmth) < -20 < 20 < max(warmth)
+
+
+def test_sharpening_overshoots_on_both_sides_of_an_edge_and_moves_it_nowhere():
+    edge = coded(np.where(np.arange(160) < 80, 0.1, 0.3))
+    plain, sharp = (develop(edge, DAY, replace(CLEAN, sharpening=n), stream(1))[60, :, 1] * 1.0 for n in (0, 1))
+    added = sharp - plain
+    assert added[78] < -5 < 5 < added[81]
+    assert abs(added[70:90].sum()) < 6
 
 
 @pytest.mark.parametrize("weather", [Weather(rain=1), Weather(snowfall=1)])

@@ -19,8 +19,10 @@ void main() {
     // Light from below, and from the sunlit fronts that a surface faces when it turns from the sun.
     float sun_bounced = 0.5 * sun_direction.z + 0.5 * max(-dot(n.xy, sun_direction.xy), 0.0);
     skylight = mix((GROUND_ALBEDO + 0.35 * snow_cover) * (ambient + sun * sun_bounced), ambient, 0.5 + 0.5 * n.z);
-    // Buildings and trees hide more of the sky on one side than on the other.
+#ifndef FOG
+    // In clear air, buildings and trees hide more of the sky on one side than on the other.
     skylight *= 1.0 + (0.25 + 0.55 * pattern.y) * dot(n.xy, vec2(cos(6.2832 * pattern.x), sin(6.2832 * pattern.x)));
+#endif
     skylight += aureole * 0.08 * max(dot(n, sun_direction) + 0.3, 0.0);
 
     spot = vec3((in_position.xy + 0.15 * n.xy - ground_corner) * ground_scale - 0.5, in_position.z);

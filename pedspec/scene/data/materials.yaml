@@ -24,7 +24,7 @@ layers:
   ashlar: {tile_m: 3.2, mean: [0.5, 0.5, 0.5]}
   posters: {tile_m: 5.0, mean: [0.3, 0.28, 0.26]}
   graffiti: {tile_m: 5.0, mean: [0.35, 0.35, 0.35]}
-  wares: {tile_m: 6.0, mean: [0.17, 0.16, 0.15]}
+  wares: {tile_m: 6.0, mean: [0.12, 0.113, 0.106]}
 
 # `reflectance` is in a LiDAR's infrared, `lidar_loss` the share of returns lost, `lidar_depth_m` how far a beam goes
 # in, `glow` the emission at dusk as a multiple of the surface's colour.
