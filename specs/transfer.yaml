@@ -6,8 +6,8 @@ splits:
 population: {identities: 1200}
 
 every_scenario:
-  pedestrians: [2, 8]
-  distance: [4.5, 19]              # an adult is 60 to 250 pixels tall
+  pedestrians: [3, 9]
+  distance: [5, 18]                # an adult is 60 to 230 pixels tall
   weather: {clear: 55%, overcast: 35%, rain: 7%, snow: 3%}
   street: {heading: [-15, 15]}
 scenarios:
@@ -26,8 +26,8 @@ rig:
       size: [256, 256]
       fov: 22
       position: [0, 0, 1.25]
-      rotation: {yaw: -19, pitch: 1.5}
+      rotation: {yaw: -18, pitch: 1.5}
       blur: [0.3, 2.1]
       motion_blur: [0, 4]
-labels: {min_visibility: 30%}
+labels: {min_visibility: 35%}
 exports: [coco, yolo]
