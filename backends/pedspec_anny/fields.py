@@ -1,5 +1,7 @@
 """Smooth steps and noise, for shaping and painting alike."""
 
+from functools import cache
+
 import cv2
 import numpy as np
 from numpy.random import Generator
@@ -18,5 +20,11 @@ def noise(shape: tuple[int, ...], cells: tuple[int, int], rng: Generator) -> Flo
     coarse = rng.standard_normal((cells[0], cells[1]), np.float32)
     margin = max(1, round(2 * shape[1] / cells[1]))
     wrapped = np.hstack([coarse[:, -2:], coarse, coarse[:, :2]])
-    fine = cv2.resize(wrapped, (shape[1] + 2 * margin, shape[0]), interpolation=cv2.INTER_CUBIC)
-    return np.asarray(fine, np.float32)[:, margin:-margin]
+    across = _cubic(wrapped.shape[1], shape[1] + 2 * margin)[margin:-margin]
+    return _cubic(cells[0], shape[0]) @ (wrapped @ across.T)
+
+
+@cache
+def _cubic(few: int, many: int) -> Floats:
+    """(many, few) weights that enlarge one axis. Two products with these are far quicker than a cubic resize."""
+    return np.asarray(cv2.resize(np.eye(few, dtype=np.float32), (few, many), interpolation=cv2.INTER_CUBIC), np.float32)

@@ -1,11 +1,16 @@
 """A frame's files as arrays."""
 
+import struct
+
 import cv2
 import numpy as np
+from zlib_ng import zlib_ng
 
 from pedspec.arrays import Floats, Image
 from pedspec.errors import PedspecError
 from pedspec.formats.frame import Blob
+
+_SUB_FILTER, _RGB = 1, 2  # PNG's codes for "less the pixel to the left", and for its colour type
 
 
 def decode_image(image: Blob) -> Image:
@@ -19,6 +24,22 @@ def decode_image(image: Blob) -> Image:
 def encode_image(pixels: Image, suffix: str, *settings: int) -> bytes:
     """`settings` are those of OpenCV's `imencode`."""
     return cv2.imencode(suffix, cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), settings)[1].tobytes()
+
+
+def encode_photograph(pixels: Image) -> bytes:
+    """As a PNG, in half of OpenCV's time. Sensor noise leaves no repeats, so none are looked for."""
+    height, width, _ = pixels.shape
+    samples, rows = pixels.reshape(height, -1), np.empty((height, 1 + 3 * width), np.uint8)
+    rows[:, 0], rows[:, 1:4] = _SUB_FILTER, samples[:, :3]
+    np.subtract(samples[:, 3:], samples[:, :-3], out=rows[:, 4:])
+    deflate = zlib_ng.compressobj(1, strategy=zlib_ng.Z_HUFFMAN_ONLY)
+    chunks = (
+        b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, _RGB, 0, 0, 0),
+        b"IDAT" + deflate.compress(rows.data) + deflate.flush(),
+        b"IEND",
+    )
+    parts = (part for each in chunks for part in ((len(each) - 4).to_bytes(4), each, zlib_ng.crc32(each).to_bytes(4)))
+    return b"".join([b"\x89PNG\r\n\x1a\n", *parts])
 
 
 def decode_scan(scan: Blob) -> Floats:

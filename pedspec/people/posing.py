@@ -1,6 +1,7 @@
 """A figure and a pose to triangles, by linear blend skinning."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -36,9 +37,7 @@ def pose_figure(figure: Figure, pose: Pose, distance_m: float) -> Body:
     """The figure in this pose, at the level of detail for someone `distance_m` away."""
     level = figure.level_at(distance_m)
     pose, sides = as_borne(figure, pose), TUBE_SIDES[level_number(distance_m)]
-    recording = None if rides(figure, pose) else pose.recording
-    rotations = recorded_rotations(figure, recording, pose.phase) if recording else bone_rotations(figure, pose)
-    joints = _joints(figure, pose, rotations)
+    rotations, joints = (each.copy() for each in _bones(figure, pose))
     aid = place_aid(figure, pose, joints, sides)
     if targets := hand_targets(figure, pose, rotations, joints, aid.grips if aid else {}):
         for side, target in targets.items():
@@ -63,6 +62,14 @@ def pose_figure(figure: Figure, pose: Pose, distance_m: float) -> Body:
     if aid:
         body = _with_gear(body, aid.shape, figure.white_uv)
     return replace(body, wheeled_triangles=len(aid.shape.triangles)) if aid and aid.wheeled else body
+
+
+@lru_cache(maxsize=8)
+def _bones(figure: Figure, pose: Pose) -> tuple[Floats, Floats]:
+    """Rotations and joints. Layout poses each person once to size them up, and again at each spot that it tries."""
+    recording = None if rides(figure, pose) else pose.recording
+    rotations = recorded_rotations(figure, recording, pose.phase) if recording else bone_rotations(figure, pose)
+    return rotations, _joints(figure, pose, rotations)
 
 
 def _with_gear(body: Body, shape: Shape, white_uv: tuple[float, float]) -> Body:

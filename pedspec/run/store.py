@@ -4,13 +4,13 @@ import errno
 import os
 import tempfile
 import uuid
-import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import platformdirs
+from zlib_ng import zlib_ng
 
 from pedspec.errors import PedspecError
 
@@ -134,4 +134,4 @@ def listed(folder: str | Path) -> Iterator[os.DirEntry[str]]:
 
 
 def _checksum(result: bytes) -> bytes:
-    return zlib.crc32(result).to_bytes(_CHECKSUM_BYTES)
+    return zlib_ng.crc32(result).to_bytes(_CHECKSUM_BYTES)
