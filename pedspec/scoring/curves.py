@@ -47,7 +47,8 @@ def measure(
     """`people` are the truths that count. Recall is of the detections that score `min_score` or more."""
     tallies = [_Tally(matches, truth_image, people, each, min_score) for each in slices]
     frames = image_frame.max() + 1
-    blocks = [[tally.weighted(weights[image_frame]) for tally in tallies] for weights in resamples(frames)]
+    by_image = (np.ascontiguousarray(weights[image_frame].T) for weights in resamples(frames))
+    blocks = [[tally.weighted(weights) for tally in tallies] for weights in by_image]
     return [Curves(*np.concatenate(parts, axis=1)) for parts in zip(*blocks, strict=True)]
 
 
@@ -64,7 +65,7 @@ class _Tally:
         images = len(part.images)
         true = (matches.truth != FALSE) & part.truths[matches.truth]
         false = (matches.truth == FALSE) & part.images[matches.image]
-        self._true_image, self._sure = matches.image[true], matches.score[true] >= min_score
+        self._true_image, self._sure = matches.image[true], (matches.score[true] >= min_score).astype(float)
         # Only the false positives between one true positive and the next matter, however many there are.
         place = (np.cumsum(true)[false], matches.image[false])
         self._false = sparse.csr_array((np.ones(false.sum()), place), shape=(true.sum() + 1, images))[:-1]
@@ -73,22 +74,22 @@ class _Tally:
         self._images = part.images
 
     def weighted(self, weights: Floats) -> Floats:
-        """(images, draws) to (4, draws), in the order of `Curves`."""
-        found = weights[self._true_image]
-        true, false = np.cumsum(found, axis=0), np.cumsum(self._false @ weights, axis=0)
-        people, everyone, images = (counts @ weights for counts in (self._people, self._everyone, self._images))
-        results = np.full((4, weights.shape[1]), np.nan)
+        """(draws, images) to (4, draws), in the order of `Curves`. One draw at a time stays in the CPU's cache."""
+        people, everyone, images = (weights @ counts for counts in (self._people, self._everyone, self._images))
+        results = np.full((4, len(weights)), np.nan)
         for draw in np.flatnonzero(people):
+            found = weights[draw].take(self._true_image)
+            true, false = found.cumsum(), (self._false @ weights[draw]).cumsum()
             # A false positive has no age or skin tone. A slice bears its share of them, or rare slices would look bad.
             share = people[draw] / everyone[draw]
-            precision = true[:, draw] / np.maximum(true[:, draw] + share * false[:, draw], 1e-12)
-            envelope = np.r_[np.maximum.accumulate(precision[::-1])[::-1], 0]
-            recall = true[:, draw] / people[draw]
-            reached = np.r_[0, recall][np.searchsorted(false[:, draw] / images[draw], _FALSE_AN_IMAGE, "right")]
+            precision = true / np.maximum(true + share * false, 1e-12)
+            envelope = np.append(np.maximum.accumulate(precision[::-1])[::-1], 0)
+            recall = true / people[draw]
+            reached = np.append(0, recall)[np.searchsorted(false / images[draw], _FALSE_AN_IMAGE, "right")]
             results[:, draw] = (
                 envelope[np.searchsorted(recall, _RECALLS)].mean(),
-                found[self._sure, draw].sum() / people[draw],
+                found @ self._sure / people[draw],
                 np.exp(np.log(np.maximum(1 - reached, 1e-10)).mean()),
-                envelope[:-1] @ found[:, draw] / people[draw],
+                envelope[:-1] @ found / people[draw],
             )
         return results
