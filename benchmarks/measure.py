@@ -1,10 +1,12 @@
 """Time a command, and watch the memory of each process that it starts."""
 
+import itertools
 import os
 import subprocess
 import sys
+import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,21 +27,32 @@ class Measured:
     output: str
 
 
-def measure(command: Sequence[object], environment: Mapping[str, str] | None = None) -> Measured:
+def measure(
+    command: Sequence[object], environment: Mapping[str, str] | None = None, allowed: Container[int] = (0,)
+) -> Measured:
+    """It raises unless the exit status is `allowed`."""
     driver = worker = 0
-    with TemporaryFile("w+") as output:
-        start = time.perf_counter()
-        process = psutil.Popen(list(map(str, command)), stdout=output, env={**os.environ, **(environment or {})})
-        while True:
+    ended = threading.Event()
+
+    def watch() -> None:
+        nonlocal driver, worker
+        for turn in itertools.count(1):
+            if ended.wait(0.02):
+                return
             with suppress(psutil.Error):
                 driver = max(driver, process.memory_info().rss)
-                worker = max([worker, *(child.memory_info().rss for child in process.children(recursive=True))])
-            with suppress(psutil.TimeoutExpired):
-                status = process.wait(0.1)
-                break
-        seconds = time.perf_counter() - start
-        if status:
-            raise subprocess.CalledProcessError(status, process.args)
+                if turn % 10 == 0:  # finding the children takes a look at every process
+                    worker = max([worker, *(child.memory_info().rss for child in process.children(recursive=True))])
+
+    with TemporaryFile("w+") as output:
+        start = time.perf_counter()
+        started = subprocess.Popen(list(map(str, command)), stdout=output, env={**os.environ, **(environment or {})})
+        process = psutil.Process(started.pid)
+        threading.Thread(target=watch, daemon=True).start()
+        status, seconds = started.wait(), time.perf_counter() - start
+        ended.set()
+        if status not in allowed:
+            raise subprocess.CalledProcessError(status, started.args)
         output.seek(0)
         return Measured(seconds, driver / 1e6, worker / 1e6, output.read())
 
