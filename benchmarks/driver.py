@@ -3,8 +3,8 @@
     python -m benchmarks.driver [--frames 2000] [--executors local ray] [--set KEY=VALUE ...]
 
 A few real frames are made, and their results linked under the keys of all the others. Every frame is then sent to a
-worker, which unpickles it and returns at once. `schedule` stops there, as a shard does; `export` is a whole compile.
-Rates run from the first finished frame to the end. The rate on the clock includes the idle workers' and Ray's share of
+worker. In `schedule`, as in a shard, it returns at once. `export` is a whole compile, in which it writes the files.
+Rates run from the first finished frame to the end. The rate on the clock includes the worker's and Ray's share of
 this machine's cores; that by CPU is what the driver allows with a core to itself and a disk that keeps up.
 """
 

@@ -73,14 +73,14 @@ class StandIns:
             for identity in subject:
                 for at, result in zip((recipe.texture, recipe.asset, recipe.head_rejects), self._person, strict=True):
                     recipe.store.put(at(identity), result)
-        if task == "make_frame":
-            addresses = recipe.frame(subject)
-            people = tuple(replace(self._labels.people[0], identity=identity) for identity in subject.people)
+        for frame, _ in subject if task == "exporting.export_frames" else ():
+            addresses = recipe.frame(frame)
+            people = tuple(replace(self._labels.people[0], identity=identity) for identity in frame.people)
             labels = msgspec.msgpack.encode(replace(self._labels, people=people))
             for address, result in zip(addresses.all(), self._frame, strict=True):
                 own = {addresses.labels: labels, addresses.scene: b"never read"}
                 recipe.store.put(address, own.get(address, result))
-        future.set_result(recipe.devices[subject] if task == "device" else [])
+        future.set_result(recipe.devices[subject] if task == "device" else [])  # so the driver packs each frame
         return future
 
 

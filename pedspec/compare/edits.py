@@ -98,7 +98,8 @@ class Copy:
             writer = exports.writer(file.path.partition("/")[0], self.lock.spec["name"], Path(scratch))
             entries = [entry] if entry else (e for e in read_manifest(self.root) if e.split in file.path)
             for each in entries:
-                content = dict(writer.add(read_frame(self.tree, each))).get(file.path)
-                if isinstance(content, bytes):
+                frame = read_frame(self.tree, each)
+                if isinstance(content := dict(writer.files(frame)).get(file.path), bytes):
                     return content
+                writer.index(frame, writer.excerpt(frame))
             return next((b"".join(pieces) for path, pieces in writer.finish() if path == file.path), None)

@@ -30,7 +30,8 @@ _NAME_BYTES = 64
 _SCHEMA = """
 PRAGMA journal_mode = OFF;
 PRAGMA synchronous = OFF;
-CREATE TABLE present (path TEXT PRIMARY KEY, turn INT, sha256 TEXT, size INT, key TEXT) WITHOUT ROWID;
+CREATE TABLE present (path TEXT PRIMARY KEY, turn INT) WITHOUT ROWID;
+CREATE TABLE frames (id TEXT PRIMARY KEY, files BLOB);
 CREATE TABLE next (path TEXT PRIMARY KEY, turn INT, sha256 TEXT, size INT, staged INT) WITHOUT ROWID;
 """
 
@@ -43,13 +44,13 @@ class Turn(IntEnum):
     LOCK = 2
 
 
-def staged_path(root: Path, number: int) -> Path:
+def staged_path(root: Path, number: int) -> str:
     """Staged files have numbers for names, so that no search for images or labels finds them."""
-    return root / f"{STAGE}/{number // STAGED_A_FOLDER}/{number}"
+    return f"{root}/{STAGE}/{number // STAGED_A_FOLDER}/{number}"
 
 
 def create(root: Path) -> sqlite3.Connection:
-    (root / STAGE).mkdir()
+    (root / STAGE).mkdir(exist_ok=True)  # a stopped compile's worker may have left a last file
     journal = sqlite3.connect(root / _DRAFT)
     journal.executescript(_SCHEMA)
     return journal
@@ -103,12 +104,12 @@ def complete(root: Path) -> None:
         copies = _Copies(tree)
         make_folder = lru_cache(maxsize=256)(lambda folder: (root / folder).mkdir(parents=True, exist_ok=True))
         for file, staged in _arrivals(journal):
-            source, target = staged_path(root, staged), root / file.path
-            if in_layout(file.path) and source.exists():
+            source = staged_path(root, staged)
+            if in_layout(file.path) and os.path.exists(source):  # noqa: PTH110 - pathlib would double the time
                 refuse_to_overwrite(tree, journal, file)
                 copies.drop(file.path)
                 make_folder(file.path.rpartition("/")[0])
-                source.replace(target)
+                os.replace(source, f"{root}/{file.path}")  # noqa: PTH105
     (root / _COMMITTED).unlink()
 
 

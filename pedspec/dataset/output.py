@@ -5,6 +5,7 @@ import itertools
 import os
 import shutil
 import sqlite3
+import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
@@ -14,12 +15,13 @@ import msgspec
 from pedspec import __version__
 from pedspec.dataset import journal
 from pedspec.dataset.lock import LOCK, Lock, Provenance, read_lock
-from pedspec.dataset.manifest import MANIFEST, Entry, read_manifest
+from pedspec.dataset.manifest import MANIFEST, Entry, File, read_manifest
+from pedspec.dataset.packing import Order, Packer, Parcel
 from pedspec.dataset.quotas import quota_groups
 from pedspec.dataset.stage import Stage
 from pedspec.dataset.tree import PARTIAL, REPORT, Tree
 from pedspec.errors import PedspecError
-from pedspec.formats import exports, native
+from pedspec.formats import native
 from pedspec.formats.frame import Frame
 from pedspec.formats.writer import LARGE_SPLIT, IndexFile, Spool
 from pedspec.spec.model import Spec
@@ -36,7 +38,7 @@ class Output:
 
     def is_current(self, content_key: str) -> bool:
         """Whether this very dataset is here, whole. Only files that have been touched since are read."""
-        with _as_message(self.root):
+        with as_message(self.root):
             lock, unedited = read_lock(self.root)
             if not (lock and unedited and (lock.content_key, lock.pedspec_version) == (content_key, __version__)):
                 return False
@@ -58,51 +60,75 @@ class Output:
         content_key: str,
         split_frames: Mapping[str, int] | None = None,
     ) -> Lock:
-        """Write each frame as it comes, then replace the present version. An error before that changes nothing.
-
-        `split_frames` is how many frames each split is going to have, if any may be large.
-        """
-        # The report draws with OpenCV, which a compile with nothing to do need not load.
-        from pedspec.report.page import render_report
-        from pedspec.report.survey import Survey
-
-        with _as_message(self.root):
-            _discard_stage(self.root)
-            stage = Stage(self.root)
-            scratch = self.root / journal.STAGE
-            manifest = Spool(scratch)
-        with contextlib.closing(stage):
-            large = {split for split, count in (split_frames or {}).items() if count > LARGE_SPLIT}
-            writers = [exports.writer(export, spec.name, scratch, large) for export in spec.exports]
-            groups = quota_groups(spec)
-            survey = Survey(groups)
+        """Write each frame as it comes, then replace the present version. An error before that changes nothing."""
+        with contextlib.closing(Draft(self.root, spec, split_frames or {})) as draft:
             for frame in frames:
-                with _as_message(self.root):
-                    contents = itertools.chain(native.frame_files(frame), *(writer.add(frame) for writer in writers))
-                    files = stage.add_frame(contents)
-                    conditions = dict(sorted(frame.conditions.items()))
-                    links = (frame.name, frame.drive, frame.variant, frame.clip)
-                    entry = Entry(frame.id, frame.split, frame.source, frame.scenario, conditions, files, *links)
-                    manifest.append(msgspec.json.encode(entry) + b"\n")
-                survey.add(frame)
-            with _as_message(self.root):
-                report = render_report(spec, provenance, survey, stage.read)
-                indexes: list[IndexFile] = [(MANIFEST, manifest), (REPORT, [report.encode()])]
-                exported = (index for writer in writers for index in writer.finish())
-                lock = Lock(
-                    pedspec_version=__version__,
-                    content_key=content_key,
-                    spec=dict(spec.resolved),
-                    backends=list(provenance.backends),
-                    code=dict(provenance.code),
-                    inputs=list(provenance.inputs),
-                    frames={name: split.frames + split.copies for name, split in survey.splits.items()},
-                    quotas=groups,
-                    files=[stage.add_index(path, pieces) for path, pieces in itertools.chain(indexes, exported)],
-                )
-                stage.add_index(LOCK, [lock.encode()], journal.Turn.LOCK)
-                stage.switch()
+                draft.add(frame)
+            return draft.finish(provenance, content_key)
+
+
+class Draft:
+    """The next version of an `Output`'s dataset. It takes frames in their order, wherever they were packed."""
+
+    def __init__(self, root: Path, spec: Spec, split_frames: Mapping[str, int]) -> None:
+        """`split_frames` is how many frames each split is going to have, if any may be large."""
+        from pedspec.report.survey import Survey  # a compile with nothing to do need not load it
+
+        self._root, self._spec, self._groups = root, spec, quota_groups(spec)
+        large = {split for split, count in split_frames.items() if count > LARGE_SPLIT}
+        self.order = Order(root.absolute(), spec.name, tuple(spec.exports), large)
+        self._writers, self._survey = self.order.writers(), Survey(self._groups)
+        with as_message(root):
+            _discard_stage(root)
+            self._stage = Stage(root)
+            self._manifest = Spool(root / journal.STAGE)
+            self._packer = Packer(self.order, self._stage.shelves)
+            self.token = self.order.root / journal.STAGE / uuid.uuid4().hex
+            self.token.touch()
+
+    def present(self, frame_id: str) -> list[File]:
+        with as_message(self._root):
+            return self._stage.present(frame_id)
+
+    def add(self, frame: Frame, parcel: Parcel | None = None) -> None:
+        """With a parcel, none of the frame's blobs is read."""
+        with as_message(self._root):
+            parcel = parcel or self._packer.pack(frame, self._stage.present(frame.id))
+            self._stage.add_frame(parcel)
+            for writer, excerpt in zip(self._writers, parcel.excerpts, strict=True):
+                writer.index(frame, excerpt)
+            conditions = dict(sorted(frame.conditions.items()))
+            links = (frame.name, frame.drive, frame.variant, frame.clip)
+            entry = Entry(frame.id, frame.split, frame.source, frame.scenario, conditions, parcel.files, *links)
+            self._manifest.append(msgspec.json.encode(entry) + b"\n")
+        self._survey.add(frame)
+
+    def finish(self, provenance: Provenance, content_key: str) -> Lock:
+        """Write the indexes, the report and the lock, and switch to this version."""
+        from pedspec.report.page import render_report  # it loads OpenCV
+
+        spec, stage, survey = self._spec, self._stage, self._survey
+        with as_message(self._root):
+            report = render_report(spec, provenance, survey, stage.read)
+            indexes: list[IndexFile] = [(MANIFEST, self._manifest), (REPORT, [report.encode()])]
+            exported = (index for writer in self._writers for index in writer.finish())
+            lock = Lock(
+                pedspec_version=__version__,
+                content_key=content_key,
+                spec=dict(spec.resolved),
+                backends=list(provenance.backends),
+                code=dict(provenance.code),
+                inputs=list(provenance.inputs),
+                frames={name: split.frames + split.copies for name, split in survey.splits.items()},
+                quotas=self._groups,
+                files=[stage.add_index(path, pieces) for path, pieces in itertools.chain(indexes, exported)],
+            )
+            stage.add_index(LOCK, [lock.encode()], journal.Turn.LOCK)
+            stage.switch()
         return lock
+
+    def close(self) -> None:
+        self._stage.close()
 
 
 @contextlib.contextmanager
@@ -110,7 +136,7 @@ def open_output(path: str | os.PathLike[str]) -> Iterator[Output]:
     """Claim a directory that is new, empty or a pedspec dataset. If nothing is written, nothing is left behind."""
     root = Path(path)
     with contextlib.ExitStack() as undo:
-        with _as_message(root):
+        with as_message(root):
             _refuse_foreign(root)
             for folder in (*reversed(root.parents), root):
                 if not folder.exists():
@@ -177,7 +203,7 @@ def _remove_if_empty(folder: Path) -> None:
 
 
 @contextlib.contextmanager
-def _as_message(root: Path) -> Iterator[None]:
+def as_message(root: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, sqlite3.DatabaseError) as error:

@@ -31,7 +31,7 @@ def _mark_ns(file: File, status: os.stat_result) -> int:
     return (int.from_bytes(file.sha256.encode()) + status.st_ino) % 999_983 * 1000
 
 
-def mark(path: Path, file: File) -> None:
+def mark(path: str | Path, file: File) -> None:
     """Put a trace of the hash into the fraction of a second of the file's date, where any edit erases it.
 
     The dataset holds no dates of its own to compare with, since its bytes depend on its content alone.
@@ -39,7 +39,7 @@ def mark(path: Path, file: File) -> None:
     A file system that keeps no such dates loses nothing but time: its files are hashed.
     """
     with contextlib.suppress(OSError):
-        date_ns = (int(time.time()) - 1) * _SECOND_NS + _mark_ns(file, path.stat())
+        date_ns = (int(time.time()) - 1) * _SECOND_NS + _mark_ns(file, os.lstat(path))
         os.utime(path, ns=(date_ns, date_ns))
 
 
@@ -79,8 +79,12 @@ class Tree:
         return status if status and stat.S_ISREG(status.st_mode) else None
 
     def sha256(self, path: str) -> str:
-        with (self.root / path).open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        sha256 = hashlib.sha256()
+        # Not `file_digest`, which clears a large buffer for each of many small files.
+        with open(f"{self.root}/{path}", "rb", buffering=0) as file:  # noqa: PTH123
+            while piece := file.read(1 << 16):
+                sha256.update(piece)
+        return sha256.hexdigest()
 
     def matches(self, file: File) -> bool:
         """By its hash."""

@@ -18,11 +18,17 @@ class _DenseWriter:
     def __init__(self, name: str, scratch: Path, large_splits: Container[str] = ()) -> None:
         pass
 
-    def add(self, frame: Frame) -> Iterator[FrameFile]:
+    def files(self, frame: Frame) -> Iterator[FrameFile]:
         """Each has its picture's path, in a folder of its own."""
         for camera, images in sorted(frame.dense.items()):
             image = images[self.export]
             yield self.export + sensor_path(frame, camera, image).removeprefix(FOLDER), image
+
+    def excerpt(self, frame: Frame) -> None:
+        pass
+
+    def index(self, frame: Frame, excerpt: None) -> None:
+        pass
 
     def finish(self) -> Iterable[IndexFile]:
         return [(f"{self.export}/legend.json", [json.dumps(self.legend, indent=2).encode(), b"\n"])]

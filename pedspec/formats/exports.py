@@ -3,6 +3,7 @@
 import pkgutil
 from collections.abc import Container
 from pathlib import Path
+from typing import Any
 
 from pedspec.formats.writer import Writer
 
@@ -18,5 +19,5 @@ WRITERS = {
 }
 
 
-def writer(export: str, name: str, scratch: Path, large_splits: Container[str] = ()) -> Writer:
+def writer(export: str, name: str, scratch: Path, large_splits: Container[str] = ()) -> Writer[Any]:
     return pkgutil.resolve_name(WRITERS[export])(name, scratch, large_splits)

@@ -1,9 +1,9 @@
 """What a format implements. A writer names files and their contents; it never touches the dataset's directory."""
 
 import uuid
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from pedspec.formats.frame import Blob, Frame
 
@@ -12,17 +12,26 @@ LARGE_SPLIT = 10_000
 # Paths are relative to the dataset, inside the folder that has the format's name.
 FrameFile = tuple[str, bytes | Blob]  # its name starts with the frame's id; equal blobs become hard links
 IndexFile = tuple[str, Iterable[bytes]]  # covers many frames, so it comes in pieces
+Excerpt = TypeVar("Excerpt")
 
 
-class Writer(Protocol):
+class Writer(Protocol[Excerpt]):
+    """`files` and `excerpt` keep no state, and run in any process. `index` runs in one, and so has to be quick."""
+
     def __init__(self, name: str, scratch: Path, large_splits: Container[str] = ()) -> None:
         """`name` is the dataset's caption. `scratch` is a folder on the dataset's disk, for a `Spool`.
 
         `large_splits` have over `LARGE_SPLIT` frames, and go in many folders where the format's tools can follow.
         """
 
-    def add(self, frame: Frame) -> Iterable[FrameFile]:
+    def files(self, frame: Frame) -> Iterable[FrameFile]:
         """The files of this frame alone."""
+
+    def excerpt(self, frame: Frame) -> Excerpt:
+        """All that is slow to work out of what `index` needs, as a value that can be pickled."""
+
+    def index(self, frame: Frame, excerpt: Excerpt) -> None:
+        """Take the next frame, without reading its blobs."""
 
     def finish(self) -> Iterable[IndexFile]:
         """The files through which tools find the frames."""
@@ -38,9 +47,12 @@ class Spool:
         self.count = 0
 
     def append(self, item: bytes) -> None:
+        self.extend([item])
+
+    def extend(self, items: Sequence[bytes]) -> None:
         with self._path.open("ab") as file:
-            file.write(self._separator + item if self.count else item)
-        self.count += 1
+            file.write(self._separator.join([b"", *items] if self.count else items))
+        self.count += len(items)
 
     def __iter__(self) -> Iterator[bytes]:
         with self._path.open("rb") as file:

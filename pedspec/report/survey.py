@@ -71,9 +71,10 @@ class Survey:
                 if seen.visibility is not None:
                     self.visibility.add(seen.visibility * 100)
         # The lowest hashes are a fair sample, and most of them stay when frames are added.
-        kept = self._samples[tuple(settings.values())]
-        kept.append((not people, digest(frame.number), _with_files(frame, _unread)))
-        kept[:] = sorted(kept, key=lambda sample: sample[:2])[:SAMPLES]
+        kept, rank = self._samples[tuple(settings.values())], (not people, digest(frame.number))
+        if len(kept) < SAMPLES or rank < kept[-1][:2]:
+            kept.append((*rank, _with_files(frame, _unread)))
+            kept[:] = sorted(kept, key=lambda sample: sample[:2])[:SAMPLES]
 
     @property
     def histograms(self) -> list[Histogram]:

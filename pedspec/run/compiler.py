@@ -4,12 +4,13 @@ import os
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pedspec.compare.locked import require_locked
 from pedspec.dataset.lock import LOCK
-from pedspec.dataset.output import Output, open_output
+from pedspec.dataset.output import Draft, Output, open_output
 from pedspec.errors import PedspecError
 from pedspec.paths import user_path
 from pedspec.planner.graph import Graph, task_graph
@@ -152,11 +153,12 @@ def _write(plan: Plan, graph: Graph, real: RealFrames, pipeline: Pipeline, direc
     inventory = take_inventory(pipeline.recipe, plan)
     if inventory.cached["camera"] < graph.tasks("camera") and pipeline.confirm_device("camera"):
         inventory = take_inventory(pipeline.recipe, plan)
-    frames = pipeline.frames(
-        (frame for split in plan.splits for frame in split.with_copies()),
-        unfinished=graph.tasks("scene") - inventory.finished_frames,
-    )
-    made_from = provenance(pipeline.recipe, pipeline.rejects(identities), real.inputs)
+    plans = (frame for split in plan.splits for frame in split.with_copies())
+    count = graph.tasks("scene")
     sizes = {node.split: len(node.tasks) for node in graph.nodes if node.stage == "export"}
-    key = real.keyed(pipeline.recipe.dataset_key())
-    directory.write(plan.spec, made_from, real.among(frames, plan.spec), key, sizes)
+    with closing(Draft(directory.root, plan.spec, sizes)) as draft:
+        synthetic = pipeline.packed_frames(plans, count, count - inventory.finished_frames, draft, real.cloud_height_m)
+        for frame, parcel in real.among(synthetic, plan.spec):
+            draft.add(frame, parcel)
+        made_from = provenance(pipeline.recipe, pipeline.rejects(identities), real.inputs)
+        draft.finish(made_from, real.keyed(pipeline.recipe.dataset_key()))

@@ -6,7 +6,7 @@ seconds:  # of a task, in a warm worker
   texture: {}  # see `faces`
   asset: {task: 0.042}
   scene: {task: 0.018, person: 0.002, crowding: 0.00003, banded: 0.003, clip: 0.006}
-  camera: {task: 0.031, person: 0.001, megasample: 0.046, png: 0.033, jpeg: 0.02}
+  camera: {task: 0.031, person: 0.001, megasample: 0.046, png: 0.022, jpeg: 0.02}
   lidar: {task: 0.0075, person: 0.00038, megaray: 0.062, clip: 0.012}
   labels: {task: 0.001, sighting: 0.0004, vehicles: 0.013}
   dense: {task: 0.003, megapixel: 0.05}
@@ -38,8 +38,10 @@ restaging: 0.6  # building a cached scene's triangles, against laying it out
 frame: 0.0015  # a worker's seconds outside any stage
 start: {command: 0.2, driver: 0.25, people: 0.55, frames: 1.1, camera: 0.7}
 
-export:  # the driver's seconds
-  format: {frames: 0.002, coco: 0.0002, yolo: 0.0005, kitti: 0.0013, nuscenes: 0.0012, bdd100k: 0.0002}
+export:  # seconds
+  listed_frame: 0.001  # the driver's part
+  listed_person: 0.00004
+  format: {frames: 0.0008, coco: 0.0002, yolo: 0.0002, kitti: 0.0005, nuscenes: 0.0012, bdd100k: 0.0002}
   person: 0.00004
   megabyte: 0.0012
   nuscenes_megabyte: 0.004  # of scans

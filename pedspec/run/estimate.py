@@ -122,17 +122,19 @@ class Estimator:
         frames += staged * prices()["frame"] * slowness
         workers = bool(people) * (start["people"] + face_prices(spec)["start"]) + bool(staged) * start["frames"]
         workers += bool(tasks.get("camera")) * start["camera"]
-        exported = tasks.get("export", 0)
-        export = exported * slowness * self._export_seconds()
-        # The driver exports while the workers run, on a core of its own if one is left.
+        exported, export = tasks.get("export", 0), prices()["export"]
+        # Workers pack the frames, and the driver lists them, on a core of its own if one is left.
+        packing = exported * slowness * self._packing_seconds()
+        listing = exported * slowness * (export["listed_frame"] + export["listed_person"] * people_a_frame(spec))
         sharing = min(jobs, cores, max(staged, 1))
+        working = frames / sharing + packing / min(jobs, cores)
         return {
             "start": slowness * (workers * max(jobs / cores, 1) + start["driver"] + self._report_seconds(exported)),
             "people": people / min(jobs, cores),
-            "frames": max(frames / sharing + export * (jobs >= cores) / cores, export),
+            "frames": max(working + listing * (jobs >= cores) / cores, listing),
         }
 
-    def _export_seconds(self) -> float:
+    def _packing_seconds(self) -> float:
         spec, table = self._spec, prices()["export"]
         counts = {"camera": len(spec.rig.cameras), "lidar": len(spec.rig.lidars), "dense": len(spec.dense_cameras)}
         converted = "kitti" in spec.exports and spec.image_format == "jpeg" and spec.rig.cameras

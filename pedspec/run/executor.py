@@ -55,7 +55,7 @@ class Executor(Protocol):
         """End the workers. The next task starts new ones, which have what `needs` says and can follow the recipe."""
 
     def submit(self, task: str, *arguments: object) -> Future[Any]:
-        """Run the function of this name in `pedspec.run.tasks`."""
+        """Run the function of this name in `pedspec.run.tasks`, as `run_task` does."""
 
     def close(self) -> None:
         """End the workers and free what they hold. The next task starts new ones."""
@@ -152,7 +152,9 @@ def _ctrl_c_held_back() -> Iterator[None]:
 
 
 def run_task(task: str, *arguments: object) -> object:
-    return getattr(import_module("pedspec.run.tasks"), task)(*arguments)
+    """A task in another module of this package is named as "module.function"."""
+    module, _, name = task.rpartition(".")
+    return getattr(import_module(f"pedspec.run.{module or 'tasks'}"), name)(*arguments)
 
 
 def _start_worker(driver: int) -> None:

@@ -6,22 +6,25 @@ from concurrent.futures import BrokenExecutor, Future, as_completed
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
 from pedspec.backend import registry
 from pedspec.backend.declaration import Kind
 from pedspec.backend.protocols import Reject
+from pedspec.dataset.output import Draft
+from pedspec.dataset.packing import Parcel
 from pedspec.errors import PedspecError
-from pedspec.formats.frame import Frame
+from pedspec.formats.frame import Frame, frame_id
 from pedspec.people.identity import Identity
 from pedspec.planner.model import FramePlan
 from pedspec.run.costs import Ledger, Machine
 from pedspec.run.executor import Executor, Needs, Packed
+from pedspec.run.exporting import Destination
 from pedspec.run.lease import Lease
 from pedspec.run.recipe import FrameAddresses, Recipe, recipe_for
-from pedspec.run.results import StoredFace, finished_frame
+from pedspec.run.results import StoredFace, finished_frame, read_result
 from pedspec.run.store import Address, require_writable
 from pedspec.run.versions import choices
 from pedspec.spec.model import Spec
@@ -31,7 +34,16 @@ Vet = Callable[[Recipe, str, str], None]  # given a stage and the device that th
 
 _FACES_A_TASK = 32
 _FIGURES_A_TASK = 4
-_FRAMES_AHEAD_A_WORKER = 8
+_MOST_FRAMES_A_TASK = 8
+_TASKS_A_WORKER = 100  # at least, before frames share tasks, so that workers end together
+_TASKS_AHEAD_A_WORKER = 8
+_CACHED_FOR_WORKERS = 300  # the driver packs fewer frames than this sooner than workers would start
+
+
+class _Wanted(NamedTuple):
+    plan: FramePlan
+    addresses: FrameAddresses
+    finished: bool  # whether the cache holds all its results
 
 
 class Pipeline:
@@ -101,36 +113,91 @@ class Pipeline:
         return all(map(self.recipe.store.has, frame.all()))
 
     def frames(self, plans: Iterable[FramePlan], unfinished: int) -> Iterator[Frame]:
-        for plan, addresses in self.lease.along(self.make_frames(plans, unfinished), self._ahead):
-            yield finished_frame(self.recipe.spec, plan, addresses, partial(self._read, "make_frame", plan))
+        return (self._frame(*made) for made in self.lease.along(self.make_frames(plans, unfinished), self._ahead))
 
     def make_frames(self, plans: Iterable[FramePlan], unfinished: int) -> Iterator[tuple[FramePlan, FrameAddresses]]:
-        """Workers run a bounded way ahead of the consumer, so memory does not grow with the number of frames."""
-        queue: deque[tuple[FramePlan, FrameAddresses, Future[Any] | None]] = deque()
+        def start(batch: list[_Wanted]) -> Future[Any] | None:
+            [frame] = batch
+            return None if frame.finished else self._submit("make_frame", frame.plan)
+
+        for [frame], costs in self._in_order(([each] for each in self._wanted(plans)), unfinished, start):
+            self.ledger.add(costs or ())
+            yield frame.plan, frame.addresses
+
+    def packed_frames(
+        self, plans: Iterable[FramePlan], count: int, unfinished: int, draft: Draft, cloud_height_m: float | None
+    ) -> Iterator[tuple[Frame, Parcel | None]]:
+        """A worker packs each frame that it makes. Workers also pack cached ones, if those repay their start."""
+        destination = Packed(Destination(draft.order, draft.token, cloud_height_m))
+
+        def start(batch: list[_Wanted]) -> Future[Any] | None:
+            if count - unfinished < _CACHED_FOR_WORKERS and all(frame.finished for frame in batch):
+                return None
+            frames = [(frame.plan, draft.present(frame_id(frame.plan.number))) for frame in batch]
+            return self._submit("exporting.export_frames", destination, frames)
+
+        def packed() -> Iterator[tuple[Frame, Parcel | None]]:
+            for batch, answers in self._in_order(self._batches(plans, count, unfinished), unfinished, start):
+                for frame, (costs, parcel) in zip(batch, answers or [((), None)] * len(batch), strict=True):
+                    self.ledger.add(costs)
+                    yield replace(self._frame(frame.plan, frame.addresses), cloud_height_m=cloud_height_m), parcel
+
+        return self.lease.along(packed(), lambda: (self._ahead() + 1) * self._frames_a_task(count))
+
+    def _frame(self, plan: FramePlan, addresses: FrameAddresses) -> Frame:
+        return finished_frame(self.recipe.spec, plan, addresses, partial(self._read, "make_frame", plan))
+
+    def _wanted(self, plans: Iterable[FramePlan]) -> Iterator[_Wanted]:
+        for plan in plans:
+            addresses = self.recipe.frame(plan)
+            yield _Wanted(plan, addresses, self.is_finished(addresses))
+
+    def _batches(self, plans: Iterable[FramePlan], count: int, unfinished: int) -> Iterator[list[_Wanted]]:
+        """Fewer tasks spare the driver. Frames that have yet to be made are spread more thinly."""
+        batch: list[_Wanted] = []
+        for frame in self._wanted(plans):
+            batch.append(frame)
+            to_make = sum(not each.finished for each in batch)
+            if len(batch) >= self._frames_a_task(count) or to_make >= self._frames_a_task(unfinished):
+                yield batch
+                batch = []
+        if batch:
+            yield batch
+
+    def _frames_a_task(self, frames: int) -> int:
+        return min(max(frames // (_TASKS_A_WORKER * self._executor.jobs), 1), _MOST_FRAMES_A_TASK)
+
+    def _in_order(
+        self, batches: Iterable[list[_Wanted]], unfinished: int, start: Callable[[list[_Wanted]], Future[Any] | None]
+    ) -> Iterator[tuple[list[_Wanted], Any]]:
+        """Each batch with the answer of its task, if `start` gave it one.
+
+        Workers run a bounded way ahead of the consumer, so memory does not grow with the number of frames.
+        """
+        queue: deque[tuple[list[_Wanted], Future[Any] | None]] = deque()
         done = 0
 
-        def take() -> tuple[FramePlan, FrameAddresses]:
+        def take() -> tuple[list[_Wanted], Any]:
             nonlocal done
-            plan, addresses, task = queue.popleft()
-            if task:
-                self.ledger.add(_result(task))
-                done += 1
-                self._progress("frames", done, max(done, unfinished))
-            return plan, addresses
+            batch, task = queue.popleft()
+            answer = task and _result(task)
+            for frame in batch:
+                if not frame.finished:
+                    done += 1
+                    self._progress("frames", done, max(done, unfinished))
+            return batch, answer
 
         if unfinished:
             self._progress("frames", 0, unfinished)
-        for plan in plans:
-            addresses = self.recipe.frame(plan)
-            task = None if self.is_finished(addresses) else self._submit("make_frame", plan)
-            queue.append((plan, addresses, task))
+        for batch in batches:
+            queue.append((batch, start(batch)))
             if len(queue) > self._ahead():
                 yield take()
         while queue:
             yield take()
 
     def _ahead(self) -> int:
-        return _FRAMES_AHEAD_A_WORKER * self._executor.jobs
+        return _TASKS_AHEAD_A_WORKER * self._executor.jobs
 
     def rejects(self, identities: Iterable[Identity]) -> Iterator[tuple[str, Reject]]:
         for identity in {identity.id: identity for identity in identities}.values():  # one look speaks for a face
@@ -143,14 +210,7 @@ class Pipeline:
                 yield identity.id, reject
 
     def _read(self, task: str, subject: object, address: Address) -> bytes:
-        """A result; if it has been damaged or removed since, its task runs again."""
-        result = self.recipe.store.get(address)
-        if result is None:
-            self.ledger.add(_result(self._submit(task, subject)))
-            result = self.recipe.store.get(address)
-        if result is None:
-            raise PedspecError(f"the cache at {self.recipe.store.root} loses what is written to it. Check its disk.")
-        return result
+        return read_result(self.recipe.store, address, lambda: self.ledger.add(_result(self._submit(task, subject))))
 
     def _run_batches(self, label: str, task: str, identities: Sequence[Identity], size: int) -> None:
         batches = [identities[start : start + size] for start in range(0, len(identities), size)]

@@ -43,7 +43,7 @@ def preview(
         if shown and plan.spec.rig.cameras:
             pipeline.confirm_device("camera")
         unfinished = sum(not pipeline.is_finished(pipeline.recipe.frame(frame)) for frame in shown)
-        return contact_sheet(real.among(pipeline.frames(shown, unfinished), plan.spec), points=points)
+        return contact_sheet([*pipeline.frames(shown, unfinished), *real.finished()], points=points)
 
 
 def split_named(plan: Plan, name: str | None) -> SplitPlan:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pedspec.dataset.lock import InputRecord
+from pedspec.dataset.packing import Parcel
 from pedspec.digest import digest
 from pedspec.errors import InputError, PedspecError
 from pedspec.formats.faults import BadFile
@@ -35,11 +36,17 @@ class RealFrames:
         drawn = [(frame.number, frame.name, frame.drive) for frame in self.frames]
         return digest(key, self.inputs, drawn) if drawn else key
 
-    def among(self, synthetic: Iterable[Frame], spec: Spec) -> Iterator[Frame]:
-        """Split by split, the synthetic frames and then the real ones."""
+    def among(
+        self, synthetic: Iterable[tuple[Frame, Parcel | None]], spec: Spec
+    ) -> Iterator[tuple[Frame, Parcel | None]]:
+        """Split by split, the synthetic frames and then the real ones, which have no parcel yet."""
         order = [split.name for split in spec.splits]
-        frames = heapq.merge(synthetic, map(_with_point_counts, self.frames), key=lambda f: order.index(f.split))
-        return (replace(frame, cloud_height_m=self.cloud_height_m or frame.cloud_height_m) for frame in frames)
+        real = ((frame, None) for frame in self.finished())
+        return heapq.merge(synthetic, real, key=lambda each: order.index(each[0].split))
+
+    def finished(self) -> Iterator[Frame]:
+        for frame in self.frames:
+            yield replace(_with_point_counts(frame), cloud_height_m=self.cloud_height_m or frame.cloud_height_m)
 
 
 def check_real(spec: Spec, draws: Sequence[Draw], progress: Progress | None = None) -> RealFrames:

@@ -7,11 +7,12 @@ from functools import partial
 import msgspec
 
 from pedspec.backend.protocols import Reject
+from pedspec.errors import PedspecError
 from pedspec.formats.frame import Blob, Frame, frame_id
 from pedspec.formats.series import ClipFrame, Variant
 from pedspec.planner.model import FramePlan
 from pedspec.run.recipe import FrameAddresses
-from pedspec.run.store import Address
+from pedspec.run.store import Address, Store
 from pedspec.sensors.labels import FrameLabels
 from pedspec.spec.model import DENSE_EXPORTS, Spec
 
@@ -22,9 +23,19 @@ class StoredFace:
     rejects: tuple[Reject, ...]
 
 
+def read_result(store: Store, address: Address, make: Callable[[], object]) -> bytes:
+    """If it has been damaged or removed since it was made, `make` runs its task again."""
+    if (result := store.get(address)) is None:
+        make()
+        result = store.get(address)
+    if result is None:
+        raise PedspecError(f"the cache at {store.root} loses what is written to it. Check its disk.")
+    return result
+
+
 def finished_frame(spec: Spec, plan: FramePlan, addresses: FrameAddresses, read: Callable[[Address], bytes]) -> Frame:
     def points(address: Address) -> bytes:
-        """Cut from the safetensors file. Loading it would copy each scan twice more, and in the driver."""
+        """Cut from the safetensors file. Loading it would copy each scan twice more."""
         stored = read(address)
         data = 8 + int.from_bytes(stored[:8], "little")
         start, stop = msgspec.json.decode(stored[8:data])["points"]["data_offsets"]

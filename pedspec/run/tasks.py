@@ -17,7 +17,7 @@ from pedspec.backend.declaration import Backend, Kind
 from pedspec.backend.protocols import Setup
 from pedspec.digest import digest
 from pedspec.errors import PedspecError
-from pedspec.formats.codecs import encode_image
+from pedspec.formats.codecs import encode_image, encode_photograph
 from pedspec.layout.arrange import Stage, arrange, restage
 from pedspec.layout.scene import Actor, Scene
 from pedspec.people.figure import Figure
@@ -43,9 +43,9 @@ from pedspec.sensors.picture import take_picture
 from pedspec.spec.model import Camera, Lidar
 from pedspec.streams import stream
 
-_ENCODINGS: dict[str, Any] = {
-    "png": (".png", cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_HUFFMAN_ONLY),  # sensor noise leaves no repeats
-    "jpeg": (".jpg", cv2.IMWRITE_JPEG_QUALITY, 95),
+_ENCODERS: dict[str, Callable[[Image], bytes]] = {
+    "png": encode_photograph,
+    "jpeg": lambda image: encode_image(image, ".jpg", cv2.IMWRITE_JPEG_QUALITY, 95),
 }
 _backends: dict[str, Any] = {}
 
@@ -116,10 +116,12 @@ def make_figures(recipe: Recipe, identities: Sequence[Identity]) -> list[Cost]:
     return work.costs
 
 
-def make_frame(recipe: Recipe, frame: FramePlan) -> list[Cost]:
-    """Carry a frame through all its missing stages while its triangles are in memory."""
+def make_frame(recipe: Recipe, frame: FramePlan, made: dict[Address, bytes] | None = None) -> list[Cost]:
+    """Carry a frame through all its missing stages while its triangles are in memory. `made` gets their results."""
     work = _FrameWork(recipe, frame)
     work.finish()
+    if made is not None:
+        made |= work.made
     return work.costs
 
 
@@ -133,6 +135,7 @@ class _Work:
     def __init__(self, recipe: Recipe) -> None:
         self.recipe = recipe
         self.costs: list[Cost] = []
+        self.made: dict[Address, bytes] = {}
         recipe.open_assets()
 
     def fetch(self, address: Address, make: Callable[[], bytes]) -> bytes:
@@ -140,7 +143,7 @@ class _Work:
         result = self.recipe.store.get(address)
         if result is None:
             start, earlier = time.perf_counter(), len(self.costs)
-            result = make()
+            result = self.made[address] = make()
             self.recipe.store.put(address, result)
             nested = sum(cost.seconds for cost in self.costs[earlier:])
             self.costs.append(Cost(address.stage, time.perf_counter() - start - nested, len(result)))
@@ -228,7 +231,7 @@ class _FrameWork(_Work):
         rng, meter = self._stream("camera", camera.name), partial(self._meter, camera)
         settings = draw_settings(camera, self._street_stream("camera", camera.name)) if self.frame.clip else None
         image = take_picture(renderer, self.stage.world, self.lighting, camera, rng, meter, settings)
-        return encode_image(image, *_ENCODINGS[self.spec.image_format])
+        return _ENCODERS[self.spec.image_format](image)
 
     def _meter(self, camera: Camera, coded: Image, level: float) -> float:
         """Other people would move the exposure, and with it every pixel, so their copy keeps its base frame's."""

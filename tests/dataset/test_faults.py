@@ -76,11 +76,11 @@ def test_a_run_that_stops_leaves_the_previous_version_and_no_junk(root, tmp_path
 
 
 def test_a_full_disk_is_a_message_and_loses_nothing(root, monkeypatch):
-    def full(path, data):
+    def full(path, mode):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     before = contents(root)
-    monkeypatch.setattr(Path, "write_bytes", full)
+    monkeypatch.setattr("pedspec.dataset.packing.open", full, raising=False)
     with pytest.raises(PedspecError, match="No space left"):
         write(root, known.frames(seed=1), "two")
     assert contents(root) == before

@@ -17,7 +17,7 @@ from tests.checkers import kitti_pedestrians, kitti_problems, read_calib
 
 
 def export(folder, frame):
-    for path, content in KittiWriter("", folder).add(frame):
+    for path, content in KittiWriter("", folder).files(frame):
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(content.read() if isinstance(content, Blob) else content)
     return folder / "kitti/training"

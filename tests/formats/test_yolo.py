@@ -60,14 +60,15 @@ def test_ultralytics_loads_a_moved_dataset_from_anywhere_whatever_its_splits_are
 def test_splits_get_their_roles_and_a_test_split_never_picks_the_checkpoint(tmp_path, splits, roles):
     writer = YoloWriter("", tmp_path)
     for number, split in enumerate(splits):
-        list(writer.add(known.frame(number, split)))
+        frame = known.frame(number, split)
+        writer.index(frame, writer.excerpt(frame))
     ((_, pieces),) = writer.finish()
     assert yaml.safe_load(b"".join(pieces)) == roles | {"names": {0: "pedestrian"}}
 
 
 def test_every_camera_is_exported_without_its_ignored_people(tmp_path):
     rig = Rig((known.camera(), known.camera("left", yaw_deg=15)), ())
-    files = dict(YoloWriter("", tmp_path).add(known.frame(0, rig=rig)))
+    files = dict(YoloWriter("", tmp_path).files(known.frame(0, rig=rig)))
     assert [files[f"yolo/labels/train/{name}.txt"].count(b"\n") for name in ("000000", "000000_left")] == [2, 1]
 
 
@@ -76,7 +77,8 @@ def test_a_list_leaves_out_the_images_whose_riders_and_crowds_would_train_as_bac
     for number, name in enumerate(["DontCare", "rider", "crowd", "ignore", "DontCare"]):
         frame = known.frame(number, "val" if number == 4 else "train")
         labels = replace(frame.labels, ignored=(IgnoreRegion(name, "front", (0, 0, 9, 9)),))
-        list(writer.add(replace(frame, labels=labels)))
+        frame = replace(frame, labels=labels)
+        writer.index(frame, writer.excerpt(frame))
     lists = {path: b"".join(pieces) for path, pieces in writer.finish() if path.endswith(".txt")}
     assert lists == {"yolo/train.clean.txt": b"./images/train/000000.png\n./images/train/000003.png\n"}
 

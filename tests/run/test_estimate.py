@@ -71,7 +71,7 @@ def test_jobs_help_only_up_to_the_cores_and_to_what_the_driver_can_export(small,
     assert 3 < one / four <= 4
     assert eight >= four
     monkeypatch.setattr("loky.cpu_count", lambda: 1000)
-    assert estimator.seconds(tasks, 1000) == pytest.approx(estimator.seconds({"export": 100_000}, 1), rel=0.05)
+    assert estimator.seconds(tasks, 1000) == pytest.approx(estimator.seconds({"export": 100_000}, 1000), rel=0.05)
 
 
 def test_plan_runs_in_the_light_install(small):

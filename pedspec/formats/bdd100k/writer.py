@@ -23,10 +23,20 @@ class Bdd100kWriter:
         self._videos: dict[str, Spool] = defaultdict(lambda: Spool(scratch, b",\n"))  # by "split/name"
         self._labels = 0
 
-    def add(self, frame: Frame) -> Iterator[FrameFile]:
+    def files(self, frame: Frame) -> Iterator[FrameFile]:
         for camera in frame.rig.cameras:
             image = frame.images[camera.name]
-            name = (frame.id if camera is frame.rig.primary else f"{frame.id}_{camera.name}") + image.suffix
+            name = _named(frame.id, frame, camera) + image.suffix
+            yield f"bdd100k/images/100k/{frame.split}/{name}", image
+            if frame.clip:
+                yield f"bdd100k/images/track/{frame.split}/{_named(frame.clip.id, frame, camera)}/{name}", image
+
+    def excerpt(self, frame: Frame) -> None:
+        pass
+
+    def index(self, frame: Frame, excerpt: None) -> None:
+        for camera in frame.rig.cameras:
+            name = _named(frame.id, frame, camera) + frame.images[camera.name].suffix
             boxes = list(_boxes(frame, camera))
             labels = [self._label(*found) for _, found in boxes]
             entry = {
@@ -39,9 +49,8 @@ class Bdd100kWriter:
                 "labels": labels,
             }
             self._images[frame.split].append(json.dumps(entry, separators=(",", ":")).encode())
-            yield f"bdd100k/images/100k/{frame.split}/{name}", image
             if frame.clip:
-                video = frame.clip.id if camera is frame.rig.primary else f"{frame.clip.id}_{camera.name}"
+                video = _named(frame.clip.id, frame, camera)
                 tracked = [
                     label | {"id": str(track), "attributes": {"crowd": False} | label["attributes"]}
                     for label, (track, _) in zip(labels, boxes, strict=True)
@@ -49,7 +58,6 @@ class Bdd100kWriter:
                 timing = {"frameIndex": frame.clip.index, "timestamp": round(frame.clip.time_s * 1000)}
                 entry |= {"videoName": video, **timing, "labels": tracked}
                 self._videos[f"{frame.split}/{video}"].append(json.dumps(entry, separators=(",", ":")).encode())
-                yield f"bdd100k/images/track/{frame.split}/{video}/{name}", image
 
     def finish(self) -> Iterable[IndexFile]:
         lists = {f"det_20/det_{split}": found for split, found in self._images.items()}
@@ -73,6 +81,10 @@ class Bdd100kWriter:
                 key: round(float(value), 6) for key, value in zip(("x1", "y1", "x2", "y2"), corners, strict=True)
             },
         }
+
+
+def _named(stem: str, frame: Frame, camera: Camera) -> str:
+    return stem if camera is frame.rig.primary else f"{stem}_{camera.name}"
 
 
 def _attributes(frame: Frame) -> dict[str, str]:

@@ -34,17 +34,25 @@ class CocoWriter:
         self._images: dict[str, Spool] = defaultdict(lambda: Spool(scratch, b",\n"))
         self._annotations: dict[str, Spool] = defaultdict(lambda: Spool(scratch, b",\n"))
 
-    def add(self, frame: Frame) -> Iterable[FrameFile]:
+    def files(self, frame: Frame) -> Iterable[FrameFile]:
+        return ()
+
+    def excerpt(self, frame: Frame) -> tuple[list[bytes], list[bytes]]:
+        """The images, and the annotations without their ids."""
+        ids = {index * IDS_A_CAMERA + frame.number: camera for index, camera in enumerate(frame.rig.cameras)}
+        images = [_encode({"id": number, **_image(frame, camera)}) for number, camera in ids.items()]
+        found = ({"image_id": number} | each for number, camera in ids.items() for each in _annotations(frame, camera))
+        return images, list(map(_encode, found))
+
+    def index(self, frame: Frame, excerpt: tuple[list[bytes], list[bytes]]) -> None:
         if frame.labels.vehicles is not None:
             self._categories = [CATEGORY, *VEHICLE_CATEGORIES.values()]
-        for index, camera in enumerate(frame.rig.cameras):
-            image_id = index * IDS_A_CAMERA + frame.number
-            self._images[frame.split].append(_encode({"id": image_id, **_image(frame, camera)}))
-            annotations = self._annotations[frame.split]
-            for annotation in _annotations(frame, camera):
-                # From 1, because COCOeval takes a match with id 0 for no match.
-                annotations.append(_encode({"id": annotations.count + 1, "image_id": image_id} | annotation))
-        return ()
+        images, annotations = excerpt
+        if images:
+            self._images[frame.split].extend(images)
+            spool = self._annotations[frame.split]
+            # From 1, because COCOeval takes a match with id 0 for no match.
+            spool.extend([b'{"id":%d,%b' % (at, each[1:]) for at, each in enumerate(annotations, spool.count + 1)])
 
     def finish(self) -> Iterable[IndexFile]:
         return [(f"coco/{split}.json", self._document(split)) for split in self._images]

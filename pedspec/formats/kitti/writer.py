@@ -9,6 +9,7 @@ import math
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -49,22 +50,16 @@ class KittiWriter:
     def __init__(self, name: str, scratch: Path, large_splits: Container[str] = ()) -> None:
         self._ids: dict[str, Spool] = defaultdict(lambda: Spool(scratch))
 
-    def add(self, frame: Frame) -> Iterator[FrameFile]:
+    def files(self, frame: Frame) -> Iterator[FrameFile]:
         rig = frame.rig
-        for ending, listed in (("", True), (".camera", rig.cameras), (".lidar", rig.lidars)):
-            if listed:
-                self._ids[frame.split + ending].append(f"{frame.id}\n".encode())
         camera = rig.cameras[0] if rig.cameras else _stand_in_camera(rig)
-        heading_deg = camera.mount.yaw_deg
+        velodyne = (rig.lidars[0] if rig.lidars else camera).mount
         if frame.kitti_calibration is None:
-            level = vehicle_from_sensor(Mount(camera.mount.position_m, heading_deg))
-            rect_from_vehicle = OPTICAL_FROM_SENSOR @ np.linalg.inv(level)
-            x, y, z = (rig.lidars[0] if rig.lidars else camera).mount.position_m
-            velodyne = Mount((x, y, frame.cloud_height_m or z), heading_deg)
-            calibration = _calibration(camera, velodyne, rect_from_vehicle)
+            x, y, z = velodyne.position_m
+            velodyne = Mount((x, y, frame.cloud_height_m or z), camera.mount.yaw_deg)
+            rect_from_vehicle, calibration = _levelled(camera, velodyne)
         else:
             rect_from_vehicle, calibration = RECT_FROM_VEHICLE, frame.kitti_calibration
-            velodyne = (rig.lidars[0] if rig.lidars else camera).mount
         # Toolkits read a test split from testing/, which has no labels. Its frames are in training/ too, to be scored.
         for half in ("training", "testing") if frame.split == "test" else ("training",):
             if rig.cameras:
@@ -78,6 +73,14 @@ class KittiWriter:
         rows = sorted(_rows(frame, camera, rect_from_vehicle), key=lambda row: row.startswith("DontCare"))
         yield f"kitti/training/label_2/{frame.id}.txt", "".join(rows or [_NOBODY]).encode()
 
+    def excerpt(self, frame: Frame) -> None:
+        pass
+
+    def index(self, frame: Frame, excerpt: None) -> None:
+        for ending, listed in (("", True), (".camera", frame.rig.cameras), (".lidar", frame.rig.lidars)):
+            if listed:
+                self._ids[frame.split + ending].append(f"{frame.id}\n".encode())
+
     def finish(self) -> Iterable[IndexFile]:
         """Toolkits open these four lists, whichever splits there are."""
         train, val = (self._ids.get(split, ()) for split in ("train", "val"))
@@ -87,6 +90,14 @@ class KittiWriter:
             if "." not in name or ids.count < self._ids[name.partition(".")[0]].count:
                 lists[name] = ids
         return [(f"kitti/ImageSets/{split}.txt", ids) for split, ids in lists.items()]
+
+
+@lru_cache(maxsize=16)
+def _levelled(camera: Camera, velodyne: Mount) -> tuple[Floats, str]:
+    """The rectified frame from the vehicle's, and the calibration file. Most frames share them."""
+    level = vehicle_from_sensor(Mount(camera.mount.position_m, camera.mount.yaw_deg))
+    rect_from_vehicle = OPTICAL_FROM_SENSOR @ np.linalg.inv(level)
+    return rect_from_vehicle, _calibration(camera, velodyne, rect_from_vehicle)
 
 
 def _road_plane(rect_from_vehicle: Floats) -> str:

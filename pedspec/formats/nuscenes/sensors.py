@@ -27,11 +27,11 @@ class Recording:
     channel: str
     modality: str
     calibration: dict[str, Any]
-    content: Blob
+    filename: str
     size_px: tuple[int, int] = (0, 0)
 
 
-def recordings(frame: Frame) -> Iterator[Recording]:
+def recordings(frame: Frame) -> Iterator[tuple[Recording, Blob]]:
     for camera, channel in zip(frame.rig.cameras, channels(frame.rig), strict=True):
         if camera.distorted:
             raise InputError(
@@ -41,10 +41,16 @@ def recordings(frame: Frame) -> Iterator[Recording]:
         (focal_x, focal_y), (center_x, center_y) = camera.focal_px, camera.center_px
         intrinsics = [[focal_x, 0.0, center_x], [0.0, focal_y, center_y], [0.0, 0.0, 1.0]]
         calibration = _calibration(np.linalg.inv(optical_from_vehicle(camera)), intrinsics)
-        yield Recording(channel, "camera", calibration, frame.images[camera.name], camera.size_px)
+        image = frame.images[camera.name]
+        yield Recording(channel, "camera", calibration, _filename(frame, channel, image), camera.size_px), image
     if frame.rig.lidars:
         mount = _cloud_mount(frame)
-        yield Recording(LIDAR, "lidar", _calibration(vehicle_from_sensor(mount), []), _cloud(frame, mount))
+        calibration, cloud = _calibration(vehicle_from_sensor(mount), []), _cloud(frame, mount)
+        yield Recording(LIDAR, "lidar", calibration, _filename(frame, LIDAR, cloud)), cloud
+
+
+def _filename(frame: Frame, channel: str, content: Blob) -> str:
+    return f"samples/{channel}/{frame.id}{content.suffix}"
 
 
 def channels(rig: Rig) -> list[str]:

@@ -66,21 +66,27 @@ class NuScenesWriter:
         self._name = name
         self._versions: dict[str, _Version] = defaultdict(lambda: _Version(scratch))
 
-    def add(self, frame: Frame) -> Iterator[FrameFile]:
+    def files(self, frame: Frame) -> Iterator[FrameFile]:
+        return ((f"nuscenes/{recording.filename}", content) for recording, content in recordings(frame))
+
+    def excerpt(self, frame: Frame) -> tuple[list[Recording], list[int]]:
+        """With the points in each object's box. nuScenes counts them all, where a label counts the person's own."""
+        boxes = [found.box for found in _objects(frame)]
+        points = cloud(frame) if boxes else np.empty((0, 3))
+        xs = points[:, 0].copy()
+        counts = [int(inside_box(box, points[np.abs(xs - box.center_m[0]) < max(box.size_m)]).sum()) for box in boxes]
+        return [recording for recording, _ in recordings(frame)], counts
+
+    def index(self, frame: Frame, excerpt: tuple[list[Recording], list[int]]) -> None:
         # Toolkits validate on whatever in v1.0-trainval is not for training, so no other split may be there.
         version = self._versions["trainval" if frame.split in ("train", "val") else frame.split]
         sample = version.add_sample(frame)
         ahead_m = frame.labels.ego.travelled_m if frame.clip and frame.labels.ego else 0.0
-        for recording in recordings(frame):
-            filename = f"samples/{recording.channel}/{frame.id}{recording.content.suffix}"
-            version.add_recording(sample, recording, filename, ahead_m)
-            yield f"nuscenes/{filename}", recording.content
-        objects = list(_objects(frame))
-        # nuScenes counts all the points in a box, where a label counts only the person's own.
-        points = cloud(frame) if objects else np.empty((0, 3))
-        for index, found in enumerate(objects):
-            near = points[np.abs(points[:, 0] - found.box.center_m[0]) < max(found.box.size_m)]
-            version.add_object(sample, index, found, int(inside_box(found.box, near).sum()), ahead_m)
+        recorded, counts = excerpt
+        for recording in recorded:
+            version.add_recording(sample, recording, ahead_m)
+        for index, (found, points) in enumerate(zip(_objects(frame), counts, strict=True)):
+            version.add_object(sample, index, found, points, ahead_m)
 
     def finish(self) -> Iterator[IndexFile]:
         for name, version in self._versions.items():
@@ -128,7 +134,7 @@ class _Version:
         scene.samples.append(sample)
         return sample
 
-    def add_recording(self, sample: Record, recording: Recording, filename: str, ahead_m: float) -> None:
+    def add_recording(self, sample: Record, recording: Recording, ahead_m: float) -> None:
         token = digest("sample_data", sample["token"], recording.channel)
         sensor = self._add_once("sensor", channel=recording.channel, modality=recording.modality)
         self._add("ego_pose", token, timestamp=sample["timestamp"], translation=[ahead_m, 0.0, 0.0], rotation=_turn(0))
@@ -138,8 +144,8 @@ class _Version:
             "sample_token": sample["token"],
             "ego_pose_token": token,
             "calibrated_sensor_token": calibration,
-            "filename": filename,
-            "fileformat": filename.split(".")[1],
+            "filename": recording.filename,
+            "fileformat": recording.filename.split(".")[1],
             "width": recording.size_px[0],
             "height": recording.size_px[1],
             "timestamp": sample["timestamp"],

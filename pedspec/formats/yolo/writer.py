@@ -1,6 +1,7 @@
 """YOLO: a text file of boxes beside each image, in the layout that Ultralytics trains on."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import yaml
 from pedspec.formats.frame import Frame, thousand
 from pedspec.formats.writer import FrameFile, IndexFile, Spool
 from pedspec.sensors.labels import VEHICLE_CLASSES, Box2D
+from pedspec.spec.model import Camera
 
 _DATA = "yolo/data.yaml"
 _NAMES = ("pedestrian", *VEHICLE_CLASSES)
@@ -17,31 +19,38 @@ _UNLABELLED = ("dontcare", "ignore")  # patches that need hold no person; in KIT
 
 class YoloWriter:
     def __init__(self, name: str, scratch: Path, large_splits: Container[str] = ()) -> None:
-        self._scratch, self._large = scratch, large_splits
-        self._clean: dict[str, Spool] = {}  # by split: the images in which every person has a box
+        self._large = large_splits
+        # By split: the images in which every person has a box.
+        self._clean: dict[str, Spool] = defaultdict(lambda: Spool(scratch))
         self._unclean: set[str] = set()  # the splits that have other images too
         self._names: Sequence[str] = _NAMES[:1]
 
-    def add(self, frame: Frame) -> Iterator[FrameFile]:
-        if frame.labels.vehicles is not None:
-            self._names = _NAMES
+    def files(self, frame: Frame) -> Iterator[FrameFile]:
         for camera in frame.rig.cameras:
-            if frame.split not in self._clean:
-                self._clean[frame.split] = Spool(self._scratch)
-            image = frame.images[camera.name]
-            name = frame.id if camera is frame.rig.primary else f"{frame.id}_{camera.name}"
-            name = f"{thousand(frame.id)}/{name}" if frame.split in self._large else name
-            stem = f"yolo/images/{frame.split}/{name}"
+            image, stem = frame.images[camera.name], f"yolo/{self._stem(frame, camera)}"
             yield stem + image.suffix, image
             found = [(0, person.sightings.get(camera.name)) for person in frame.labels.people]
             found += [(_NAMES.index(v.category), v.sightings.get(camera.name)) for v in frame.labels.vehicles or ()]
             rows = (_row(number, seen.box, camera.size_px) for number, seen in found if seen and not seen.ignore)
             # Ultralytics' own rule, which holds for a split called "images" too.
             yield "/labels/".join(stem.rsplit("/images/", 1)) + ".txt", "".join(rows).encode()
-            if _shows_unboxed_people(frame, camera.name):
-                self._unclean.add(frame.split)
-            else:
-                self._clean[frame.split].append(f"./images/{frame.split}/{name}{image.suffix}\n".encode())
+
+    def excerpt(self, frame: Frame) -> list[bytes]:
+        """The lines of the images in which every person has a box."""
+        clean = (camera for camera in frame.rig.cameras if not _shows_unboxed_people(frame, camera.name))
+        return [f"./{self._stem(frame, camera)}{frame.images[camera.name].suffix}\n".encode() for camera in clean]
+
+    def index(self, frame: Frame, excerpt: list[bytes]) -> None:
+        if frame.labels.vehicles is not None:
+            self._names = _NAMES
+        if len(excerpt) < len(frame.rig.cameras):
+            self._unclean.add(frame.split)
+        if frame.rig.cameras:
+            self._clean[frame.split].extend(excerpt)
+
+    def _stem(self, frame: Frame, camera: Camera) -> str:
+        name = frame.id if camera is frame.rig.primary else f"{frame.id}_{camera.name}"
+        return f"images/{frame.split}/" + (f"{thousand(frame.id)}/{name}" if frame.split in self._large else name)
 
     def finish(self) -> Iterator[IndexFile]:
         yield from ((f"yolo/{split}.clean.txt", self._clean[split]) for split in sorted(self._unclean))
