@@ -14,7 +14,7 @@ from pedspec.spec.model import Vec3
 
 Box2D = tuple[float, float, float, float]
 VEHICLE_CLASSES = ("car", "van", "bus", "truck")  # formats number them in this order, after the pedestrian
-TIGHT_ADULT_M = (0.66, 0.61, 1.7)  # the mean of adults' tight 3D boxes, with the default looks and activities
+TIGHT_ADULT_M = (0.68, 0.67, 1.7)  # the mean of adults' tight 3D boxes, with the default looks and activities
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,7 +18,7 @@ from pedspec.spec.beams import models, nearest_model
 _FEWEST_SCANS = 3  # one street's slope or brightness is not the sensor's
 _FEWEST_PEOPLE = 10
 _FEWEST_BOXES = 15
-_LOOSE = 1.2  # times the ground that a tight box covers
+_LOOSE = 1.1  # times a tight box, along any one side
 _LEAST_ERROR_M = 0.008  # between rings, that walls and corners do not give by themselves
 _FROM_RINGS = ("position", "elevations", "columns", "noise", "dropout", "intensity_gain")
 
@@ -34,7 +34,7 @@ def _boxes(sample: Sample) -> Iterator[Finding]:
     sizes = np.array([size for size in every if size[2] >= ADULT_M])
     if len(sizes) >= _FEWEST_BOXES:
         mean, error = sizes.mean(axis=0), sizes.std(axis=0) / np.sqrt(len(sizes))
-        if mean[:2].prod() < _LOOSE * np.prod(TIGHT_ADULT_M[:2]):
+        if (mean / TIGHT_ADULT_M).max() < _LOOSE:
             yield Finding(key, None, len(sizes), "adults", "its 3D boxes are as tight as the default ones")
         else:
             note = f"the mean box, with a standard error of up to {(error / mean).max():.1%}"
