@@ -183,3 +183,19 @@ def test_the_hook_has_all_that_the_heaviest_validate_imports(tmp_path):
     used = {canonicalize_name(name) for module in loaded for name in known.get(module, ())}
     assert "numpy" in used
     assert used - {"pedspec"} <= set(hook["additional_dependencies"])
+
+
+def test_the_light_install_has_all_that_plan_diff_and_ci_import(repository):
+    light = tomllib.loads((PROJECT / "pyproject.toml").read_text())["dependency-groups"]["light"]
+    installed = {"pedspec"}.union(*(closure(Requirement(text).name) for text in light))
+    known = metadata.packages_distributions()
+    absent = [module for module, homes in known.items() if installed.isdisjoint(map(canonicalize_name, homes))]
+    script = """if True:
+        import sys
+        sys.modules |= dict.fromkeys(set(sys.argv[1:]) - sys.stdlib_module_names)
+        from pedspec.cli import main
+        for line in ("plan specs/old.yaml", "diff specs/old.yaml specs/old.yaml --format html", "ci --base main"):
+            assert not main(line.split(), standalone_mode=False), line
+    """
+    done = subprocess.run([sys.executable, "-c", script, *absent], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
