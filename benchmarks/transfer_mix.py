@@ -11,13 +11,14 @@ import os
 import shutil
 import sys
 from pathlib import Path
+from typing import Any
 
 import pedspec
 
 HALVES = ("train", "val")
 
 
-def source_of(image: dict) -> str:
+def source_of(image: dict[str, Any]) -> str:
     return Path(image["file_name"]).stem.partition("_")[2]
 
 

@@ -153,7 +153,7 @@ def bare_tree(sketch: Sketch, dice: Dice, level: int) -> None:
         end = np.add(start, way)
         forks = np.array([0, 0, 0.85]) + 0.3 * np.array(way) * (1, 1, 0) + rng.normal(0, (0.3, 0.3, 0.2), (3, 3))
         if depth <= 3 - level:
-            sketch.tube([start, end], [radius_m, 0.75 * radius_m], 3 if depth else SIDES[level], bark)
+            sketch.tube(np.array([start, end]), [radius_m, 0.75 * radius_m], 3 if depth else SIDES[level], bark)
         for fork in forks[: 2 + depth % 2].tolist() if depth < 3 else ():
             grow(tuple(end), fork, 0.55 * radius_m, depth + 1)
 

@@ -4,8 +4,9 @@ import cv2
 import numpy as np
 
 from pedspec.arrays import Image
+from pedspec.scene.textures.collages import SIZE
 from pedspec.scene.textures.pictures import picture_layer
-from pedspec.scene.textures.surfaces import SIZE, SURFACES
+from pedspec.scene.textures.surfaces import SURFACES
 from pedspec.streams import stream
 
 _LEVELS = np.arange(256) / 255
