@@ -23,9 +23,8 @@ def add_veil(coded: MatLike, light: float, glass: int) -> MatLike:
     """This much stray light, on average. It lifts the shadows and leaves what is bright."""
     height, width, _ = coded.shape
     patches = np.exp(_UNEVENNESS * stream("veil", glass).standard_normal(_PATCHES[::-1], np.float32))
-    stray = cv2.resize(
-        light * patches / patches.mean(), (width // 8 + 1, height // 8 + 1), interpolation=cv2.INTER_CUBIC
-    )
+    patches *= light / patches.mean()
+    stray = cv2.resize(patches, (width // 8 + 1, height // 8 + 1), interpolation=cv2.INTER_CUBIC)
     # A code squared is nearly the light that it stands for, so the two add as the sides of a right triangle do.
     veil = cv2.resize(cv2.merge([255 * np.sqrt(stray.clip(0, 0.5))] * 3), (width, height))
     return cv2.convertScaleAbs(cv2.magnitude(np.asarray(coded, np.float32), veil))

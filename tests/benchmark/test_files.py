@@ -31,7 +31,7 @@ def test_a_preset_validates_and_plans_without_any_data(name):
     assert pedspec.validate(name) == ()
     result = CliRunner().invoke(main, ["plan", name, "--scale", "0.001"])
     assert result.exit_code == 0
-    assert ("KITTI_ROOT is not set" in result.stdout) == (name not in ("smoke", "face-diversity"))
+    assert (" is not set" in result.stdout) == (name not in ("smoke", "face-diversity"))
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,8 @@ population:
   textures: {{backend: painted, size: 128}}
 scenarios: [{{use: school_zone, pedestrians: 4, distance: [6, 14], activities: walking, weather: clear, time: day}}]
 rig:
-  cameras: {{front: {{size: [384, 128], fov: 70, position: [0, 0, 1.65]}}}}
+  cameras:
+    front: {{size: [384, 128], fov: 70, bloom: 0, blur: 0.5, motion_blur: 0, sharpening: 0, jpeg_quality: 100}}
   lidars: {{top: {{model: vlp16, position: [0, 0, 1.73]}}}}
 labels: {{vehicles: true}}
 exports: [coco, nuscenes, bdd100k]

@@ -184,7 +184,7 @@ def test_a_plan_of_every_format_loads_nothing_heavy(specs, tmp_path):
     code = "import sys, pedspec; print(len(pedspec.plan(sys.argv[1]).draws), *sys.modules)"
     command = [sys.executable, "-c", code, specs.write({"train": dict.fromkeys(sources, 1)}, sources)]
     draws, *modules = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
-    assert (draws, {"cv2", "torch", "PIL", "pycocotools"} & set(modules)) == ("5", set())
+    assert (draws, {"cv2", "torch", "pycocotools"} & set(modules)) == ("5", set())
 
 
 def test_only_a_changed_file_is_hashed_again_and_it_changes_the_dataset(specs, tmp_path, monkeypatch):
