@@ -19,14 +19,17 @@ from pedspec.backend.protocols import CameraBackend, Setup
 from pedspec.formats.codecs import encode_image
 from pedspec.run.still import still
 from pedspec.run.store import cache_root
+from pedspec.sensors.imaging import Settings
 from pedspec.sensors.picture import take_picture
 from pedspec.spec.layers import presets
 from pedspec.spec.load import load_spec
+from pedspec.spec.model import IMAGING_KEYS
 from pedspec.streams import stream
 
 RENDERERS = ("raster", "cycles")
 GAP_PX = 4
 JPEG_QUALITY = 78
+PLAIN = {key: getattr(Settings, key) for key in IMAGING_KEYS}  # so that rows differ by their captions alone
 
 Scenario = dict[str, object]
 
@@ -49,7 +52,7 @@ def sheets() -> dict[str, dict[str, Scenario]]:
 
 
 def row(caption: str, scenario: Scenario, renderers: Sequence[CameraBackend], width_px: int, seed: int) -> Image:
-    camera = {"size": [width_px, round(0.4 * width_px)], "fov": 70, "position": [0, 0, 1.65]}
+    camera = {"size": [width_px, round(0.4 * width_px)], "fov": 70, "position": [0, 0, 1.65], **PLAIN}
     settings = {"splits": {"train": {"frames": 1}}, "scenarios": [scenario], "rig": {"cameras": {"front": camera}}}
     with TemporaryDirectory() as folder:
         path = Path(folder, "gallery.yaml")

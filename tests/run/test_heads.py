@@ -101,11 +101,12 @@ def test_the_report_shows_a_head_that_a_compile_rejected_even_after_the_record_i
     spec = load_spec(small.spec)
     recipe, person = recipe_for(spec), make_plan(spec).splits[0].identities[0]
     upside_down = SimpleNamespace(faces=lambda people: [Face(painter.faces(people)[0].texture[::-1].copy())])
+    for address in (recipe.texture(person), recipe.head_rejects(person)):
+        (record,) = warm_cache.rglob(address.key)
+        record.unlink()
     with monkeypatch.context() as patch:
-        patch.setattr(tasks, "backend", lambda recipe, kind: upside_down)
+        patch.setattr(tasks, "pixel_backend", lambda recipe, kind: upside_down)
         tasks.make_faces(recipe, [person])
-    (record,) = warm_cache.rglob(recipe.head_rejects(person).key)
-    record.unlink()
     pedspec.compile(small.spec, tmp_path / "out", jobs=1)
     assert f"<b>{person.id}</b> {OUT_OF_PLACE}" in (tmp_path / "out" / "report.html").read_text()
     assert "Rejected faces" not in (small.dataset / "report.html").read_text()
