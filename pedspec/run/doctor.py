@@ -2,8 +2,10 @@
 
 import platform
 import shutil
-from contextlib import closing
+from collections.abc import Callable
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from pedspec import __version__
@@ -11,6 +13,8 @@ from pedspec.backend import registry
 from pedspec.backend.declaration import Backend
 from pedspec.run.executor import LocalExecutor
 from pedspec.run.store import cache_root, require_writable
+
+_MOST_AT_ONCE = 4  # a backend may take a gigabyte
 
 
 @dataclass(frozen=True)
@@ -39,20 +43,29 @@ def doctor() -> Health:
     """Start each installed backend in a worker, as a compile would."""
     cache = cache_root()
     require_writable(cache)
-    with closing(LocalExecutor()) as executor:
-        checked = [_examine(backend, executor, cache) for backend in registry.backends().values()]
+    jobs, backends = LocalExecutor().jobs, list(registry.backends().values())
+    at_once, checked = min(jobs, _MOST_AT_ONCE), []
+    for start in range(0, len(backends), at_once):
+        with ExitStack() as workers:
+            started = [_start(backend, workers, cache) for backend in backends[start : start + at_once]]
+            checked += [answer() for answer in started]
     checked += [BackendHealth(name, "unknown", False, why) for name, why in registry.broken().items()]
     free_bytes = shutil.disk_usage(cache).free
-    return Health(__version__, platform.python_version(), executor.jobs, cache, free_bytes, tuple(checked))
+    return Health(__version__, platform.python_version(), jobs, cache, free_bytes, tuple(checked))
 
 
-def _examine(backend: Backend, executor: LocalExecutor, cache: Path) -> BackendHealth:
+def _start(backend: Backend, workers: ExitStack, cache: Path) -> Callable[[], BackendHealth]:
+    """Each gets a new worker: torch's Triton crashes a process that has loaded Mesa's LLVM."""
+    health = partial(BackendHealth, backend.name, backend.kind)
     if absent := registry.missing(backend):
         note = f"needs {', '.join(absent)}. {registry.install_hint(backend)}"
-        return BackendHealth(backend.name, backend.kind, backend.extra is not None, note)
-    try:
-        return BackendHealth(backend.name, backend.kind, True, executor.submit("examine", backend, cache).result())
-    except Exception as error:  # a driver may even crash the worker; finding that out is the purpose
-        return BackendHealth(backend.name, backend.kind, False, str(error))
-    finally:
-        executor.close()  # each gets a new worker: torch's Triton crashes a process that has loaded Mesa's LLVM
+        return partial(health, backend.extra is not None, note)
+    task = workers.enter_context(closing(LocalExecutor(1))).submit("examine", backend, cache)
+
+    def answer() -> BackendHealth:
+        try:
+            return health(True, task.result())
+        except Exception as error:  # a driver may even crash the worker; finding that out is the purpose
+            return health(False, str(error))
+
+    return answer

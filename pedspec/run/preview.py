@@ -40,10 +40,13 @@ def preview(
     shown = list(chosen.frames_in(0, taken[0]))
     with open_pipeline(plan.spec, LocalExecutor(jobs), progress) as pipeline:
         pipeline.make_people(list(dict.fromkeys(identity for frame in shown for identity in frame.people)))
-        if shown and plan.spec.rig.cameras:
+
+        def lacking() -> int:
+            return sum(not pipeline.is_finished(pipeline.recipe.frame(frame)) for frame in shown)
+
+        if plan.spec.rig.cameras and lacking():
             pipeline.confirm_device("camera")
-        unfinished = sum(not pipeline.is_finished(pipeline.recipe.frame(frame)) for frame in shown)
-        return contact_sheet([*pipeline.frames(shown, unfinished), *real.finished()], points=points)
+        return contact_sheet([*pipeline.frames(shown, lacking()), *real.finished()], points=points)
 
 
 def split_named(plan: Plan, name: str | None) -> SplitPlan:
