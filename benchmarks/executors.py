@@ -1,6 +1,6 @@
 """One core against two, and Ray against the local pool, in one run.
 
-    python -m benchmarks.executors [--frames 1000] [--set KEY=VALUE ...]
+    python -m benchmarks.executors [--frames 1000] [--frames-on-one-core 400] [--set KEY=VALUE ...]
 
 Each time is the whole command on an empty cache, confined to its cores with `taskset`. It needs the `cluster` extra.
 """
@@ -27,20 +27,25 @@ def timed(executor: str, cores: int, frames: int, options: list[str]) -> tuple[f
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--frames", type=int, default=1000)
+    parser.add_argument("--frames-on-one-core", type=int, help="to compare one core with two; by default as many")
     arguments, options = parser.parse_known_args()
     timed("local", 1, 1, options)  # what is done once a machine, and a cold disk, count toward none
-    runs = {
-        f"{executor}_{cores}": timed(executor, cores, arguments.frames, options)
-        for executor, cores in (("local", 1), ("local", 2), ("ray", 2))
+    fewer = arguments.frames_on_one_core or arguments.frames
+    jobs = {
+        "one_core": ("local", 1, fewer),
+        "two_cores": ("local", 2, fewer),
+        "local": ("local", 2, arguments.frames),
+        "ray": ("ray", 2, arguments.frames),
     }
-    seconds = {name: took for name, (took, _) in runs.items()}
+    runs = {job: timed(*job, options) for job in dict.fromkeys(jobs.values())}
+    seconds, locks = ({name: runs[job][part] for name, job in jobs.items()} for part in (0, 1))
     result = {
         "frames": arguments.frames,
         "cores_at_hand": len(os.sched_getaffinity(0)),
         "seconds": {name: round(took, 1) for name, took in seconds.items()},
-        "two_cores_over_one": round(seconds["local_1"] / seconds["local_2"], 3),
-        "ray_time_over_local": round(seconds["ray_2"] / seconds["local_2"], 3),
-        "identical": len({lock for _, lock in runs.values()}) == 1,
+        "two_cores_over_one": round(seconds["one_core"] / seconds["two_cores"], 3),
+        "ray_time_over_local": round(seconds["ray"] / seconds["local"], 3),
+        "identical": locks["one_core"] == locks["two_cores"] and locks["local"] == locks["ray"],
     }
     print(json.dumps(result, indent=2))
 
