@@ -7,6 +7,7 @@ import click
 
 from pedspec import __version__
 from pedspec.errors import PedspecError
+from pedspec.words import suggestion
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -63,6 +64,14 @@ class _Commands(click.Group):
             return entry.load() if entry else None
         except ModuleNotFoundError as error:
             return _unavailable(cmd_name, error)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        # click suggests only among the commands that it has loaded, and here it has loaded none.
+        if args[0] not in COMMANDS and not ctx.resilient_parsing and args[0] not in (known := self.list_commands(ctx)):
+            ctx.fail(f"No such command {args[0]!r}. {suggestion(args[0], known)}")
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

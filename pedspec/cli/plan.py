@@ -16,6 +16,7 @@ from pedspec.planner.mix import Draw, notes
 from pedspec.planner.plan import SplitPlan
 from pedspec.planner.tables import QuotaRow
 from pedspec.run.forecast import Forecast, plan
+from pedspec.words import plural
 
 
 @click.command("plan")
@@ -115,7 +116,7 @@ def _lines(forecast: Forecast) -> Iterator[str]:
         yield f"{stage:<8}{count.run:>11,}{count.cached:>11,}  {', '.join(needs)}".rstrip()
     yield ""
     yield (
-        f"About {timedelta(seconds=round(forecast.seconds))} with {forecast.jobs} jobs. "
+        f"About {timedelta(seconds=round(forecast.seconds))} with {plural(forecast.jobs, 'job')}. "
         f"The dataset takes {decimal(forecast.dataset_bytes)}, and the cache {decimal(forecast.cache_bytes)} more."
     )
 

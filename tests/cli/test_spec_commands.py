@@ -27,6 +27,12 @@ def test_init_writes_a_valid_spec_and_never_overwrites(run):
     assert "school_zone" in run("init", "nowhere").stderr
 
 
+def test_a_misspelt_command_gets_a_suggestion(run):
+    result = run("complie", "spec.yaml")
+    assert result.exit_code == 2
+    assert "Did you mean compile?" in result.stderr
+
+
 def test_validate_reports_in_each_format(run):
     Path("a,b.yaml").write_text(WRONG)
     text, as_json, github = (run("validate", "a,b.yaml", "--format", style) for style in ("text", "json", "github"))
