@@ -120,7 +120,10 @@ class Conformer:
         where = child.key_where or child.where
         if not open_ended:
             message = schema.get("x-unknown", "unknown key {key} in {name}").format(key=repr(child.key), name=name)
-            self.problems.add(where, message, _key_hint(child.key, list(schema.get("properties", ()))))
+            known = schema.get("properties", {})
+            homes = [key for key, rule in known.items() if child.key in self._resolved(rule)[0].get("properties", ())]
+            hint = f"It goes under {listing(homes)}." if homes else _key_hint(child.key, list(known))
+            self.problems.add(where, message, hint)
             return False
         with suppress(AlreadyReported):
             self.read(Node(child.key, where), {"type": "string", **schema.get("propertyNames", {})}, "this name")

@@ -11,6 +11,8 @@ from pedspec.spec.load import load_resolved, load_spec
 
 MISTAKES = [
     ("sed: 3", "sed", "Did you mean seed?"),
+    ("street: {clutter: 3}", "street", "It goes under every_scenario."),
+    ("identities: 30", "identities", "It goes under population."),
     ("seed: 1.5", "1.5", "a whole number"),
     ("seed: 1.000", "1.000", "could be 1 or 1000"),
     ("seed:", "", "has no value"),
