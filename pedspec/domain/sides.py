@@ -35,6 +35,8 @@ def open_sample(
     if named.lower() in READERS and rest and not user_path(text).exists():
         return _from_path(user_path(rest), named.lower(), wanted)
     path = user_path(text)
+    if named.isalnum() and rest and not path.exists() and user_path(rest).exists():
+        raise InputError(f"there is no format {named!r}. {suggestion(named, list(READERS))}")
     if (found := _IN_SPEC.fullmatch(text)) and path.name not in _YOLO_FILES and not path.is_dir():
         return _from_spec(found[1], found[2], wanted)
     return _from_path(path, _format_of(path), wanted)

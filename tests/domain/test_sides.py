@@ -46,6 +46,11 @@ def test_what_a_spec_holds_out_is_never_a_training_frame(tmp_path, monkeypatch, 
         open_sample(f"{spec}:mien")
 
 
+def test_a_misspelt_format_is_not_blamed_on_the_folder(tmp_path):
+    with pytest.raises(InputError, match=r"no format 'kiti'\. Did you mean kitti"):
+        open_sample(f"kiti:{tmp_path}")
+
+
 def write_kitti(root, count):
     (root / "training/label_2").mkdir(parents=True)
     for index in range(count):
