@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
+from pedspec.keys.recipe import recipe_for
 from pedspec.layout.crowd import footprint_of
 from pedspec.layout.motion import Film, film, scene_at
 from pedspec.layout.rectangles import Rectangles
@@ -20,9 +21,8 @@ from pedspec.people.figure import Figure
 from pedspec.people.gait import GAITS
 from pedspec.people.stance import rides
 from pedspec.planner.plan import make_plan
-from pedspec.run import tasks
-from pedspec.run.recipe import recipe_for
 from pedspec.spec.load import load_spec
+from pedspec.worker import tasks
 
 RATE = 10
 SPEC = """

@@ -23,7 +23,7 @@ import psutil
 
 from pedspec.arrays import Image
 from pedspec.backend.protocols import Setup
-from pedspec.run.still import still
+from pedspec.compiler.still import still
 from pedspec.scene.materials import texture_layers
 from pedspec.sensors.imaging import code_light
 from pedspec.spec.load import load_spec

@@ -20,8 +20,8 @@ from pycocotools import mask as rle
 
 import pedspec
 from pedspec.dataset.lock import LOCK, Provenance
-from pedspec.dataset.output import open_output
 from pedspec.digest import digest
+from pedspec.export.output import open_output
 from pedspec.formats.codecs import encode_image
 from pedspec.formats.frame import Blob, Frame
 from pedspec.people.identity import Identity

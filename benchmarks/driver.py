@@ -25,12 +25,12 @@ from unittest.mock import patch
 import psutil
 
 from benchmarks.measure import scratch
+from pedspec.compiler.compiling import compile_plan
+from pedspec.keys.recipe import FrameAddresses, Recipe
 from pedspec.planner.plan import Plan, make_plan
-from pedspec.run.compiler import compile_plan
 from pedspec.run.executor import Executor, LocalExecutor, Needs, choose_executor
 from pedspec.run.pipeline import Pipeline, open_pipeline
 from pedspec.run.real import check_real
-from pedspec.run.recipe import FrameAddresses, Recipe
 from pedspec.spec.load import load_spec
 
 SPEC = Path(__file__).with_name("frames.yaml")

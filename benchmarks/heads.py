@@ -22,7 +22,7 @@ from pedspec.people.figure import Figure
 from pedspec.people.head_check import head_faults
 from pedspec.people.head_view import HEAD_PX, view_head
 from pedspec.people.identity import Identity
-from pedspec.run.store import cache_root
+from pedspec.store.files import cache_root
 from pedspec_anny.atlas import TILES
 from pedspec_painted.population import balanced_identity
 

@@ -22,12 +22,12 @@ import msgspec
 
 import pedspec
 from benchmarks.measure import scratch
+from pedspec.compiler.compiling import compile_plan
+from pedspec.keys.recipe import Recipe, recipe_for
 from pedspec.planner.model import FramePlan
 from pedspec.planner.plan import make_plan
-from pedspec.run.compiler import compile_plan
 from pedspec.run.executor import Needs
 from pedspec.run.real import RealFrames
-from pedspec.run.recipe import Recipe, recipe_for
 from pedspec.sensors.labels import FrameLabels
 
 SPEC = """\

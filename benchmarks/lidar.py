@@ -24,16 +24,16 @@ import open3d
 
 from pedspec.arrays import Floats
 from pedspec.backend.protocols import RayBackend
+from pedspec.keys.recipe import recipe_for
 from pedspec.planner.plan import make_plan
-from pedspec.run import tasks
 from pedspec.run.executor import worker_pool
-from pedspec.run.recipe import recipe_for
 from pedspec.scene.world import World
 from pedspec.sensors.lidar import Scan, scan
 from pedspec.sensors.tracing import Occlusion, Tracer
 from pedspec.sensors.views import LidarView, lidar_view
 from pedspec.spec.load import load_spec
 from pedspec.streams import stream
+from pedspec.worker import tasks
 
 TURNS = 3
 SAME_M = 0.001

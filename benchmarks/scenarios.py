@@ -12,14 +12,14 @@ import os
 import time
 
 from benchmarks.measure import scratch
+from pedspec.keys.recipe import recipe_for
 from pedspec.planner.plan import make_plan
-from pedspec.run import tasks
-from pedspec.run.recipe import recipe_for
 from pedspec.scene.street_mesh import street_meshes
 from pedspec.scene.street_rules import lay_street
 from pedspec.spec.layers import DEFAULT_SCENARIO, presets
 from pedspec.spec.load import load_spec
 from pedspec.streams import stream
+from pedspec.worker import tasks
 
 SPEC = """\
 pedspec: 1

@@ -8,13 +8,13 @@ __version__ = "0.1.0"
 # The API, and the module of each name. A module is imported on first use, so that `validate` loads nothing heavy.
 _API = {
     "bench": "pedspec.benchmark.api",
-    "cache": "pedspec.run.cache",
-    "compile": "pedspec.run.compiler",
+    "cache": "pedspec.store.upkeep",
+    "compile": "pedspec.compiler.compiling",
     "diff": "pedspec.compare.api",
-    "doctor": "pedspec.run.doctor",
-    "plan": "pedspec.run.forecast",
+    "doctor": "pedspec.compiler.doctor",
+    "plan": "pedspec.compiler.forecast",
     "plan_benchmark": "pedspec.benchmark.forecast",
-    "preview": "pedspec.run.preview",
+    "preview": "pedspec.compiler.preview",
     "evaluate": "pedspec.scoring.evaluate",
     "fit": "pedspec.domain.fitting",
     "gap": "pedspec.domain.comparing",
@@ -31,19 +31,19 @@ if TYPE_CHECKING:
     from pedspec.benchmark.forecast import plan_benchmark as plan_benchmark
     from pedspec.benchmark.validation import validate as validate
     from pedspec.compare.api import diff as diff
+    from pedspec.compiler.compiling import compile as compile
+    from pedspec.compiler.doctor import doctor as doctor
+    from pedspec.compiler.forecast import plan as plan
+    from pedspec.compiler.preview import preview as preview
     from pedspec.dataset.read import open_dataset as open_dataset
     from pedspec.dataset.verify import verify as verify
-    from pedspec.run.cache import cache as cache
     from pedspec.domain.comparing import gap as gap
     from pedspec.domain.fitting import fit as fit
-    from pedspec.run.compiler import compile as compile
-    from pedspec.run.doctor import doctor as doctor
-    from pedspec.run.forecast import plan as plan
-    from pedspec.run.preview import preview as preview
     from pedspec.scoring.evaluate import evaluate as evaluate
     from pedspec.spec.load import load_spec as load_spec
     from pedspec.spec.schema import schema as schema
     from pedspec.spec.starter import init as init
+    from pedspec.store.upkeep import cache as cache
 else:
 
     def __getattr__(name):

@@ -6,6 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
+# An operating system puts these in a folder that its user takes to be empty.
+LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", "lost+found"}
+
 
 def user_path(path: str | os.PathLike[str]) -> Path:
     """With `~` expanded, which no shell does for a script or in `--output=~/data`."""

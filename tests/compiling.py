@@ -4,7 +4,7 @@ import hashlib
 import os
 from pathlib import Path
 
-from pedspec.run.store import cache_root
+from pedspec.store.files import cache_root
 
 # Found before any test moves the cache. The base body is slow to prepare, so every test cache shares this one's.
 BACKEND_FOLDERS = cache_root() / "backends"

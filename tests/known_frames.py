@@ -10,7 +10,7 @@ from pycocotools import mask as rle
 from scipy.spatial.transform import Rotation
 
 from pedspec.dataset.lock import Provenance
-from pedspec.dataset.output import open_output
+from pedspec.export.output import open_output
 from pedspec.formats.frame import Blob, Frame
 from pedspec.people.identity import Identity
 from pedspec.sensors.labels import Box3D, FrameLabels, PersonLabel, Sighting

@@ -16,14 +16,14 @@ import yaml
 from pedspec.arrays import Image
 from pedspec.backend import registry
 from pedspec.backend.protocols import CameraBackend, Setup
+from pedspec.compiler.still import still
 from pedspec.formats.codecs import encode_image
-from pedspec.run.still import still
-from pedspec.run.store import cache_root
 from pedspec.sensors.imaging import Settings
 from pedspec.sensors.picture import take_picture
 from pedspec.spec.layers import presets
 from pedspec.spec.load import load_spec
 from pedspec.spec.model import IMAGING_KEYS
+from pedspec.store.files import cache_root
 from pedspec.streams import stream
 
 RENDERERS = ("raster", "cycles")
@@ -77,8 +77,9 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--only", choices=sheets(), action="append", help="make this sheet alone")
     arguments = parser.parse_args()
+    cache = cache_root()
     renderers = [
-        registry.create(registry.find("camera", name), Setup({}, cache_root() / "backends" / name, arguments.threads))
+        registry.create(registry.find("camera", name), Setup({}, registry.folder(cache, name), arguments.threads))
         for name in RENDERERS
     ]
     arguments.output.mkdir(parents=True, exist_ok=True)

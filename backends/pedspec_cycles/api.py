@@ -7,12 +7,12 @@ from tempfile import TemporaryDirectory
 
 from pedspec.backend import registry
 from pedspec.backend.protocols import Setup
+from pedspec.compiler.still import still
 from pedspec.errors import InputError
 from pedspec.paths import user_path
-from pedspec.run.pipeline import Progress
-from pedspec.run.still import still
-from pedspec.run.store import cache_root
+from pedspec.progress import Progress
 from pedspec.spec.load import load_spec
+from pedspec.store.files import cache_root
 from pedspec_cycles import BACKEND
 
 
@@ -34,7 +34,7 @@ def blend(
     loaded = load_spec(spec, overrides)
     options = loaded.render.options if loaded.render.backend == BACKEND.name else {}
     # Nothing is rendered, so the file can be made on a machine without the spec's GPU.
-    setup = Setup({**options, "device": "cpu"}, cache_root() / "backends" / BACKEND.name)
+    setup = Setup({**options, "device": "cpu"}, registry.folder(cache_root(), BACKEND.name))
     renderer = registry.create(BACKEND, setup)
     world, lighting = still(loaded, frame, split, progress)
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -7,7 +7,7 @@ from importlib import import_module
 
 class Worker:
     def ready(self) -> None:
-        import_module("pedspec.run.tasks")
+        import_module("pedspec.worker.tasks")
 
     def run(self, call: bytes) -> bytes:
         from pedspec.run.executor import run_task  # the broker imports this module too, and needs none of pedspec's

@@ -76,7 +76,12 @@ def create(backend: Backend, setup: Setup) -> Any:
 
 def create_default(backend: Backend, cache: Path) -> Any:
     """The running backend with its default options, outside a compile."""
-    return create(backend, Setup(default_options(backend), cache / "backends" / backend.name))
+    return create(backend, Setup(default_options(backend), folder(cache, backend.name)))
+
+
+def folder(cache: Path, name: str) -> Path:
+    """A backend's own, as in its `Setup`."""
+    return cache / "backends" / name
 
 
 def default_options(backend: Backend) -> dict[str, Any]:

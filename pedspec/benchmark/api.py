@@ -19,10 +19,10 @@ from pedspec.benchmark.scale import scaled
 from pedspec.benchmark.table import render_table
 from pedspec.benchmark.tasks import STAGES, Tasks
 from pedspec.errors import PedspecError
+from pedspec.keys.inventory import StageCount
 from pedspec.paths import user_path
+from pedspec.progress import Progress
 from pedspec.run.executor import choose_executor
-from pedspec.run.inventory import StageCount
-from pedspec.run.pipeline import Progress
 from pedspec.run.real import refuse_overlap
 from pedspec.spec.layers import presets
 from pedspec.words import suggestion

@@ -14,17 +14,16 @@ from pedspec.benchmark.scale import shrunk_frames
 from pedspec.digest import digest
 from pedspec.errors import InputError
 from pedspec.formats.reader import Record
+from pedspec.keys.recipe import recipe_for
+from pedspec.keys.versions import hash_tree
 from pedspec.planner.mix import Draw, draw_real
 from pedspec.planner.plan import Plan, make_plan
-from pedspec.run.recipe import recipe_for
-from pedspec.run.versions import hash_tree
 from pedspec.sources.index import Index, read_index
-from pedspec.spec.model import RealSource, Spec
-from pedspec.spec.sources import SYNTHETIC
+from pedspec.spec.model import SYNTHETIC, RealSource, Spec
 from pedspec.words import listing
 
 if TYPE_CHECKING:
-    from pedspec.run.pipeline import Progress
+    from pedspec.progress import Progress
     from pedspec.run.real import RealFrames
 
 

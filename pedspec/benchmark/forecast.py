@@ -11,9 +11,9 @@ from pedspec.benchmark.load import load_benchmark
 from pedspec.benchmark.scale import scaled
 from pedspec.benchmark.tasks import STAGES, Job, Tasks, read_epochs
 from pedspec.errors import InputError
-from pedspec.run.inventory import StageCount
-from pedspec.run.recipe import recipe_for
-from pedspec.run.store import Address
+from pedspec.keys.inventory import StageCount
+from pedspec.keys.recipe import recipe_for
+from pedspec.store.files import Address
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import msgspec
 
-from pedspec.dataset.output import LITTER
 from pedspec.errors import PedspecError
-from pedspec.run.store import write_whole
+from pedspec.paths import LITTER
+from pedspec.store.files import write_whole
 
 RESULTS, TABLE, REPORT = "results.json", "results.csv", "report.html"
 _WEIGHTS = re.compile(r"weights/[A-Za-z0-9_-]+\.seed\d+(\.\w+)?")

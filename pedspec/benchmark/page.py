@@ -7,7 +7,7 @@ from typing import Any
 
 from pedspec.benchmark.results import Results, RowResult, Score, SliceResult
 from pedspec.report.templating import template
-from pedspec.spec.sources import SYNTHETIC
+from pedspec.spec.model import SYNTHETIC
 
 _TICKS = 5
 LOSS_BOX = (240, 48)  # of a loss curve's drawing

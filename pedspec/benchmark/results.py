@@ -13,8 +13,8 @@ from pedspec.benchmark.model import Boxes, Row
 from pedspec.benchmark.runner import Outcome
 from pedspec.benchmark.statistics import Difference, Estimate, difference, estimate
 from pedspec.benchmark.tasks import Tasks
+from pedspec.keys.versions import option_paths
 from pedspec.planner.mix import notes
-from pedspec.run.versions import option_paths
 from pedspec.scoring.kitti import KittiScore
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import filelock
 import msgspec
 
+from pedspec.backend import registry
 from pedspec.backend.detectors import Detection
 from pedspec.backend.protocols import Setup
 from pedspec.benchmark import worker
@@ -18,12 +19,12 @@ from pedspec.benchmark.data import Frames
 from pedspec.benchmark.marks import Examiner, Marks
 from pedspec.benchmark.model import Boxes, TestSet
 from pedspec.benchmark.tasks import Job, Tasks, Trained, read_epochs
+from pedspec.compiler.compiling import Compiled, compile_plan
 from pedspec.dataset.read import open_dataset
 from pedspec.digest import digest
 from pedspec.errors import InputError, PedspecError
-from pedspec.run.compiler import Compiled, compile_plan
+from pedspec.progress import Progress
 from pedspec.run.executor import Executor
-from pedspec.run.pipeline import Progress
 
 
 @dataclass(frozen=True)
@@ -158,7 +159,7 @@ class Runner:
         return msgspec.msgpack.decode(stored, type=list[Detection])
 
     def _setup(self, job: Job) -> Setup:
-        return Setup(job.detector.options, self.store.root / "backends" / job.detector.backend, self._worker.threads)
+        return Setup(job.detector.options, registry.folder(self.store.root, job.detector.backend), self._worker.threads)
 
     def _dataset(self, frames: Frames, name: str) -> Compiled:
         def progress(label: str, done: int, total: int | None) -> None:

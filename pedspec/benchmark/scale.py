@@ -9,8 +9,7 @@ from typing import Any
 from pedspec.benchmark.model import Benchmark, Row, frame_count
 from pedspec.errors import InputError
 from pedspec.spec.mix import apportion
-from pedspec.spec.model import BackendChoice, Spec
-from pedspec.spec.sources import SYNTHETIC
+from pedspec.spec.model import SYNTHETIC, BackendChoice, Spec
 
 _LENGTHS = ("epochs", "steps", "min_warmup", "close_mosaic")  # the options that count epochs or batches
 _WIDTH_STEP = 0.125

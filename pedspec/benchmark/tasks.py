@@ -12,9 +12,9 @@ from pedspec import scoring
 from pedspec.benchmark.data import Data
 from pedspec.benchmark.model import Row, TestSet
 from pedspec.digest import digest
-from pedspec.run.store import Address, Store, cache_root, write_whole
-from pedspec.run.versions import backend_version, hash_tree, libraries, option_paths
+from pedspec.keys.versions import backend_version, hash_tree, libraries, option_paths
 from pedspec.spec.model import BackendChoice
+from pedspec.store.files import Address, Store, cache_root, write_whole
 
 STAGES = ("train", "predict", "score")
 _EPOCHS = "epochs.msgpack"

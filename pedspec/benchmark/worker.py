@@ -16,7 +16,7 @@ from pedspec.backend.protocols import Setup
 from pedspec.benchmark.tasks import Trained, read_epochs, write_epochs
 from pedspec.errors import PedspecError
 from pedspec.run.executor import worker_pool
-from pedspec.run.store import Address, Store
+from pedspec.store.files import Address, Store
 
 T = TypeVar("T")
 _POLL_SECONDS = 0.5

@@ -4,7 +4,7 @@ import click
 from rich.filesize import decimal
 
 from pedspec.cli.options import echo_json, json_option
-from pedspec.run.doctor import doctor
+from pedspec.compiler.doctor import doctor
 
 
 @click.command("doctor")

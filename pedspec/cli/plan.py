@@ -11,11 +11,11 @@ from rich.filesize import decimal
 from pedspec.benchmark.files import is_benchmark
 from pedspec.benchmark.forecast import BenchForecast, plan_benchmark
 from pedspec.cli.options import echo_json, jobs_option, json_option, scale_option, set_option, spec_argument
+from pedspec.compiler.forecast import Forecast, plan
 from pedspec.planner.clips import count_streets
 from pedspec.planner.mix import Draw, notes
 from pedspec.planner.plan import SplitPlan
 from pedspec.planner.tables import QuotaRow
-from pedspec.run.forecast import Forecast, plan
 from pedspec.words import plural
 
 

@@ -7,9 +7,9 @@ import click
 
 from pedspec.cli.options import jobs_option, set_option, spec_argument
 from pedspec.cli.progress import show_progress
+from pedspec.compiler.preview import MAX_FRAMES, preview
 from pedspec.formats.codecs import encode_image
 from pedspec.paths import user_path
-from pedspec.run.preview import MAX_FRAMES, preview
 
 
 @click.command("preview")

@@ -11,6 +11,7 @@ import yaml
 from pedspec.compare.inputs import SOURCE
 from pedspec.compare.model import InputChange, KeyChange
 from pedspec.dataset.manifest import Entry
+from pedspec.spec.model import SYNTHETIC
 
 Effect = Literal["members", "picture", "scan", "labels"]
 UNKNOWN = "nothing that the locks record"
@@ -43,7 +44,7 @@ class Causes:
         does = {change.key: set(self._effects(change, splits, source, scenario)) for change in self._keys}
         found = [key for key, own in does.items() if own & set(effects)]
         from_source = False
-        if source == "synthetic":
+        if source == SYNTHETIC:
             found += [
                 _named(change)
                 for change in self._inputs
@@ -62,7 +63,7 @@ class Causes:
 
     def _effects(self, change: KeyChange, splits: tuple[str, str], source: str, scenario: str) -> Iterator[str]:
         top, name, rest = (*change.key.split(".", 2), "", "")[:3]
-        real = source != "synthetic"
+        real = source != SYNTHETIC
         if top == "sources" and name not in ("", source):
             return
         if top == "splits" and name not in ("", *splits):

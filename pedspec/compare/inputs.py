@@ -7,7 +7,7 @@ from pedspec import __version__
 from pedspec.assets.library import STAGE_OF_ASSET
 from pedspec.compare.model import InputChange
 from pedspec.dataset.lock import BackendRecord, InputRecord, Lock, Provenance
-from pedspec.run.versions import KIND_OF_STAGE
+from pedspec.keys.versions import KIND_OF_STAGE
 
 _STAGE_OF_KIND: dict[str, str] = {kind: stage for stage, kind in KIND_OF_STAGE.items()}
 _HASH_DIGITS = 12

@@ -11,6 +11,7 @@ from typing import Any
 
 from pedspec.compare.model import KeyChange
 from pedspec.spec.layers import PRESETS
+from pedspec.spec.model import SYNTHETIC
 from pedspec.spec.shares import WrongValue, parse_share
 from pedspec.spec.tree import Node
 
@@ -72,7 +73,7 @@ def _walk(pair: _Found) -> Iterator[_Found]:
 
 def _with_mix(split: Mapping[str, Any]) -> dict[str, Any]:
     """A resolved split has `frames` or `mix`. With both, it compares with either kind."""
-    mix = split.get("mix") or {"synthetic": split["frames"]}
+    mix = split.get("mix") or {SYNTHETIC: split["frames"]}
     return {"frames": None if "all" in mix.values() else sum(mix.values()), **split, "mix": mix}
 
 

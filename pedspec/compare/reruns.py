@@ -7,10 +7,10 @@ import numpy as np
 
 from pedspec.arrays import Bools, Ints
 from pedspec.compare.model import Rerun
+from pedspec.keys.recipe import Recipe
 from pedspec.planner.graph import task_graph
 from pedspec.planner.plan import Plan, SplitPlan
-from pedspec.run.recipe import Recipe
-from pedspec.run.store import Address
+from pedspec.store.files import Address
 
 
 def reruns(before: Plan, old: Recipe, after: Plan, new: Recipe) -> tuple[dict[str, Rerun], int]:

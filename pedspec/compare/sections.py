@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import Any
 
 from pedspec.compare.model import SOLID, BoxChange, Difference, FrameChange, QuotaChange
+from pedspec.spec.model import SYNTHETIC
 from pedspec.words import plural, printable
 
 _LONGEST_VALUE = 100
@@ -46,7 +47,7 @@ def headline(difference: Difference) -> str:
     if difference.kind == "specs":
         if difference.inputs:
             parts.append(f"{plural(len(difference.inputs), 'other input')} changed")
-        frames = sum(size.after or 0 for size in difference.splits if size.source == "synthetic")
+        frames = sum(size.after or 0 for size in difference.splits if size.source == SYNTHETIC)
         parts.append(f"{difference.frames_rerun:,} of {plural(frames, 'synthetic frame')} would rerun")
     parts += [f"{plural(n, 'frame')} {WORDS.get(change, change)}" for change, n in difference.counts.items() if n]
     if difference.files:

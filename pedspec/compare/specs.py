@@ -11,13 +11,13 @@ from pedspec.compare.model import Difference, KeyChange, QuotaChange, Rerun, Spl
 from pedspec.compare.reruns import reruns
 from pedspec.dataset.lock import LOCK, Lock
 from pedspec.digest import digest
+from pedspec.keys.provenance import provenance
+from pedspec.keys.recipe import Recipe, recipe_for
 from pedspec.planner.plan import Plan, make_plan
-from pedspec.run.provenance import provenance
-from pedspec.run.recipe import Recipe, recipe_for
 from pedspec.spec.diagnostics import Problems
 from pedspec.spec.layers import Layers
 from pedspec.spec.load import load_resolved, load_spec
-from pedspec.spec.model import Spec
+from pedspec.spec.model import SYNTHETIC, Spec
 from pedspec.spec.tree import Node
 
 Sizes = Mapping[tuple[str, str], int | None]  # frames, by split and source
@@ -95,7 +95,7 @@ def split_sizes(before: Sizes, after: Sizes) -> list[SplitSize]:
 
 
 def _sizes(spec: Spec) -> Sizes:
-    mixes = {split.name: {"synthetic": split.frames, **split.real} for split in spec.splits}
+    mixes = {split.name: {SYNTHETIC: split.frames, **split.real} for split in spec.splits}
     return {(split, source): count for split, mix in mixes.items() for source, count in mix.items() if count != 0}
 
 

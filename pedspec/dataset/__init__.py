@@ -1,1 +1,1 @@
-"""The dataset directory: writing, reading and verifying it."""
+"""A dataset's directory: its lock, its manifest and its quotas, and reading and verifying it."""

@@ -10,7 +10,7 @@ from pedspec.people.identity import Identity
 from pedspec.sensors.labels import PersonLabel
 from pedspec.spec.appearances import tolerance
 from pedspec.spec.bands import band_of
-from pedspec.spec.model import ATTRIBUTES, Quotas, Spec
+from pedspec.spec.model import ATTRIBUTES, SYNTHETIC, Quotas, Spec
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class QuotaTally:
         self._values: Counter[tuple[str, str | None, str, str]] = Counter()
 
     def add(self, frame: Frame) -> None:
-        if frame.source != "synthetic" or not frame.counted:
+        if frame.source != SYNTHETIC or not frame.counted:
             return
         key = (frame.split, frame.scenario if (frame.split, frame.scenario) in self._apart else None)
         shares = self._apart.get(key, {})

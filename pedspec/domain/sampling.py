@@ -20,8 +20,7 @@ from pedspec.formats.listing import leads_outside
 from pedspec.formats.reader import Record, part_named
 from pedspec.planner.mix import draw_real
 from pedspec.sources.index import Index, read_index
-from pedspec.spec.model import RealSource, Spec
-from pedspec.spec.sources import SYNTHETIC
+from pedspec.spec.model import SYNTHETIC, RealSource, Spec
 from pedspec.words import listing
 
 MOST_FRAMES = 8000

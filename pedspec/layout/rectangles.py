@@ -34,7 +34,8 @@ class Rectangles:
         columns = np.ascontiguousarray(points.T)
         low, high = columns.min(axis=1, initial=np.inf), columns.max(axis=1, initial=-np.inf)
         near = ((self.centers + reach >= low) & (self.centers - reach <= high)).all(axis=1)
-        return Rectangles(self.centers[near], self.halves[near], self.axes[near]).hold(points, margin_m).any(axis=0)
+        nearby = Rectangles(self.centers[near], self.halves[near], self.axes[near])
+        return np.logical_or.reduce(nearby.hold(points, margin_m))
 
     def touch(self, footprint: Footprint) -> bool:
         """Whether any overlaps the footprint. Two rectangles are apart if one of their four axes separates them."""

@@ -11,6 +11,7 @@ from pedspec.spec.model import Spec
 
 Stage = Literal["texture", "asset", "scene", "camera", "lidar", "labels", "dense", "export"]
 STAGES: tuple[Stage, ...] = ("texture", "asset", "scene", "camera", "lidar", "labels", "dense", "export")
+FRAME_STAGES = ("scene", "camera", "lidar", "labels", "dense")
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from pedspec.report.sheet import TILE_WIDTH_PX, tiles
 from pedspec.report.survey import SAMPLES, Survey
 from pedspec.report.templating import template
 from pedspec.spec.appearances import appearance_values
-from pedspec.spec.model import ATTRIBUTES, Spec
+from pedspec.spec.model import ATTRIBUTES, SYNTHETIC, Spec
 
 MOST_REJECTS = 24
 MOST_REASONS = 12
@@ -76,7 +76,7 @@ def _settings(survey: Survey) -> dict[str, list[str]]:
     for split in survey.splits.values():
         for name, counts in split.settings.items():
             values[name] |= counts.keys()
-    return {name: sorted(found) for name, found in values.items() if found != {"synthetic"}}
+    return {name: sorted(found) for name, found in values.items() if found != {SYNTHETIC}}
 
 
 def _cross_table(survey: Survey, pair: tuple[str, str]) -> Counter[tuple[str, str]]:

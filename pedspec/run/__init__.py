@@ -1,1 +1,1 @@
-"""The content-addressed store, and the workers that fill it."""
+"""The driver: it hands tasks to an executor, and passes frames on in order."""

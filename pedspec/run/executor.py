@@ -21,8 +21,8 @@ from loky.backend import resource_tracker as loky_tracker
 from pedspec.backend import registry
 from pedspec.backend.protocols import Setup
 from pedspec.errors import PedspecError
-from pedspec.run.recipe import Recipe
-from pedspec.run.store import cache_root
+from pedspec.keys.recipe import Recipe
+from pedspec.store.files import cache_root
 
 # A process a core uses the cores better than threads in each library would, and keeps sums in one order.
 _THREAD_COUNTS = (
@@ -55,7 +55,7 @@ class Executor(Protocol):
         """End the workers. The next task starts new ones, which have what `needs` says and can follow the recipe."""
 
     def submit(self, task: str, *arguments: object) -> Future[Any]:
-        """Run the function of this name in `pedspec.run.tasks`, as `run_task` does."""
+        """Run the function of this name in `pedspec.worker.tasks`, as `run_task` does."""
 
     def close(self) -> None:
         """End the workers and free what they hold. The next task starts new ones."""
@@ -106,7 +106,7 @@ def choose_executor(name: str | None, address: str | None, jobs: int | None) -> 
         return LocalExecutor(jobs)
     if name not in (known := ["local", *registry.names("executor")]) and name not in registry.broken():
         raise PedspecError(f"there is no executor {name!r}. Choose from: {', '.join(known)}.")
-    setup = Setup({"jobs": jobs, "address": address}, cache_root() / "backends" / name)
+    setup = Setup({"jobs": jobs, "address": address}, registry.folder(cache_root(), name))
     return registry.create(registry.find("executor", name), setup)
 
 
@@ -152,9 +152,9 @@ def _ctrl_c_held_back() -> Iterator[None]:
 
 
 def run_task(task: str, *arguments: object) -> object:
-    """A task in another module of this package is named as "module.function"."""
+    """A task in another module of `pedspec.worker` is named as "module.function"."""
     module, _, name = task.rpartition(".")
-    return getattr(import_module(f"pedspec.run.{module or 'tasks'}"), name)(*arguments)
+    return getattr(import_module(f"pedspec.worker.{module or 'tasks'}"), name)(*arguments)
 
 
 def _start_worker(driver: int) -> None:

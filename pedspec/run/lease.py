@@ -12,10 +12,10 @@ from typing import TypeVar
 
 import filelock
 
-from pedspec.run.cache import read_limit
-from pedspec.run.costs import Ledger
-from pedspec.run.holdings import RUNNING, holdings, trim
-from pedspec.run.store import cannot_write
+from pedspec.costs.ledger import Ledger
+from pedspec.store.files import cannot_write
+from pedspec.store.holdings import RUNNING, holdings, trim
+from pedspec.store.upkeep import read_limit
 
 T = TypeVar("T")
 

@@ -5,9 +5,9 @@ from pathlib import Path
 from pedspec.assets.library import asset_versions
 from pedspec.backend import registry
 from pedspec.errors import PedspecError
-from pedspec.run.recipe import Recipe
-from pedspec.run.store import require_writable
-from pedspec.run.versions import choices, code_versions, option_paths, stage_versions
+from pedspec.keys.recipe import Recipe
+from pedspec.keys.versions import choices, code_versions, option_paths, stage_versions
+from pedspec.store.files import require_writable
 
 
 def check_node(recipe: Recipe, code: dict[str, str], marker: Path) -> None:

@@ -13,23 +13,24 @@ import msgspec
 from pedspec.backend import registry
 from pedspec.backend.declaration import Kind
 from pedspec.backend.protocols import Reject
-from pedspec.dataset.output import Draft
-from pedspec.dataset.packing import Parcel
+from pedspec.costs.ledger import Ledger
 from pedspec.errors import PedspecError
+from pedspec.export.draft import Draft
+from pedspec.export.packing import Parcel
 from pedspec.formats.frame import Frame, frame_id
+from pedspec.keys.devices import Machine
+from pedspec.keys.recipe import FrameAddresses, Recipe, recipe_for
+from pedspec.keys.versions import choices
 from pedspec.people.identity import Identity
 from pedspec.planner.model import FramePlan
-from pedspec.run.costs import Ledger, Machine
+from pedspec.progress import Progress
 from pedspec.run.executor import Executor, Needs, Packed
-from pedspec.run.exporting import Destination
 from pedspec.run.lease import Lease
-from pedspec.run.recipe import FrameAddresses, Recipe, recipe_for
-from pedspec.run.results import StoredFace, finished_frame, read_result
-from pedspec.run.store import Address, require_writable
-from pedspec.run.versions import choices
 from pedspec.spec.model import Spec
+from pedspec.store.files import Address, require_writable
+from pedspec.worker.exporting import Destination
+from pedspec.worker.results import StoredFace, finished_frame, read_result
 
-Progress = Callable[[str, int, int | None], None]  # what is being made, how many are done, and of how many
 Vet = Callable[[Recipe, str, str], None]  # given a stage and the device that the workers took for it, it may refuse
 
 _FACES_A_TASK = 32

@@ -7,15 +7,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pedspec.dataset.lock import InputRecord
-from pedspec.dataset.packing import Parcel
 from pedspec.digest import digest
 from pedspec.errors import InputError, PedspecError
+from pedspec.export.packing import Parcel
 from pedspec.formats.faults import BadFile
 from pedspec.formats.frame import Frame
 from pedspec.formats.reader import Record
 from pedspec.planner.mix import Draw
-from pedspec.run.pipeline import Progress
-from pedspec.run.store import cache_root
+from pedspec.progress import Progress
 from pedspec.sensors.geometry import inside_box, transform, vehicle_from_sensor
 from pedspec.sensors.labels import PersonLabel
 from pedspec.sources.compiled import CompiledReader
@@ -23,6 +22,7 @@ from pedspec.sources.files import SourceFiles, open_hash_cache
 from pedspec.sources.index import Index
 from pedspec.spec.calibration.lidars import ROOF
 from pedspec.spec.model import Spec
+from pedspec.store.files import cache_root
 
 
 @dataclass(frozen=True)

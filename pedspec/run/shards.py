@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from pedspec.errors import PedspecError
+from pedspec.keys.recipe import Recipe
 from pedspec.people.identity import Identity
 from pedspec.planner.model import FramePlan
 from pedspec.planner.plan import Plan
-from pedspec.run.recipe import Recipe
 from pedspec.streams import stream
 
 _TYPED = re.compile(r"\s*(\d{1,9})\s*/\s*(\d{1,9})\s*", re.ASCII)

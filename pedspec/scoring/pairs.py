@@ -12,7 +12,7 @@ from pedspec.scoring import curves
 from pedspec.scoring.coco import FALSE
 from pedspec.scoring.exam import Exam
 from pedspec.scoring.scores import Marking
-from pedspec.spec.model import VARIED
+from pedspec.spec.model import SYNTHETIC, VARIED
 
 _FEWEST_STREETS = 5  # resampling fewer gives an interval that only looks narrow
 Interval = tuple[float, float] | None
@@ -81,7 +81,7 @@ def _rows_by_value(exam: Exam, attribute: str) -> dict[str, dict[Seat, int]]:
         frame, camera = sample.frame, sample.camera.name if sample.camera else None
         if frame.variant and frame.variant.attribute == attribute:
             rows[frame.variant.value][frame.variant.base, camera, person.counterpart] = row
-        elif frame.source == "synthetic" and not frame.variant:
+        elif frame.source == SYNTHETIC and not frame.variant:
             value = frame.conditions.get(attribute) or exam.traits[row][attribute]
             if (frame.id, value) not in copied:
                 rows[value][frame.id, camera, person.identity.id] = row

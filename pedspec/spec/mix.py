@@ -6,8 +6,8 @@ from fractions import Fraction
 
 from pedspec.spec.conform import AlreadyReported, Settings
 from pedspec.spec.diagnostics import Location, Problems
+from pedspec.spec.model import SYNTHETIC
 from pedspec.spec.shares import WrongValue, complete, parse_share
-from pedspec.spec.sources import SYNTHETIC
 from pedspec.spec.tree import fold
 from pedspec.words import suggestion
 

@@ -27,6 +27,7 @@ IMAGING_KEYS = (
     *("contrast", "saturation", "color_cast", "veil", "sharpening"),
 )
 ZONES = ("pavement", "kerb", "crossing", "road", "between_cars")  # that a street has without being asked
+SYNTHETIC = "synthetic"  # the source of the frames that pedspec makes
 DENSE_EXPORTS = ("depth", "semantic")
 # A LiDAR's keys that change what its beams report, and not where they point, to their fields.
 RESPONSE_KEYS = {

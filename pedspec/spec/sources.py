@@ -8,12 +8,11 @@ from pathlib import Path
 from pedspec.spec.conform import AlreadyReported, Settings, TypedPath
 from pedspec.spec.diagnostics import Problems, SpecError
 from pedspec.spec.layers import expand_path
-from pedspec.spec.model import RealSource, Split
+from pedspec.spec.model import SYNTHETIC, RealSource, Split
 from pedspec.spec.shares import WrongValue, complete, parse_share
 from pedspec.spec.tree import Node, fold
 from pedspec.words import listing
 
-SYNTHETIC = "synthetic"
 # What a format's boxes cover, its usual licence, and whether that allows commercial use.
 # A compiled dataset has both kinds of box, and its lock says what it was made from.
 _CONVENTIONS = {

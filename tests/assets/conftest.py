@@ -3,7 +3,7 @@ import pytest
 
 from pedspec.backend.protocols import Setup
 from pedspec.people.identity import Identity
-from pedspec.run.imports import with_imports
+from pedspec.worker.imports import with_imports
 from pedspec_anny.builder import FigureBuilder
 from tests.compiling import BACKEND_FOLDERS
 from tests.importing import use

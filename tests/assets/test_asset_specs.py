@@ -6,8 +6,8 @@ import pytest
 
 import pedspec
 from pedspec.dataset.lock import read_lock
+from pedspec.keys.versions import stage_versions
 from pedspec.planner.validation import validate
-from pedspec.run.versions import stage_versions
 from pedspec.spec.load import load_resolved, load_spec
 from tests.compiling import SMALL_SPEC
 from tests.importing import png, write_box, write_kick

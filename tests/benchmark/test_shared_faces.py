@@ -1,6 +1,6 @@
 import pedspec
+from pedspec.keys.recipe import recipe_for
 from pedspec.planner.plan import make_plan
-from pedspec.run.recipe import recipe_for
 
 
 def test_one_face_changes_the_pictures_and_no_label_or_scan(small, warm_cache, tmp_path):

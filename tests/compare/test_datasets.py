@@ -10,7 +10,7 @@ import pedspec
 from pedspec.compare.page import as_html
 from pedspec.compare.text import MOST_BYTES, as_markdown, as_text
 from pedspec.dataset.lock import BackendRecord, InputRecord, Provenance
-from pedspec.dataset.output import open_output
+from pedspec.export.output import open_output
 from tests import known_frames as known
 
 EXPORTS = ("coco", "yolo", "kitti", "bdd100k")

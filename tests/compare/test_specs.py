@@ -13,8 +13,8 @@ from pedspec.cli import main
 from pedspec.compare.keys import changed_keys
 from pedspec.compare.reruns import reruns
 from pedspec.compare.text import as_markdown
+from pedspec.keys.recipe import recipe_for
 from pedspec.planner.plan import make_plan
-from pedspec.run.recipe import recipe_for
 
 BASE = """\
 pedspec: 1

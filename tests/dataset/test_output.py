@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import pytest
 
-from pedspec.dataset.output import open_output
 from pedspec.dataset.read import open_dataset
 from pedspec.dataset.tree import Tree
 from pedspec.dataset.verify import verify
 from pedspec.errors import PedspecError
+from pedspec.export.output import open_output
 from pedspec.spec.model import Rig
 from tests import known_frames as known
 from tests.known_frames import contents, write

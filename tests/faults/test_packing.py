@@ -5,7 +5,7 @@ from pickle import dumps, loads
 import pytest
 
 import pedspec
-from pedspec.dataset.packing import Packer
+from pedspec.export.packing import Packer
 from pedspec.formats.exports import WRITERS
 from pedspec.run.executor import LocalExecutor, run_task
 from tests.known_frames import contents
@@ -49,6 +49,6 @@ def test_driver_packs_for_workers_that_cannot_see_the_dataset(spec, output, by_d
     tasks_run_here(monkeypatch)
     access = os.access
     monkeypatch.setattr(os, "access", lambda path, *how: str(output) not in str(path) and access(path, *how))
-    monkeypatch.delattr("pedspec.run.exporting.Packer")
+    monkeypatch.delattr("pedspec.worker.exporting.Packer")
     pedspec.compile(spec, output, overrides=EVERY_EXPORT)
     assert contents(output) == by_driver

@@ -5,7 +5,7 @@ import pytest
 
 from pedspec.backend.protocols import Setup
 from pedspec.people.identity import Identity
-from pedspec.run.store import cache_root
+from pedspec.store.files import cache_root
 from pedspec_anny.builder import FigureBuilder
 
 ON_FOOT = (("aid", "none"), ("holding", "none"))

@@ -14,8 +14,8 @@ import pedspec
 from pedspec.backend import registry
 from pedspec.cli import main
 from pedspec.errors import PedspecError
+from pedspec.keys.recipe import recipe_for
 from pedspec.run.executor import Needs, choose_executor
-from pedspec.run.recipe import recipe_for
 from tests.clusters import EXAMPLES, alive, needs_ray, node, titled, until, with_commands
 from tests.compiling import hashes
 

@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pedspec
+from pedspec.keys.recipe import recipe_for
 from pedspec.people.gait import ACTIVITIES
 from pedspec.people.looks import LOOKS, look_of
 from pedspec.planner.graph import task_graph
 from pedspec.planner.plan import make_plan
-from pedspec.run.recipe import recipe_for
 from pedspec.spec.appearances import appearance_values
 from pedspec.spec.diagnostics import SpecError
 

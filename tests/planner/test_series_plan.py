@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 import pedspec
 from pedspec.compare.reruns import reruns
+from pedspec.keys.recipe import recipe_for
 from pedspec.planner.graph import task_graph
 from pedspec.planner.plan import make_plan
-from pedspec.run.recipe import recipe_for
 
 SPEC = """\
 pedspec: 1

@@ -5,10 +5,10 @@ import pytest
 
 import pedspec
 from pedspec.errors import PedspecError
-from pedspec.run import tasks
+from pedspec.keys.recipe import recipe_for
+from pedspec.keys.versions import code_versions
 from pedspec.run.nodes import check_node
-from pedspec.run.recipe import recipe_for
-from pedspec.run.versions import code_versions
+from pedspec.worker import tasks
 
 SPEC = """\
 pedspec: 1

@@ -5,9 +5,9 @@ import pytest
 
 import pedspec
 from pedspec.errors import PedspecError
+from pedspec.keys.recipe import recipe_for
 from pedspec.planner.plan import make_plan
 from pedspec.run import executor
-from pedspec.run.recipe import recipe_for
 from pedspec.run.shards import Shard, require_device_of_shards, settle_device_of_shards
 from tests.clusters import EXAMPLES, with_commands
 from tests.compiling import hashes, new_cache

@@ -11,7 +11,7 @@ from pedspec.arrays import Floats, Ints
 from pedspec.digest import digest
 from pedspec.people import face_layout
 from pedspec.people.figure import BONE, pack_array, unpack_array
-from pedspec.run.store import read_checked, write_checked
+from pedspec.store.files import read_checked, write_checked
 
 SEXES = ("female", "male")
 STAGES = ("baby", "child", "young", "old")

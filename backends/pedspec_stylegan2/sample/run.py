@@ -12,7 +12,7 @@ from pedspec.errors import InputError
 from pedspec.formats.codecs import encode_image
 from pedspec.formats.gltf import figure_glb
 from pedspec.people.identity import Identity
-from pedspec.run.heads import checked_figure
+from pedspec.worker.heads import checked_figure
 from pedspec_stylegan2.backend import StyleGan2Faces
 from pedspec_stylegan2.card import EMBEDDED
 from pedspec_stylegan2.devices import pick_device

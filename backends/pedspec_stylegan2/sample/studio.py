@@ -12,13 +12,13 @@ from pedspec.digest import digest
 from pedspec.people.figure import Figure
 from pedspec.people.gait import Pose
 from pedspec.people.posing import Body, pose_figure
-from pedspec.run.store import cache_root
 from pedspec.scene.lighting import Lighting
 from pedspec.scene.weather import Weather
 from pedspec.scene.world import Pedestrian, World
 from pedspec.sensors.geometry import vehicle_from_sensor
 from pedspec.sensors.picture import take_picture
 from pedspec.spec.model import Camera, Mount
+from pedspec.store.files import cache_root
 from pedspec.streams import stream
 
 _GREY = (0.3, 0.3, 0.3)

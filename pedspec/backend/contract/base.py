@@ -15,8 +15,8 @@ from jsonschema import Draft202012Validator
 from pedspec.backend import registry
 from pedspec.backend.declaration import Backend, Kind
 from pedspec.backend.protocols import Setup
-from pedspec.run.store import cache_root
 from pedspec.spec import schema
+from pedspec.store.files import cache_root
 
 _IMPORTED = """
 import importlib.metadata, sys
@@ -44,7 +44,7 @@ class Contract:
     @classmethod
     def setup_for(cls, threads: int = 1, **options: Any) -> Setup:
         """As a compile would hand it over."""
-        folder = cache_root() / "backends" / cls.backend.name
+        folder = registry.folder(cache_root(), cls.backend.name)
         return Setup({**registry.default_options(cls.backend), **cls.options, **options}, folder, threads)
 
     @pytest.fixture(scope="class")

@@ -8,8 +8,8 @@ import numpy as np
 
 from pedspec.arrays import Floats
 from pedspec.dataset.lock import Provenance
-from pedspec.dataset.output import open_output
 from pedspec.digest import digest
+from pedspec.export.output import open_output
 from pedspec.formats.codecs import encode_image
 from pedspec.formats.frame import Blob, Frame
 from pedspec.sensors.geometry import project, yaw_rotation

@@ -14,7 +14,7 @@ from pedspec.backend.contract.blocks import write_blocks
 from pedspec.backend.detectors import Detection, DetectorBackend, Training
 from pedspec.dataset.read import open_dataset
 from pedspec.formats.exports import WRITERS
-from pedspec.run.versions import hash_tree
+from pedspec.keys.versions import hash_tree
 from pedspec.scoring.overlap import box_rows, iou_3d
 from pedspec.sensors.labels import PersonLabel
 

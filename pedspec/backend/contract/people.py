@@ -6,8 +6,8 @@ from pedspec.backend import registry
 from pedspec.backend.declaration import Kind
 from pedspec.people.face_tone import BANDS
 from pedspec.people.identity import Identity
-from pedspec.run.store import cache_root
 from pedspec.spec.model import AGE_YEARS
+from pedspec.store.files import cache_root
 
 
 def _everyone() -> list[Identity]:

@@ -9,7 +9,6 @@ import numpy as np
 from pedspec.arrays import Image
 from pedspec.backend import registry
 from pedspec.domain.images.traits import thumbnail
-from pedspec.run.store import cache_root
 from pedspec.scene.lighting import Lighting, draw_lighting
 from pedspec.scene.street_mesh import street_meshes
 from pedspec.scene.street_rules import lay_street
@@ -17,6 +16,7 @@ from pedspec.scene.world import World
 from pedspec.sensors.imaging import Settings, develop, metered_gain
 from pedspec.sensors.precipitation import add_precipitation
 from pedspec.spec.model import Camera, Spec
+from pedspec.store.files import cache_root
 from pedspec.streams import stream
 
 SCENARIOS = ("school_zone", "crosswalk", "residential", "intersection", "parked_cars", "bus_stop")

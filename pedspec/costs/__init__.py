@@ -1,0 +1,1 @@
+"""The time and the disk that a compile takes."""

@@ -1,0 +1,1 @@
+"""What each task's result depends on, and so what reruns."""

@@ -1,0 +1,1 @@
+"""The cache: its files, its limit and its clean-up."""

@@ -1,0 +1,1 @@
+"""What worker processes run, and the results that they store."""

@@ -1,0 +1,64 @@
+"""Stored results, read back as the frames that a dataset is written from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import msgspec
+
+from pedspec.backend.protocols import Reject
+from pedspec.errors import PedspecError
+from pedspec.formats.frame import Blob, Frame, frame_id
+from pedspec.formats.series import ClipFrame, Variant
+from pedspec.keys.recipe import FrameAddresses
+from pedspec.planner.model import FramePlan
+from pedspec.sensors.labels import FrameLabels
+from pedspec.spec.model import DENSE_EXPORTS, SYNTHETIC, Spec
+from pedspec.store.files import Address, Store
+
+
+@dataclass(frozen=True)
+class StoredFace:
+    png: bytes
+    rejects: tuple[Reject, ...]
+
+
+def read_result(store: Store, address: Address, make: Callable[[], object]) -> bytes:
+    """If it has been damaged or removed since it was made, `make` runs its task again."""
+    if (result := store.get(address)) is None:
+        make()
+        result = store.get(address)
+    if result is None:
+        raise PedspecError(f"the cache at {store.root} loses what is written to it. Check its disk.")
+    return result
+
+
+def finished_frame(spec: Spec, plan: FramePlan, addresses: FrameAddresses, read: Callable[[Address], bytes]) -> Frame:
+    def points(address: Address) -> bytes:
+        """Cut from the safetensors file. Loading it would copy each scan twice more."""
+        stored = read(address)
+        data = 8 + int.from_bytes(stored[:8], "little")
+        start, stop = msgspec.json.decode(stored[8:data])["points"]["data_offsets"]
+        return stored[data + start : data + stop]
+
+    def dense(address: Address, name: str) -> Blob:
+        return Blob(f"{address.key}-{name}", ".png", lambda: msgspec.msgpack.decode(read(address))[name])
+
+    suffix = {"png": ".png", "jpeg": ".jpg"}[spec.image_format]
+    base, change, clip = plan.base, plan.change, plan.clip
+    return Frame(
+        number=plan.number,
+        split=plan.split,
+        source=SYNTHETIC,
+        scenario=plan.scenario.name,
+        conditions={"time": plan.time, "weather": plan.weather},
+        rig=spec.rig,
+        images={name: Blob(at.key, suffix, partial(read, at)) for name, at in addresses.cameras.items()},
+        scans={name: Blob(at.key, ".bin", partial(points, at)) for name, at in addresses.lidars.items()},
+        labels=msgspec.msgpack.decode(read(addresses.labels), type=FrameLabels),
+        dense={camera: {name: dense(at, name) for name in DENSE_EXPORTS} for camera, at in addresses.dense.items()},
+        variant=Variant(frame_id(base.number), change.attribute, change.value) if base and change else None,
+        clip=ClipFrame(frame_id(plan.clip_number), clip.step, round(clip.step / clip.rules.rate_hz, 6))
+        if clip
+        else None,
+    )
