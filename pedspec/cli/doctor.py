@@ -5,6 +5,7 @@ from rich.filesize import decimal
 
 from pedspec.cli.options import echo_json, json_option
 from pedspec.compiler.doctor import doctor
+from pedspec.words import plural
 
 
 @click.command("doctor")
@@ -15,9 +16,10 @@ def command(as_json: bool) -> None:
     if as_json:
         echo_json({"ok": health.ok, **vars(health)})
     else:
-        click.echo(f"pedspec {health.pedspec} on Python {health.python}, with {health.jobs} cores")
+        click.echo(f"pedspec {health.pedspec} on Python {health.python}, with {plural(health.jobs, 'core')}")
         click.echo(f"cache: {click.format_filename(health.cache)} ({decimal(health.free_bytes)} free)")
         for backend in health.backends:
-            click.echo(f"{'ok' if backend.ok else 'FAILS':<6}{backend.kind:<9}{backend.name:<11}{backend.note}")
+            state = "FAILS" if not backend.ok else "ok" if backend.installed else "-"
+            click.echo(f"{state:<6}{backend.kind:<9}{backend.name:<11}{backend.note}")
     if not health.ok:
         raise click.exceptions.Exit(1)

@@ -23,6 +23,7 @@ class BackendHealth:
     kind: str
     ok: bool  # False where a compile that needs it would fail; an extra that is not installed is no fault
     note: str  # its device, or what is wrong and how to mend it
+    installed: bool = True  # whether the modules that it needs are
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def _start(backend: Backend, workers: ExitStack, cache: Path) -> Callable[[], Ba
     health = partial(BackendHealth, backend.name, backend.kind)
     if absent := registry.missing(backend):
         note = f"needs {', '.join(absent)}. {registry.install_hint(backend)}"
-        return partial(health, backend.extra is not None, note)
+        return partial(health, backend.extra is not None, note, installed=False)
     task = workers.enter_context(closing(LocalExecutor(1))).submit("examine", backend, cache)
 
     def answer() -> BackendHealth:

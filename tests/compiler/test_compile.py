@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 from click.testing import CliRunner
 
 import pedspec
+from pedspec.backend import registry
 from pedspec.cli import main
 from pedspec.errors import InputError, PedspecError
 from tests.checkers import kitti_problems, quota_problems
@@ -154,6 +156,14 @@ def test_doctor_names_the_device_of_each_backend(small, warm_cache):
     notes = {backend["name"]: backend["note"] for backend in json.loads(result.stdout)["backends"]}
     assert result.exit_code == 0, notes
     assert notes["raster"] == small.result.devices["camera"]
+
+
+def test_doctor_calls_a_backend_without_its_extra_neither_ok_nor_a_fault(monkeypatch):
+    absent = replace(registry.backends()["painted"], requires=("no_such_module",), extra="faces")
+    monkeypatch.setattr(registry, "backends", lambda: {"painted": absent})
+    result = CliRunner().invoke(main, ["doctor"])
+    assert result.exit_code == 0
+    assert result.stdout.splitlines()[-1].split()[:5] == ["-", "texture", "painted", "needs", "no_such_module."]
 
 
 @pytest.mark.parametrize("command", ["compile", "preview", "doctor"])
