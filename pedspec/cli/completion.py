@@ -76,6 +76,8 @@ def _values(parameter: click.Parameter, command: click.Command) -> Values:
     kind, name, metavar = parameter.type, parameter.name, parameter.metavar or ""
     if isinstance(kind, click.Choice):
         return Values(tuple(map(str, kind.choices)))
+    if name == "executor":  # no Choice, since a plug-in may add one
+        return Values(tuple(metavar.split("|")))
     if name == "scenario":
         return Values(tuple(presets("scenario")))
     if name in ("spec", "specs", "benchmark"):

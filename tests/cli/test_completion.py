@@ -25,6 +25,7 @@ CASES = {
     "pedspec compile -j 2 specs/": "pedspec compile -j 2 specs/b.YML",
     "pedspec compile a.yaml -o spe": "pedspec compile a.yaml -o specs/",
     "pedspec compile --jobs my": "pedspec compile --jobs my",
+    "pedspec compile --executor r": "pedspec compile --executor ray",
     "pedspec validate --format js": "pedspec validate --format json",
     "pedspec validate --format=js": "pedspec validate --format=json",
     "pedspec evaluate --predictions my_": "pedspec evaluate --predictions my_results.json",
