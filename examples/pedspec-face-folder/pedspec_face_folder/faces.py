@@ -62,7 +62,9 @@ class FolderFaces:
         labels, files = Path(self._options["path"], "labels.csv"), defaultdict(list)
         try:
             rows = csv.DictReader(io.StringIO(labels.read_text("utf-8-sig")), restval="")
-        except (OSError, UnicodeError) as error:
+        except OSError as error:
+            raise InputError(f"{labels}: {error.strerror}") from None
+        except UnicodeError as error:
             raise InputError(f"{labels} cannot be read as UTF-8 text: {error}") from None
         for row in rows:
             cells = {name.strip().lower(): value.strip() for name, value in row.items() if name}
