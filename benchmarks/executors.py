@@ -38,7 +38,8 @@ def main() -> None:
         "ray": ("ray", 2, arguments.frames),
     }
     runs = {job: timed(*job, options) for job in dict.fromkeys(jobs.values())}
-    seconds, locks = ({name: runs[job][part] for name, job in jobs.items()} for part in (0, 1))
+    seconds = {name: runs[job][0] for name, job in jobs.items()}
+    locks = {name: runs[job][1] for name, job in jobs.items()}
     result = {
         "frames": arguments.frames,
         "cores_at_hand": len(os.sched_getaffinity(0)),
