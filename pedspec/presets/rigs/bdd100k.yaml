@@ -9,9 +9,9 @@ cameras:
     exposure: [-1.8, 0.4]
     saturation: 1.4
     color_cast: [0, 0.46]
-    motion_blur: 0.5
+    motion_blur: 0
     jpeg_quality: [37, 50]
     contrast: 1
     veil: 0
-    blur: 0.5
+    blur: [0.3, 0.74]
     sharpening: 0

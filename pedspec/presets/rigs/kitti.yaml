@@ -5,14 +5,14 @@ cameras:
     fov: 81
     position: [0, 0, 1.65]
     # From `pedspec fit` on 23 pictures of KITTI's object benchmark (Geiger, Lenz and Urtasun, 2012).
-    exposure: -0.8
-    contrast: 1.5
-    veil: 0.12
-    blur: 0.7
-    noise: 0.52
+    exposure: -0.4
+    contrast: 2
+    veil: 0
+    blur: 0.74
+    noise: 0.76
     saturation: 1
     color_cast: 0
-    motion_blur: 0
+    motion_blur: 1.5
     sharpening: 0
     jpeg_quality: 100
 lidars:
