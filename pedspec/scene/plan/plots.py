@@ -130,19 +130,24 @@ def _build(site: Site, row: Row, plot: Plot, middle_m: float) -> None:
     position_m = row.at(site, middle_m, 0)
     site.put(plot.kind, plot.variant, position_m, row.yaw_rad, (stretch, 1, 1), dice.color("wall"))
 
+    def plant(x_m: float, depth_m: float, radius_m: float, conifers: float) -> None:
+        # A conifer is widest at the ground, and there may be a pavement beside the plot.
+        fits = abs(x_m - middle_m) + radius_m <= width_m / 2
+        plant_tree(site, row.at(site, x_m, depth_m), radius_m, conifers * fits)
+
     if plot.kind == "park":
         for across, depth_m in ((-0.25, 5.0), (0.25, 7.0), (-0.1, 16.0)):
             x_m = middle_m + across * width_m + dice.between(-1, 1)
-            plant_tree(site, row.at(site, x_m, depth_m + dice.between(-1, 2)), dice.between(3.0, 4.4), conifers=0.15)
+            plant(x_m, depth_m + dice.between(-1, 2), dice.between(3.0, 4.4), conifers=0.15)
     elif plot.kind == "school":
         for across in (-1, 1):
             plant_tree(site, row.at(site, middle_m + across * (width_m / 2 - 4), 4.2), dice.between(2.6, 3.4))
     elif plot.kind == "houses":
         x_m = middle_m + (width_m - DRIVE_M * stretch) / 2
         if not has_drive(plot.variant):
-            plant_tree(site, row.at(site, x_m, 2.9), dice.between(1.8, 2.5), conifers=0.3)
+            plant(x_m, 2.9, dice.between(1.8, 2.5), conifers=0.3)
         elif math.hypot(*position_m[:2]) < DETAIL_REACH_M and dice.chance(0.55):
             kind, yaw_rad = dice.pick(("hatchback", "saloon", "suv")), row.yaw_rad + dice.pick((-1, 1)) * math.pi / 2
             site.put(kind, 0, row.at(site, x_m, dice.between(3.2, 5)), yaw_rad, color=dice.color("car"))
         if dice.chance(0.45):
-            plant_tree(site, row.at(site, x_m - dice.between(0, 6), PLOT_DEPTH_M - 3), dice.between(3.0, 3.6), 0.25)
+            plant(x_m - dice.between(0, 6), PLOT_DEPTH_M - 3, dice.between(3.0, 3.6), conifers=0.25)
