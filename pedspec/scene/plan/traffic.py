@@ -11,6 +11,8 @@ from pedspec.scene.tables import table
 PARKING_REACH_M = (-30.0, 85.0)
 CLEAR_AHEAD_M = 30.0  # of the vehicle's own lane, where anything would hide most of the street
 SKEW_RAD = 0.025  # nobody parks or drives quite straight
+_SKEW_ALLOWED = 0.7  # of a skew's swing at the nose, for which a footprint has room
+_LONG_M = 6.0
 
 
 def park(site: Site, side: Side) -> list[Span]:
@@ -87,7 +89,7 @@ def model(site: Site, use: str) -> tuple[str, float]:
 def extent_m(kind: str, scale: float) -> Vec2:
     """The length and width that hold a vehicle with its plates and mirrors, however it is skewed."""
     length_m, width_m, _ = table("vehicles")[kind]["size"]
-    return scale * length_m + 0.12, scale * (width_m + 2 * MIRROR_M + 0.7 * SKEW_RAD * length_m)
+    return scale * length_m + 0.12, scale * (width_m + 2 * MIRROR_M + _SKEW_ALLOWED * SKEW_RAD * length_m)
 
 
 def stand(site: Site, kind: str, scale: float, center_m: Vec2, quarters: int, driving: bool) -> bool:
@@ -95,7 +97,9 @@ def stand(site: Site, kind: str, scale: float, center_m: Vec2, quarters: int, dr
     dice, (length_m, width_m) = site.dice, extent_m(kind, scale)
     if not site.claim(center_m, (width_m, length_m) if quarters % 2 else (length_m, width_m)):
         return False
-    yaw_rad = quarters * math.pi / 2 + dice.between(-SKEW_RAD, SKEW_RAD)
+    # The mirrors of a bus or a truck are at its very front, where a skew swings them furthest.
+    skew_rad = SKEW_RAD * (_SKEW_ALLOWED if length_m > _LONG_M else 1)
+    yaw_rad = quarters * math.pi / 2 + dice.between(-skew_rad, skew_rad)
     variant, color = dice.whole(0, VEHICLE_VARIANTS - 1), dice.color(table("vehicles")[kind]["palette"])
     site.put(kind, variant, (*center_m, 0), yaw_rad, (scale, scale, scale), color, driving)
     return True
