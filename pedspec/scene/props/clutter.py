@@ -141,9 +141,9 @@ def shrub(sketch: Sketch, variant: int, level: int) -> None:
 def parasol(sketch: Sketch, _variant: int, level: int) -> None:
     """Over a cafe's table and two stools."""
     canvas = Finish("canvas", tinted=True)
-    sketch.lathe([(0.22, 0), (0.025, 0.06), (0.025, 2.6)], SIDES[min(level + 1, 2)], STEEL)
-    sketch.lathe([(0.02, 2.6), (1.3, 2.25)], 8, canvas, 0.6)
-    sketch.lathe([(1.3, 2.25), (1.3, 2.38), (0.002, 2.85)], 8, canvas)
+    sketch.lathe([(0.22, 0), (0.025, 0.06), (0.025, 2.8)], SIDES[min(level + 1, 2)], STEEL)
+    sketch.lathe([(0.02, 2.8), (1.3, 2.45)], 8, canvas, 0.6)
+    sketch.lathe([(1.3, 2.45), (1.3, 2.58), (0.002, 3.05)], 8, canvas)
     sketch.box((-0.35, 0.35), (-0.35, 0.35), (0.7, 0.74), Finish("boards", 0x8A8070), "xXyYZz")
     for x_m in (-0.8, 0.48):
         sketch.box((x_m, x_m + 0.32), (-0.16, 0.16), (0, 0.45), BLACK)

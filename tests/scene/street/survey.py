@@ -56,11 +56,7 @@ class Survey:
         """Corners of triangles that stand above the pavement and below head height, outside every obstacle."""
         points = np.vstack([mesh.positions for mesh in self.meshes])
         above_m = points[:, 2] - self.street.roads.kerb_height_m
-        feet_m = [  # headroom counts from what a prop stands on, which may be the road
-            np.repeat([prop.position_m[2] for prop in mesh.props], [count for _, count in mesh.parts])
-            for mesh in self.meshes
-        ]
-        points = points[(above_m > LYING_M) & (points[:, 2] - np.concatenate(feet_m) < HEADROOM_M)]
+        points = points[(above_m > LYING_M) & (above_m < HEADROOM_M)]
         for obstacle in sorted(self.street.obstacles, key=lambda each: -each.size_m[0] * each.size_m[1]):
             points = points[~covers([obstacle], points, 0.002)[:, 0]]
         return points
