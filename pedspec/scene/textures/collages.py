@@ -11,8 +11,8 @@ import numpy as np
 from numpy.random import Generator
 
 from pedspec.arrays import Floats, Image, Ints
+from pedspec.scene.textures.noise import SIZE, noise
 
-SIZE = 512
 _LINEAR = (np.arange(256, dtype=np.float32) / 255) ** 2.2
 _FONTS = (cv2.FONT_HERSHEY_SIMPLEX, cv2.FONT_HERSHEY_TRIPLEX, cv2.FONT_HERSHEY_SCRIPT_SIMPLEX)
 
@@ -64,10 +64,7 @@ def _sizes(rng: Generator, count: int, least: float, most: float) -> Floats:
 
 
 def _light(canvas: Image, rng: Generator, unevenness: float) -> Floats:
-    coarse = np.pad(rng.standard_normal((8, 8), np.float32), 2, "wrap")
-    shade = cv2.resize(coarse, None, fx=SIZE // 8, fy=SIZE // 8, interpolation=cv2.INTER_CUBIC)
-    inner = slice(SIZE // 4, -SIZE // 4)
-    return np.asarray(cv2.LUT(canvas, _LINEAR) * np.exp(unevenness * shade[inner, inner, None]), np.float32)
+    return np.asarray(cv2.LUT(canvas, _LINEAR) * np.exp(unevenness * noise(rng, 8)[..., None]), np.float32)
 
 
 def posters(rng: Generator) -> Floats:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from pedspec.arrays import Image
-from pedspec.scene.textures.collages import SIZE
+from pedspec.scene.textures.noise import SIZE
 from pedspec.scene.textures.pictures import picture_layer
 from pedspec.scene.textures.surfaces import SURFACES
 from pedspec.streams import stream

@@ -7,22 +7,14 @@ import numpy as np
 from numpy.random import Generator
 
 from pedspec.arrays import Floats
-from pedspec.scene.textures.collages import SIZE, graffiti, posters, wares
+from pedspec.scene.textures.collages import graffiti, posters, wares
+from pedspec.scene.textures.noise import SIZE, noise
 
 _RAMP = (np.arange(SIZE, dtype=np.float32) + 0.5) / SIZE
 
 
-def _noise(rng: Generator, columns: int, rows: int | None = None) -> Floats:
-    """Smooth and repeating, with a deviation near 1. The counts of bumps are powers of two."""
-    rows = rows or columns
-    coarse = np.pad(rng.standard_normal((rows, columns), np.float32), 2, "wrap")
-    step_x, step_y = SIZE // columns, SIZE // rows
-    fine = np.asarray(cv2.resize(coarse, None, fx=step_x, fy=step_y, interpolation=cv2.INTER_CUBIC), np.float32)
-    return fine[2 * step_y : -2 * step_y, 2 * step_x : -2 * step_x]
-
-
 def _mottle(rng: Generator, strengths: dict[int, float]) -> Floats:
-    return np.exp(sum(strength * _noise(rng, bumps) for bumps, strength in strengths.items()))
+    return np.exp(sum(strength * noise(rng, bumps) for bumps, strength in strengths.items()))
 
 
 def _bond(rng: Generator, columns: int, rows: int, joint_px: float, stagger: float) -> tuple[Floats, Floats]:
@@ -38,8 +30,8 @@ def _bond(rng: Generator, columns: int, rows: int, joint_px: float, stagger: flo
 
 def _cracks(rng: Generator, bumps: int, share: float) -> Floats:
     """1 along wandering lines, over about `share` of the surface."""
-    lines = np.abs(_noise(rng, bumps) + 0.16 * _noise(rng, 32)) < 0.022
-    return (lines & (_noise(rng, 4) > 1.2 - 2.4 * share)).astype(np.float32)
+    lines = np.abs(noise(rng, bumps) + 0.16 * noise(rng, 32)) < 0.022
+    return (lines & (noise(rng, 4) > 1.2 - 2.4 * share)).astype(np.float32)
 
 
 def asphalt(rng: Generator) -> Floats:
@@ -47,13 +39,13 @@ def asphalt(rng: Generator) -> Floats:
 
 
 def worn_paint(rng: Generator) -> Floats:
-    chips = _noise(rng, 128) + 0.7 * _noise(rng, 32) + 0.7 * _noise(rng, 8)
+    chips = noise(rng, 128) + 0.7 * noise(rng, 32) + 0.7 * noise(rng, 8)
     return 1 - 0.7 * np.clip(chips - 1.0, 0, 1) + 0.025 * chips
 
 
 def slabs(rng: Generator) -> Floats:
     units, joints = _bond(rng, 4, 6, 2.2, 0.5)
-    gum = _noise(rng, 64) > 2.9
+    gum = noise(rng, 64) > 2.9
     return np.exp(0.07 * units) * _mottle(rng, {256: 0.07, 16: 0.05}) * (1 - 0.6 * np.maximum(joints, 0.6 * gum))
 
 
@@ -68,12 +60,12 @@ def kerbstone(rng: Generator) -> Floats:
 
 
 def grass(rng: Generator) -> Floats:
-    dry = np.clip(0.6 * _noise(rng, 8) + 0.5 * _noise(rng, 64), 0, 1.5)[..., None]
+    dry = np.clip(0.6 * noise(rng, 8) + 0.5 * noise(rng, 64), 0, 1.5)[..., None]
     return _mottle(rng, {256: 0.3, 64: 0.2, 16: 0.12})[..., None] * (1 + dry * np.array([0.6, 0.15, 0.3], np.float32))
 
 
 def plaster(rng: Generator) -> Floats:
-    streaks = np.maximum(_noise(rng, 64, 4), 0) * np.maximum(_noise(rng, 4), 0)
+    streaks = np.maximum(noise(rng, 64, 4), 0) * np.maximum(noise(rng, 4), 0)
     return _mottle(rng, {256: 0.045, 32: 0.035, 8: 0.06, 4: 0.06}) * np.exp(-0.25 * streaks)
 
 
@@ -93,7 +85,7 @@ def buff_brick(rng: Generator) -> Floats:
 
 def ashlar(rng: Generator) -> Floats:
     units, joints = _bond(rng, 4, 8, 3.5, 0.5)
-    streaks = np.maximum(_noise(rng, 32, 4), 0) * np.maximum(_noise(rng, 4) + 0.5, 0)
+    streaks = np.maximum(noise(rng, 32, 4), 0) * np.maximum(noise(rng, 4) + 0.5, 0)
     return np.exp(0.2 * units - 0.25 * streaks) * _mottle(rng, {128: 0.1, 32: 0.12, 8: 0.15}) * (1 - 0.65 * joints)
 
 
@@ -106,7 +98,7 @@ def roof_tiles(rng: Generator) -> Floats:
 
 def boards(rng: Generator) -> Floats:
     units, _ = _bond(rng, 10, 1, 0, 0)
-    return np.exp(0.13 * units + 0.09 * _noise(rng, 128, 4)) * np.where(_RAMP * 10 % 1 < 0.1, 0.2, 1)
+    return np.exp(0.13 * units + 0.09 * noise(rng, 128, 4)) * np.where(_RAMP * 10 % 1 < 0.1, 0.2, 1)
 
 
 def leaves(rng: Generator) -> Floats:
@@ -131,7 +123,7 @@ def leaves(rng: Generator) -> Floats:
 
 
 def bark(rng: Generator) -> Floats:
-    return np.exp(0.35 * _noise(rng, 32, 8) + 0.2 * _noise(rng, 128, 32) + 0.15 * _noise(rng, 4))
+    return np.exp(0.35 * noise(rng, 32, 8) + 0.2 * noise(rng, 128, 32) + 0.15 * noise(rng, 4))
 
 
 SURFACES: dict[str, Callable[[Generator], Floats]] = {
