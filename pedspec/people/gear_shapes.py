@@ -51,6 +51,12 @@ def _disc(radius_m: float, half_m: float) -> list[tuple[float, float]]:
     return [(0, -half_m), (radius_m, -half_m), (radius_m, half_m), (0, half_m)]
 
 
+def _squared(turned: Shape, power: float, half_m: tuple[float, float]) -> Shape:
+    """A lathe's shape of radius 1 as a rounded box. The lower the power, the sharper its corners."""
+    plan = np.sign(turned.positions[:, :2]) * np.abs(turned.positions[:, :2]) ** power * half_m
+    return turned._replace(positions=np.column_stack([plan, turned.positions[:, 2]]))
+
+
 def _both_faces(sketch: Sketch, points: Floats, finish: Finish, shade: Floats | float = 1.0) -> None:
     """Thin cloth: the grid, and a darker one a few millimetres inside it that faces the other way."""
     sketch.sheet(points, finish, shade)
@@ -120,18 +126,15 @@ def wheelchair(color: int, sides: int, seat_m: float, knee_m: float) -> Shape:
 
 @_kept
 def carrier(color: int, sides: int) -> Shape:
-    """A bag that hangs 1 m from its handles at the origin, and is as long as it is deep."""
-    sketch = Sketch()
-    sketch.lathe(
+    """A bag that hangs 1 m from its handles at the origin."""
+    sketch, bag = Sketch(), Sketch()
+    bag.lathe(
         [(0, -1), (0.8, -0.99), (1, -0.85), (0.95, -0.4), (0.7, -0.2), (0, -0.2)],
         2 * sides,
         Finish("canvas", color),
         [0.6, 0.7, 1, 0.9, 1, 0.5],
     )
-    shape = sketch.shape()
-    squared = np.sign(shape.positions[:, :2]) * np.abs(shape.positions[:, :2]) ** 0.6 * (0.42, 0.15)
-    sketch = Sketch()
-    sketch.add(shape._replace(positions=np.column_stack([squared, shape.positions[:, 2]])))
+    sketch.add(_squared(bag.shape(), 0.6, (0.42, 0.15)))
     sketch.tube([(-0.18, 0, -0.22), (0, 0, 0), (0.18, 0, -0.22)], 0.02, 3, _BLACK)
     return sketch.shape()
 
@@ -151,9 +154,7 @@ def pushchair(color: int, sides: int) -> Shape:
     sketch.box((0.76, 1.14), (-0.18, 0.18), (0.16, 0.28), _SEAT, _ALL_FACES)
     cot = Sketch()
     cot.lathe([(0, 0.5), (0.8, 0.5), (0.97, 0.56), (1, 0.72), (0.9, 0.745), (0, 0.77)], 3 * sides, cloth)
-    shape = cot.shape()
-    squared = np.sign(shape.positions[:, :2]) * np.abs(shape.positions[:, :2]) ** 0.7 * (0.4, 0.215)
-    sketch.add(shape._replace(positions=np.column_stack([squared, shape.positions[:, 2]])), (1.0, 0, 0))
+    sketch.add(_squared(cot.shape(), 0.7, (0.4, 0.215)), (1.0, 0, 0))
     fold, arch = np.linspace(0, 1.75, sides + 1)[:, None], np.linspace(0, math.pi, 2 * sides + 1)
     rise = np.sin(arch).clip(0) ** 0.6
     hood = np.dstack(

@@ -18,7 +18,7 @@ class Pedestrian:
     yaw_rad: float
     # The mesh's last triangles and vertices may be a pushchair or a scooter, which sensors see but labels leave out.
     wheeled_triangles: int = 0
-    gear_triangles: int = 0  # those, and before them any wheelchair, cane, umbrella or phone
+    gear_triangles: int = 0  # those, and before them any wheelchair, cane, umbrella, bag or phone
     height_m: float = 1.72  # upright, whatever the pose
 
     @property
