@@ -15,11 +15,9 @@ from pedspec.people.gear import TUBE_SIDES, place_aid, place_held
 from pedspec.people.gear_shapes import DECK_M, FOOTREST_M
 from pedspec.people.recorded import recorded_rotations
 from pedspec.people.stance import bone_rotations, rides
-from pedspec.scene.materials import MATERIALS
+from pedspec.scene.materials import REFLECTANCE
 from pedspec.scene.mesh import Mesh
 from pedspec.scene.sketch import Shape
-
-_REFLECTANCE = np.array([material.reflectance for material in MATERIALS], np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +77,7 @@ def _with_gear(body: Body, shape: Shape, white_uv: tuple[float, float]) -> Body:
         name: np.concatenate([getattr(mesh, name), getattr(added, name)], dtype=getattr(mesh, name).dtype)
         for name in ("positions", "normals", "uvs", "colors", "materials", "triangles")
     }
-    reflectance = np.append(body.reflectance, _REFLECTANCE[shape.materials])
+    reflectance = np.append(body.reflectance, REFLECTANCE[shape.materials])
     return Body(replace(mesh, **joined), reflectance, body.keypoints, 0, body.gear_triangles + len(shape.triangles))
 
 

@@ -38,6 +38,7 @@ MATERIALS = tuple(
     for name, row in table("materials")["materials"].items()
 )
 INDEX = {material.name: row for row, material in enumerate(MATERIALS)}
+REFLECTANCE = np.array([material.reflectance for material in MATERIALS], np.float32)
 
 
 @cache

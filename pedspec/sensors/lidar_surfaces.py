@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from pedspec.arrays import Bools, Floats, Ints
-from pedspec.scene.materials import MATERIALS
+from pedspec.scene.materials import REFLECTANCE
 from pedspec.scene.world import Pedestrian
 from pedspec.sensors.tracing import NOBODY, Occlusion, Tracer
 from pedspec.sensors.views import LidarView
 
-_REFLECTANCE = np.array([material.reflectance for material in MATERIALS], np.float32)
 _EDGE_M = 0.5  # a neighbouring beam that ends this much nearer has met something else
 _SAME_SURFACE_M = 0.2
 _STREET = -1
@@ -34,7 +33,7 @@ def surfaces(tracer: Tracer, people: Sequence[Pedestrian], view: LidarView) -> S
     met = Surfaces(
         distance.copy(),
         np.concatenate([piece.normals for piece in tracer.street]).take(corners, axis=0),
-        _REFLECTANCE.take(materials),
+        REFLECTANCE.take(materials),
         materials,
         np.full(view.count, NOBODY, np.int16),
         np.zeros(view.count, bool),
