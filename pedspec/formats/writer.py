@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Protocol, TypeVar
 
 from pedspec.formats.frame import Blob, Frame
+from pedspec.spec.model import Camera
 
 LARGE_SPLIT = 10_000
 
@@ -57,6 +58,11 @@ class Spool:
     def __iter__(self) -> Iterator[bytes]:
         with self._path.open("rb") as file:
             yield from iter(lambda: file.read(1 << 20), b"")
+
+
+def camera_stem(stem: str, frame: Frame, camera: Camera) -> str:
+    """Only the cameras after the first add their names."""
+    return stem if camera is frame.rig.primary else f"{stem}_{camera.name}"
 
 
 def json_list(items: Spool) -> Iterator[bytes]:

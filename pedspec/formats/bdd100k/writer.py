@@ -9,7 +9,7 @@ from typing import Any
 from pedspec.formats.bdd100k.reader import TIMES, WEATHERS
 from pedspec.formats.frame import Frame
 from pedspec.formats.kitti.writer import occlusion_level
-from pedspec.formats.writer import FrameFile, IndexFile, Spool, json_list
+from pedspec.formats.writer import FrameFile, IndexFile, Spool, camera_stem, json_list
 from pedspec.sensors.labels import Sighting
 from pedspec.spec.model import Camera
 
@@ -26,17 +26,17 @@ class Bdd100kWriter:
     def files(self, frame: Frame) -> Iterator[FrameFile]:
         for camera in frame.rig.cameras:
             image = frame.images[camera.name]
-            name = _named(frame.id, frame, camera) + image.suffix
+            name = camera_stem(frame.id, frame, camera) + image.suffix
             yield f"bdd100k/images/100k/{frame.split}/{name}", image
             if frame.clip:
-                yield f"bdd100k/images/track/{frame.split}/{_named(frame.clip.id, frame, camera)}/{name}", image
+                yield f"bdd100k/images/track/{frame.split}/{camera_stem(frame.clip.id, frame, camera)}/{name}", image
 
     def excerpt(self, frame: Frame) -> None:
         pass
 
     def index(self, frame: Frame, excerpt: None) -> None:
         for camera in frame.rig.cameras:
-            name = _named(frame.id, frame, camera) + frame.images[camera.name].suffix
+            name = camera_stem(frame.id, frame, camera) + frame.images[camera.name].suffix
             boxes = list(_boxes(frame, camera))
             labels = [self._label(*found) for _, found in boxes]
             entry = {
@@ -50,7 +50,7 @@ class Bdd100kWriter:
             }
             self._images[frame.split].append(json.dumps(entry, separators=(",", ":")).encode())
             if frame.clip:
-                video = _named(frame.clip.id, frame, camera)
+                video = camera_stem(frame.clip.id, frame, camera)
                 tracked = [
                     label | {"id": str(track), "attributes": {"crowd": False} | label["attributes"]}
                     for label, (track, _) in zip(labels, boxes, strict=True)
@@ -81,10 +81,6 @@ class Bdd100kWriter:
                 key: round(float(value), 6) for key, value in zip(("x1", "y1", "x2", "y2"), corners, strict=True)
             },
         }
-
-
-def _named(stem: str, frame: Frame, camera: Camera) -> str:
-    return stem if camera is frame.rig.primary else f"{stem}_{camera.name}"
 
 
 def _attributes(frame: Frame) -> dict[str, str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 import yaml
 
 from pedspec.formats.frame import Frame, thousand
-from pedspec.formats.writer import FrameFile, IndexFile, Spool
+from pedspec.formats.writer import FrameFile, IndexFile, Spool, camera_stem
 from pedspec.sensors.labels import VEHICLE_CLASSES, Box2D
 from pedspec.spec.model import Camera
 
@@ -49,7 +49,7 @@ class YoloWriter:
             self._clean[frame.split].extend(excerpt)
 
     def _stem(self, frame: Frame, camera: Camera) -> str:
-        name = frame.id if camera is frame.rig.primary else f"{frame.id}_{camera.name}"
+        name = camera_stem(frame.id, frame, camera)
         return f"images/{frame.split}/" + (f"{thousand(frame.id)}/{name}" if frame.split in self._large else name)
 
     def finish(self) -> Iterator[IndexFile]:
