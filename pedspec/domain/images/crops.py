@@ -62,8 +62,14 @@ def matched(a: Sequence[Crop], b: Sequence[Crop], seed: int) -> tuple[list[Crop]
 
 def looks(crop: Crop) -> dict[str, float]:
     """Of the clothes, in CIELAB."""
-    lab = _lab(crop)
-    body, sides = lab[_BODY].reshape(-1, 3), lab[_SIDES].reshape(-1, 3)
+    return _looks(*_regions(_lab(crop)))
+
+
+def _regions(lab: Floats) -> tuple[Floats, Floats]:
+    return lab[_BODY].reshape(-1, 3), lab[_SIDES].reshape(-1, 3)
+
+
+def _looks(body: Floats, sides: Floats) -> dict[str, float]:
     return {
         "lightness": float(body[:, 0].mean()),
         "colour": float(np.hypot(body[:, 1], body[:, 2]).mean()),
@@ -74,9 +80,9 @@ def looks(crop: Crop) -> dict[str, float]:
 def features(crop: Crop) -> Floats:
     """(D,) colours of the body and around it, detail at four scales, and which way edges run from head to foot."""
     lab = _lab(crop)
-    regions = [lab[_BODY].reshape(-1, 3), lab[_SIDES].reshape(-1, 3)]
+    regions = _regions(lab)
     found = [statistic(region, axis=0) for region in regions for statistic in (np.mean, np.std)]
-    found += [np.array(list(looks(crop).values())[1:]), np.percentile(lab[..., 0], [2, 98])]
+    found += [np.array(list(_looks(*regions).values())[1:]), np.percentile(lab[..., 0], [2, 98])]
     layers = [lab, *(np.asarray(cv2.GaussianBlur(lab, (0, 0), sigma)) for sigma in (0.7, 1.4, 2.8, 5.6))]
     detail = np.abs(np.diff(layers, axis=0))  # (scales, rows, columns, 3)
     for rows, columns in (_BODY, _SIDES):
