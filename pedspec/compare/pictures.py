@@ -1,6 +1,5 @@
 """Frames of a dataset, drawn for the page that compares them."""
 
-import base64
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +14,7 @@ from pedspec.errors import PedspecError
 from pedspec.formats.clouds import cloud
 from pedspec.report.overlay import camera_view, overhead_view
 from pedspec.report.pictures import page_jpeg
+from pedspec.report.templating import jpeg_uri
 
 WIDTH_PX = 900
 _MOST_CAMERAS = 2
@@ -57,4 +57,4 @@ class Album:
 
 
 def _uri(picture: Image) -> str:
-    return "data:image/jpeg;base64," + base64.b64encode(page_jpeg(picture)).decode()
+    return jpeg_uri(page_jpeg(picture))

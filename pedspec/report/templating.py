@@ -18,6 +18,10 @@ def template(name: str, package: str = "pedspec.report") -> jinja2.Template:
         "number": lambda value: f"{value:,.10g}",
         "percent": lambda share: f"{float(share):.1%}",
         "words": lambda name: name.replace("_", " "),
-        "jpeg_uri": lambda data: "data:image/jpeg;base64," + base64.b64encode(data).decode(),
+        "jpeg_uri": jpeg_uri,
     }
     return environment.get_template(name)
+
+
+def jpeg_uri(data: bytes) -> str:
+    return "data:image/jpeg;base64," + base64.b64encode(data).decode()
