@@ -2,7 +2,11 @@
 
 import hashlib
 import os
+from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
 
 from pedspec.store.files import cache_root
 
@@ -35,6 +39,16 @@ def new_cache(folder):
     folder.mkdir(parents=True)
     (folder / "backends").symlink_to(BACKEND_FOLDERS)
     return folder
+
+
+@contextmanager
+def workspace(folder, text):
+    """A `spec` with this text, a new `cache` and a `dataset` to be. The cache is in use within the block."""
+    paths = SimpleNamespace(spec=folder / "spec.yaml", cache=new_cache(folder / "cache"), dataset=folder / "dataset")
+    paths.spec.write_text(text)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PEDSPEC_CACHE", str(paths.cache))
+        yield paths
 
 
 def with_cache(cache):

@@ -2,13 +2,12 @@ import os
 import shutil
 from contextlib import suppress
 from pathlib import Path
-from types import SimpleNamespace
 
 import PIL.Image
 import pytest
 
 import pedspec
-from tests.compiling import SMALL_SPEC, new_cache
+from tests.compiling import SMALL_SPEC, workspace
 
 PILLOW_OPEN = PIL.Image.open
 # torch's optimisers import it, and that crashes once any test has loaded Mesa, whose LLVM is another version.
@@ -28,13 +27,9 @@ def samples():
 @pytest.fixture(scope="session")
 def small(tmp_path_factory):
     """`SMALL_SPEC`, compiled once: its `spec`, `cache`, `dataset` and `result`. Tests must not change them."""
-    folder = tmp_path_factory.mktemp("small")
-    spec, cache, dataset = folder / "spec.yaml", new_cache(folder / "cache"), folder / "dataset"
-    spec.write_text(SMALL_SPEC)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PEDSPEC_CACHE", str(cache))
-        result = pedspec.compile(spec, dataset, jobs=2)
-    return SimpleNamespace(spec=spec, cache=cache, dataset=dataset, result=result)
+    with workspace(tmp_path_factory.mktemp("small"), SMALL_SPEC) as made:
+        made.result = pedspec.compile(made.spec, made.dataset, jobs=2)
+    return made
 
 
 @pytest.fixture

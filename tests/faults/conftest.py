@@ -1,11 +1,10 @@
 import shutil
-from types import SimpleNamespace
 
 import pytest
 
 import pedspec
 from tests import known_frames as known
-from tests.compiling import new_cache
+from tests.compiling import workspace
 from tests.known_frames import contents
 
 # As small as can be, with a result of every kind.
@@ -30,13 +29,10 @@ exports: [coco, yolo, kitti, depth]
 @pytest.fixture(scope="session")
 def undisturbed(tmp_path_factory):
     """`SPEC`, compiled once: its `spec`, `cache` and `dataset`, and the dataset's `contents`."""
-    folder = tmp_path_factory.mktemp("undisturbed")
-    spec, cache, dataset = folder / "spec.yaml", new_cache(folder / "cache"), folder / "dataset"
-    spec.write_text(SPEC)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PEDSPEC_CACHE", str(cache))
-        pedspec.compile(spec, dataset, jobs=1)
-    return SimpleNamespace(spec=spec, cache=cache, dataset=dataset, contents=contents(dataset))
+    with workspace(tmp_path_factory.mktemp("undisturbed"), SPEC) as made:
+        pedspec.compile(made.spec, made.dataset, jobs=1)
+    made.contents = contents(made.dataset)
+    return made
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ import pytest
 
 import pedspec
 from tests.checkers import band_problems, count_attribute, primary_annotations, quota_problems
-from tests.compiling import new_cache
+from tests.compiling import workspace
 
 SPEC = """\
 pedspec: 1
@@ -36,9 +36,7 @@ exports: [coco]
 @pytest.fixture(scope="module")
 def made(tmp_path_factory):
     folder = tmp_path_factory.mktemp("appearances")
-    (folder / "spec.yaml").write_text(SPEC)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PEDSPEC_CACHE", str(new_cache(folder / "cache")))
+    with workspace(folder, SPEC):
         forecast = pedspec.plan(folder / "spec.yaml")
         result = pedspec.compile(folder / "spec.yaml", folder / "dataset", jobs=1)
         after = pedspec.plan(folder / "spec.yaml")

@@ -19,7 +19,7 @@ from pedspec.layout.rectangles import Rectangles
 from pedspec.layout.scene import Actor, Scene, stand
 from pedspec.people.figure import Figure
 from pedspec.planner.plan import make_plan
-from tests.compiling import hashes, new_cache
+from tests.compiling import hashes, workspace
 
 RATE = 10
 SPEC = f"""\
@@ -55,9 +55,7 @@ print(json.dumps([
 @pytest.fixture(scope="module")
 def made(tmp_path_factory):
     folder = tmp_path_factory.mktemp("series")
-    (folder / "spec.yaml").write_text(SPEC)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PEDSPEC_CACHE", str(new_cache(folder / "cache")))
+    with workspace(folder, SPEC):
         foretold = pedspec.plan(folder / "spec.yaml").stages
         result = pedspec.compile(folder / "spec.yaml", folder / "out", jobs=2)
         recipe = recipe_for(pedspec.load_spec(folder / "spec.yaml"))

@@ -12,7 +12,7 @@ from pedspec.domain.scans.survey import survey
 from pedspec.domain.sides import open_sample
 from pedspec.sensors.labels import TIGHT_ADULT_M
 from pedspec.spec.layers import PRESETS
-from tests.compiling import new_cache
+from tests.compiling import workspace
 
 KITTI_MEAN_BOX_M = (0.84, 0.66, 1.76)  # of its 4,487 pedestrians
 FITTED = PRESETS / "benchmarks" / "shared" / "kitti-fitted.yaml"
@@ -32,9 +32,7 @@ exports: []
 def made(tmp_path_factory):
     """With tight boxes, and with those of the layer that is fitted to KITTI."""
     folder = tmp_path_factory.mktemp("like_kitti")
-    (folder / "spec.yaml").write_text(SPEC)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PEDSPEC_CACHE", str(new_cache(folder / "cache")))
+    with workspace(folder, SPEC):
         pedspec.compile(folder / "spec.yaml", folder / "tight")
         loose = [f"labels.box3d_size={yaml.safe_load(FITTED.read_text())['labels']['box3d_size']}"]
         stages = pedspec.compile(folder / "spec.yaml", folder / "loose", overrides=loose).stages
