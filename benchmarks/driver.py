@@ -25,10 +25,11 @@ from unittest.mock import patch
 import psutil
 
 from benchmarks.measure import scratch
+from pedspec.backend.executor import Executor, Needs
 from pedspec.compiler.compiling import compile_plan
 from pedspec.keys.recipe import FrameAddresses, Recipe
 from pedspec.planner.plan import Plan, make_plan
-from pedspec.run.executor import Executor, LocalExecutor, Needs, choose_executor
+from pedspec.run.executor import LocalExecutor, choose_executor
 from pedspec.run.pipeline import Pipeline, open_pipeline
 from pedspec.run.real import check_real
 from pedspec.spec.load import load_spec

@@ -22,11 +22,11 @@ import msgspec
 
 import pedspec
 from benchmarks.measure import scratch
+from pedspec.backend.executor import Needs
 from pedspec.compiler.compiling import compile_plan
 from pedspec.keys.recipe import Recipe, recipe_for
 from pedspec.planner.model import FramePlan
 from pedspec.planner.plan import make_plan
-from pedspec.run.executor import Needs
 from pedspec.run.real import RealFrames
 from pedspec.sensors.labels import FrameLabels
 

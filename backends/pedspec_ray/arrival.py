@@ -10,8 +10,8 @@ def find_fault(version: str, expected: bytes, marker: str) -> str | None:
 
         if pedspec.__version__ != version:
             return f"it has pedspec {pedspec.__version__}, and this machine has {version}. Install one on every node."
+        from pedspec.backend.nodes import check_node
         from pedspec.errors import PedspecError
-        from pedspec.run.nodes import check_node
 
         recipe, code = pickle.loads(expected)
     except Exception as error:

@@ -22,11 +22,11 @@ from typing import Any
 import loky
 
 import pedspec
+from pedspec.backend.executor import Needs, worker_environment
 from pedspec.backend.protocols import Setup
 from pedspec.errors import PedspecError
 from pedspec.keys.recipe import Recipe
 from pedspec.keys.versions import code_versions
-from pedspec.run.executor import Needs, worker_environment
 from pedspec_ray import settings
 from pedspec_ray.address import reachable
 from pedspec_ray.lifetime import new_folder

@@ -10,7 +10,7 @@ class Worker:
         import_module("pedspec.worker.tasks")
 
     def run(self, call: bytes) -> bytes:
-        from pedspec.run.executor import run_task  # the broker imports this module too, and needs none of pedspec's
+        from pedspec.backend.executor import run_task  # the broker imports this module too, and needs none of pedspec's
 
         try:
             return pickle.dumps(run_task(*pickle.loads(call)))

@@ -13,6 +13,7 @@ import msgspec
 
 from pedspec.backend import registry
 from pedspec.backend.detectors import Detection
+from pedspec.backend.executor import Executor
 from pedspec.backend.protocols import Setup
 from pedspec.benchmark import worker
 from pedspec.benchmark.data import Frames
@@ -24,7 +25,6 @@ from pedspec.dataset.read import open_dataset
 from pedspec.digest import digest
 from pedspec.errors import InputError, PedspecError
 from pedspec.progress import Progress
-from pedspec.run.executor import Executor
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from pedspec.backend.executor import Executor
 from pedspec.compare.locked import require_locked
 from pedspec.costs.disk import require_room
 from pedspec.costs.estimate import Estimator
@@ -23,7 +24,7 @@ from pedspec.planner.graph import Graph, task_graph
 from pedspec.planner.mix import Draw, draw_real, notes
 from pedspec.planner.plan import Plan, make_plan
 from pedspec.progress import Progress
-from pedspec.run.executor import Executor, LocalExecutor, choose_executor
+from pedspec.run.executor import LocalExecutor, choose_executor
 from pedspec.run.pipeline import Pipeline, open_pipeline
 from pedspec.run.real import RealFrames, check_real, refuse_overlap
 from pedspec.run.shards import Shard, require_device_of_shards, settle_device_of_shards

@@ -9,56 +9,22 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import lru_cache
-from importlib import import_module
 from multiprocessing import resource_tracker
-from typing import Any, Protocol
+from typing import Any
 
 import loky
 from loky.backend import resource_tracker as loky_tracker
 
 from pedspec.backend import registry
+from pedspec.backend.executor import Executor, Needs, run_task, worker_environment
 from pedspec.backend.protocols import Setup
 from pedspec.errors import PedspecError
 from pedspec.keys.recipe import Recipe
 from pedspec.store.files import cache_root
 
-# A process a core uses the cores better than threads in each library would, and keeps sums in one order.
-_THREAD_COUNTS = (
-    "OMP_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS",
-    "OPENCV_FOR_THREADS_NUM",
-)
-# glibc hands large freed blocks back to the system, and each frame would fault them in again.
-_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(256 << 20)}
 # loky would take a loaded model for a leak, print a warning, and start a new process that has to load it again.
 _NO_RESTARTS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
-
-
-@dataclass(frozen=True)
-class Needs:
-    """What each worker of a stage takes."""
-
-    cpus: int = 1
-    gpu: bool = False  # whether it takes a share of one, where there are any
-
-
-class Executor(Protocol):
-    """An `executor` backend's factory returns this. Its options are `jobs` and `address`, and either may be None."""
-
-    jobs: int  # how many tasks run at once; it may change as workers come and go
-
-    def staff(self, recipe: Recipe, needs: Needs) -> None:
-        """End the workers. The next task starts new ones, which have what `needs` says and can follow the recipe."""
-
-    def submit(self, task: str, *arguments: object) -> Future[Any]:
-        """Run the function of this name in `pedspec.worker.tasks`, as `run_task` does."""
-
-    def close(self) -> None:
-        """End the workers and free what they hold. The next task starts new ones."""
 
 
 class LocalExecutor:
@@ -110,11 +76,6 @@ def choose_executor(name: str | None, address: str | None, jobs: int | None) -> 
     return registry.create(registry.find("executor", name), setup)
 
 
-def worker_environment(threads: int = 1) -> dict[str, str]:
-    """Libraries read these as they load, so a worker must be started with them."""
-    return dict.fromkeys(_THREAD_COUNTS, str(threads)) | _KEEP_MEMORY
-
-
 def worker_pool(processes: int, threads: int = 1) -> loky.ProcessPoolExecutor:
     environment = worker_environment(threads) | _NO_RESTARTS
     _start_trackers()
@@ -149,12 +110,6 @@ def _ctrl_c_held_back() -> Iterator[None]:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-def run_task(task: str, *arguments: object) -> object:
-    """A task in another module of `pedspec.worker` is named as "module.function"."""
-    module, _, name = task.rpartition(".")
-    return getattr(import_module(f"pedspec.worker.{module or 'tasks'}"), name)(*arguments)
 
 
 def _start_worker(driver: int) -> None:

@@ -12,6 +12,7 @@ import msgspec
 
 from pedspec.backend import registry
 from pedspec.backend.declaration import Kind
+from pedspec.backend.executor import Executor, Needs
 from pedspec.backend.protocols import Reject
 from pedspec.costs.ledger import Ledger
 from pedspec.errors import PedspecError
@@ -24,7 +25,7 @@ from pedspec.keys.versions import choices
 from pedspec.people.identity import Identity
 from pedspec.planner.model import FramePlan
 from pedspec.progress import Progress
-from pedspec.run.executor import Executor, Needs, Packed
+from pedspec.run.executor import Packed
 from pedspec.run.lease import Lease
 from pedspec.spec.model import Spec
 from pedspec.store.files import Address, require_writable

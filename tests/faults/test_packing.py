@@ -5,9 +5,10 @@ from pickle import dumps, loads
 import pytest
 
 import pedspec
+from pedspec.backend.executor import run_task
 from pedspec.export.packing import Packer
 from pedspec.formats.exports import WRITERS
-from pedspec.run.executor import LocalExecutor, run_task
+from pedspec.run.executor import LocalExecutor
 from tests.known_frames import contents
 
 EVERY_EXPORT = [f"exports=[{', '.join(WRITERS)}]"]

@@ -12,10 +12,11 @@ from click.testing import CliRunner
 
 import pedspec
 from pedspec.backend import registry
+from pedspec.backend.executor import Needs
 from pedspec.cli import main
 from pedspec.errors import PedspecError
 from pedspec.keys.recipe import recipe_for
-from pedspec.run.executor import Needs, choose_executor
+from pedspec.run.executor import choose_executor
 from tests.clusters import EXAMPLES, alive, needs_ray, node, titled, until, with_commands
 from tests.compiling import hashes
 

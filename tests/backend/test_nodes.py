@@ -4,10 +4,10 @@ from types import SimpleNamespace
 import pytest
 
 import pedspec
+from pedspec.backend.nodes import check_node
 from pedspec.errors import PedspecError
 from pedspec.keys.recipe import recipe_for
 from pedspec.keys.versions import code_versions
-from pedspec.run.nodes import check_node
 from pedspec.worker import tasks
 
 SPEC = """\
