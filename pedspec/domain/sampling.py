@@ -17,10 +17,11 @@ from pedspec.errors import InputError
 from pedspec.formats.faults import BadFile
 from pedspec.formats.frame import Blob, Frame
 from pedspec.formats.listing import leads_outside
-from pedspec.formats.reader import Record, part_named
+from pedspec.formats.reader import Record
 from pedspec.planner.mix import draw_real
 from pedspec.sources.index import Index, read_index
 from pedspec.spec.model import SYNTHETIC, RealSource, Spec
+from pedspec.spec.roles import split_role
 from pedspec.words import listing
 
 MOST_FRAMES = 8000
@@ -53,7 +54,7 @@ class Wanted:
 
 
 def _held_out(part: str) -> bool:
-    return part_named(part) in ("val", "test")
+    return split_role(part) in ("val", "test")
 
 
 def draw_compiled(name: str, root: Path, wanted: Wanted) -> Sample:

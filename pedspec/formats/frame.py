@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from pedspec.formats.groups import group_of, is_public
 from pedspec.formats.series import ClipFrame, Variant
 from pedspec.sensors.labels import FrameLabels
 from pedspec.spec.model import Rig
@@ -29,7 +30,7 @@ class Frame:
     scans: Mapping[str, Blob]  # by LiDAR; float32 x, y, z in its own frame (x forward, z up) and intensity, 0 to 1
     labels: FrameLabels
     name: str = ""  # in its source: "000015", "b1c66a42-6f7d68ca"; empty in a frame that was made here
-    drive: str = ""  # the drive or video that it was taken from, where its source tells
+    drive: str = ""  # the drive, video or photograph that it was taken from, where its source tells
     kitti_calibration: str | None = None  # a KITTI frame's own file, which says more than `rig` can hold
     cloud_height_m: float | None = None  # in a mix, exports put every cloud's origin this far above the ground
     dense: Mapping[str, Mapping[str, Blob]] = field(default_factory=dict)  # by camera: "depth" and "semantic" PNGs
@@ -39,6 +40,15 @@ class Frame:
     @property
     def id(self) -> str:
         return frame_id(self.number)
+
+    @property
+    def group(self) -> str:
+        """Its drive, video, photograph, clip or base frame. Frames of one group are not independent."""
+        if self.name or self.drive:
+            group = group_of(self.name or self.id, self.drive)
+            return group if is_public(group) else f"{self.source}/{group}"
+        copied_by = self.number - int(self.variant.base) if self.variant else 0  # the same all through a clip's copy
+        return frame_id((int(self.clip.id) if self.clip else self.number) - copied_by)
 
     @property
     def calibrated(self) -> bool:

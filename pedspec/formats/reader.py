@@ -12,6 +12,7 @@ from typing import Any, ClassVar, Protocol, TypeVar
 from pedspec.formats.classes import ClassMap
 from pedspec.formats.faults import BadFile, Faults
 from pedspec.formats.frame import Blob, Frame
+from pedspec.formats.groups import group_of, short
 from pedspec.formats.listing import Images
 from pedspec.paths import user_text
 from pedspec.sensors.labels import Box2D, Box3D, FrameLabels, IgnoreRegion, PersonLabel, Sighting
@@ -19,8 +20,6 @@ from pedspec.spec.model import Camera, Mount, Rig
 
 T = TypeVar("T")
 CAMERA = "front"
-_PARTS = re.compile(r"(?<![a-z])(?:(train)(?:ing)?|(val)(?:id(?:ation)?)?|(dev)|(test)(?:ing)?)(?![a-z])")
-_BDD100K_VIDEO = re.compile(r"[0-9a-f]{8}-[0-9a-f]{8}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,19 +32,18 @@ class Record:
     image: str | None = None
     scan: str | None = None
     part: str = ""  # its place in the source's own split
-    drive: str = ""
+    drive: str = ""  # as its files state it; the index adds what names tell
     conditions: Mapping[str, str] = field(default_factory=dict)
     detail: Any = None  # whatever else its reader needs to make the frame
 
     @property
     def short_name(self) -> str:
-        """Without its folders, which differ from mirror to mirror."""
-        return self.name.rpartition("/")[2].encode(errors="replace").decode()
+        return short(self.name)
 
     @property
     def group(self) -> str:
-        """Frames with the same one stay in the same split."""
-        return self.drive or self.short_name
+        """`Frame.group`, within its source."""
+        return group_of(self.name, self.drive)
 
 
 class Files(Protocol):
@@ -165,17 +163,6 @@ def checked_box(left: float, top: float, right: float, bottom: float) -> Box2D:
     if not (-1e6 < left <= right < 1e6 and -1e6 < top <= bottom < 1e6):
         raise ValueError(f"a box runs from ({left:g}, {top:g}) to ({right:g}, {bottom:g})")
     return left, top, right, bottom
-
-
-def part_named(text: str) -> str:
-    """`train`, `val` or `test`, by the last such word in a name or path: `images/val2017`, `det_train.json`."""
-    found = _PARTS.findall(text.lower())
-    return "".join(found[-1]).replace("dev", "val") if found else ""
-
-
-def video_named(name: str) -> str:
-    """BDD100K's frames are named after their video, and keep their names in other people's conversions."""
-    return found[0] if (found := _BDD100K_VIDEO.match(name.rpartition("/")[2])) else ""
 
 
 def loose_frame(record: Record, rig: Rig, image: Blob | None, scan: Blob | None, labels: FrameLabels) -> Frame:

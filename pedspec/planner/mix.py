@@ -10,11 +10,13 @@ from dataclasses import dataclass, field, replace
 
 from pedspec.digest import digest
 from pedspec.errors import InputError
+from pedspec.formats.groups import short
 from pedspec.formats.listing import leads_outside
-from pedspec.formats.reader import Record, part_named
+from pedspec.formats.reader import Record
 from pedspec.planner import numbering
 from pedspec.sources.index import Index, read_index
 from pedspec.spec.model import RealSource, Spec, Split
+from pedspec.spec.roles import split_role
 from pedspec.words import listing, printable
 
 _SIZED = 100
@@ -67,7 +69,7 @@ class _Claim:
 
     @property
     def role(self) -> str:
-        return part_named(self.split.name) or part_named(self.part)
+        return split_role(self.split.name) or split_role(self.part)
 
     @property
     def held_out(self) -> bool:
@@ -130,7 +132,7 @@ def _part(split: Split, index: Index) -> str:
     """Test labels are seldom published, so a test split falls back on the validation frames."""
     if not index.parts:
         return ""
-    role = part_named(split.name)
+    role = split_role(split.name)
     for part in [split.part] if split.part else [split.name, role, "val" * (role == "test")]:
         if part in index.parts:
             return part
@@ -154,7 +156,7 @@ def _ranked(claim: _Claim, records: Sequence[Record], claims: Sequence[_Claim]) 
     alone = len(lanes) == 1 and (bool(claim.part) if claim.held_out else not any(other.held_out for other in sharing))
 
     def rank(record: Record) -> tuple[bool, int, str, str]:
-        group = 0 if alone else int(digest(seed, record.group), 16)
+        group = 0 if alone else int(digest(seed, short(record.group)), 16)
         foreign = lanes[group % len(lanes)] != claim.split.name
         return foreign, -group if claim.held_out != foreign else group, digest(seed, record.short_name), record.name
 

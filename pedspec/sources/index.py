@@ -10,6 +10,7 @@ from pedspec.digest import digest
 from pedspec.errors import InputError
 from pedspec.formats.classes import ClassMap
 from pedspec.formats.faults import Faults
+from pedspec.formats.groups import drive_of, short
 from pedspec.formats.reader import Reader, Record
 from pedspec.sources.root import find_root
 from pedspec.spec.model import RealSource, Shares
@@ -70,10 +71,15 @@ def read_index(source: RealSource, most: int | None = None) -> Index:
 def _records(reader: Reader) -> list[Record]:
     records: list[Record] = []
     with reader.faults.caught():
-        records += reader.records()
+        records += map(_with_drive, reader.records())
     for misfit in reader.classes.misfits(reader.CLASSES):
         reader.faults.add(misfit)
     return records
+
+
+def _with_drive(record: Record) -> Record:
+    drive = drive_of(record.name, record.drive)
+    return record if drive == record.drive else replace(record, drive=drive)
 
 
 def _index(source: RealSource, reader: Reader, records: list[Record]) -> Index:
@@ -109,7 +115,7 @@ def _new_parts(records: list[Record], shares: Shares, seed: int) -> dict[str, st
     sizes = Counter(record.group for record in records)
     wanted = {part: float(share) * len(records) for part, share in shares.items() if share}
     room, parts = dict(wanted), {}
-    for group in sorted(sizes, key=lambda group: digest(seed, "part", group)) if wanted else ():
+    for group in sorted(sizes, key=lambda group: (digest(seed, "part", short(group)), group)) if wanted else ():
         fitting = [part for part in room if room[part] >= sizes[group]]
         part = max(fitting, key=lambda part: room[part] / wanted[part]) if fitting else max(room, key=room.__getitem__)
         room[part] -= sizes[group]

@@ -13,8 +13,9 @@ from pedspec.formats.faults import BadFile
 from pedspec.formats.frame import Frame
 from pedspec.formats.inspection import only_image, open_picture
 from pedspec.formats.listing import entries, stem, walk
-from pedspec.formats.reader import Files, LabelList, Reader, Record, checked_box, part_named, photograph, video_named
+from pedspec.formats.reader import Files, LabelList, Reader, Record, checked_box, photograph
 from pedspec.sensors.labels import Sighting
+from pedspec.spec.roles import split_role
 
 # A whole download labels the same images several times, and for other tasks too. The first kind found is read.
 _STYLES = (r"(^|/)det_[^/]*$", r"bdd100k_labels_images_[^/]*$", r"(^|/)100k/", r"(^|/)box_track", r"(^|/)labels/", "")
@@ -64,12 +65,12 @@ class Bdd100kReader(Reader):
         chosen = next(filter(None, ([path for path in paths if re.search(style, path)] for style in _STYLES)), [])
         if len(chosen) < len(paths):
             self.notes.append(f"{len(paths) - len(chosen):,} JSON files of other kinds than {chosen[0]} are not read")
-        chosen = self.thinned(chosen, part_named)
-        files = Counter(map(part_named, chosen))
+        chosen = self.thinned(chosen, split_role)
+        files = Counter(map(split_role, chosen))
         for path in chosen:
             with self.faults.caught():
                 for count, (item, line) in enumerate(self._items(path)):
-                    if self.most and count * files[part_named(path)] >= self.most:
+                    if self.most and count * files[split_role(path)] >= self.most:
                         self.passed_over = True  # its frames are in the order of random names, so the first will do
                         break
                     try:
@@ -118,10 +119,10 @@ class Bdd100kReader(Reader):
             for key, own, words in (("time", "timeofday", TIMES), ("weather", "weather", WEATHERS))
             if (value := str(attributes.get(own) or "undefined")) != "undefined"
         }
-        part = part_named(path)
+        part = split_role(path)
         found = self.images.find(frame.name, frame.video or "", "100k", part)
         image = found[0] if found else frame.name
         name = stem(image) or image
-        drive = frame.video or video_named(name)
-        part = part or part_named(image.rpartition("/")[0])
+        drive = frame.video or ""
+        part = part or split_role(image.rpartition("/")[0])
         return Record(name, labels.labels(), path, image, None, part, drive, conditions, (frame.name, found))

@@ -22,11 +22,10 @@ from pedspec.formats.reader import (
     Reader,
     Record,
     checked_box,
-    part_named,
     photograph,
-    video_named,
 )
 from pedspec.sensors.labels import FrameLabels, Sighting
+from pedspec.spec.roles import split_role
 
 T = TypeVar("T")
 _FOLDERS = ("annotations", "coco")
@@ -60,7 +59,7 @@ class _Annotation(msgspec.Struct):
 
 def _label_files(root: Path) -> list[str]:
     """In the first of the usual places that has any."""
-    splits = [f"{entry.name}/" for entry in entries(root) if part_named(entry.name)]
+    splits = [f"{entry.name}/" for entry in entries(root) if split_role(entry.name)]
     for places in (*([f"{folder}/"] for folder in _FOLDERS), [""], splits):
         found = [place + e.name for place in places for e in entries(root / place) if e.name.lower().endswith(".json")]
         if found:
@@ -137,7 +136,7 @@ class CocoReader(Reader):
                 self.faults.add(error if isinstance(error, BadFile) else BadFile(path, str(error), line))
         for owner in (owner for owner in lines if owner not in images):
             self.faults.add(BadFile(path, f"an annotation is of image {owner}, which is not listed", lines[owner]))
-        if not lines and part_named(path) == "test":
+        if not lines and split_role(path) == "test":
             self.notes.append(f"{path} has no annotations, so its images are taken to be unlabelled")
             return
         for owner, image in images.items():
@@ -166,8 +165,8 @@ class CocoReader(Reader):
         file = found[0] if found else image.file_name
         name = file.rpartition(".")[0] or file
         video = "" if image.video_id is None else f"{path} video {image.video_id}"
-        drive = image.drive or video_named(name) or video
-        part = part_named(path) or part_named(name.rpartition("/")[0])
+        drive = image.drive or video
+        part = split_role(path) or split_role(name.rpartition("/")[0])
         size_px = (image.width, image.height) if image.width and image.height else None
         detail = (image.file_name, found, size_px, outlines)
         return Record(name, labels, path, file, None, part, drive, image.conditions, detail)

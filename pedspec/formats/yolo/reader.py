@@ -20,12 +20,11 @@ from pedspec.formats.reader import (
     Reader,
     Record,
     checked_box,
-    part_named,
     photograph,
-    video_named,
 )
 from pedspec.sensors.labels import Box2D, FrameLabels, Sighting
 from pedspec.spec.model import Rig
+from pedspec.spec.roles import split_role
 
 _NAME_LISTS = ("classes.txt", "obj.names", "classes.names")
 _SLACK = 0.1  # of the image: how far past its edge a box may reach before it is taken to be in other units
@@ -51,10 +50,10 @@ class YoloReader(Reader):
             self.classes.declare(name, number)
         lists = [path for path in texts if "/" not in path and stem(path) in ("train", "val", "valid", "test")]
         listed = {
-            stem(line.replace("\\", "/")): part_named(path) for path in lists for line in self.guide(path).splitlines()
+            stem(line.replace("\\", "/")): split_role(path) for path in lists for line in self.guide(path).splitlines()
         }
         pairs = list(self._pairs([path for path in texts if not _is_name_list(path)]))
-        parts = [listed.get(name.rpartition("/")[2]) or part_named(name.rpartition("/")[0]) for name, _, _ in pairs]
+        parts = [listed.get(name.rpartition("/")[2]) or split_role(name.rpartition("/")[0]) for name, _, _ in pairs]
         # No label file means nobody, but a whole split without any, such as many a test split, was never labelled.
         labelled = {part for part, (_, label_file, _) in zip(parts, pairs, strict=True) if label_file}
         bare = Counter(part in labelled for part, (_, file, _) in zip(parts, pairs, strict=True) if not file)
@@ -65,9 +64,7 @@ class YoloReader(Reader):
             if part in labelled:
                 with self.faults.caught():
                     labels = self._labels(label_file, names, "kpt_shape" in settings) if label_file else FrameLabels(())
-                    yield Record(
-                        name, labels, label_file, (found or [name])[0], None, part, video_named(name), {}, found
-                    )
+                    yield Record(name, labels, label_file, (found or [name])[0], None, part, "", {}, found)
 
     def frame(self, record: Record, files: Files) -> Frame:
         image, size_px = open_picture(files, only_image(record.name, record.detail, record.label_file))
