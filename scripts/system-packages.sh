@@ -5,7 +5,7 @@ set -eu
 command -v dpkg-query >/dev/null || exit 0
 
 missing=
-for package in libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libglib2.0-0 libgomp1 "$@"; do
+for package in libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libgomp1 "$@"; do
     # From Debian 13 on, some names end in t64.
     dpkg-query -W -f '${db:Status-Status}\n' "$package" "${package}t64" 2>/dev/null | grep -qx installed ||
         missing="$missing $package"

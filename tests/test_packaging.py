@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tomllib
 import zipfile
+from importlib import metadata
 from pathlib import Path
 
 import pytest
@@ -38,6 +39,13 @@ def test_the_wheel_holds_every_file_of_every_package_and_nothing_else(installed)
     expected |= {Path("pedspec/presets/specs", name) for name in files(PROJECT / "specs")}
     assert {name for name in files(installed) if not name.parts[0].endswith(".dist-info")} == expected
     assert {".glsl", ".html", ".safetensors", ".typed", ".yaml"} <= {name.suffix for name in expected}
+
+
+def test_the_wheel_names_and_carries_the_licence_of_its_agpl_part(installed):
+    (wheel,) = metadata.distributions(path=[str(installed)])
+    assert wheel.metadata["License-Expression"] == "Apache-2.0 AND AGPL-3.0-only"
+    texts = [wheel.read_text(f"licenses/{name}") for name in wheel.metadata.get_all("License-File")]
+    assert [text.split()[:2] for text in texts] == [["Apache", "License"], ["GNU", "AFFERO"]]
 
 
 def test_every_benchmark_preset_loads_from_the_wheel(installed):
