@@ -14,11 +14,13 @@ inputs:
     default: "3.12"
 
 # Inputs reach the shell only through `env`, so that no name of a branch or file can run as a command.
+# A Python outside /opt/hostedtoolcache, as in a container job, finds its libpython only through LD_LIBRARY_PATH.
+# setup-python would set that for the user's later steps too, so each step here sets its own.
 runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v7
       with:
         python-version: ${{ inputs.python-version }}
         update-environment: false
@@ -28,6 +30,7 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        export LD_LIBRARY_PATH="${PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "$PYTHON" -m venv --clear --without-pip "$RUNNER_TEMP/pedspec"
         install=("$PYTHON" -m pip --python "$RUNNER_TEMP/pedspec" install --quiet --no-compile --disable-pip-version-check)
         # `pip install --group` would do this, but many runners' pip is older than that option.
@@ -39,9 +42,11 @@ runs:
     - name: Validate specs, and compare them with the base
       shell: bash
       env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
         SPECS: ${{ inputs.specs }}
         BASE: ${{ inputs.base }}
       run: |
+        export LD_LIBRARY_PATH="${PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         options=(--format github)
         if [[ -n "$BASE" ]]; then
           # A checkout holds one commit unless it was asked for more.

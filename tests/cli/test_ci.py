@@ -145,6 +145,20 @@ def test_the_action_annotates_and_summarises_from_a_shallow_checkout(repository,
         assert expected in summary
 
 
+def test_each_step_of_the_action_lets_its_python_find_libpython(tmp_path):
+    """This Python and this pedspec stop, with status 7, at the first call that could have loaded it."""
+    (tmp_path / "python/lib").mkdir(parents=True)
+    (tmp_path / "python/lib/libpython.so").touch()
+    for program in (tmp_path / "python/bin/python", tmp_path / "pedspec/bin/pedspec"):
+        program.parent.mkdir(parents=True)
+        program.write_text('#!/bin/sh\ntest -f "${LD_LIBRARY_PATH%%:*}/libpython.so" && exit 7\n')
+        program.chmod(0o755)
+    for step in yaml.safe_load((PROJECT / "action.yml").read_text())["runs"]["steps"][1:]:
+        assert "python-path" in step["env"]["PYTHON"]
+        environment = {"PYTHON": str(tmp_path / "python/bin/python"), "RUNNER_TEMP": str(tmp_path)}
+        assert subprocess.run(["bash", "-ec", step["run"]], env=os.environ | environment).returncode == 7
+
+
 def test_the_summary_calls_a_spec_invalid_whose_groups_have_no_room(repository):
     crowded = "scenarios: [{pedestrians: [1, 3]}]\npopulation: {quotas: {group: {in_group: 99%}}}\n"
     Path("specs/old.yaml").write_text(SPEC + crowded)
