@@ -22,7 +22,8 @@ from pedspec.people.gait import GAITS
 from pedspec.people.stance import rides
 from pedspec.planner.plan import make_plan
 from pedspec.spec.load import load_spec
-from pedspec.worker import tasks
+from pedspec.worker.backends import backend
+from pedspec.worker.people import make_figures
 
 RATE = 10
 SPEC = """
@@ -70,12 +71,12 @@ def main(clips: int = 8, length: int = 20) -> None:
             path.write_text(SPEC.format(frames=clips * length, length=length, rate=RATE, scenario=scenario))
             spec = load_spec(path)
         recipe, split, counts, seconds = recipe_for(spec), make_plan(spec).splits[0], Counter[str](), 0.0
-        tasks.make_figures(recipe, split.identities)
+        make_figures(recipe, split.identities)
         for frame in list(split.frames_in())[::length]:
             assets = map(recipe.asset, frame.people)
             actors = [Actor(Figure.from_bytes(recipe.store.get(at) or b""), at.key) for at in assets]
             start = time.process_time()
-            made = film(spec, frame, actors, tasks.backend(recipe, "rays"))
+            made = film(spec, frame, actors, backend(recipe, "rays"))
             seconds += time.process_time() - start
             examine(made, actors, counts, slips_m_s)
         print(f"{scenario:14}{seconds / clips:5.2f} s a clip  {dict(counts)}", flush=True)

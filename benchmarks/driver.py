@@ -23,9 +23,9 @@ from typing import Any
 from unittest.mock import patch
 
 import psutil
+from pedspec.backend.executor import Executor, Needs
 
 from benchmarks.measure import scratch
-from pedspec.backend.executor import Executor, Needs
 from pedspec.compiler.compiling import compile_plan
 from pedspec.keys.recipe import FrameAddresses, Recipe
 from pedspec.planner.plan import Plan, make_plan
@@ -57,8 +57,8 @@ class Idle:
         self._executor.staff(recipe, needs)
 
     def submit(self, task: str, *arguments: object) -> Future[Any]:
-        if task == "make_frame":
-            return self._executor.submit("make_faces", arguments[0], Nobody(arguments[1]))
+        if task == "cache_frame":
+            return self._executor.submit("people.make_faces", arguments[0], Nobody(arguments[1]))
         return self._executor.submit(task, *arguments)
 
     def close(self) -> None:

@@ -19,10 +19,10 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from pedspec.backend.executor import Needs
 
 import pedspec
 from benchmarks.measure import scratch
-from pedspec.backend.executor import Needs
 from pedspec.compiler.compiling import compile_plan
 from pedspec.keys.recipe import Recipe, recipe_for
 from pedspec.planner.model import FramePlan
@@ -69,7 +69,7 @@ class StandIns:
 
     def submit(self, task: str, *arguments: Any) -> Future[Any]:
         recipe, subject, future = self._recipe, arguments[-1], Future[Any]()
-        if task == "make_figures":
+        if task == "people.make_figures":
             for identity in subject:
                 for at, result in zip((recipe.texture, recipe.asset, recipe.head_rejects), self._person, strict=True):
                     recipe.store.put(at(identity), result)
@@ -80,7 +80,8 @@ class StandIns:
             for address, result in zip(addresses.all(), self._frame, strict=True):
                 own = {addresses.labels: labels, addresses.scene: b"never read"}
                 recipe.store.put(address, own.get(address, result))
-        future.set_result(recipe.devices[subject] if task == "device" else [])  # so the driver packs each frame
+        # With no files in the answer, the driver packs each frame.
+        future.set_result(recipe.devices[subject] if task == "backends.device" else [])
         return future
 
 

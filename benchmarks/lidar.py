@@ -33,7 +33,8 @@ from pedspec.sensors.tracing import Occlusion, Tracer
 from pedspec.sensors.views import LidarView, lidar_view
 from pedspec.spec.load import load_spec
 from pedspec.streams import stream
-from pedspec.worker import tasks
+from pedspec.worker.backends import backend
+from pedspec.worker.tasks import lit_world
 
 TURNS = 3
 SAME_M = 0.001
@@ -74,10 +75,10 @@ def milliseconds(work: Callable[[], object]) -> float:
 def compare(frames: int, settings: list[str]) -> dict[str, Any]:
     plan = make_plan(load_spec(Path(__file__).with_name("frames.yaml"), settings))
     recipe, view = recipe_for(plan.spec), lidar_view(plan.spec.rig.lidars[0])
-    rays = tasks.backend(recipe, "rays")
+    rays = backend(recipe, "rays")
     found = defaultdict(list)
     for frame in plan.splits[0].frames_in(0, frames):
-        world, _ = tasks.lit_world(recipe, frame)
+        world, _ = lit_world(recipe, frame)
         sides: dict[str, Callable[[], Any]] = {
             "open3d": partial(with_open3d, world, view),
             "first_hits": partial(first_hits, world, view, rays),

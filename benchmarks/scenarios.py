@@ -19,7 +19,8 @@ from pedspec.scene.street_rules import lay_street
 from pedspec.spec.layers import DEFAULT_SCENARIO, presets
 from pedspec.spec.load import load_spec
 from pedspec.streams import stream
-from pedspec.worker import tasks
+from pedspec.worker.people import make_figures, prepare_bodies
+from pedspec.worker.tasks import cache_frame
 
 SPEC = """\
 pedspec: 1
@@ -42,17 +43,17 @@ def main() -> None:
             (folder / "spec.yaml").write_text(SPEC.format(frames=arguments.frames + 1, name=name))
             spec = load_spec(folder / "spec.yaml", arguments.set)
             recipe, frames = recipe_for(spec), list(make_plan(spec).splits[0].frames_in(0, arguments.frames + 1))
-            tasks.prepare_bodies(recipe)
-            tasks.make_figures(recipe, list(dict.fromkeys(person for frame in frames for person in frame.people)))
+            prepare_bodies(recipe)
+            make_figures(recipe, list(dict.fromkeys(person for frame in frames for person in frame.people)))
             for index in range(WARMING_STREETS):
                 street_meshes(lay_street(frames[0].scenario.street, stream("warming", name, index)))
-            tasks.make_frame(recipe, frames.pop())
+            cache_frame(recipe, frames.pop())
             jobs[name] = recipe, frames
         seconds = dict.fromkeys(jobs, 0.0)
         for index in range(arguments.frames):
             for name, (recipe, frames) in jobs.items():
                 start = time.process_time()
-                tasks.make_frame(recipe, frames[index])
+                cache_frame(recipe, frames[index])
                 seconds[name] += (time.process_time() - start) / arguments.frames
     result = {
         name: {"seconds": round(each, 3), "ratio": round(each / seconds[DEFAULT_SCENARIO], 2)}

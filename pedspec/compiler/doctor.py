@@ -61,7 +61,7 @@ def _start(backend: Backend, workers: ExitStack, cache: Path) -> Callable[[], Ba
     if absent := registry.missing(backend):
         note = f"needs {', '.join(absent)}. {registry.install_hint(backend)}"
         return partial(health, backend.extra is not None, note, installed=False)
-    task = workers.enter_context(closing(LocalExecutor(1))).submit("examine", backend, cache)
+    task = workers.enter_context(closing(LocalExecutor(1))).submit("backends.examine", backend, cache)
 
     def answer() -> BackendHealth:
         try:

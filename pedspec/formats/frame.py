@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import Generic
+
+from typing_extensions import TypeVar
 
 from pedspec.formats.groups import group_of, is_public
 from pedspec.formats.series import ClipFrame, Variant
@@ -18,22 +21,27 @@ class Blob:
     read: Callable[[], bytes]
 
 
+Data = TypeVar("Data", default=Blob, covariant=True)
+
+
 @dataclass(frozen=True)
-class Frame:
+class Frame(Generic[Data]):
+    """Its sensors' data are files, or in a `Frame[Array]` arrays."""
+
     number: int  # unique in the dataset
     split: str
     source: str  # "synthetic", or a real source's name
     scenario: str  # empty in a real frame
     conditions: Mapping[str, str]  # time and weather
     rig: Rig
-    images: Mapping[str, Blob]  # by camera; encoded
-    scans: Mapping[str, Blob]  # by LiDAR; float32 x, y, z in its own frame (x forward, z up) and intensity, 0 to 1
+    images: Mapping[str, Data]  # by camera
+    scans: Mapping[str, Data]  # by LiDAR; float32 x, y, z in its own frame (x forward, z up) and intensity, 0 to 1
     labels: FrameLabels
     name: str = ""  # in its source: "000015", "b1c66a42-6f7d68ca"; empty in a frame that was made here
     drive: str = ""  # the drive, video or photograph that it was taken from, where its source tells
     kitti_calibration: str | None = None  # a KITTI frame's own file, which says more than `rig` can hold
     cloud_height_m: float | None = None  # in a mix, exports put every cloud's origin this far above the ground
-    dense: Mapping[str, Mapping[str, Blob]] = field(default_factory=dict)  # by camera: "depth" and "semantic" PNGs
+    dense: Mapping[str, Mapping[str, Data]] = field(default_factory=dict)  # by camera: "depth" and "semantic" PNGs
     variant: Variant | None = None
     clip: ClipFrame | None = None
 

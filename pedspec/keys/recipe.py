@@ -76,11 +76,6 @@ class Recipe:
         opening = self.frame(frame.opening).scene
         return replace(opening, key=f"{opening.key}-film")
 
-    def meter(self, base: FramePlan, camera: Camera) -> Address:
-        """The light meter's reading, which copies with other people keep. It is a by-product of the picture."""
-        picture = self.frame(base).cameras[camera.name]
-        return replace(picture, key=f"{picture.key}-meter")
-
     def frame(self, frame: FramePlan) -> FrameAddresses:
         spec, scenario, shelf = self.spec, frame.scenario, self.shelf(frame.split, frame.index)
         series = (frame.clip, frame.change, frame.base and frame.base.people)

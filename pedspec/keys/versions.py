@@ -16,7 +16,7 @@ from pedspec.spec.model import BackendChoice, Spec
 _PACKAGE = Path(__file__).parents[1]
 _OWN = {"pedspec": _PACKAGE}
 # These call every stage. What they import counts for all stages, unless it is some stage's own.
-_HUBS = ("worker/tasks.py", "worker/series.py")
+_HUBS = ("worker/tasks.py", "worker/scenes.py", "worker/people.py")
 # These only name, keep and time results.
 _PLUMBING = (
     *("backend/registry.py", "costs/ledger.py", "store/files.py"),
@@ -32,7 +32,7 @@ _SOURCES = {
     ),
     "camera": ("sensors/imaging.py", "sensors/bloom.py", "sensors/p*.py", "spec/calibration/axes.py"),
     "lidar": ("sensors/lidar*.py",),
-    "labels": ("sensors/label*.py",),
+    "labels": ("sensors/label*.py", "sensors/frame_labels.py"),
     "dense": ("sensors/dense.py", "sensors/classes.yaml"),
     "export": (
         *("dataset/**/*", "export/*", "formats/**/*", "planner/**/*", "report/**/*", "sources/*"),

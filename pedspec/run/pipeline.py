@@ -64,7 +64,7 @@ class Pipeline:
 
     def confirm_device(self, stage: str) -> bool:
         """Ask a backend which device it takes; True if that changes any key. Every worker warms up meanwhile."""
-        answers = [self._submit("device", stage) for _ in range(self._executor.jobs)]
+        answers = [self._submit("backends.device", stage) for _ in range(self._executor.jobs)]
         device = _result(answers[0])
         self._vet(self.recipe, stage, device)
         if device == self.recipe.devices.get(stage):
@@ -78,7 +78,7 @@ class Pipeline:
         """Group by group. With `confirm`, the texture backend is asked for its device even if nobody is lacking."""
         self._staff("texture")
         if self.recipe.spec.assets:
-            _result(self._submit("check_assets"))
+            _result(self._submit("people.check_assets"))
         if confirm:
             self.confirm_device("texture")
         for identities in groups:
@@ -104,12 +104,12 @@ class Pipeline:
         if lacking(self.recipe.texture) or lacking(self.recipe.asset):
             self._progress("faces", 0, None)
             self.confirm_device("texture")
-            self._run_batches("faces", "make_faces", lacking(self.recipe.texture), _FACES_A_TASK)
+            self._run_batches("faces", "people.make_faces", lacking(self.recipe.texture), _FACES_A_TASK)
         if missing := lacking(self.recipe.asset):
             self._progress("base body (slow once a machine)", 0, None)
-            _result(self._submit("prepare_bodies"))
+            _result(self._submit("people.prepare_bodies"))
             self._progress("base body (slow once a machine)", 1, 1)
-            self._run_batches("pedestrians", "make_figures", missing, _FIGURES_A_TASK)
+            self._run_batches("pedestrians", "people.make_figures", missing, _FIGURES_A_TASK)
 
     def is_finished(self, frame: FrameAddresses) -> bool:
         return all(map(self.recipe.store.has, frame.all()))
@@ -120,7 +120,7 @@ class Pipeline:
     def make_frames(self, plans: Iterable[FramePlan], unfinished: int) -> Iterator[tuple[FramePlan, FrameAddresses]]:
         def start(batch: list[_Wanted]) -> Future[Any] | None:
             [frame] = batch
-            return None if frame.finished else self._submit("make_frame", frame.plan)
+            return None if frame.finished else self._submit("cache_frame", frame.plan)
 
         for [frame], costs in self._in_order(([each] for each in self._wanted(plans)), unfinished, start):
             self.ledger.add(costs or ())
@@ -147,7 +147,7 @@ class Pipeline:
         return self.lease.along(packed(), lambda: (self._ahead() + 1) * self._frames_a_task(count))
 
     def _frame(self, plan: FramePlan, addresses: FrameAddresses) -> Frame:
-        return finished_frame(self.recipe.spec, plan, addresses, partial(self._read, "make_frame", plan))
+        return finished_frame(self.recipe.spec, plan, addresses, partial(self._read, "cache_frame", plan))
 
     def _wanted(self, plans: Iterable[FramePlan]) -> Iterator[_Wanted]:
         for plan in plans:
@@ -203,8 +203,8 @@ class Pipeline:
 
     def rejects(self, identities: Iterable[Identity]) -> Iterator[tuple[str, Reject]]:
         for identity in {identity.id: identity for identity in identities}.values():  # one look speaks for a face
-            stored = self._read("make_faces", [identity], self.recipe.texture(identity))
-            on_head = self._read("make_figures", [identity], self.recipe.head_rejects(identity))
+            stored = self._read("people.make_faces", [identity], self.recipe.texture(identity))
+            on_head = self._read("people.make_figures", [identity], self.recipe.head_rejects(identity))
             for reject in (
                 *msgspec.msgpack.decode(stored, type=StoredFace).rejects,
                 *msgspec.msgpack.decode(on_head, type=tuple[Reject, ...]),

@@ -5,7 +5,6 @@ curve below into a table of 256 entries. Every filter is symmetric, so nothing m
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from statistics import NormalDist
@@ -19,8 +18,6 @@ from pedspec.scene.lighting import Lighting
 from pedspec.sensors.bloom import add_bloom
 from pedspec.sensors.windscreen import add_veil, cast_gains
 from pedspec.spec.model import IMAGING_KEYS, Camera
-
-Meter = Callable[[Image, float], float]  # as `metered_gain`
 
 _CODES = np.arange(256) / 255
 LIGHT_OF_CODE = _CODES**2 / np.maximum(1 - _CODES**2, 1 / 255)  # (256,) what each code stands for
@@ -86,10 +83,13 @@ def develop(
     settings: Settings,
     rng: np.random.Generator,
     resampled: bool = False,
-    meter: Meter | None = None,
+    metered: float | None = None,
 ) -> Image:
-    """Finish (height, width, 3) coded light that has been multiplied by `base_exposure`."""
-    metered = (meter or metered_gain)(coded, 2**lighting.exposure_ev)
+    """Finish (height, width, 3) coded light that has been multiplied by `base_exposure`.
+
+    `metered` is the gain that the light meter chose, by default its reading of this picture.
+    """
+    metered = metered or metered_gain(coded, lighting)
     gain = metered * 2**settings.exposure
     light = LIGHT_OF_CODE * gain
     at_sensor = _blurred(coded, settings, resampled, rng)
@@ -116,9 +116,9 @@ def develop(
     return finished if quality == _UNCOMPRESSED else _compressed(finished, quality)
 
 
-def metered_gain(coded: Image, level: float) -> float:
+def metered_gain(coded: Image, lighting: Lighting) -> float:
     """As a car's camera does, weigh the street more than the sky."""
-    light = LIGHT_OF_CODE[coded[::8, ::8, 1]] / level
+    light = LIGHT_OF_CODE[coded[::8, ::8, 1]] / 2**lighting.exposure_ev
     weights = np.linspace(0.4, 1, len(light))
     average = np.exp(np.average(np.log(light + 0.02).mean(axis=1), weights=weights))
     return float(np.clip((_MIDDLE_GREY / average) ** _METER_TRUST, 0.4, 3.0))

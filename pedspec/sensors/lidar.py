@@ -9,14 +9,15 @@ import numpy as np
 from safetensors import numpy as safetensors
 
 from pedspec.arrays import Floats, Ints
+from pedspec.model.scene import Scene
 from pedspec.scene.materials import MATERIALS
-from pedspec.scene.weather import Weather
+from pedspec.scene.weather import Weather, draw_weather
 from pedspec.scene.world import Pedestrian
 from pedspec.sensors.lidar_surfaces import surfaces
 from pedspec.sensors.lidar_weather import coated, false_echoes, reach_gain
 from pedspec.sensors.tracing import NOBODY, Tracer
 from pedspec.sensors.views import lidar_view
-from pedspec.spec.model import FADING_FROM_M, Lidar
+from pedspec.spec.model import FADING_FROM_M, Lidar, Rig
 
 _DEPTH_M = np.array([material.lidar_depth_m for material in MATERIALS], np.float32)
 _LOSS = np.array([material.lidar_loss for material in MATERIALS], np.float32)
@@ -43,6 +44,15 @@ class Scan:
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         return cls(**safetensors.load(data))
+
+
+def scan_scene(scene: Scene, rig: Rig, lidar: Lidar, tracer: Tracer) -> Scan:
+    plan = scene.plan
+    # The stream that `draw_lighting` draws the cameras' weather from.
+    weather = draw_weather(plan.time, plan.weather, scene.clip_stream("light").spawn(1)[0], plan.scenario.distance_m[1])
+    # Where this sensor decides the quotas, chance must not leave a labelled person without points.
+    keep = max(scene.rules.min_points, 1) if lidar == rig.primary else 0
+    return scan(tracer, scene.world.pedestrians, lidar, scene.stream("lidar", lidar.name), keep, weather)
 
 
 def scan(

@@ -17,7 +17,7 @@ from pedspec.backend.protocols import CameraBackend
 from pedspec.scene.lighting import Lighting
 from pedspec.scene.world import World
 from pedspec.sensors.geometry import optical_from_vehicle, pixel_rays
-from pedspec.sensors.imaging import Meter, Settings, develop, draw_settings
+from pedspec.sensors.imaging import Settings, develop, draw_settings
 from pedspec.sensors.precipitation import add_precipitation
 from pedspec.sensors.views import camera_view
 from pedspec.spec.calibration.axes import mount_along
@@ -38,17 +38,29 @@ class Tile:
 
 
 def take_picture(
-    backend: CameraBackend,
-    world: World,
+    backend: CameraBackend, world: World, lighting: Lighting, camera: Camera, rng: np.random.Generator
+) -> Image:
+    """With a response and an exposure of its own."""
+    settings = draw_settings(camera, rng)
+    return finish_picture(light_at_sensor(backend, world, lighting, camera, rng), lighting, camera, settings, rng)
+
+
+def light_at_sensor(
+    backend: CameraBackend, world: World, lighting: Lighting, camera: Camera, rng: np.random.Generator
+) -> Image:
+    """Coded as `imaging` says."""
+    return add_precipitation(_light(backend, world, lighting, camera), lighting, camera.focal_px[0], rng.spawn(1)[0])
+
+
+def finish_picture(
+    coded: Image,
     lighting: Lighting,
     camera: Camera,
+    settings: Settings,
     rng: np.random.Generator,
-    meter: Meter | None = None,
-    settings: Settings | None = None,
+    metered: float | None = None,
 ) -> Image:
-    settings = settings or draw_settings(camera, rng)
-    coded = add_precipitation(_light(backend, world, lighting, camera), lighting, camera.focal_px[0], rng.spawn(1)[0])
-    picture = develop(coded, lighting, settings, rng, camera.distorted, meter)
+    picture = develop(coded, lighting, settings, rng, camera.distorted, metered)
     if camera.distorted:
         # Until now the unlit pixels have repeated the rim, so that black corners do not mislead the light meter.
         picture[~camera_view(camera).lit] = 0

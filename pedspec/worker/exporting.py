@@ -46,9 +46,9 @@ def _export(
     addresses, costs, results = recipe.frame(plan), list[Cost](), dict[Address, bytes]()
 
     def make() -> None:
-        from pedspec.worker.tasks import make_frame  # slow to import, and of no use for frames that are cached
+        from pedspec.worker.tasks import cache_frame  # slow to import, and of no use for frames that are cached
 
-        costs.extend(make_frame(recipe, plan, results))
+        costs.extend(cache_frame(recipe, plan, results))
 
     def read(address: Address) -> bytes:
         if address not in results:

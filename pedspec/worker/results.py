@@ -1,5 +1,6 @@
 """Stored results, read back as the frames that a dataset is written from."""
 
+import struct
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -8,19 +9,30 @@ import msgspec
 
 from pedspec.backend.protocols import Reject
 from pedspec.errors import PedspecError
-from pedspec.formats.frame import Blob, Frame, frame_id
-from pedspec.formats.series import ClipFrame, Variant
+from pedspec.formats.frame import Blob, Frame
 from pedspec.keys.recipe import FrameAddresses
+from pedspec.model.frame import synthetic_frame
 from pedspec.planner.model import FramePlan
 from pedspec.sensors.labels import FrameLabels
-from pedspec.spec.model import DENSE_EXPORTS, SYNTHETIC, Spec
+from pedspec.spec.model import DENSE_EXPORTS, Spec
 from pedspec.store.files import Address, Store
+
+_GAIN = struct.Struct("<d")
 
 
 @dataclass(frozen=True)
 class StoredFace:
     png: bytes
     rejects: tuple[Reject, ...]
+
+
+def pack_picture(file: bytes, gain: float) -> bytes:
+    """A camera's result is its light meter's gain, and then its image file."""
+    return _GAIN.pack(gain) + file
+
+
+def picture_gain(result: bytes) -> float:
+    return _GAIN.unpack_from(result)[0]
 
 
 def read_result(store: Store, address: Address, make: Callable[[], object]) -> bytes:
@@ -34,6 +46,9 @@ def read_result(store: Store, address: Address, make: Callable[[], object]) -> b
 
 
 def finished_frame(spec: Spec, plan: FramePlan, addresses: FrameAddresses, read: Callable[[Address], bytes]) -> Frame:
+    def picture(address: Address) -> bytes:
+        return read(address)[_GAIN.size :]
+
     def points(address: Address) -> bytes:
         """Cut from the safetensors file. Loading it would copy each scan twice more."""
         stored = read(address)
@@ -45,20 +60,11 @@ def finished_frame(spec: Spec, plan: FramePlan, addresses: FrameAddresses, read:
         return Blob(f"{address.key}-{name}", ".png", lambda: msgspec.msgpack.decode(read(address))[name])
 
     suffix = {"png": ".png", "jpeg": ".jpg"}[spec.image_format]
-    base, change, clip = plan.base, plan.change, plan.clip
-    return Frame(
-        number=plan.number,
-        split=plan.split,
-        source=SYNTHETIC,
-        scenario=plan.scenario.name,
-        conditions={"time": plan.time, "weather": plan.weather},
-        rig=spec.rig,
-        images={name: Blob(at.key, suffix, partial(read, at)) for name, at in addresses.cameras.items()},
+    return synthetic_frame(
+        plan,
+        spec.rig,
+        images={name: Blob(at.key, suffix, partial(picture, at)) for name, at in addresses.cameras.items()},
         scans={name: Blob(at.key, ".bin", partial(points, at)) for name, at in addresses.lidars.items()},
         labels=msgspec.msgpack.decode(read(addresses.labels), type=FrameLabels),
         dense={camera: {name: dense(at, name) for name in DENSE_EXPORTS} for camera, at in addresses.dense.items()},
-        variant=Variant(frame_id(base.number), change.attribute, change.value) if base and change else None,
-        clip=ClipFrame(frame_id(plan.clip_number), clip.step, round(clip.step / clip.rules.rate_hz, 6))
-        if clip
-        else None,
     )

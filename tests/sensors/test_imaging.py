@@ -110,14 +110,14 @@ def test_a_cameras_ranges_are_drawn_for_each_picture(tmp_path):
 def test_no_contrast_turns_a_dark_wall_and_a_darker_person_into_one_level():
     night = draw_lighting("night", "clear", stream(1))
     street = np.where(np.arange(160) < 80, 0.008, 0.0008)
-    picture = develop(coded(street), night, replace(CLEAN, contrast=2, exposure=-1), stream(1), meter=lambda *_: 1)
+    picture = develop(coded(street), night, replace(CLEAN, contrast=2, exposure=-1), stream(1), metered=1)
     assert int(picture[60, 60, 1]) - int(picture[60, 100, 1]) >= 4
 
 
 def test_a_veil_lifts_shadows_unevenly_and_leaves_what_is_bright():
     dark, bright = (
-        develop(coded(light), DAY, replace(CLEAN, veil=0.3), stream(1), meter=lambda *_: 1).astype(int)
-        - develop(coded(light), DAY, CLEAN, stream(1), meter=lambda *_: 1)
+        develop(coded(light), DAY, replace(CLEAN, veil=0.3), stream(1), metered=1).astype(int)
+        - develop(coded(light), DAY, CLEAN, stream(1), metered=1)
         for light in (0.002, 0.8)
     )
     assert dark.mean() > 4 * bright.mean() >= 0

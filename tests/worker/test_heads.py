@@ -17,8 +17,8 @@ from pedspec.people.head_check import head_faults
 from pedspec.people.head_view import view_head
 from pedspec.planner.plan import make_plan
 from pedspec.spec.load import load_spec
-from pedspec.worker import tasks
 from pedspec.worker.heads import checked_figure
+from pedspec.worker.people import make_faces
 from pedspec_painted.population import balanced_identity
 from tests.compiling import BACKEND_FOLDERS
 
@@ -105,8 +105,8 @@ def test_the_report_shows_a_head_that_a_compile_rejected_even_after_the_record_i
         (record,) = warm_cache.rglob(address.key)
         record.unlink()
     with monkeypatch.context() as patch:
-        patch.setattr(tasks, "pixel_backend", lambda recipe, kind: upside_down)
-        tasks.make_faces(recipe, [person])
+        patch.setattr("pedspec.worker.people.pixel_backend", lambda recipe, kind: upside_down)
+        make_faces(recipe, [person])
     pedspec.compile(small.spec, tmp_path / "out", jobs=1)
     assert f"<b>{person.id}</b> {OUT_OF_PLACE}" in (tmp_path / "out" / "report.html").read_text()
     assert "Rejected faces" not in (small.dataset / "report.html").read_text()

@@ -37,7 +37,7 @@ class Negative:
         if small:
             chosen = replace(chosen, blur=0, motion_blur=0, noise=0, jpeg_quality=100)
         coded, rng = self.small if small else self.coded, stream("negative", self.number)
-        return develop(coded, self.lighting, chosen, rng, meter=lambda *_: self.gain)
+        return develop(coded, self.lighting, chosen, rng, metered=self.gain)
 
 
 def expose(spec: Spec, conditions: Sequence[tuple[str, str]]) -> list[Negative]:
@@ -50,7 +50,7 @@ def expose(spec: Spec, conditions: Sequence[tuple[str, str]]) -> list[Negative]:
         world = World(street_meshes(lay_street(scenario.street, rng)), ())
         lighting = draw_lighting(time, weather, rng)
         coded = add_precipitation(renderer.expose(world, lighting, [camera])[0], lighting, camera.focal_px[0], rng)
-        gain = metered_gain(coded, 2**lighting.exposure_ev)
+        gain = metered_gain(coded, lighting)
         negatives.append(Negative(number, coded, thumbnail(coded), lighting, gain))
     return negatives
 

@@ -1,0 +1,52 @@
+"""From a scene to a frame. Nothing here reads a cache, a file or a clock."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from pedspec.arrays import Array
+from pedspec.backend.protocols import CameraBackend, RayBackend
+from pedspec.formats.frame import Frame
+from pedspec.model.frame import synthetic_frame
+from pedspec.model.scene import Scene
+from pedspec.sensors.dense import dense_images
+from pedspec.sensors.frame_labels import label_scene
+from pedspec.sensors.lidar import scan_scene
+from pedspec.sensors.photograph import photograph
+from pedspec.sensors.tracing import Tracer
+from pedspec.spec.model import Rig
+
+
+@dataclass(frozen=True)
+class Backends:
+    rays: RayBackend
+    camera: CameraBackend | None = None  # a rig without cameras needs none
+
+
+def make_frame(
+    scene: Scene,
+    rig: Rig,
+    backends: Backends,
+    *,
+    gains: Mapping[str, float] | None = None,
+    dense: bool = False,
+    tracer: Tracer | None = None,
+) -> Frame[Array]:
+    """Every sensor's data, and the labels.
+
+    `gains` are exposures by camera, in place of the light meter's. `dense` adds depth and semantic images.
+    `tracer` is the one that laid the scene out: it saves casting the same rays again, and changes no result.
+    """
+    tracer = tracer or Tracer(backends.rays, scene.world.street)
+    images = {}
+    for camera in rig.cameras:
+        assert backends.camera, "the rig has a camera"
+        images[camera.name] = photograph(scene, camera, backends.camera, (gains or {}).get(camera.name)).image
+    scans = {lidar.name: scan_scene(scene, rig, lidar, tracer) for lidar in rig.lidars}
+    return synthetic_frame(
+        scene.plan,
+        rig,
+        images=images,
+        scans={name: scan.points for name, scan in scans.items()},
+        labels=label_scene(scene, rig, scans, tracer),
+        dense={camera.name: dense_images(tracer, scene.world.pedestrians, camera) for camera in rig.cameras if dense},
+    )

@@ -1,0 +1,32 @@
+"""What one of the rig's cameras records of a scene."""
+
+from typing import NamedTuple
+
+from pedspec.arrays import Image
+from pedspec.backend.protocols import CameraBackend
+from pedspec.model.scene import Scene
+from pedspec.scene.imported_sky import under_imported_sky
+from pedspec.scene.lighting import Lighting, draw_lighting
+from pedspec.sensors.imaging import draw_settings, metered_gain
+from pedspec.sensors.picture import finish_picture, light_at_sensor
+from pedspec.spec.model import Camera
+
+
+class Photograph(NamedTuple):
+    image: Image
+    gain: float  # that the light meter chose
+
+
+def lighting_of(scene: Scene) -> Lighting:
+    plan = scene.plan
+    lighting = draw_lighting(plan.time, plan.weather, scene.clip_stream("light"), plan.scenario.distance_m[1])
+    return under_imported_sky(lighting, plan.time, plan.weather, scene.clip_stream("hdri"))
+
+
+def photograph(scene: Scene, camera: Camera, renderer: CameraBackend, gain: float | None = None) -> Photograph:
+    """`gain` takes the place of the light meter's reading."""
+    lighting, rng = lighting_of(scene), scene.stream("camera", camera.name)
+    settings = draw_settings(camera, scene.clip_stream("camera", camera.name) if scene.plan.clip else rng)
+    coded = light_at_sensor(renderer, scene.world, lighting, camera, rng)
+    gain = gain or metered_gain(coded, lighting)
+    return Photograph(finish_picture(coded, lighting, camera, settings, rng, gain), gain)

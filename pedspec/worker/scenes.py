@@ -1,0 +1,68 @@
+"""From a frame's plan to its scene, with what the cache holds of its people, its clip and its base frame."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import msgspec
+
+from pedspec.keys.recipe import Recipe
+from pedspec.layout.arrange import Stage, arrange, restage
+from pedspec.layout.motion import Film, film, scene_at
+from pedspec.layout.recast import recast
+from pedspec.layout.scene import Actor
+from pedspec.layout.scene import Scene as Layout
+from pedspec.model.scene import Scene
+from pedspec.planner.model import FramePlan
+from pedspec.sensors.tracing import Tracer
+from pedspec.store.files import Address
+from pedspec.worker.backends import backend
+from pedspec.worker.fetching import Fetcher
+from pedspec.worker.people import fetch_figure
+
+_last_clip: dict[Address, Film] = {}  # a worker mostly gets several frames of one clip in a row
+
+
+@dataclass(frozen=True)
+class SceneMaker:
+    fetcher: Fetcher
+    shares_clips: bool = True  # whether a clip's motion goes into the cache, for other workers
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.fetcher.recipe
+
+    def scene(self, plan: FramePlan) -> tuple[Scene, Tracer]:
+        """It stores no layout: that is for the frame's own task."""
+        spec, actors, rays = self.recipe.spec, self._actors(plan), backend(self.recipe, "rays")
+        layout = self._stored_or_derived(plan)
+        stage: Stage = restage(layout, actors, rays) if layout else arrange(spec, plan, actors, rays)
+        figures = tuple(actor.figure for actor in actors)
+        return Scene(plan, spec.seed, spec.labels, stage.scene, figures, stage.world), stage.tracer
+
+    def _actors(self, plan: FramePlan) -> Sequence[Actor]:
+        return [Actor(fetch_figure(self.fetcher, one), self.recipe.asset(one).key) for one in plan.people]
+
+    def _stored_or_derived(self, plan: FramePlan) -> Layout | None:
+        """None for a still that has yet to be laid out."""
+        if stored := self.recipe.store.get(self.recipe.frame(plan).scene):
+            return msgspec.msgpack.decode(stored, type=Layout)
+        if plan.base and plan.change:
+            layout = self._stored_or_derived(plan.base) or self.scene(plan.base)[0].layout
+            if plan.change.attribute != "age":
+                return layout
+            changed = [new != old for new, old in zip(plan.people, plan.base.people, strict=True)]
+            return recast(layout, self._actors(plan), changed, backend(self.recipe, "rays"))
+        return scene_at(self._motion(plan), plan.clip.step) if plan.clip else None
+
+    def _motion(self, plan: FramePlan) -> Film:
+        """Two workers may both plan a clip, and get the same bytes. That is quicker than making one wait."""
+        address = self.recipe.film(plan)
+        if address not in _last_clip:
+            if (stored := self.recipe.store.get(address)) is None:
+                made = film(self.recipe.spec, plan, self._actors(plan), backend(self.recipe, "rays"))
+                stored = msgspec.msgpack.encode(made)
+                if self.shares_clips:
+                    self.recipe.store.put(address, stored)
+            _last_clip.clear()
+            _last_clip[address] = msgspec.msgpack.decode(stored, type=Film)
+        return _last_clip[address]
