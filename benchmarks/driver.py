@@ -23,9 +23,9 @@ from typing import Any
 from unittest.mock import patch
 
 import psutil
-from pedspec.backend.executor import Executor, Needs
 
 from benchmarks.measure import scratch
+from pedspec.backend.executor import Executor, Needs
 from pedspec.compiler.compiling import compile_plan
 from pedspec.keys.recipe import FrameAddresses, Recipe
 from pedspec.planner.plan import Plan, make_plan

@@ -19,10 +19,10 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from pedspec.backend.executor import Needs
 
 import pedspec
 from benchmarks.measure import scratch
+from pedspec.backend.executor import Needs
 from pedspec.compiler.compiling import compile_plan
 from pedspec.keys.recipe import Recipe, recipe_for
 from pedspec.planner.model import FramePlan

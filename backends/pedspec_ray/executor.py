@@ -20,9 +20,9 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 import loky
-from pedspec.backend.executor import Needs, worker_environment
 
 import pedspec
+from pedspec.backend.executor import Needs, worker_environment
 from pedspec.backend.protocols import Setup
 from pedspec.errors import PedspecError
 from pedspec.keys.recipe import Recipe

@@ -3,9 +3,9 @@ from concurrent.futures import Future
 from pickle import dumps, loads
 
 import pytest
-from pedspec.backend.executor import run_task
 
 import pedspec
+from pedspec.backend.executor import run_task
 from pedspec.export.packing import Packer
 from pedspec.formats.exports import WRITERS
 from pedspec.run.executor import LocalExecutor

@@ -9,10 +9,10 @@ from pathlib import Path
 import psutil
 import pytest
 from click.testing import CliRunner
-from pedspec.backend.executor import Needs
 
 import pedspec
 from pedspec.backend import registry
+from pedspec.backend.executor import Needs
 from pedspec.cli import main
 from pedspec.errors import PedspecError
 from pedspec.keys.recipe import recipe_for
