@@ -20,14 +20,14 @@ DEFAULT_SCENARIO = "school_zone"
 EVERY_SCENARIO_KEYS = ("pedestrians", "empty", "distance", "time", "weather", "activities", "grouped", "street")
 _GIVES_WAY = {"distance": "distance", "pedestrians": "group"}  # those of them that a quota may need as they were
 _SCENARIO_SHARES = ("time", "weather", "zones", "activities")
-_LENS_KEYS = ("size", "calibrated_size", "lens", "fov", "focal", "center", "distortion", "undistorted")
+_LENS_KEYS = ("size", "calibrated_size", "lens", "fov", "focal", "center", "shift", "distortion", "undistorted")
 _BEAM_KEYS = ("elevations", "azimuths", "intensity_offsets")
 # A sensor's keys that give way when a higher layer says the same thing in another way.
 _DISPLACED = {
     "calibration": (*_LENS_KEYS, "model", *_BEAM_KEYS),
-    "fov": ("focal", "undistorted"),
-    "focal": ("fov", "undistorted"),
-    "center": ("undistorted",),
+    "fov": ("focal", "shift", "undistorted"),
+    "focal": ("fov", "shift", "undistorted"),
+    "center": ("shift", "undistorted"),
     "model": _BEAM_KEYS,
     "elevations": _BEAM_KEYS[1:],
 }

@@ -56,6 +56,8 @@ def _camera(name: str, camera: Settings, undistort: bool, problems: Problems) ->
         raise _refusal(problems, camera.where("distortion"), message, "They are k1 to k4, as in OpenCV's fisheye.")
     width, height = camera.get("calibrated_size", camera["size"])
     center_x, center_y = camera.get("center", ((width - 1) / 2, (height - 1) / 2))
+    right, down = camera.get("shift", (0, 0))
+    center_x, center_y = center_x + right * width, center_y + down * height
     # Where a calibration's size is not known, a centre at the very edge shows that `size` is not it.
     edge = 0 if "calibrated_size" in camera else 0.1
     if not (edge <= center_x / width <= 1 - edge and edge <= center_y / height <= 1 - edge):

@@ -49,13 +49,13 @@ def rig_of(write, load):
     return rig_of
 
 
-def assert_projects_as_kitti(rig, text):
+def assert_projects_as_kitti(rig, text, within_px=1e-3):
     rows = dict(line.split(":") for line in text.splitlines() if line)
     p2, rectify, velodyne = (np.array(rows[key].split(), float) for key in ("P2", "R0_rect", "Tr_velo_to_cam"))
     points = np.random.default_rng(0).uniform((5, -5, -2), (50, 5, 1), (50, 3))
     pixels = transform(p2.reshape(3, 4), transform(velodyne.reshape(3, 4), points) @ rectify.reshape(3, 3).T)
     ours, _ = project(rig.cameras[0], transform(vehicle_from_sensor(rig.lidars[0].mount), points))
-    assert ours - 0.5 == pytest.approx(pixels[:, :2] / pixels[:, 2:], abs=1e-3)
+    assert ours - 0.5 == pytest.approx(pixels[:, :2] / pixels[:, 2:], abs=within_px)
 
 
 def test_kitti_points_land_where_its_matrices_put_them(rig_of):
@@ -225,6 +225,24 @@ def test_every_real_calibration_loads(samples, load):
     beams = rigs["64e_utexas"].lidars[0].elevations_deg
     assert (len(beams), beams[0], beams[-1]) == pytest.approx((64, -24.71, 2.02), abs=0.01)
     assert all(rigs[name] == rigs[name.removesuffix("_legacy")] for name in rigs)
+
+
+def test_the_kitti_preset_puts_points_where_kittis_commonest_calibration_does(samples, load):
+    text = (samples / "kitti/training/calib/000001.txt").read_text()
+    assert_projects_as_kitti(load("rig: kitti\n").rig, text, within_px=0.1)
+
+
+def test_the_kitti_preset_takes_any_size_and_another_lens_is_centred(load):
+    def front(keys):
+        camera = load(f"rig: {{use: kitti, cameras: {{front: {keys}}}}}\n").rig.primary
+        return pytest.approx((*camera.focal_px, *camera.center_px), abs=0.01)
+
+    assert front("{}") == (721.54, 721.54, 609.56, 172.85)
+    assert front("{size: [2484, 750]}") == (1443.08, 1443.08, 1219.62, 346.21)
+    assert front("{size: [1242, 750]}") == (721.54, 721.54, 609.56, 346.21)
+    assert front("{size: [800, 600], fov: 90}") == (400, 400, 399.5, 299.5)
+    assert front("{size: [800, 600], focal: 400}") == (400, 400, 399.5, 299.5)
+    assert front("{center: [600, 180]}") == (721.54, 721.54, 600, 180)
 
 
 def test_a2d2_file_gives_its_own_axes_on_the_road_and_the_preset_rounds_it(samples, load):

@@ -39,9 +39,9 @@ def ages(spec):
 def test_defaults_give_kittis_rig_and_every_export(load):
     spec = load()
     (camera,), (lidar,) = spec.rig.cameras, spec.rig.lidars
-    assert (camera.name, camera.size_px, camera.mount.position_m) == ("front", (1242, 375), (0, 0, 1.65))
-    assert math.degrees(2 * math.atan(621 / camera.focal_px[0])) == pytest.approx(81)
-    assert (lidar.name, len(lidar.elevations_deg), lidar.mount.position_m) == ("top", 64, (0, 0, 1.73))
+    assert (camera.name, camera.size_px, camera.mount.position_m) == ("front", (1242, 375), (-0.003, 0.06, 1.65))
+    assert math.degrees(2 * math.atan(621 / camera.focal_px[0])) == pytest.approx(81.43, abs=0.01)
+    assert (lidar.name, len(lidar.elevations_deg), lidar.mount.position_m) == ("top", 64, (-0.272, 0.003, 1.725))
     assert (spec.exports, spec.labels) == (("coco", "yolo", "kitti"), LabelRules())
     assert {name: tuple(shares) for name, shares in spec.splits[0].quotas.items()} == ATTRIBUTES
 
