@@ -95,6 +95,8 @@ class Frames:
         """What two datasets must not share, if one is trained on and the other is a test set."""
         yield from (("person", identity.seed) for identity in self.plan.splits[0].identities)
         for frame in self.real.frames:
+            if frame.drive:
+                yield "drive, video or photograph", frame.group
             yield from (("image or scan", blob.key) for blob in (*frame.images.values(), *frame.scans.values()))
             yield from (("person", person.identity.seed) for person in frame.labels.people if person.identity)
 

@@ -15,6 +15,7 @@ from pedspec.spec.diagnostics import Location, Problems, SpecError
 from pedspec.spec.layers import merge
 from pedspec.spec.load import build_spec, find_backend
 from pedspec.spec.model import BackendChoice, Spec
+from pedspec.spec.roles import split_role
 from pedspec.spec.splits import frozen
 from pedspec.spec.tree import Node, fold, from_plain
 from pedspec.words import listing, suggestion
@@ -51,8 +52,8 @@ class _Builder:
             self.problems.add(root.where("extends"), "extends can only be written in a file")
         for name, entry in root.get("tests", {}).items():
             with suppress(AlreadyReported):
-                # Only `val` keeps its name, so that it has the frames that a compile of the same spec gives it.
-                spec = self._spec(name, "val" if name == "val" else "test", entry, ())
+                # Its role decides which split of a source it draws from. Whatever its name, it is held out.
+                spec = self._spec(name, "val" if split_role(name) == "val" else "test", entry, ())
                 tests.append(TestSet(name, entry.get("title", name), spec, str(_named_at(entry))))
         for name, entry in root.get("rows", {}).items():
             with suppress(AlreadyReported):

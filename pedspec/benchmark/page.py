@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pedspec.benchmark.results import Results, RowResult, Score, SliceResult
+from pedspec.benchmark.statistics import Estimate
 from pedspec.report.templating import template
 from pedspec.spec.model import SYNTHETIC
 
@@ -46,13 +47,13 @@ class Panel:
 
     @property
     def score_axis(self) -> Axis:
-        ends = (score.overall.ap50.interval[1] for _, score in self.rows if score.overall)
+        ends = (_reach(score.overall.ap50) for _, score in self.rows if score.overall)
         return Axis(0, min(1, _round_up([*ends, *(score.published or 0 for _, score in self.rows)])))
 
     @property
     def difference_axis(self) -> Axis | None:
         found = [score.overall.difference for _, score in self.rows if score.overall and score.overall.difference]
-        reach = _round_up(abs(end) for difference in found for end in difference.interval)
+        reach = _round_up(map(_reach, found))
         return Axis(-reach, reach) if found else None
 
 
@@ -72,6 +73,10 @@ def render_page(results: Results) -> str:
         }
     page = template("benchmark.html", "pedspec.benchmark")
     return page.render(results=results, groups=groups, loss_curve=_loss_curve, loss_box=LOSS_BOX)
+
+
+def _reach(estimate: Estimate) -> float:
+    return max(map(abs, estimate.interval or [estimate.value]))
 
 
 def _round_up(values: Iterable[float]) -> float:

@@ -8,7 +8,7 @@ from typing import Any
 
 from pedspec import __version__
 from pedspec.benchmark.data import Frames
-from pedspec.benchmark.marks import ENOUGH_TO_RESAMPLE, Marks, SliceMarks
+from pedspec.benchmark.marks import Marks, SliceMarks
 from pedspec.benchmark.model import Boxes, Row
 from pedspec.benchmark.runner import Outcome
 from pedspec.benchmark.statistics import Difference, Estimate, difference, estimate
@@ -20,8 +20,8 @@ from pedspec.scoring.kitti import KittiScore
 
 @dataclass(frozen=True)
 class SliceResult:
-    count: int  # pedestrians
-    too_few: bool  # frames or drives hold them for the intervals to mean much
+    count: int  # distinct people
+    too_few: bool  # groups hold them, so that there are no intervals
     ap50: Estimate
     recall: Estimate
     miss_rate: Estimate
@@ -174,15 +174,15 @@ def _score(row: Row, test: str, by_row: Mapping[str, Sequence[Outcome]]) -> Scor
 
 
 def _slice(own: Sequence[SliceMarks], baseline: Sequence[SliceMarks]) -> SliceResult:
-    ap50, enough = [marks.ap50 for marks in own], own[0].units >= ENOUGH_TO_RESAMPLE
+    ap50, groups = [marks.ap50 for marks in own], own[0].groups
     return SliceResult(
         count=own[0].count,
-        too_few=not enough,
-        ap50=estimate(ap50),
-        recall=estimate([marks.recall for marks in own]),
-        miss_rate=estimate([marks.miss_rate for marks in own]),
-        ap50_all_points=estimate([marks.ap50_all_points for marks in own]),
-        difference=difference(ap50, [marks.ap50 for marks in baseline], enough) if baseline else None,
+        too_few=not groups,
+        ap50=estimate(ap50, groups),
+        recall=estimate([marks.recall for marks in own], groups),
+        miss_rate=estimate([marks.miss_rate for marks in own], groups),
+        ap50_all_points=estimate([marks.ap50_all_points for marks in own], groups),
+        difference=difference(ap50, [marks.ap50 for marks in baseline], groups) if baseline else None,
     )
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from pedspec.arrays import Floats
-from pedspec.scoring.curves import interval
+from pedspec.scoring.bootstrap import TAIL, Interval, interval
 
 Draws = Sequence[Sequence[float]]  # for each seed: the score on the test set, then on each resample of it
 Verdict = Literal["gain", "loss", "within interval", "higher, one seed", "lower, one seed", "too few frames"]
@@ -22,7 +22,7 @@ Verdict = Literal["gain", "loss", "within interval", "higher, one seed", "lower,
 @dataclass(frozen=True)
 class Estimate:
     value: float
-    interval: tuple[float, float]
+    interval: Interval | None  # None where too few groups hold the people
 
 
 @dataclass(frozen=True)
@@ -30,39 +30,43 @@ class Difference(Estimate):
     verdict: Verdict
 
 
-def estimate(draws: Draws) -> Estimate:
+def estimate(draws: Draws, groups: float) -> Estimate:
     """Of a score from 0 to 1."""
     table = np.array(draws)
-    value, low, high = _widened(table.mean(axis=0), _seed_margin(table[:, 0]))
-    return Estimate(value, (max(low, 0.0), min(high, 1.0)))
+    return _over_seeds(table.mean(axis=0), groups, _seed_margin(table[:, 0]), difference=False)
 
 
-def difference(draws: Draws, baseline: Draws, enough_frames: bool) -> Difference:
+def difference(draws: Draws, baseline: Draws, groups: float) -> Difference:
     """Both were scored on the same resamples, so what makes a frame hard for both cancels."""
     own, other = np.array(draws), np.array(baseline)
-    value, low, high = _widened(own.mean(axis=0) - other.mean(axis=0), _seed_margin(own[:, 0], other[:, 0]))
+    margin = _seed_margin(own[:, 0], other[:, 0])
+    found = _over_seeds(own.mean(axis=0) - other.mean(axis=0), groups, margin, difference=True)
+    value, ends = found.value, found.interval
     verdict: Verdict
-    if not enough_frames:
+    if ends is None:
         verdict = "too few frames"
-    elif low <= 0 <= high:
+    elif ends[0] <= 0 <= ends[1]:
         verdict = "within interval"
     elif min(len(own), len(other)) == 1:
         # It holds for these two models. Another seed might undo it.
         verdict = "higher, one seed" if value > 0 else "lower, one seed"
     else:
         verdict = "gain" if value > 0 else "loss"
-    return Difference(value, (max(low, -1.0), min(high, 1.0)), verdict)
+    return Difference(value, ends, verdict)
 
 
-def _widened(draws: Floats, margin: float) -> tuple[float, float, float]:
-    value, (low, high) = float(draws[0]), interval(draws[1:])
-    return value, value - math.hypot(max(value - low, 0), margin), value + math.hypot(max(high - value, 0), margin)
+def _over_seeds(draws: Floats, groups: float, margin: float, difference: bool) -> Estimate:
+    value = float(draws[0])
+    if (ends := interval(value, draws[1:], groups, difference=difference)) is None:
+        return Estimate(value, None)
+    below, above = (math.hypot(end - value, margin) for end in ends)
+    return Estimate(value, (max(value - below, -1.0 if difference else 0.0), min(value + above, 1.0)))
 
 
-def _seed_margin(*groups: Floats) -> float:
-    """Half the width of Welch's interval for a sum or difference of the groups' means."""
-    spreads = [(float(np.var(group, ddof=1)) / len(group), len(group) - 1) for group in groups if len(group) > 1]
+def _seed_margin(*rows: Floats) -> float:
+    """Half the width of Welch's interval for a sum or difference of the rows' means over their seeds."""
+    spreads = [(float(np.var(seeds, ddof=1)) / len(seeds), len(seeds) - 1) for seeds in rows if len(seeds) > 1]
     if not (variance := sum(spread for spread, _ in spreads)):
         return 0.0
     freedom = 1 / sum((spread / variance) ** 2 / degrees for spread, degrees in spreads)
-    return float(stdtrit(freedom, 0.975)) * math.sqrt(variance)
+    return float(stdtrit(freedom, 1 - TAIL)) * math.sqrt(variance)

@@ -49,7 +49,8 @@ def _measures(result: SliceResult) -> Line:
     for measure in _MEASURES:
         found: Estimate | None = getattr(result, measure)
         if found:
-            line |= {measure: found.value, f"{measure}_low": found.interval[0], f"{measure}_high": found.interval[1]}
+            low, high = found.interval or (None, None)
+            line |= {measure: found.value, f"{measure}_low": low, f"{measure}_high": high}
     return line
 
 

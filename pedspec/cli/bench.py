@@ -18,6 +18,7 @@ from pedspec.cli.options import (
 )
 from pedspec.cli.progress import show_progress
 from pedspec.errors import InputError
+from pedspec.scoring.bootstrap import Interval
 from pedspec.spec.layers import presets
 from pedspec.words import listing
 
@@ -81,8 +82,11 @@ def _score(score: Score, baseline: str | None) -> str:
     if score.overall is None:
         return f"not scored: {score.not_scored}{published}"
     ap50, change = score.overall.ap50, score.overall.difference
-    text = f"{ap50.value * 100:5.1f} ({ap50.interval[0] * 100:.1f} to {ap50.interval[1] * 100:.1f})"
+    text = f"{ap50.value * 100:5.1f} {_span(ap50.interval, '.1f')}"
     if change:
-        low, high = (end * 100 for end in change.interval)
-        text += f"  {change.value * 100:+.1f} ({low:+.1f} to {high:+.1f}) against {baseline}: {change.verdict}"
+        text += f"  {change.value * 100:+.1f} {_span(change.interval, '+.1f')} against {baseline}: {change.verdict}"
     return text + published
+
+
+def _span(ends: Interval | None, style: str) -> str:
+    return f"({ends[0] * 100:{style}} to {ends[1] * 100:{style}})" if ends else "(no interval)"

@@ -64,13 +64,13 @@ def command(
 def _lines(result: Evaluation) -> Iterator[str]:
     yield f"{result.boxes.upper()} boxes: AP50 {result.ap50:.3f}, AP {result.ap:.3f}, {result.false_positives:,} false"
     yield ""
-    yield f"{'':<26}{'people':>7}  {'recall':<21}{'AP50':<21}miss rate"
+    yield f"{'':<26}{'people':>7}{'boxes':>8}  {'recall':<21}{'AP50':<21}miss rate"
     yield _row("all", result.overall)
     for name, values in result.slices.items():
         yield from (_row(f"{name}={value}", score) for value, score in values.items())
     yield ""
     if result.pairs:
-        yield f"{'the same people, changed':<40}{'pairs':>7}{'frames':>8}  {'recall difference':<29}score difference"
+        yield f"{'the same people, changed':<40}{'people':>7}{'pairs':>8}  {'recall difference':<29}score difference"
         yield from (*map(_paired_row, result.pairs), "")
     for space, levels in result.kitti.items():
         scores = (f"{level} {score.r40:.2f} ({score.r11:.2f})" for level, score in levels.items())
@@ -85,7 +85,7 @@ def _lines(result: Evaluation) -> Iterator[str]:
 def _paired_row(pair: PairedDifference) -> str:
     name = "{}: {} to {}".format(pair.attribute, *pair.values)
     cells = ((pair.recall_difference, pair.recall_interval), (pair.score_difference, pair.score_interval))
-    return f"{name:<40}{pair.pairs:>7,}{pair.frames:>8,}  " + "    ".join(
+    return f"{name:<40}{pair.people:>7,}{pair.pairs:>8,}  " + "    ".join(
         f"{at:+.3f} " + ("({:+.3f} to {:+.3f})".format(*ends) if ends else "(too few frames)  ") for at, ends in cells
     )
 
@@ -96,6 +96,6 @@ def _row(name: str, score: SliceScore) -> str:
         (score.ap50, score.ap50_interval),
         (score.miss_rate, score.miss_rate_interval),
     )
-    return f"{name:<26}{score.count:>7,}  " + "   ".join(
-        f"{at:.3f} ({low:.2f}-{high:.2f})" for at, (low, high) in cells
+    return f"{name:<26}{score.count:>7,}{score.labels:>8,}  " + "    ".join(
+        f"{at:.3f} " + ("({:.2f}-{:.2f})".format(*ends) if ends else "(too few)  ") for at, ends in cells
     )

@@ -36,10 +36,15 @@ def drive_of(name: str, stated: str = "") -> str:
     if stated:
         return stated
     *folders, short = name.split("/")
-    photograph = copy[1] if (copy := _ROBOFLOW_COPY.fullmatch(short)) else ""
+    photograph = photograph_of(short)
     if video := _VIDEO_IN_NAME.fullmatch(photograph or short):
         return next(filter(None, video.groups()))
     return next(filter(_VIDEO_FOLDER.fullmatch, reversed(folders)), photograph)
+
+
+def photograph_of(name: str) -> str:
+    """The photograph that a frame is an altered copy of; empty if its name does not say so."""
+    return copy[1] if (copy := _ROBOFLOW_COPY.fullmatch(short(name))) else ""
 
 
 def is_public(group: str) -> bool:

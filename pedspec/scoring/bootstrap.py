@@ -47,7 +47,7 @@ def interval(value: float, resampled: Floats, groups: float, *, difference: bool
     if not groups:
         return None
     lowest, span = (-1, 2) if difference else (0, 1)
-    share = min(max((value - lowest) / span, 0), 1)
+    share = min(max((float(value) - lowest) / span, 0), 1)
     variance = float(np.nanvar(resampled, ddof=1)) / span**2 * groups / (groups - 1)
     low = high = share
     if varies := variance > 1e-18 and 0 < share < 1:  # less is rounding

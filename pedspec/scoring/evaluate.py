@@ -82,5 +82,7 @@ def _notes(given: Predictions, marking: Marking) -> Iterator[str]:
     if given.rows and (silent := len(exam.samples) - len(set(detections.image.tolist()))):
         unit = "images" if exam.dimensions == "2d" else "scans"
         yield f"{silent:,} of {len(exam.samples):,} {unit} have no prediction."
+    if not exam.effective_groups(exam.counted):
+        yield f"There are no intervals, since the people are in too few independent {exam.group_kind}."
     if given.rows and not marking.matches.ap50:
         yield "No prediction overlaps a pedestrian by half. Are they for these images, at their full size?"

@@ -1,7 +1,7 @@
 """What a detector is scored against: a split's images or scans, their truths, and what each can be sliced by."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,8 +12,10 @@ from pedspec.backend.detectors import Detection
 from pedspec.dataset.quotas import appearance_of, attribute_values
 from pedspec.errors import InputError
 from pedspec.formats.frame import Frame
+from pedspec.formats.groups import photograph_of
 from pedspec.formats.kitti.reader import labelling_camera
 from pedspec.formats.kitti.writer import occlusion_level, outline
+from pedspec.scoring.bootstrap import effective_groups
 from pedspec.scoring.boxes import Detections, Role, Truths
 from pedspec.scoring.curves import Slice
 from pedspec.sensors.labels import Box2D, Box3D, PersonLabel, Sighting
@@ -65,9 +67,11 @@ class Exam:
             truncation=np.array([(seen and seen.truncation) or 0.0 for seen in sightings]),
         )
         self.counted: Bools = self.truths.role == Role.PERSON
-        # What is resampled as one: a frame's cameras, with the rest of its clip and all their copies.
-        streets = _streets([sample.frame for sample in self.samples])
-        self.sample_frames: Ints = np.unique(streets, return_inverse=True)[1]
+        self.sample_groups: Ints = np.unique([sample.frame.group for sample in self.samples], return_inverse=True)[1]
+        self._person_keys = [
+            person and _person_key(self.samples[image].frame, person)
+            for image, person in zip(images, self.people, strict=True)
+        ]
         self.traits = [_traits(*pair) for pair in zip(self.people, sightings, strict=True)]
         settings = [_settings(sample.frame) for sample in self.samples]
         self._values = {
@@ -82,6 +86,23 @@ class Exam:
             chosen = images if name in _OF_IMAGES else truths
             chosen &= self._values[name] == value
         return Slice(images, truths & images[self.truths.image])
+
+    @property
+    def group_kind(self) -> str:
+        """What most readers would call the groups that are resampled."""
+        frames = {sample.frame.number: sample.frame for sample in self.samples}.values()
+        if self.sample_groups.max() + 1 == len(frames):
+            return "frames"
+        if any(frame.name for frame in frames):
+            return "drives"
+        return "clips" if any(frame.clip for frame in frames) else "base frames"
+
+    def count_people(self, truths: Ints | Bools) -> int:
+        """Someone who is in several cameras, frames of a clip or copies of a frame counts once."""
+        return len({self._person_keys[row] for row in np.arange(len(self.truths))[truths].tolist()})
+
+    def effective_groups(self, truths: Ints | Bools) -> float:
+        return effective_groups(self.sample_groups[self.truths.image[truths]])
 
     def slice_values(self) -> dict[str, list[str]]:
         """The values that somebody has, by attribute."""
@@ -123,9 +144,11 @@ def _samples(frame: Frame, dimensions: Dimensions, every_camera: bool) -> list[S
     return [Sample(frame, labelling_camera(frame))] if frame.rig.lidars else []
 
 
-def _streets(frames: Sequence[Frame]) -> list[int]:
-    own = {frame.id: int(frame.clip.id) if frame.clip else frame.number for frame in frames}
-    return [own.get(frame.variant.base if frame.variant else frame.id, frame.number) for frame in frames]
+def _person_key(frame: Frame, person: PersonLabel) -> Hashable:
+    """A real source does not say who is who, so only the copies of one photograph are known to show the same people."""
+    if person.identity:
+        return frame.group, person.counterpart or person.identity.id
+    return frame.group, photograph_of(frame.name) or frame.number, frame.labels.people.index(person)
 
 
 def _objects(

@@ -15,4 +15,5 @@ if TYPE_CHECKING:
 
 def render_evaluation(title: str, result: Evaluation, marking: Marking) -> str:
     misses = [(miss, page_jpeg(picture(marking, miss))) for miss in result.misses]
-    return template("evaluation.html", "pedspec.scoring").render(title=title, result=result, misses=misses)
+    page = template("evaluation.html", "pedspec.scoring")
+    return page.render(title=title, result=result, misses=misses, resampled=marking.exam.group_kind)

@@ -8,14 +8,12 @@ from itertools import combinations
 import numpy as np
 
 from pedspec.arrays import Floats, Ints
-from pedspec.scoring import curves
+from pedspec.scoring.bootstrap import Interval, interval, resample
 from pedspec.scoring.coco import FALSE
 from pedspec.scoring.exam import Exam
 from pedspec.scoring.scores import Marking
 from pedspec.spec.model import SYNTHETIC, VARIED
 
-_FEWEST_STREETS = 5  # resampling fewer gives an interval that only looks narrow
-Interval = tuple[float, float] | None
 Seat = tuple[str, str | None, str]  # a person in a base frame: its id, the camera, and their identity there
 
 
@@ -26,14 +24,15 @@ class PairedDifference:
     attribute: str
     values: tuple[str, str]
     pairs: int
+    people: int  # fewer than the pairs, where someone is in several cameras or frames of a clip
     frames: int  # base frames that they are in
     found_only: tuple[int, int]  # people found with one value, and missed with the other
     recall: tuple[float, float]
     recall_difference: float
-    recall_interval: Interval  # of the difference; 95% of resamples of the base frames, or of their clips
+    recall_interval: Interval | None  # of the difference; None where too few base frames or clips hold the pairs
     score: tuple[float, float]  # the mean score of the detection that matches; 0 for someone whom none does
     score_difference: float
-    score_interval: Interval
+    score_interval: Interval | None
 
 
 def paired_differences(marking: Marking) -> tuple[PairedDifference, ...]:
@@ -54,20 +53,24 @@ def _differences(exam: Exam, attribute: str, outcomes: Floats) -> Iterator[Paire
         paired = np.array([[rows[value][seat] for seat in seats] for value in (first, second)])
         before, after = outcomes[paired]
         changes, means = after - before, np.stack([before.mean(axis=0), after.mean(axis=0)], axis=1).tolist()
-        streets = np.unique(exam.sample_frames[exam.truths.image[paired[0]]], return_inverse=True)[1]
-        (recall, score), enough = _resampled_means(changes, streets), streets.max() + 1 >= _FEWEST_STREETS
+        recall, score = _resampled_means(changes, exam.sample_groups[exam.truths.image[paired[0]]])
+        groups = exam.effective_groups(paired[0])
+        # Scores may have any scale, such as percent or logits.
+        scale = max(float(np.ptp(np.append(outcomes[:, 1], 0))), 1)
+        scaled = interval(score[0] / scale, score[1:] / scale, groups, difference=True)
         yield PairedDifference(
             attribute=attribute,
             values=(first, second),
             pairs=len(seats),
+            people=exam.count_people(paired[0]),
             frames=len({frame for frame, _, _ in seats}),
             found_only=(int((changes[:, 0] < 0).sum()), int((changes[:, 0] > 0).sum())),
             recall=tuple(means[0]),
             recall_difference=float(recall[0]),
-            recall_interval=curves.interval(recall[1:]) if enough else None,
+            recall_interval=interval(recall[0], recall[1:], groups, difference=True),
             score=tuple(means[1]),
             score_difference=float(score[0]),
-            score_interval=curves.interval(score[1:]) if enough else None,
+            score_interval=scaled and (scaled[0] * scale, scaled[1] * scale),
         )
 
 
@@ -88,8 +91,9 @@ def _rows_by_value(exam: Exam, attribute: str) -> dict[str, dict[Seat, int]]:
     return rows
 
 
-def _resampled_means(changes: Floats, streets: Ints) -> Floats:
-    """(pairs, 2) to (2, 1 + draws). The people of one street are drawn together, since they share its luck."""
-    sums = np.array([np.bincount(streets, column) for column in (*changes.T, np.ones(len(streets)))])
-    totals = np.concatenate([sums @ weights for weights in curves.resamples(sums.shape[1])], axis=1)
+def _resampled_means(changes: Floats, groups: Ints) -> Floats:
+    """(pairs, 2) to (2, 1 + RESAMPLES)."""
+    index = np.unique(groups, return_inverse=True)[1]
+    sums = np.array([np.bincount(index, column) for column in (*changes.T, np.ones(len(index)))])
+    totals = np.c_[sums.sum(axis=1), sums @ resample(sums.shape[1]).T]
     return totals[:2] / totals[2]

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pedspec.arrays import Floats, Ints
+from pedspec.arrays import Ints
 from pedspec.scoring import coco, curves
+from pedspec.scoring.bootstrap import Interval, interval
 from pedspec.scoring.boxes import Detections, Space
 from pedspec.scoring.exam import Dimensions, Exam
 from pedspec.scoring.kitti import KittiScore, kitti_scores
@@ -15,15 +16,16 @@ from pedspec.scoring.kitti import KittiScore, kitti_scores
 
 @dataclass(frozen=True)
 class SliceScore:
-    """Shares from 0 to 1, at an overlap of 0.5. Intervals hold 95% of the resamples of the test frames."""
+    """Shares from 0 to 1, at an overlap of 0.5. Intervals are 95%, and None where too few groups hold the people."""
 
-    count: int  # pedestrians
+    count: int  # distinct people
+    labels: int  # their boxes, over which the scores run
     ap50: float
-    ap50_interval: tuple[float, float]
+    ap50_interval: Interval | None
     recall: float
-    recall_interval: tuple[float, float]
+    recall_interval: Interval | None
     miss_rate: float  # the log-average
-    miss_rate_interval: tuple[float, float]
+    miss_rate_interval: Interval | None
 
 
 @dataclass(frozen=True)
@@ -67,19 +69,20 @@ class Marking:
         """With every resample, for the interval of a difference between detectors."""
         exam = self.exam
         parts = [exam.slice(wanted) for wanted in slices]
-        return curves.measure(self.matches, exam.truths.image, exam.counted, exam.sample_frames, parts, self.min_score)
+        return curves.measure(self.matches, exam.truths.image, exam.counted, exam.sample_groups, parts, self.min_score)
 
     def slice_scores(self, slices: Sequence[Mapping[str, str]]) -> list[SliceScore]:
         """Each slice must hold somebody."""
-        return [
-            SliceScore(
-                int(self.exam.slice(wanted).truths.sum()),
-                *_with_interval(found.ap50),
-                *_with_interval(found.recall),
-                *_with_interval(found.miss_rate),
+        scores = []
+        for wanted, found in zip(slices, self.curves(slices), strict=True):
+            truths = self.exam.slice(wanted).truths
+            groups = self.exam.effective_groups(truths)
+            ap50, recall, miss_rate = (
+                (float(draws[0]), interval(draws[0], draws[1:], groups))
+                for draws in (found.ap50, found.recall, found.miss_rate)
             )
-            for wanted, found in zip(slices, self.curves(slices), strict=True)
-        ]
+            scores.append(SliceScore(self.exam.count_people(truths), int(truths.sum()), *ap50, *recall, *miss_rate))
+        return scores
 
     def missed(self) -> Ints:
         """The rows of the people whom nothing found at the operating point."""
@@ -90,7 +93,3 @@ class Marking:
 def kitti_tables(exam: Exam, detections: Detections) -> dict[Space, dict[str, KittiScore]]:
     spaces: tuple[Space, ...] = ("2d",) if exam.dimensions == "2d" else ("bev", "3d")
     return {space: kitti_scores(exam.truths, detections, space) for space in spaces}
-
-
-def _with_interval(draws: Floats) -> tuple[float, tuple[float, float]]:
-    return float(draws[0]), curves.interval(draws[1:])

@@ -44,12 +44,16 @@ def test_each_person_is_compared_with_themselves(scored):
     pairs = {pair.values: pair for pair in pedspec.evaluate(scored[0], "train", scored[1]).pairs}
     assert list(pairs) == [("light", "tan"), ("light", "dark"), ("tan", "dark")]
     same, worse = pairs["light", "tan"], pairs["light", "dark"]
-    assert (same.pairs, same.recall_interval, same.score_interval) == (16, (0, 0), (0, 0))
+    # Where eight frames agree, up to 37% of frames may still differ.
+    assert (same.pairs, same.recall_interval) == (16, pytest.approx((-0.37, 0.37), abs=0.005))
     assert (worse.pairs, worse.frames, worse.found_only) == (15, BASES, (4, 0))
     assert (worse.recall_difference, worse.score_difference) == pytest.approx((-4 / 15, 0.7 * 11 / 15 - 0.9))
-    # By frame, a tenth of resamples hold neither bad frame. By person, only a hundredth would hold no miss.
-    assert worse.recall_interval[0] < -0.45
-    assert worse.recall_interval[1] == 0
+    assert worse.recall_interval[0] < -0.45 < 0 < worse.recall_interval[1], "two bad frames in eight may be chance"
+
+
+def test_copies_are_not_counted_as_people(scored):
+    result = pedspec.evaluate(scored[0], "train", scored[1])
+    assert (result.overall.count, result.overall.labels) == (2 * BASES, 6 * BASES - 1)
 
 
 def test_recall_is_paired_at_the_operating_point(scored):
