@@ -54,6 +54,9 @@ def _camera(name: str, camera: Settings, undistort: bool, problems: Problems) ->
     if len(distortion) > MOST_COEFFICIENTS[lens]:
         message = f"a fisheye lens has at most 4 coefficients, and here are {len(distortion)}"
         raise _refusal(problems, camera.where("distortion"), message, "They are k1 to k4, as in OpenCV's fisheye.")
+    if camera.node.get("size") is None and (file := camera.where("focal")).source.sha256:
+        hint = f"Give it in the spec, as in `rig: {{use: FILE, cameras: {{{name}: {{size: [1280, 720]}}}}}}`."
+        raise _refusal(problems, file, "this calibration does not hold the size of its pictures", hint)
     width, height = camera.get("calibrated_size", camera["size"])
     center_x, center_y = camera.get("center", ((width - 1) / 2, (height - 1) / 2))
     right, down = camera.get("shift", (0, 0))

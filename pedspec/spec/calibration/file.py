@@ -3,17 +3,33 @@
 import hashlib
 import math
 import re
+import struct
+import zipfile
+import zlib
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 from xml.parsers import expat
 
+from pedspec.spec.calibration.npz import small_arrays
 from pedspec.spec.diagnostics import Diagnostic, Location, Problems, Source, SpecError
 from pedspec.spec.tree import Node, fold, read_source, read_text
+from pedspec.words import listing
 
-# What OpenCV adds to YAML; JSON's escaped emoji; and A2D2's unused `view_`, which a tree takes for a second `view`.
-_NOT_YAML = re.compile(r"%YAML:1\.\d|!!opencv-[\w-]+|(?<!\\)\\u[dD][89a-fA-F]\w\w|(?<=\"view)_(?=\")")
+T = TypeVar("T")
+
+# What OpenCV and Python add to YAML; JSON's escaped emoji; and A2D2's unused `view_`, which would be a second `view`.
+_NOT_YAML = re.compile(r"%YAML[: ]1\.\d|!!opencv-[\w-]+|!!python/tuple|(?<!\\)\\u[dD][89a-fA-F]\w\w|(?<=\"view)_(?=\")")
+_SAVEZ = 'Save it with `numpy.savez("camera.npz", mtx=mtx, dist=dist, size=(width, height))`.'
+# Binary calibrations that are not read, by their first bytes.
+_UNREAD = {
+    rb"\x80[\x02-\x05]": ("this is a Python pickle, which could run code when it is read", _SAVEZ),
+    rb"\x93NUMPY": ("this is one NumPy array, and a camera needs two", _SAVEZ),
+    rb"\xee\xff": ("this is the binary correction of a Hesai LiDAR that does not spin", "pedspec's LiDARs all spin."),
+}
 
 
 @dataclass(frozen=True)
@@ -23,7 +39,13 @@ class CalibrationFile:
     @classmethod
     def open(cls, path: Path, named_at: Location | None = None) -> Self:
         """`named_at` is the place in a spec that asked for it."""
-        source = read_source(path, Problems(), named_at)
+        start, head = Location(Source(str(path))), b""
+        with suppress(OSError), path.open("rb") as file:  # `read_source` says why it cannot be read
+            head = file.read(6)
+        for magic, (message, hint) in _UNREAD.items():
+            if re.match(magic, head):
+                raise wrong(start, message, hint)
+        source = _npz_as_yaml(path, start) if head.startswith(b"PK\3\4") else read_source(path, Problems(), named_at)
         return cls(replace(source, sha256=hashlib.sha256(path.read_bytes()).hexdigest()))
 
     @cached_property
@@ -41,6 +63,15 @@ class CalibrationFile:
         if problems:
             raise SpecError(problems)
         return root
+
+
+def _npz_as_yaml(path: Path, start: Location) -> Source:
+    """A line for each array, so that a message can quote it."""
+    try:
+        arrays = small_arrays(path)
+    except (zipfile.BadZipFile, zlib.error, struct.error, ValueError, SyntaxError, LookupError, RuntimeError) as error:
+        raise wrong(start, f"this archive cannot be read ({error})", _SAVEZ) from None
+    return replace(start.source, lines=[f"{name}: {values}" for name, values in arrays.items()])
 
 
 def _read_xml(text: str, source: Source) -> Node:
@@ -79,7 +110,18 @@ def first(parent: Node, *keys: str) -> Node | None:
 def needed(parent: Node, *keys: str) -> Node:
     if found := first(parent, *keys):
         return found
-    raise wrong(parent.key_where or parent.where, f"`{keys[0]}` is missing here", "Is the file cut short?")
+    found_keys = [child.key for child in parent.entries.values()]
+    hint = f"The keys here are {listing(found_keys[:20], 'and')}." if found_keys else ""
+    raise wrong(parent.key_where or parent.where, f"`{keys[0]}` is missing here", hint)
+
+
+def known(node: Node, kind: str, table: Mapping[str, T]) -> T:
+    """What `table` has for the name in `node`."""
+    for name, value in table.items():
+        if fold(name) == fold(str(node.value)):
+            return value
+    named = repr(node.value) if isinstance(node.value, str) else "without a name"
+    raise wrong(node.where, f"pedspec has no {kind} {named}", f"It has {listing(table, 'and')}.")
 
 
 def number(node: Node) -> float:
