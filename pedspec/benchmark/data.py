@@ -133,7 +133,7 @@ class Data:
     def _frames(self, owner: Row | TestSet) -> Frames:
         spec, plan = owner.spec, make_plan(owner.spec)
         try:
-            draws = draw_real(spec, self._held_out if isinstance(owner, Row) else (), self._index)
+            draws = draw_real(spec, self._held_out if isinstance(owner, Row) else (), self._index, val_as_test=True)
         except InputError as error:
             self._report(str(error))
             return Frames(plan, drawn=False)

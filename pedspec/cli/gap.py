@@ -7,9 +7,9 @@ import click
 
 from pedspec.cli.options import echo_json, json_option, sample_seed_option
 from pedspec.domain.comparing import Gap, SensorGap, gap
-from pedspec.domain.page import SENSORS, typical
+from pedspec.domain.page import SENSORS, UNSURE, auc_interval, frames, gap_size, typical
 from pedspec.domain.separability import Separability
-from pedspec.words import plural, printable
+from pedspec.words import printable
 
 
 @click.command("gap")
@@ -40,8 +40,7 @@ def command(
 
 def _lines(result: Gap) -> Iterator[str]:
     for letter, side in (("A", result.a), ("B", result.b)):
-        kind = "synthetic frame" if side.synthetic else "real frame"
-        yield f"{letter}: {side.name}, {plural(side.frames, kind)}"
+        yield f"{letter}: {side.name}, {frames(side)}"
     for found in (result.camera, result.lidar):
         yield ""
         if found.not_compared:
@@ -55,13 +54,13 @@ def _lines(result: Gap) -> Iterator[str]:
 
 def _auc(score: Separability | None) -> str:
     if score is None:
-        return "unknown, with too few pedestrians"
-    return "{:.2f} ({:.2f} to {:.2f})".format(score.auc, *score.interval)
+        return "unknown, with too few pedestrians, drives or clips"
+    return f"{score.auc:.2f} ({auc_interval(score)})"
 
 
 def _ranking(found: SensorGap) -> Iterator[str]:
     rows = [
-        (f"{row.size:.2f}" if row.size else "-", row.name, typical(row, row.a), typical(row, row.b), row.key)
+        ("-" if row.size == 0 else gap_size(row), row.name, typical(row, row.a), typical(row, row.b), row.key)
         for row in found.differences
     ]
     if rows:
@@ -69,6 +68,8 @@ def _ranking(found: SensorGap) -> Iterator[str]:
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         for size, name, a, b, key in rows:
             yield f"  {size:>4}  {name:<{widths[1]}}  {a:>{widths[2]}}  {b:>{widths[3]}}  {key}"
+    if any(row.size is None for row in found.differences):
+        yield f"  {UNSURE}"
     reasons = defaultdict(list)
     for name, reason in found.left_out.items():
         reasons[reason].append(name)

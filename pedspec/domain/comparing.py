@@ -14,7 +14,7 @@ from pedspec.domain.measure import Measure
 from pedspec.domain.page import is_own_page, render_gap
 from pedspec.domain.sample import Sample, Shot
 from pedspec.domain.scans.gap import measure_scans
-from pedspec.domain.separability import FEWEST_GROUPS, FEWEST_ROWS, Rows, Separability, halves, separability
+from pedspec.domain.separability import FEWEST_ROWS, Rows, Separability, halves, separability
 from pedspec.domain.sides import open_sample
 from pedspec.errors import PedspecError
 from pedspec.paths import user_path, write_text
@@ -24,8 +24,9 @@ from pedspec.paths import user_path, write_text
 class Side:
     name: str
     format: str
-    synthetic: bool
+    synthetic: bool  # whether most of its frames are
     frames: int  # whose labels were read
+    synthetic_frames: int  # of those
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class SensorGap:
 class Gap:
     a: Side
     b: Side
-    real: str  # "a" or "b": the side that is split in halves. The first, unless only the second is real
+    real: str  # "a" or "b": the side that is split in halves. The one with the larger share of real frames
     camera: SensorGap
     lidar: SensorGap
     notes: tuple[str, ...]
@@ -75,7 +76,8 @@ def gap(
     names = [sample.name for sample in samples]
     if names[0] == names[1]:
         names = [f"{name} ({split or letter})" for name, split, letter in zip(names, splits, "AB", strict=True)]
-    real = int(samples[0].synthetic and not samples[1].synthetic)
+    first, second = map(_side, names, samples)
+    real = int(first.synthetic_frames / first.frames > second.synthetic_frames / second.frames)
     sensors, evidence = {}, {}
     for name, sensor in _SENSORS.items():
         having = [side for side, sample in zip(names, samples, strict=True) if any(map(sensor.recorded, sample.shots))]
@@ -85,16 +87,17 @@ def gap(
             evidence[name] = sensor.gather(samples, real)
             found = _sensor_gap(name, evidence[name], names, real, seed)
             sensors[name] = found if len(having) == 2 else SensorGap(name, reason, differences=found.differences)
-    first, second = (
-        Side(name, sample.format, sample.synthetic, len(sample.shots))
-        for name, sample in zip(names, samples, strict=True)
-    )
     notes = [f"{name}: {note}" for name, sample in zip(names, samples, strict=True) for note in sample.notes]
     notes += [note for each in evidence.values() for note in each.notes]
     result = Gap(first, second, "ab"[real], sensors["camera"], sensors["lidar"], tuple(notes))
     if page:
         write_text(page, render_gap(result, evidence))
     return result
+
+
+def _side(name: str, sample: Sample) -> Side:
+    synthetic = sum(shot.synthetic for shot in sample.shots)
+    return Side(name, sample.format, 2 * synthetic > len(sample.shots), len(sample.shots), synthetic)
 
 
 def _page_path(path: Path) -> Path:
@@ -160,10 +163,9 @@ def _sensor_gap(sensor: str, evidence: Evidence, names: Sequence[str], real: int
     for pair in evidence.measures:
         if lacking := [(name, side) for name, side in zip(names, pair, strict=True) if not enough(side)]:
             name, side = lacking[0]
-            few = f"too few values in {name}, or they come from under {FEWEST_GROUPS} frames or drives"
-            left_out[side.name] = few if len(side.values) else f"not known in {name}"
+            left_out[side.name] = f"too few values in {name}" if len(side.values) else f"not known in {name}"
         else:
             differences.append(difference(*pair, seed))
-    differences.sort(key=lambda each: (-each.size, each.chance - each.distance))
+    differences.sort(key=lambda each: (-(each.size or 0), (1 if each.chance is None else each.chance) - each.distance))
     auc, halved = separability(evidence.rows[0], evidence.rows[1], seed), halves(evidence.rows[real], seed)
     return SensorGap(sensor, "", auc, halved, tuple(differences), left_out)

@@ -6,7 +6,7 @@ import numpy as np
 
 from pedspec.arrays import Floats
 from pedspec.domain.measure import Measure
-from pedspec.domain.separability import FEWEST_GROUPS, group_draws
+from pedspec.scoring.bootstrap import effective_groups, resample
 from pedspec.streams import stream
 
 _FEWEST_VALUES = 5
@@ -30,13 +30,15 @@ class Difference:
     a: Summary
     b: Summary
     distance: float  # Kolmogorov and Smirnov's: 0 for the same values, 1 where they do not overlap
-    chance: float  # the distance that one in twenty samples of these sizes would reach without any gap
-    size: float  # what is left of `distance` beyond `chance`
+    # The distance that one in twenty samples of these sizes would reach without any gap. None, as is `size`, where a
+    # side has too few groups to tell.
+    chance: float | None
+    size: float | None  # what is left of `distance` beyond `chance`
     yes_or_no: bool  # whether every value is 0 or 100, so that only the mean says anything
 
 
 def enough(measure: Measure) -> bool:
-    return len(measure.values) >= _FEWEST_VALUES and len(set(measure.groups)) >= FEWEST_GROUPS
+    return len(measure.values) >= _FEWEST_VALUES
 
 
 def difference(a: Measure, b: Measure, seed: int) -> Difference:
@@ -50,10 +52,12 @@ def difference(a: Measure, b: Measure, seed: int) -> Difference:
     counts = len(a.values), len(b.values)
     pooled = np.average([below_a, below_b], axis=0, weights=counts)
     independent = _KOLMOGOROV_95 * np.sqrt(4 * (pooled * (1 - pooled)).max() * (1 / counts[0] + 1 / counts[1]))
-    chance = float(max(resampled, independent))
+    known = all(effective_groups(np.unique(side.groups, return_inverse=True)[1]) for side in (a, b))
+    chance = float(max(resampled, independent)) if known else None
+    size = None if chance is None else max(distance - chance, 0)
     yes_or_no = a.unit == "%" and set(thresholds.tolist()) <= {0, 100}
     sides = _summary(a.values), _summary(b.values)
-    return Difference(a.name, a.unit, a.key, a.about, *sides, distance, chance, max(distance - chance, 0), yes_or_no)
+    return Difference(a.name, a.unit, a.key, a.about, *sides, distance, chance, size, yes_or_no)
 
 
 def _summary(values: Floats) -> Summary:
@@ -67,5 +71,5 @@ def _shares_below(measure: Measure, thresholds: Floats, rng: np.random.Generator
     counts = np.zeros((len(names), len(thresholds)), np.float32)
     np.add.at(counts, (groups, np.searchsorted(thresholds, measure.values)), 1)
     below = counts.sum(axis=0, dtype=float).cumsum() / len(groups)
-    drawn = (group_draws(len(names), rng) @ counts).cumsum(axis=1)
+    drawn = (resample(len(names), rng) @ counts).cumsum(axis=1)
     return below, drawn / drawn[:, -1:] - below

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from pedspec.digest import digest
 from pedspec.domain import people
 from pedspec.domain.finding import Finding
 from pedspec.domain.images import geometry, response
@@ -48,7 +49,7 @@ def fit(
         raise _taken(path)
     sample = open_sample(source, split, training=True, seed=seed)
     findings = _accepted([*_cameras(sample), *_lidars(sample), *people.findings(sample)])
-    text = layer_text(findings, _heading(sample, path))
+    text = layer_text([*findings, *_fitted_to(sample)], _heading(sample, path))
     if path:
         try:
             write_text(path, text, "x")
@@ -59,6 +60,14 @@ def fit(
 
 def _taken(path: Path) -> PedspecError:
     return PedspecError(f"{path} exists already. Remove it, or choose another file with -o.")
+
+
+def _fitted_to(sample: Sample) -> list[Finding]:
+    if not (read := sample.fitted_to):
+        return []
+    value = {"frames": list(read.frames), "seed": read.seed, "share": read.share}
+    note = f"{sample.name} has no split. A spec that extends this layer refuses to hold out the frames that were read."
+    return [Finding(f"fitted_to.source_{digest(read)[:8]}", value, 0, "frames", note)]
 
 
 def _cameras(sample: Sample) -> list[Finding]:

@@ -12,14 +12,17 @@ import numpy as np
 from pedspec.domain.distance import Difference, Summary
 from pedspec.domain.images.crops import Crop
 from pedspec.domain.measure import Measure
+from pedspec.domain.separability import Separability
 from pedspec.report.histogram import Histogram
 from pedspec.report.pictures import page_jpeg
 from pedspec.report.templating import template
+from pedspec.words import plural
 
 if TYPE_CHECKING:
-    from pedspec.domain.comparing import Evidence, Gap
+    from pedspec.domain.comparing import Evidence, Gap, Side
 
 SENSORS = {"camera": "Camera", "lidar": "LiDAR"}
+UNSURE = "? marks values from too few drives, clips or frames to tell a gap from chance"
 _MARK = b"<title>pedspec gap: "
 _SHOWN_CROPS = 24
 _MOST_VALUES = 2000
@@ -47,6 +50,21 @@ def typical(row: Difference, side: Summary) -> str:
     return f"{figure}{'' if row.unit in ('', '%', '°') else ' '}{row.unit}"
 
 
+def frames(side: Side) -> str:
+    made, real = side.synthetic_frames, side.frames - side.synthetic_frames
+    if made and real:
+        return f"{made:,} synthetic and {plural(real, 'real frame')}"
+    return plural(side.frames, "synthetic frame" if made else "real frame")
+
+
+def gap_size(row: Difference) -> str:
+    return "?" if row.size is None else f"{row.size:.2f}"
+
+
+def auc_interval(score: Separability) -> str:
+    return "{:.2f} to {:.2f}".format(*score.interval) if score.interval else "too few drives or clips for an interval"
+
+
 def render_gap(result: Gap, evidence: Mapping[str, Evidence]) -> str:
     charts = {
         (sensor, a.name): _columns(a, b)
@@ -56,7 +74,8 @@ def render_gap(result: Gap, evidence: Mapping[str, Evidence]) -> str:
     }
     strips = [_strip(side) for found in evidence.values() for side in found.crops]
     page = template("gap.html", "pedspec.domain")
-    return page.render(result=result, charts=charts, strips=strips, typical=typical, titles=SENSORS)
+    wording = {each.__name__: each for each in (typical, frames, gap_size, auc_interval)}
+    return page.render(result=result, charts=charts, strips=strips, titles=SENSORS, unsure=UNSURE, **wording)
 
 
 def _columns(a: Measure, b: Measure) -> list[Column]:

@@ -8,7 +8,7 @@ from pedspec.formats.codecs import decode_image, decode_scan
 from pedspec.formats.frame import Frame
 from pedspec.sensors.geometry import transform, vehicle_from_sensor
 from pedspec.sensors.labels import Box2D, Box3D, FrameLabels, PersonLabel, Sighting
-from pedspec.spec.model import Camera, Lidar, Rig
+from pedspec.spec.model import Camera, FittedTo, Lidar, Rig
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ class Shot:
     """A frame. Its labels are at hand; its pixels and points are read anew each time they are asked for."""
 
     name: str
-    group: str  # its drive, video or clip; its own name where there is none, or the side has only a few
+    group: str  # as in `Frame.group`
     rig: Rig  # also where the files that it recorded are absent; empty if nothing is known
     calibrated: bool  # if not, the rig is at most one nominal camera, of which only the size means anything
     labels: FrameLabels  # `ignored` holds the ignore regions
@@ -37,6 +37,8 @@ class Shot:
     has_image: bool
     has_scan: bool
     open: Callable[[str], Frame] = field(repr=False)  # with the files of one kind of sensor: "camera" or "lidar"
+    source: str = ""  # in a mix, each has its own sensors
+    synthetic: bool = False
 
     @property
     def camera(self) -> Camera | None:
@@ -72,11 +74,11 @@ class Shot:
 class Sample:
     name: str  # for people to read
     format: str  # as in a spec's `sources`
-    synthetic: bool  # whether most of its frames were made by pedspec
     box: str | None  # what its 2D boxes cover: "visible" or "amodal"
     shots: Sequence[Shot]  # in a seeded order. Statistics of labels may use them all
     notes: Sequence[str] = ()
     seed: int = 0
+    fitted_to: FittedTo | None = None  # of the training frames of a source without a split
 
     def pictured(self, most: int) -> list[Shot]:
         """Frames with an image, those with pedestrians first."""

@@ -8,14 +8,14 @@ import numpy as np
 from scipy.linalg import solve
 
 from pedspec.arrays import Bools, Floats, Ints
+from pedspec.scoring.bootstrap import Interval, effective_groups, interval, resample
 from pedspec.streams import stream
 
 FEWEST_ROWS = 10
-FEWEST_GROUPS = 4
+_FEWEST_FOLDS = 4
 _MOST_ROWS = 600  # a side; the solver is cubic
 _FOLDS = 5
 _REPEATS = 3
-_RESAMPLES = 400
 _KNOTS = np.linspace(0, 1, 7)
 _RIDGE = 1.0
 
@@ -42,13 +42,13 @@ class Rows:
 @dataclass(frozen=True)
 class Separability:
     auc: float
-    interval: tuple[float, float]  # 95%, from resampling groups
+    interval: Interval | None  # 95%, from resampling groups; None where they are too few
     rows: tuple[int, int]  # that were used, of each side
 
 
 def separability(a: Rows, b: Rows, seed: int = 0) -> Separability | None:
-    """None where a side has fewer than `FEWEST_ROWS` rows or `FEWEST_GROUPS` groups."""
-    if any(len(side) < FEWEST_ROWS or len(set(side.groups)) < FEWEST_GROUPS for side in (a, b)):
+    """None where a side has fewer than `FEWEST_ROWS` rows, or too few groups to make folds of."""
+    if any(len(side) < FEWEST_ROWS or len(set(side.groups)) < _FEWEST_FOLDS for side in (a, b)):
         return None
     rng = stream(seed, "separability")
     a, b = (side.where(rng.permutation(len(side)) < _MOST_ROWS) for side in (a, b))
@@ -69,8 +69,9 @@ def separability(a: Rows, b: Rows, seed: int = 0) -> Separability | None:
     won, met = (((weights_a @ table) * weights_b).sum(axis=1) for table in (wins, pairs))
     auc = float(wins.sum() / pairs.sum())
     # Each row counts twice, in training and in testing, and resampling the scores shows only the second.
-    low, high = np.clip(auc + np.sqrt(2) * (np.percentile(won[met > 0] / met[met > 0], [2.5, 97.5]) - auc), 0, 1)
-    return Separability(auc, (float(low), float(high)), (len(a), len(b)))
+    spread = np.sqrt(2) * won[met > 0] / met[met > 0]
+    fewest = min(effective_groups(groups[side]) for side in (in_b, ~in_b))
+    return Separability(auc, interval(auc, spread, fewest), (len(a), len(b)))
 
 
 def halves(rows: Rows, seed: int = 0) -> Separability | None:
@@ -83,12 +84,7 @@ def halves(rows: Rows, seed: int = 0) -> Separability | None:
 def resampled(groups: Sequence[str], rng: np.random.Generator) -> Floats:
     """(resamples, N): how often each row is drawn, when whole groups are drawn with replacement."""
     names, index = np.unique(groups, return_inverse=True)
-    return group_draws(len(names), rng)[:, index]
-
-
-def group_draws(groups: int, rng: np.random.Generator) -> Floats:
-    """(resamples, groups): how often each is drawn."""
-    return rng.multinomial(groups, np.full(groups, 1 / groups), _RESAMPLES).astype(np.float32)
+    return resample(len(names), rng)[:, index]
 
 
 def _folds(groups: Ints, in_b: Bools, rng: np.random.Generator) -> Ints:

@@ -8,7 +8,7 @@ import re
 _ROBOFLOW_COPY = re.compile(r"(.+?)(?:_(?:jpe?g|png|bmp|webp|tiff?))?\.rf\.[0-9a-z]{6,}", re.IGNORECASE)
 # These name one recording in any dataset, since frames keep their names in other people's conversions.
 _PUBLIC_RECORDING = re.compile(
-    r"(?:^|(?<=/))[0-9a-f]{8}-[0-9a-f]{8}(?=[^/]*$)"  # BDD100K
+    r"(?<![^/_])[0-9a-f]{8}-[0-9a-f]{8}(?=[^/]*$)"  # BDD100K
     r"|\d{4}_\d\d_\d\d_drive_\d{4}(?:_sync)?"  # KITTI
     r"|n\d{3}-\d{4}(?:-\d\d){5}"  # nuScenes
     r"|MOT\d\d-\d\d(?!\d)"
@@ -22,6 +22,8 @@ _VIDEO_IN_NAME = re.compile(
     re.IGNORECASE,
 )
 _VIDEO_FOLDER = re.compile(rf"{_NUMBERED}|.+[._](?:mp4|mov|avi|mkv|webm)", re.IGNORECASE)
+_WORD_AND_NUMBER = re.compile(r"(?:^|[/ ])[a-z]*[-_ ]*\d+$|^video \d+ ", re.IGNORECASE)
+_ORIGIN = re.compile(r"(seed-\d+-[^/]+)/")
 
 
 def group_of(name: str, drive: str = "") -> str:
@@ -49,7 +51,22 @@ def photograph_of(name: str) -> str:
 
 def is_public(group: str) -> bool:
     """Whether it is the same recording in whichever source it is found."""
-    return bool(_PUBLIC_RECORDING.fullmatch(group))
+    return bool(_PUBLIC_RECORDING.fullmatch(group) or origin_of(group))
+
+
+def is_numbered(group: str) -> bool:
+    """Whether its name is no more than a word and a number, which unrelated datasets have in common."""
+    return bool(_WORD_AND_NUMBER.search(group)) and not is_public(group)
+
+
+def origin_name(seed: int, split: str) -> str:
+    """Synthetic frames with the same one share their streets and people, in whichever dataset they were made."""
+    return f"seed-{seed}-{split}"
+
+
+def origin_of(group: str) -> str:
+    """That of a synthetic frame which was drawn from a compiled dataset; empty for any other."""
+    return found[1] if (found := _ORIGIN.match(group)) else ""
 
 
 def short(name: str) -> str:

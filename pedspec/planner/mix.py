@@ -4,36 +4,39 @@ Every split ranks a source's frames in an order that no count changes, and takes
 splits choose first, so nothing that is trained on can move them.
 """
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from pedspec.digest import digest
 from pedspec.errors import InputError
-from pedspec.formats.groups import short
-from pedspec.formats.listing import leads_outside
 from pedspec.formats.reader import Record
 from pedspec.planner import numbering
-from pedspec.sources.index import Index, read_index
+from pedspec.planner.ledger import Conflict, Ledger, Taker
+from pedspec.sources.fitted import count_fitted
+from pedspec.sources.index import INDEPENDENT, Index, read_index, seeded_place
 from pedspec.spec.model import RealSource, Spec, Split
-from pedspec.spec.roles import split_role
-from pedspec.words import listing, printable
+from pedspec.spec.roles import is_held_out, split_role
+from pedspec.words import listing, plural, printable
 
 _SIZED = 100
 _NUSCENES_SCAN = 5 / 4  # floats a point
 _PNG_BYTES_A_PIXEL = 1.1  # of a dashcam's JPEG
+_WHOLE = (
+    "People recur all through a split of a compiled dataset, so it cannot be divided. Compile that dataset with the "
+    "splits that you need, and draw each from its own."
+)
 
 
 @dataclass(frozen=True, eq=False)
-class Draw:
+class Draw(Taker):
     """One source's frames in one split. A larger count only appends."""
 
-    split: str
-    index: Index
-    part: str  # of the source; empty where it has no split
     offered: int  # frames of that part which pass the filter
     records: tuple[Record, ...] = field(repr=False)
     numbers: tuple[int, ...] = field(repr=False)
+    withheld: int = 0  # of those that are offered, where it asks for all
 
     @property
     def source(self) -> str:
@@ -49,8 +52,8 @@ class Draw:
     def size_bytes(self, exports: Sequence[str]) -> int:
         """Of its images and scans, and of the copies that exports convert them to, going by the first few."""
         sample = self.records[:_SIZED]
-        total = sum(_size(self.index, record.image) for record in sample)
-        scans = sum(_size(self.index, record.scan) for record in sample)
+        total = sum(self.index.size_bytes(record.image) for record in sample)
+        scans = sum(self.index.size_bytes(record.scan) for record in sample)
         total += round(scans * (1 + _NUSCENES_SCAN * ("nuscenes" in exports)))
         if "kitti" in exports:
             total += round(sum(_jpeg_pixels(self.index, record.image) for record in sample) * _PNG_BYTES_A_PIXEL)
@@ -58,22 +61,8 @@ class Draw:
 
 
 @dataclass(frozen=True, eq=False)
-class _Claim:
-    split: Split
-    index: Index
-    part: str
-
-    @property
-    def count(self) -> int | None:
-        return self.split.real[self.index.source.name]
-
-    @property
-    def role(self) -> str:
-        return split_role(self.split.name) or split_role(self.part)
-
-    @property
-    def held_out(self) -> bool:
-        return self.role in ("val", "test")
+class _Claim(Taker):
+    count: int | None
 
     @property
     def pool(self) -> Hashable:
@@ -86,30 +75,40 @@ class _Claim:
 
 
 def draw_real(
-    spec: Spec, taken: Sequence[Draw] = (), read: Callable[[RealSource], Index] = read_index
+    spec: Spec,
+    taken: Sequence[Draw] = (),
+    read: Callable[[RealSource], Index] = read_index,
+    *,
+    val_as_test: bool = False,
 ) -> tuple[Draw, ...]:
     """By split, then by source. It reads the indexes of the sources that are drawn from, and no others.
 
-    `taken` are other datasets' draws, whose frames and drives are passed over.
+    `taken` are other datasets' draws, whose frames and groups are passed over. `val_as_test` lets a test split draw
+    from a source's `val` unasked, for a caller that chooses no model on it.
     """
-    problems, indexes, claims = [], {}, []
+    problems, indexes, claims = [], {}, list[_Claim]()
     for source in spec.sources:
         try:
-            if any(split.real.get(source.name, 0) != 0 for split in spec.splits):
+            if drawing := [split for split in spec.splits if split.real.get(source.name, 0) != 0]:
                 indexes[source.name] = index = read(source)
-                claims += [_Claim(split, index, _part(split, index)) for split in spec.splits if _draws(split, index)]
+                claims += [_Claim(s.name, index, _part(s, index, val_as_test), s.real[source.name]) for s in drawing]
         except InputError as error:
             problems.append(str(error))
-    claims.sort(key=lambda claim: (not claim.held_out, claim.count is None, claim.role != "test", claim.split.name))
-    ledger, draws = _Ledger(taken), {}
+    claims.sort(key=lambda claim: (not claim.held_out, claim.count is None, claim.role != "test", claim.split))
+    ledger = Ledger(spec, list(dict.fromkeys(taker.index for taker in (*taken, *claims))))
+    for draw in taken:
+        for record in draw.records:
+            ledger.add(draw, record)
+    splits, draws = {split.name: split for split in spec.splits}, {}
     for claim in claims:
-        offered, name = claim.offered(), claim.index.source.name
-        records = ledger.take(claim, _ranked(claim, offered, claims))
-        if len(records) < (claim.count or 1):
-            problems.append(_shortage(claim, len(records), len(offered)))
-        slot = numbering.slot(spec, claim.split)
-        numbers = tuple(numbering.real_number(slot, claim.split, name, place) for place in range(len(records)))
-        draws[claim.split.name, name] = Draw(claim.split.name, claim.index, claim.part, len(offered), records, numbers)
+        offered, name, split = claim.offered(), claim.index.source.name, splits[claim.split]
+        records, conflicts = ledger.take(claim, _ranked(claim, offered, claims), claim.count)
+        if len(records) < (claim.count or 1) or "unknown drives" in conflicts:
+            problems.append(_shortage(claim, len(records), len(offered), conflicts, spec.seed))
+        slot, withheld = numbering.slot(spec, split), conflicts.total() if claim.count is None else 0
+        numbers = tuple(numbering.real_number(slot, split, name, place) for place in range(len(records)))
+        draws[split.name, name] = Draw(split.name, claim.index, claim.part, len(offered), records, numbers, withheld)
+    problems += _fitted_frames(spec, [*taken, *draws.values()])
     if problems:
         raise InputError("\n".join(problems))
     return tuple(draws[split.name, name] for split in spec.splits for name in indexes if (split.name, name) in draws)
@@ -117,29 +116,36 @@ def draw_real(
 
 def notes(draws: Sequence[Draw]) -> tuple[str, ...]:
     """What becomes of each source's labels, and whatever else its user should know."""
-    return tuple(
-        printable(f"{index.source.name}: {note}")
-        for index in dict.fromkeys(draw.index for draw in draws)
-        for note in index.notes()
-    )
+    indexes = dict.fromkeys(draw.index for draw in draws)
+    found = [f"{index.source.name}: {note}" for index in indexes for note in index.notes()]
+    found += [
+        f"{draw.source}: {draw.split} leaves out {plural(draw.withheld, 'frame')}, as duplicates or because another "
+        "split has their drive, photograph or people"
+        for draw in draws
+        if draw.withheld and draw.part
+    ]
+    return tuple(map(printable, found))
 
 
-def _draws(split: Split, index: Index) -> bool:
-    return split.real.get(index.source.name, 0) != 0
-
-
-def _part(split: Split, index: Index) -> str:
-    """Test labels are seldom published, so a test split falls back on the validation frames."""
+def _part(split: Split, index: Index, val_as_test: bool) -> str:
+    """The one that is asked for, of the split's name, or the only one of its role."""
     if not index.parts:
         return ""
-    role = split_role(split.name)
-    for part in [split.part] if split.part else [split.name, role, "val" * (role == "test")]:
-        if part in index.parts:
-            return part
-    source, parts = index.source, listing((f"{part} ({n:,} frames)" for part, n in sorted(index.parts.items())), "and")
+    source, role = index.source, split_role(split.name)
+    alike = [part for part in index.parts if role and split_role(part) == role]
+    usual = [split.name, role, *alike * (len(alike) == 1), "val" * (val_as_test and role == "test")]
+    wanted = [split.part] if split.part else usual
+    if part := next((part for part in wanted if part in index.parts), None):
+        return part
+    start = f"{source.origin}: {split.name} draws from {source.name}, which has"
+    if dealt := next((part for part in wanted if source.shares.get(part)), None):
+        advice = _WHOLE if source.format == "pedspec" else "A drive, video or photograph is never divided."
+        raise InputError(f"{start} too few groups of frames to give {dealt} one. {advice}")
+    parts = listing((f"{part} ({n:,} frames)" for part, n in sorted(index.parts.items())), "and")
+    nearest = min(index.parts, key=lambda part: (is_held_out(part) != is_held_out(split.name), part))
     raise InputError(
-        f"{source.origin}: {split.name} draws from {source.name}, which has no split {split.part or split.name}, only "
-        f"{parts}. Give {split.name} `from: {min(index.parts)}`, or give the source a new split with `split: drive`."
+        f"{start} no split {split.part or split.name}, only {parts}. Give {split.name} `from: {nearest}`, or give the "
+        "source a new split with `split: drive`."
     )
 
 
@@ -151,72 +157,31 @@ def _ranked(claim: _Claim, records: Sequence[Record], claims: Sequence[_Claim]) 
     """
     seed = claim.index.source.seed
     sharing = [other for other in claims if other.pool == claim.pool]
-    lanes = sorted({other.split.name for other in sharing if other.held_out == claim.held_out})
+    lanes = sorted({other.split for other in sharing if other.held_out == claim.held_out})
     # Where there is no split, a held-out one leaves room for training whether or not this spec trains on it.
     alone = len(lanes) == 1 and (bool(claim.part) if claim.held_out else not any(other.held_out for other in sharing))
 
     def rank(record: Record) -> tuple[bool, int, str, str]:
-        group = 0 if alone else int(digest(seed, short(record.group)), 16)
-        foreign = lanes[group % len(lanes)] != claim.split.name
+        group = 0 if alone else seeded_place(seed, record)
+        foreign = lanes[group % len(lanes)] != claim.split
         return foreign, -group if claim.held_out != foreign else group, digest(seed, record.short_name), record.name
 
     return sorted(records, key=rank)
 
 
-class _Ledger:
-    """Who has which frames and drives."""
-
-    def __init__(self, taken: Sequence[Draw]) -> None:
-        self._frames = {mark for draw in taken for record in draw.records for mark in _marks(draw.index, record)}
-        # To the split.
-        self._drives = {record.drive: draw.split for draw in taken for record in draw.records if record.drive}
-        self._reserved: dict[Hashable, str] = {}  # frames and drives, to the held-out part that they are in
-
-    def take(self, claim: _Claim, ranked: Sequence[Record]) -> tuple[Record, ...]:
-        taken: list[Record] = []
-        for record in ranked:
-            if len(taken) == claim.count:
-                break
-            marks = list(_marks(claim.index, record))
-            if self._is_free(claim, record.drive, marks):
-                taken.append(record)
-                self._frames.update(marks)
-                if record.drive:
-                    self._drives[record.drive] = claim.split.name
-        # All of a held-out part is kept from other parts, so that how much of it is drawn makes no difference to them.
-        for record in ranked if claim.held_out and claim.part else ():
-            for mark in filter(None, (record.drive, *_marks(claim.index, record))):
-                self._reserved.setdefault(mark, claim.part)
-        return tuple(taken)
-
-    def _is_free(self, claim: _Claim, drive: str, marks: list[Hashable]) -> bool:
-        return (
-            self._frames.isdisjoint(marks)
-            and self._drives.get(drive, claim.split.name) == claim.split.name
-            and all(self._reserved.get(mark, claim.part) == claim.part for mark in (drive, *marks))
-        )
-
-
-def _marks(index: Index, record: Record) -> Iterator[Hashable]:
-    """Any one of these in common makes two records one frame, also in a copy of a dataset or a conversion."""
-    yield index.root, record.image or record.scan or record.label_file
-    yield index.root, index.source.format, record.label_file, record.name
-    if size := _size(index, record.image):
-        yield record.short_name, size
-    if boxes := [seen.box for person in record.labels.people for seen in person.sightings.values()]:
-        yield record.short_name, *boxes
-
-
-def _size(index: Index, path: str | None) -> int:
-    """0 for a file that is missing. That is reported if it is used, along with every other fault."""
-    with suppress(OSError, ValueError):
-        return (index.root / path).stat().st_size if path and not leads_outside(path) else 0
-    return 0
+def _fitted_frames(spec: Spec, draws: Sequence[Draw]) -> Iterator[str]:
+    for draw in draws:
+        if draw.held_out and (count := count_fitted(spec.fitted_to, draw.index, draw.records)):
+            yield (
+                f"{draw.index.source.origin}: {draw.split} draws {plural(count, 'frame')} of {draw.source} that a "
+                "layer of this spec was fitted to, which would flatter every score on them. Extend instead what "
+                f"`pedspec fit SPEC.yaml:{draw.source} -o refitted.yaml` writes, which leaves them out."
+            )
 
 
 def _jpeg_pixels(index: Index, path: str | None) -> int:
     """0 for any other file."""
-    if path and path.lower().endswith((".jpg", ".jpeg")) and _size(index, path):
+    if path and path.lower().endswith((".jpg", ".jpeg")) and index.size_bytes(path):
         with suppress(OSError, SyntaxError, ModuleNotFoundError):  # the light install has no Pillow
             from PIL.JpegImagePlugin import JpegImageFile
 
@@ -225,10 +190,24 @@ def _jpeg_pixels(index: Index, path: str | None) -> int:
     return 0
 
 
-def _shortage(claim: _Claim, free: int, offered: int) -> str:
+def _shortage(claim: _Claim, free: int, offered: int, conflicts: Counter[Conflict], seed: int) -> str:
     source, index = claim.index.source, claim.index
+    start = f"{source.origin}: {claim.split} draws from {source.name}"
+    if "unknown drives" in conflicts:
+        return (
+            f"{start}, as a split of another role does, but nothing says which of its frames are of one drive, so near "
+            f"copies would be in both. Put {index.reader.VIDEO_FRAMES or 'the mapping/ folder'} in the KITTI dataset, "
+            f"or ImageSets/ with a list for each split. {INDEPENDENT}"
+        )
+    if "same seed" in conflicts:
+        return (
+            f"{start}, which was compiled with this spec's seed, so it has the streets and people of the synthetic "
+            f"frames of another split here. Give this spec another seed, as in `seed: {(seed + 1) % 2**63}`."
+        )
+    if "same people" in conflicts:
+        return f"{start}, whose other frames show people who are in a split of another role. {_WHOLE}"
     asked = "all frames" if claim.count is None else f"{claim.count:,} frames"
-    message = f"{source.origin}: {claim.split.name} asks for {asked} of {source.name}, which has {offered:,}"
+    message = f"{source.origin}: {claim.split} asks for {asked} of {source.name}, which has {offered:,}"
     if claim.part:
         message += f" in its {claim.part} split"
     if source.pedestrians is not None or source.conditions:

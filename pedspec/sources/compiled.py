@@ -13,6 +13,7 @@ from pedspec.errors import InputError
 from pedspec.formats import native
 from pedspec.formats.faults import BadFile
 from pedspec.formats.frame import Blob, Frame
+from pedspec.formats.groups import origin_name
 from pedspec.formats.reader import Files, Reader, Record
 from pedspec.sensors.labels import FrameLabels
 from pedspec.spec.model import Rig
@@ -51,8 +52,9 @@ class CompiledReader(Reader):
                 for blobs in (frame.images, frame.scans)
             )
             recorded = next(file.sha256 for file in entry.files if file.path == path)
-            if frame.clip:
-                frame = replace(frame, drive=f"clip-{frame.clip.id}", clip=None)
+            if not frame.name:
+                origin = origin_name(self.dataset.lock.spec["seed"], frame.split)
+                frame = replace(frame, drive=f"{origin}/{'clip-' * bool(frame.clip)}{frame.group}", clip=None)
             name, labels = frame.name or frame.id, self._mapped(frame.labels)
             yield Record(name, labels, path, image, scan, frame.split, frame.drive, frame.conditions, (frame, recorded))
 

@@ -22,7 +22,7 @@ from pedspec.spec.model import DENSE_EXPORTS, Asset, BackendChoice, LabelRules, 
 from pedspec.spec.places import check_places
 from pedspec.spec.rig import build_rig
 from pedspec.spec.shares import format_share
-from pedspec.spec.sources import build_sources, default_box
+from pedspec.spec.sources import build_fitted_to, build_sources, default_box
 from pedspec.spec.splits import build_splits, frozen
 from pedspec.spec.tree import Node, from_plain
 from pedspec.words import listing
@@ -93,6 +93,7 @@ def build_spec(tree: Node, folder: Path, problems: Problems) -> Spec:
         exports=tuple(root["exports"]),
         resolved=_plain(root, folder),
         sources=sources,
+        fitted_to=build_fitted_to(root),
         assets=assets,
         faces=root["population"]["textures"].get("faces"),
         calibrations=tuple((Path(source.name).name, source.sha256) for source in _calibration_files(root["rig"].node)),

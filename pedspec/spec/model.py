@@ -204,6 +204,16 @@ class RealSource:
     licence: str
     commercial: bool
     origin: str = field(compare=False)  # as in `Scenario`
+    independent: bool = False  # whether no two frames are of one drive, unless its files say so
+
+
+@dataclass(frozen=True)
+class FittedTo:
+    """The frames of a source without a split that `fit` read."""
+
+    frames: tuple[str, ...]  # fingerprints of a few, by which the source is known
+    seed: int
+    share: float  # of its groups in that seed's order, from the end that training draws from
 
 
 @dataclass(frozen=True)
@@ -248,6 +258,7 @@ class Spec:
     exports: tuple[str, ...]
     resolved: Mapping[str, Any]  # the same as plain YAML values, needing no other file; it loads to an equal Spec
     sources: tuple[RealSource, ...] = ()
+    fitted_to: tuple[FittedTo, ...] = ()
     assets: tuple[Asset, ...] = ()
     faces: int | None = None  # shared by a split's people of one skin tone and beard; None gives each their own
     calibrations: tuple[tuple[str, str], ...] = field(default=(), compare=False)  # each file's name and SHA-256

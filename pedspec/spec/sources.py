@@ -8,7 +8,7 @@ from pathlib import Path
 from pedspec.spec.conform import AlreadyReported, Settings, TypedPath
 from pedspec.spec.diagnostics import Problems, SpecError
 from pedspec.spec.layers import expand_path
-from pedspec.spec.model import SYNTHETIC, RealSource, Split
+from pedspec.spec.model import SYNTHETIC, FittedTo, RealSource, Split
 from pedspec.spec.shares import WrongValue, complete, parse_share
 from pedspec.spec.tree import Node, fold
 from pedspec.words import listing
@@ -37,6 +37,11 @@ def build_sources(root: Settings, problems: Problems) -> tuple[RealSource, ...]:
     if len(sources) < len(entries) or entries.wrong:
         raise AlreadyReported
     return tuple(sources)
+
+
+def build_fitted_to(root: Settings) -> tuple[FittedTo, ...]:
+    entries = root.get("fitted_to", {}).values()
+    return tuple(FittedTo(tuple(each["frames"]), each["seed"], float(each["share"])) for each in entries)
 
 
 def plain_source(name: str, kind: str, path: Path) -> RealSource:
@@ -91,6 +96,7 @@ def _source(name: str, entry: Settings, seed: int, problems: Problems) -> RealSo
         licence=entry.get("licence", licence),
         commercial=entry.get("commercial", commercial),
         origin=str(named_at),
+        independent=entry.get("independent", False),
     )
 
 

@@ -10,6 +10,7 @@ from pedspec.domain.sides import open_sample
 from pedspec.errors import PedspecError
 from pedspec.spec.schema import base_schema
 from tests.made_up import streets
+from tests.stand_ins import yolo
 
 
 def rule_of(key):
@@ -63,3 +64,12 @@ def test_the_page_escapes_names_and_replaces_only_itself(tmp_path):
     with pytest.raises(PedspecError, match="not a page that `gap` wrote"):
         pedspec.gap(*sides, report=page)
     assert page.read_text() == "mine"
+
+
+def test_synthetic_frames_are_counted_as_such_in_a_mix_and_in_its_export(small, tmp_path):
+    sources = {"old": {"format": "pedspec", "path": str(small.dataset)}, "yolo": {"path": str(yolo(tmp_path / "yolo"))}}
+    spec = {"pedspec": 1, "sources": sources, "splits": {"train": {"mix": {"old": 2, "yolo": 3}}}, "exports": ["coco"]}
+    (tmp_path / "spec.yaml").write_text(json.dumps(spec))
+    mix = pedspec.compile(tmp_path / "spec.yaml", tmp_path / "mix").output
+    lines = CliRunner().invoke(main, ["gap", str(mix), f"coco:{mix}/coco/train.json"]).stdout.splitlines()
+    assert [line.partition(", ")[2] for line in lines[:2]] == ["2 synthetic and 3 real frames"] * 2

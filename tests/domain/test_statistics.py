@@ -72,3 +72,11 @@ def test_a_chart_holds_every_value_of_both_sides_in_a_few_bars(a, b):
     assert len(columns) <= 26
     assert np.sum([column.shares for column in columns], axis=0) == pytest.approx([1, 1])
     assert columns[0].start <= min(a + b) + 1e-4
+
+
+def test_few_groups_give_a_distance_and_an_auc_but_no_claim_about_chance():
+    a, b = np.random.default_rng(7).normal(size=(2, 80))
+    found = difference(measure(a, 20), measure(b + 9), 0)
+    assert (found.distance, found.chance, found.size) == (1, None, None)
+    score = separability(rows(a[:, None], "a", 20), rows(b[:, None] + 9, "b"))
+    assert (score.auc, score.interval) == (1, None)

@@ -15,6 +15,7 @@ HASH, OTHER = "98f13708210194c475687be6106a3b84", "3c59dc048e8850243be8079a5c74d
         f"train/images/street2_jpg.rf.{HASH} valid/images/street2_jpg.rf.{OTHER}",
         f"train/walk_mp4-12_jpg.rf.{HASH} valid/walk_mp4-13_jpg.rf.{OTHER}",
         f"train/b1c66a42-6f7d68ca_jpg.rf.{HASH} track/b1c66a42-6f7d68ca/b1c66a42-6f7d68ca-0000005",
+        "0126_c2937a02-5e3132bb 0127_c2937a02-5e3132bb",
         "train/market_frame_0001 val/market_frame_0250",
         "train/video3_0001 val/video3_0002",
         "images/seq_07/000001 images/seq_07/000002",

@@ -43,9 +43,9 @@ def drives(names):
 )
 def test_growing_one_split_only_appends_to_it(specs, data, kind, split):
     def drawn(**counts):
-        return specs.names(
-            {name: {"kitti": n} for name, n in counts.items()}, {"kitti": {"path": data[kind], "split": split}}
-        )
+        splits = {name: {"mix": {"kitti": n}} for name, n in counts.items()}
+        splits["test"] |= {"from": "val"} if kind == split == "official" else {}
+        return specs.names(splits, {"kitti": {"path": data[kind], "split": split, "independent": kind == "plain"}})
 
     counts = {"train": 8, "val": 3, "test": 3}
     small = drawn(**counts)
@@ -61,9 +61,10 @@ def test_growing_one_split_only_appends_to_it(specs, data, kind, split):
 
 @pytest.mark.parametrize("kind", ["plain", "drives", "official"])
 def test_a_test_split_does_not_depend_on_the_training_mix(specs, data, tmp_path, kind):
-    sources = {"kitti": {"path": data[kind]}, "yolo": {"path": stand_ins.yolo(tmp_path / "yolo")}}
+    test = {"mix": {"kitti": 7}, "from": "val"}
+    sources = {"kitti": {"path": data[kind], "independent": True}, "yolo": {"path": stand_ins.yolo(tmp_path / "yolo")}}
     mixes = ({"synthetic": 5}, {"kitti": "all"}, {"kitti": 3, "yolo": 2, "synthetic": 70_000})
-    first, *others = (specs.names({"train": mix, "test": {"kitti": 7}}, sources)["test"] for mix in mixes)
+    first, *others = (specs.names({"train": mix, "test": test}, sources)["test"] for mix in mixes)
     assert others == [first, first]
 
 
@@ -78,7 +79,7 @@ def test_the_seed_decides_and_a_source_may_have_its_own(specs, data):
 
 def test_an_official_split_holds_until_the_spec_asks_for_another(specs, data):
     source = {"path": data["official"]}
-    names = specs.names({"train": {"kitti": "all"}, "test": {"kitti": "all"}}, {"kitti": source})
+    names = specs.names({"train": {"kitti": "all"}, "val": {"kitti": "all"}}, {"kitti": source})
     assert [sorted(map(int, split.values())) for split in names.values()] == [list(range(40)), list(range(40, 60))]
     with pytest.raises(InputError, match="asks for 50 frames of kitti, which has 40 in its train split"):
         specs.names({"train": {"kitti": 50}}, {"kitti": source})
@@ -102,6 +103,9 @@ def test_a_drive_on_both_sides_of_an_official_split_is_held_out(specs, tmp_path)
 def test_two_sources_of_the_same_data_share_no_frame(specs, data, tmp_path, copied):
     other = shutil.copytree(data["plain"], tmp_path / "copy") if copied else data["plain"] / "training"
     sources = {"kitti": {"path": data["plain"]}, "again": {"format": "kitti", "path": other, "seed": 5}}
+    with pytest.raises(InputError, match="nothing says which of its frames are of one drive"):
+        specs.names({"train": {"kitti": 40}, "val": {"again": 20}}, sources)
+    sources = {name: source | {"independent": True} for name, source in sources.items()}
     names = specs.names({"train": {"kitti": 40}, "val": {"again": 20}}, sources)
     assert len({*names["train"].values(), *names["val"].values()}) == 60
     with pytest.raises(InputError, match=r"asks for 41 frames .* has 60, and only 40 are left"):

@@ -25,7 +25,8 @@ _FROM_RINGS = ("position", "elevations", "columns", "noise", "dropout", "intensi
 
 def fit_scans(sample: Sample) -> list[Finding]:
     found = survey(sample)
-    sensors = [finding for sensor in found.sensors for finding in _Fitter(sensor).findings(found.clusters)]
+    most_scanned = {sensor.name: sensor for sensor in sorted(found.sensors, key=lambda sensor: sensor.scans)}
+    sensors = [finding for sensor in most_scanned.values() for finding in _Fitter(sensor).findings(found.clusters)]
     return [*sensors, *_boxes(sample)]
 
 

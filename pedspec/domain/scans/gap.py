@@ -1,7 +1,7 @@
 """What `gap` measures of one side's scans and 3D boxes."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -19,7 +19,7 @@ _RANGE_BANDS_M = {"within 15 m": (0, 15), "at 15 to 30 m": (15, 30), "beyond 30 
 def measure_scans(sample: Sample) -> tuple[list[Measure], Rows]:
     """The measures, and a row of features for each pedestrian with enough points to have a shape."""
     found = survey(sample)
-    measures = [*_of_people(found), *_of_boxes(sample), *(_of_sensor(found.sensors[0]) if found.sensors else ())]
+    measures = [*_of_people(found), *_of_boxes(sample), *(_of_sensors(found.firsts) if found.firsts else ())]
     return measures, Rows.of((one.group, one.features()) for one in found.clusters if len(one) >= FEWEST_POINTS)
 
 
@@ -48,15 +48,17 @@ def _of_boxes(sample: Sample) -> Iterator[Measure]:
         yield Measure.of(f"3D box {name}", "m", "labels.box3d_size", sizes, f"Of boxes at least {ADULT_M} m tall.")
 
 
-def _of_sensor(sensor: Sensor) -> Iterator[Measure]:
+def _of_sensors(sensors: Sequence[Sensor]) -> Iterator[Measure]:
+    turns = [turn for sensor in sensors for turn in sensor.turns]
+
     def of_turns(name: str, unit: str, key: str, value: Callable[[Turn], float], about: str) -> Measure:
-        return Measure.of(name, unit, key, ((turn.group, value(turn)) for turn in sensor.turns), about)
+        return Measure.of(name, unit, key, ((turn.group, value(turn)) for turn in turns), about)
 
     def of_sweeps(name: str, unit: str, key: str, value: Callable[[Sweep], float | None], about: str) -> Measure:
-        values = ((turn.group, value(turn.sweep)) for turn in sensor.turns if turn.sweep)
+        values = ((turn.group, value(turn.sweep)) for turn in turns if turn.sweep)
         return Measure.of(name, unit, _LIDAR + key, values, about)
 
-    elevations = enumerate(sensor.beams.elevations_deg.tolist() if sensor.beams else ())
+    elevations = enumerate(angle for each in sensors if each.beams for angle in each.beams.elevations_deg.tolist())
     about = "Each beam's angle above the horizon, recovered from the points."
     yield Measure.of("beam elevation", "°", _LIDAR + "elevations", ((str(n), angle) for n, angle in elevations), about)
     yield of_sweeps("beams", "", "elevations", lambda sweep: sweep.beams, "The rings in a scan.")

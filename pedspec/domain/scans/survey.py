@@ -43,12 +43,13 @@ class Sensor:
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    sensors: Sequence[Sensor]
+    sensors: Sequence[Sensor]  # each source's apart, since two models' beams would add up
+    firsts: Sequence[Sensor]  # of those, each source's first
     clusters: Sequence[Cluster]
 
 
 def survey(sample: Sample) -> Survey:
-    kept: dict[str, list[tuple[str, Scan]]] = defaultdict(list)
+    kept: dict[tuple[str, bool, str], list[tuple[str, Scan]]] = defaultdict(list)
     clusters: list[Cluster] = []
     points = 0
     for shot in sample.scanned(_MOST_SCANS):
@@ -58,9 +59,11 @@ def survey(sample: Sample) -> Survey:
         clusters += clusters_in(shot, scans)
         if points < _MOST_KEPT_POINTS:
             for scan in scans:
-                kept[scan.lidar.name].append((shot.group, scan))
+                kept[shot.source, shot.synthetic, scan.lidar.name].append((shot.group, scan))
                 points += len(scan.stored)
-    return Survey([_sensor(name, scans, sample.seed) for name, scans in kept.items()], clusters)
+    sensors = {key: _sensor(key[2], scans, sample.seed) for key, scans in kept.items()}
+    firsts = {key[:2]: sensor for key, sensor in reversed(sensors.items())}
+    return Survey(list(sensors.values()), list(firsts.values()), clusters)
 
 
 def _sensor(name: str, scans: Sequence[tuple[str, Scan]], seed: int) -> Sensor:

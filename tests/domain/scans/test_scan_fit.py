@@ -54,7 +54,7 @@ def sample(lidar, count=4, size=None, change=lambda points: points):
         labels = FrameLabels(tuple(PersonLabel(None, None, None, None, box, {}, {}) for box in boxes))
         frame = Frame(number, "", "", "", {}, rig, {}, {"top": Blob("", ".bin", lambda data=data: data)}, labels)
         shots.append(Shot(frame.id, frame.id, rig, True, labels, {}, False, True, lambda _, frame=frame: frame))
-    return Sample("blocks", "kitti", False, None, shots)
+    return Sample("blocks", "kitti", None, shots)
 
 
 def fitted(source):
@@ -150,3 +150,12 @@ def test_the_angles_of_velodynes_own_tables_are_recovered(samples, name):
     order = np.argsort(beams.slopes)
     assert np.degrees(np.arctan(beams.slopes[order])) == pytest.approx(np.degrees(angles), abs=0.01)
     assert beams.origins_m[order] == pytest.approx(heights, abs=0.003)
+
+
+def test_each_source_of_a_mix_is_measured_on_its_own_beams():
+    lidars = {"a": NOMINAL, "b": replace(NOMINAL, elevations_deg=tuple(np.add(NOMINAL.elevations_deg, 0.6)))}
+    alone = {source: sample(lidar, 1) for source, lidar in lidars.items()}
+    mixed = replace(alone["a"], shots=[replace(own.shots[0], source=source) for source, own in alone.items()])
+    found = {measure.name: measure.values for measure in measure_scans(mixed)[0]}
+    assert found["beams"].tolist() == [32, 32]
+    assert found["dropout"] == pytest.approx([NOMINAL.dropout] * 2, abs=0.01)
