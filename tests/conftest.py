@@ -5,9 +5,14 @@ from pathlib import Path
 
 import PIL.Image
 import pytest
+from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 import pedspec
 from tests.compiling import SMALL_SPEC, workspace
+
+settings.register_profile("repeatable", derandomize=True, deadline=None)
+settings.load_profile("repeatable")
 
 PILLOW_OPEN = PIL.Image.open
 # torch's optimisers import it, and that crashes once any test has loaded Mesa, whose LLVM is another version.
@@ -38,6 +43,16 @@ def warm_cache(small, tmp_path, monkeypatch):
     cache = shutil.copytree(small.cache, tmp_path / "cache", symlinks=True)
     monkeypatch.setenv("PEDSPEC_CACHE", str(cache))
     return cache
+
+
+@pytest.fixture(scope="session", autouse=True)
+def repeatable_examples():
+    """Hypothesis draws constants from whichever of our modules are loaded, so its examples would follow the order of
+    the tests and every edit of the source. No setting turns that off. Its own list of awkward values stays in use.
+    """
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(providers, "_get_local_constants", providers.Constants)
+        yield
 
 
 @pytest.fixture(autouse=True)
