@@ -13,6 +13,7 @@ from pedspec.scene.tables import table
 
 TRIES = 6  # for a prop that may stand anywhere in its rectangle
 CROWN_M = 2.2
+NARROWEST_ZONE_M = 0.01  # a kerb can cut a sliver off a zone, which a footprint's rounding would leave with no width
 
 
 class Patch(NamedTuple):
@@ -43,7 +44,7 @@ def place_own(site: Site) -> None:
             headings_rad = tuple(place.yaw_rad + math.radians(heading) for heading in rule["headings"])
             for patch in patches:
                 xs_m, ys_m = _common(place.xs_m, patch.xs_m), _common(place.ys_m, patch.ys_m)
-                if xs_m[0] < xs_m[1] and ys_m[0] < ys_m[1]:
+                if min(xs_m[1] - xs_m[0], ys_m[1] - ys_m[0]) >= NARROWEST_ZONE_M:
                     site.zone(name, xs_m, ys_m, patch.height_m, headings_rad)
 
 

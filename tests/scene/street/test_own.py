@@ -47,6 +47,11 @@ def test_zone_over_a_kerb_has_both_levels_and_nothing_parked_in_it():
         assert not any(covers(street.obstacles, spots(zone.area, 300)).any() for zone in zones)
 
 
+def test_zone_that_only_grazes_the_pavement_leaves_no_sliver_there():
+    for street in lay("parking: 0%, zones: {a: {along: [8, 12], across: [-2, 0.20001], side: right}}"):
+        assert [zone.ground_m for zone in street.zones if zone.name == "a"] == [0]
+
+
 def test_row_is_evenly_spaced_from_its_anchor():
     rule = "{prop: cone, anchor: crossing, along: [-4, 4], across: 1, count: 5, arrange: row}"
     for street in lay(f"crossing_distance: 20, props: [{rule}]"):
