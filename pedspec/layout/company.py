@@ -8,8 +8,8 @@ from fractions import Fraction
 import numpy as np
 
 from pedspec.layout.scene import Actor
+from pedspec.planner.groups import EMPTY_HANDED, GROUP_SIZES
 from pedspec.planner.model import FramePlan, Role
-from pedspec.planner.parties import EMPTY_HANDED, PARTY_SIZES
 from pedspec.spec.bands import ANY, Band, edges
 
 _HAND_IN_HAND = 0.7  # of the very young who have company and could hold an adult's hand
@@ -79,7 +79,7 @@ def _by_chance(
     frame: FramePlan, roles: Sequence[Role], actors: Sequence[Actor], rng: np.random.Generator
 ) -> Iterator[tuple[list[int], str]]:
     """Company among those whose roles are alike and need no cover. Children are the likeliest to have it."""
-    share, size = float(frame.scenario.grouped), float(np.mean(PARTY_SIZES))
+    share, size = float(frame.scenario.grouped), float(np.mean(GROUP_SIZES))
     chance = share / (size - share * (size - 1))  # that a party is more than one, for that share of the people
     ages = [person.age for person in frame.people]
     empty_handed = [all(actor.figure.look[name] == "none" for name in EMPTY_HANDED) for actor in actors]
@@ -96,7 +96,7 @@ def _by_chance(
         if can_hold and rng.random() < _HAND_IN_HAND:
             others, group = guardians[:1], "holding_hands"
         else:
-            others, group = alike[: rng.choice(PARTY_SIZES) - 1], "in_group"
+            others, group = alike[: rng.choice(GROUP_SIZES) - 1], "in_group"
         waiting = [index for index in waiting if index not in others]
         yield [first, *others], group
 

@@ -11,12 +11,16 @@ from pedspec.arrays import Bools, Ints
 from pedspec.people.identity import Identity
 from pedspec.planner import clips, numbering, pool, tables, variants
 from pedspec.planner.dealing import count_values, deal
+from pedspec.planner.group_quotas import asks_for_groups, check_groups, counted_together, find_groups, head_ranges
+from pedspec.planner.groups import BACKTRACK_FRAMES, Grouping
 from pedspec.planner.kinds import KINDS, deal_kinds
 from pedspec.planner.model import FramePlan
 from pedspec.planner.roles import Roles
 from pedspec.planner.tables import CrossRow, Group, QuotaRow
 from pedspec.spec.model import Change, Clips, Scenario, Shares, Spec, Split
 from pedspec.streams import stream
+
+_MOST_LOOK_AHEAD = 1 << 21  # frames of a split, so that a scenario with a minute share cannot exhaust the memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,12 +148,13 @@ class Plan:
 
 def make_plan(spec: Spec) -> Plan:
     """The synthetic frames. It needs no source's data: `mix.draw_real` chooses the real ones."""
+    check_groups(spec)
     splits, cross = [], list[CrossRow]()
     quotas, blend, conditions = list[QuotaRow](), list[QuotaRow](), list[QuotaRow]()
     for whole in spec.splits:
         split = clips.as_dealt(whole)
-        frames = _deal_frames(spec.seed, split, conditions)
-        kinds, roles, groups = _deal_people(spec.seed, split, frames)
+        frames, groupings = _with_groups(spec.seed, split, _deal_frames(spec.seed, split, conditions))
+        kinds, roles, groups = _deal_people(spec.seed, split, frames, groupings)
         cast = _cast(spec, split, numbering.slot(spec, split), frames, kinds, roles)
         splits.append(replace(cast, frames=whole.frames, clips=whole.clips, changes=whole.changes))
         quotas += [row for group in groups for row in tables.quota_rows(split.name, group)]
@@ -179,19 +184,43 @@ def _deal_frames(seed: int, split: Split, rows: list[QuotaRow]) -> _Frames:
     return _Frames(which, time, weather, np.concatenate([[0], np.cumsum(heads)]))
 
 
-def _deal_people(seed: int, split: Split, frames: _Frames) -> tuple[Ints, Roles, list[Group]]:
-    names = [scenario.name if scenario.quotas else None for scenario in split.scenarios]
-    group_of_scenario = np.array([names.index(name) for name in names], np.int8)
-    group_of_frame, heads = group_of_scenario[frames.scenario], np.diff(frames.offsets).astype(np.int8)
-    group_of_person = np.repeat(group_of_frame, heads)
-    kinds = np.empty(len(group_of_person), np.int8)
+def _with_groups(seed: int, split: Split, frames: _Frames) -> tuple[_Frames, dict[str | None, Grouping]]:
+    """The groups of each count that has a quota on them, and the frames with the head counts that those need."""
+    heads, groupings = np.diff(frames.offsets).astype(np.int8), {}
+    for name, scenarios in counted_together(split).items():
+        quotas = split.scenarios[scenarios[0]].quotas or split.quotas
+        own = np.isin(frames.scenario, scenarios) & (heads > 0)
+        if asks_for_groups(quotas) and (count := int(own.sum())):
+            ahead = _heads_ahead(seed, split, scenarios, count + BACKTRACK_FRAMES)
+            groupings[name] = find_groups(quotas, *ahead, count, (seed, split.name, name or ""))
+            heads[own] = groupings[name].heads
+    return replace(frames, offsets=np.concatenate([[0], np.cumsum(heads)])) if groupings else frames, groupings
+
+
+def _heads_ahead(seed: int, split: Split, scenarios: list[int], count: int) -> tuple[Ints, Ints]:
+    """The head counts, and their ranges, of `count` or more frames of these scenarios, as a longer split has them."""
+    extra = BACKTRACK_FRAMES
+    while True:
+        longer = _deal_frames(seed, replace(split, frames=split.frames + extra), [])
+        heads = np.diff(longer.offsets)
+        own = np.isin(longer.scenario, scenarios) & (heads > 0)
+        if own.sum() >= count or extra >= _MOST_LOOK_AHEAD:
+            return heads[own], head_ranges(split.scenarios)[longer.scenario[own]]
+        extra *= 16
+
+
+def _deal_people(
+    seed: int, split: Split, frames: _Frames, groupings: dict[str | None, Grouping]
+) -> tuple[Ints, Roles, list[Group]]:
+    heads = np.diff(frames.offsets).astype(np.int8)
+    kinds = np.empty(frames.offsets[-1], np.int8)
     roles, groups = Roles(len(kinds)), []
-    for name in sorted(dict.fromkeys(names), key=bool):
-        first, key = split.scenarios[names.index(name)], (seed, split.name, name or "")
-        quotas = first.quotas or split.quotas
-        own = group_of_person == names.index(name)
-        kinds[own] = dealt = deal_kinds(quotas, int(np.count_nonzero(own)), key)
-        others = roles.deal(quotas, own, dealt, heads[group_of_frame == names.index(name)], key, first.group_quota_at)
+    for name, scenarios in counted_together(split).items():
+        quotas, key = split.scenarios[scenarios[0]].quotas or split.quotas, (seed, split.name, name or "")
+        own_frames, grouping = np.isin(frames.scenario, scenarios), groupings.get(name)
+        own = np.repeat(own_frames, heads)
+        kinds[own] = dealt = grouping.kinds if grouping else deal_kinds(quotas, int(np.count_nonzero(own)), key)
+        others = roles.deal(quotas, own, heads[own_frames], grouping, key)
         groups.append(Group(name, quotas, count_values(dealt, len(KINDS)), others))
     return kinds, roles, groups
 

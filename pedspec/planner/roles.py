@@ -9,13 +9,10 @@ from pedspec.arrays import Bools, Ints
 from pedspec.people.identity import Identity
 from pedspec.people.looks import LOOKS, look_of
 from pedspec.planner.dealing import Key, count_values, deal
+from pedspec.planner.groups import EMPTY_HANDED, HOLDING_HANDS, Grouping
 from pedspec.planner.model import Role
-from pedspec.planner.parties import EMPTY_HANDED, HOLDING_HANDS, Parties, deal_parties
-from pedspec.spec.diagnostics import Diagnostic, Location, SpecError
 from pedspec.spec.model import ATTRIBUTES, Quotas
-from pedspec.words import listing
 
-CHECKED_FRAMES = 2000  # of a count: a group quota is refused unless it holds after each of these, and after the last
 _OF_LAYOUT = ("activity", "group", "visibility", "distance")
 _UNASKED = -1
 _FRAMES_AT_ONCE = 1 << 14
@@ -26,24 +23,20 @@ class Roles:
     """A split's cards: for each pedestrian, an index into each attribute's `values`."""
 
     pedestrians: int
-    cards: dict[str, Ints] = field(default_factory=dict)  # by attribute; "party" holds `Parties.numbers`
+    cards: dict[str, Ints] = field(default_factory=dict)  # by attribute; "party" holds `Grouping.numbers`
     values: dict[str, list[str]] = field(default_factory=dict)  # of all its scenarios, which may have their own bands
 
-    def deal(
-        self, quotas: Quotas, own: Bools, kinds: Ints, heads: Ints, key: Key, at: Location | None
-    ) -> dict[str, Ints]:
-        """Deal to the people `own`, who are of these `kinds` and fill frames of these head counts; and count them."""
+    def deal(self, quotas: Quotas, own: Bools, heads: Ints, grouping: Grouping | None, key: Key) -> dict[str, Ints]:
+        """Deal to the people `own`, who fill frames of these head counts; and count them."""
         dealt: dict[str, Ints] = {}
-        if at and quotas["group"]["alone"] < 1:
-            parties = deal_parties(quotas, kinds, heads, key)
-            _refuse_misses(parties, quotas, len(heads), str(key[1]), at)
-            dealt = {**parties.cards, "party": parties.numbers}
+        if grouping:
+            dealt = {**grouping.values, "party": grouping.numbers}
             for name in EMPTY_HANDED if quotas["group"]["holding_hands"] else ():
                 none = np.int8(LOOKS[name].index("none"))
                 dealt.setdefault(name, np.where(dealt["group"] == HOLDING_HANDS, none, np.int8(_UNASKED)))
         for name, shares in quotas.items():
             if name not in ATTRIBUTES and name not in dealt:
-                dealt[name] = deal(list(shares.values()), len(kinds), (*key, name))
+                dealt[name] = deal(list(shares.values()), int(heads.sum()), (*key, name))
         if "visibility" in dealt and dealt.keys() & {"party", "distance"}:
             start = 0
             for block in np.array_split(heads, len(heads) // _FRAMES_AT_ONCE + 1):
@@ -113,16 +106,3 @@ def _spare_cover(dealt: dict[str, Ints], heads: Ints) -> None:
         firsts = (np.cumsum(heads) - heads)[heads > 0]
         claims[np.lexsort((-claims, dealt["distance"], frames))[firsts]] = np.iinfo(np.int8).max
     visibility[np.lexsort((-claims, frames))] = visibility[np.lexsort((-visibility, frames))]
-
-
-def _refuse_misses(parties: Parties, quotas: Quotas, frames: int, split: str, at: Location) -> None:
-    missed = [index for index in parties.missed if index < CHECKED_FRAMES or index == frames - 1]
-    if not missed:
-        return
-    remedies = ["Raise group's `alone`", "raise the fewest `pedestrians` a frame"]
-    if quotas["group"]["holding_hands"]:
-        remedies.append("raise `age.very_young`, since each pair needs a child and an adult in one frame")
-    if shared := [f"`{name}`" for name in parties.cards if name != "group"]:
-        remedies.append(f"let one value dominate {listing(shared, 'and')}, in which companions must agree")
-    message = f"group cannot be kept to its shares: the frames of {split} have too little room for such company"
-    raise SpecError([Diagnostic(at, message, f"{'; or '.join(remedies)}.")])

@@ -1,4 +1,4 @@
-"""All that can be found wrong with a spec before a compile. Few specs need a plan for that, so it stays light."""
+"""All that can be found wrong with a spec before a compile. Few specs need numpy for that, so it stays light."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -18,9 +18,9 @@ def validate(
     try:
         spec = spec_from(Layers(Problems(), read), user_path(path), overrides)
         if any(scenario.group_quota_at for split in spec.splits for scenario in split.scenarios):
-            from pedspec.planner.plan import make_plan  # only a deal can tell whether there is room for the groups
+            from pedspec.planner.group_quotas import check_groups
 
-            make_plan(spec)
+            check_groups(spec)
     except SpecError as error:
         return error.diagnostics
     return ()

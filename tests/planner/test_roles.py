@@ -1,7 +1,11 @@
+import json
 from collections import Counter
 from dataclasses import replace
+from functools import cache
+from pathlib import Path
 
 import pytest
+import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -23,8 +27,11 @@ def quotas(*parts):
     return f"population.quotas={{{', '.join(parts)}}}"
 
 
+known_look = cache(look_of)
+
+
 def appearances(frame):
-    return [{**look_of(person), **vars(role)} for person, role in zip(frame.people, frame.roles, strict=True)]
+    return [{**known_look(person), **vars(role)} for person, role in zip(frame.people, frame.roles, strict=True)]
 
 
 def worst_errors(frames, asked):
@@ -34,7 +41,9 @@ def worst_errors(frames, asked):
         total += len(people)
         for name in asked.keys() & appearance_values().keys():
             counts.update((name, person[name]) for person in people)
-            worst[name] = max(worst[name], *(abs(counts[name, v] - share * total) for v, share in asked[name].items()))
+            for value, share in asked[name].items():
+                error = abs(counts[name, value] * share.denominator - share.numerator * total) / share.denominator
+                worst[name] = max(worst[name], error)
     return worst
 
 
@@ -52,21 +61,52 @@ def test_every_prefix_meets_every_quota(plan, parts):
     assert max(worst.values()) <= 1
 
 
-@settings(max_examples=12, derandomize=True, deadline=None)
-@given(st.integers(0, 70), st.integers(0, 10), st.integers(0, 100), st.integers(2, 6))
-def test_a_group_quota_is_met_or_refused(tmp_path_factory, together, pairs, running, fewest):
+@settings(max_examples=10, derandomize=True, deadline=None)
+@given(
+    st.tuples(st.integers(0, 70), st.integers(0, 10), st.integers(0, 100), st.integers(0, 100)),
+    st.tuples(st.integers(0, 4), st.integers(2, 8)).map(sorted),
+    st.sampled_from(["", ", {use: residential, share: 10%}", ", {use: car_park, quotas: {sex: male}, empty: 50%}"]),
+    st.integers(0, 10**6),
+    st.integers(1, 300),
+)
+def test_a_group_quota_holds_at_every_size_and_seed_or_is_refused_at_all(
+    tmp_path_factory, shares, heads, more, seed, n
+):
     path = tmp_path_factory.mktemp("group") / "spec.yaml"
     path.write_text(
-        f"pedspec: 1\nsplits: {{train: {{frames: 80}}}}\nscenarios: [{{pedestrians: [{fewest}, 9]}}]\npopulation:\n"
-        f"  quotas: {{group: {{in_group: {together}%, holding_hands: {pairs}%}}, activity: {{running: {running}%}}}}\n"
+        f"pedspec: 1\nsplits: {{train: {{frames: 1}}}}\nscenarios: [{{pedestrians: {heads}}}{more}]\npopulation:\n"
+        f"  quotas: {{group: {{in_group: {shares[0]}%, holding_hands: {shares[1]}%}}, aid: {{cane: 10%}}, "
+        f"activity: {{running: {shares[2]}%}}, distance: {{5-15m: {shares[3]}%, 15-30m: {100 - shares[3]}%}}}}\n"
     )
+    short, long = ([f"seed={seed}", f"splits.train.frames={frames}"] for frames in (n, 700))
     if problems := pedspec.validate(path):
         assert [(problem.where.line, "`alone`" in problem.hint) for problem in problems] == [(5, True)]
+        assert pedspec.validate(path, long) == problems
         return
-    made = make_plan(pedspec.load_spec(path))
+    made = make_plan(pedspec.load_spec(path, long))
+    frames, split = list(made.splits[0].frames_in()), made.spec.splits[0]
+    assert list(make_plan(pedspec.load_spec(path, short)).splits[0].frames_in()) == frames[:n]
+    for apart in (False, True):
+        worst = worst_errors([frame for frame in frames if bool(frame.scenario.quotas) == apart], split.quotas)
+        assert worst.pop("group", 0) <= 2
+        assert max(worst.values(), default=0) <= 1
+    for frame in frames:
+        fewest, most = frame.scenario.pedestrians
+        assert fewest <= len(frame.people) <= most or (frame.scenario.empty and not frame.people)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_example_in_the_docs_holds_after_each_of_2500_frames_and_keeps_their_people(plan, seed):
+    docs = (Path(__file__).parents[2] / "docs" / "quotas.md").read_text("utf-8")
+    example = yaml.safe_load(docs.split("```yaml")[1].split("```")[0])["population"]["quotas"]
+    size = (f"seed={seed}", "splits={train: {frames: 2500}}")
+    made = plan(f"population.quotas={json.dumps(example)}", *size)
     worst = worst_errors(made.splits[0].frames_in(), made.spec.splits[0].quotas)
-    assert worst["group"] <= 2
-    assert worst["activity"] <= 1
+    assert worst.pop("group") <= 2
+    assert len(worst) == 5
+    assert max(worst.values()) < 1
+    for with_groups, plain in zip(made.splits[0].frames_in(), plan(*size).splits[0].frames_in(), strict=True):
+        assert [person.id for person in with_groups.people] == [person.id for person in plain.people]
 
 
 def test_companions_agree_and_a_pair_is_a_child_and_an_adult_with_free_hands(plan):
