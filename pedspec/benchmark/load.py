@@ -54,7 +54,8 @@ class _Builder:
             with suppress(AlreadyReported):
                 # Its role decides which split of a source it draws from. Whatever its name, it is held out.
                 spec = self._spec(name, "val" if split_role(name) == "val" else "test", entry, ())
-                tests.append(TestSet(name, entry.get("title", name), spec, str(_named_at(entry))))
+                title, origin = entry.get("title", name), str(_named_at(entry))
+                tests.append(TestSet(name, title, spec, origin, entry.get("min_height", 0)))
         for name, entry in root.get("rows", {}).items():
             with suppress(AlreadyReported):
                 self.rows[name] = self._row(name, entry)

@@ -33,8 +33,8 @@ class Marks:
 
 
 class Examiner:
-    def __init__(self, frames: Iterable[Frame], boxes: Boxes) -> None:
-        self._exam = Exam(frames, boxes)
+    def __init__(self, frames: Iterable[Frame], boxes: Boxes, min_height_px: float = 0) -> None:
+        self._exam = Exam(frames, boxes, min_height_px=min_height_px)
 
     def mark(self, detections: Sequence[Detection]) -> Marks:
         exam = self._exam

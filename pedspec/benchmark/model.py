@@ -18,6 +18,7 @@ class TestSet:
     title: str
     spec: Spec  # of one held-out split
     origin: str  # "file:line:column", for messages
+    min_height_px: float = 0  # a shorter pedestrian is ignored
 
 
 @dataclass(frozen=True)

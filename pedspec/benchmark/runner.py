@@ -44,7 +44,7 @@ class Runner:
         self._worker, self._executor, self._progress = process, executor, progress
         self.ran, self.cached = Counter[str](), Counter[str]()
         self._datasets: dict[str, Compiled] = {}
-        self._examiners: dict[tuple[str, Boxes], Examiner] = {}
+        self._examiners: dict[tuple[str, Boxes, float], Examiner] = {}
 
     def run(self) -> list[Outcome]:
         jobs, outcomes = list(self.tasks.jobs()), dict[tuple[str | None, int], Outcome]()
@@ -131,8 +131,8 @@ class Runner:
         dataset = self._dataset(frames, f"test set {test.name}").output
         self._progress(f"scoring {job}, on {test.name}", 0, None)
         try:
-            if (kind := (frames.key, job.row.boxes)) not in self._examiners:
-                self._examiners[kind] = Examiner(open_dataset(dataset).frames(frames.split), job.row.boxes)
+            if (kind := (frames.key, job.row.boxes, test.min_height_px)) not in self._examiners:
+                self._examiners[kind] = Examiner(open_dataset(dataset).frames(frames.split), *kind[1:])
         except InputError as error:  # all its pedestrians have turned out to be ignored
             return str(error)
         try:

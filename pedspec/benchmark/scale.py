@@ -11,7 +11,7 @@ from pedspec.errors import InputError
 from pedspec.spec.mix import apportion
 from pedspec.spec.model import SYNTHETIC, BackendChoice, Spec
 
-_LENGTHS = ("epochs", "steps", "min_warmup", "close_mosaic")  # the options that count epochs or batches
+_LENGTHS = ("epochs", "steps", "min_warmup", "close_mosaic", "tiles")  # the options that count training's work
 _WIDTH_STEP = 0.125
 _FEWEST_IDENTITIES = 10
 _FEWEST_TEST_FRAMES = 20  # of each source

@@ -111,15 +111,15 @@ class Tasks:
         return _address("predict", digest(self.train(job).key, trained.sha256, self.data.tests[test.name].key))
 
     def score(self, job: Job, trained: Trained, test: TestSet) -> Address:
-        return _address("score", digest(self.predict(job, trained, test).key, _scoring_version()))
+        return _address("score", digest(self.predict(job, trained, test).key, test.min_height_px, _scoring_version()))
 
     def workshop(self, job: Job) -> Path:
         """The folder of an unfinished training."""
         return self.store.root / "benchmarks" / "training" / self.train(job).key
 
     def _steps(self, row: str) -> int:
-        options = self.detectors[row].options
-        batches = math.ceil(self.data.rows[row].total / options["batch"])
+        options, frames = self.detectors[row].options, self.data.rows[row]
+        batches = math.ceil((options.get("tiles", 0) * len(frames.counts) or frames.total) / options["batch"])
         return options["steps"] or options["epochs"] * math.ceil(batches / options.get("accumulate", 1))
 
 

@@ -52,10 +52,16 @@ class Found:
 
 
 class Exam:
-    def __init__(self, frames: Iterable[Frame], dimensions: Dimensions, every_camera: bool = False) -> None:
+    def __init__(
+        self, frames: Iterable[Frame], dimensions: Dimensions, every_camera: bool = False, min_height_px: float = 0
+    ) -> None:
         self.dimensions: Dimensions = dimensions
         self.samples = [sample for frame in frames for sample in _samples(frame, dimensions, every_camera)]
-        rows = [(index, *row) for index, sample in enumerate(self.samples) for row in _objects(sample, dimensions)]
+        rows = [
+            (index, *row)
+            for index, sample in enumerate(self.samples)
+            for row in _objects(sample, dimensions, min_height_px)
+        ]
         if not any(role == Role.PERSON for _, role, *_ in rows):
             sensor = "a camera" if dimensions == "2d" else "a LiDAR"
             raise InputError(f"there is nothing to score: no frame of the split has {sensor} and a pedestrian")
@@ -152,14 +158,14 @@ def _person_key(frame: Frame, person: PersonLabel) -> Hashable:
 
 
 def _objects(
-    sample: Sample, dimensions: Dimensions
+    sample: Sample, dimensions: Dimensions, min_height_px: float
 ) -> Iterator[tuple[Role, Sighting | None, Box3D | None, PersonLabel | None]]:
     labels, camera = sample.frame.labels, sample.camera
     for person in labels.people:
         seen = person.sightings.get(camera.name) if camera else next(iter(person.sightings.values()), None)
         if seen if dimensions == "2d" else person.box3d:
             # In a clip or a copy, a synthetic person can be out of the camera's sight altogether.
-            ignored = seen.ignore if seen else camera and person.identity
+            ignored = seen.ignore or seen.box[3] - seen.box[1] < min_height_px if seen else camera and person.identity
             yield Role.REGION if ignored else Role.PERSON, seen, person.box3d, person
     for region in labels.ignored:
         box = region.box if not camera or region.camera == camera.name else None
