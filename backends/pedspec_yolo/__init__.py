@@ -24,15 +24,17 @@ def _one_of(description: str, values: list[str]) -> dict[str, Any]:
 BACKEND = Backend(
     name="yolo",
     kind="detector",
-    version="1",
+    version="2",
     factory="pedspec_yolo.backend:Yolo",
     licence="AGPL-3.0",
     options={
         "model": _option("string", "`yolov7`, `yolov7-tiny`, or an Ultralytics architecture.", default="yolo11n"),
         "weights": _option("string", "A file of weights to start from. Without it they are random.", format="path"),
+        "backbone": _option("string", "A timm model to download and build on, such as `timm/resnet18.a1_in1k`."),
         "width": _option("number", "Multiplies every layer's channels.", exclusiveMinimum=0, maximum=4, default=1),
         "size": _whole("An image's longer side in pixels, rounded up to the model's stride.", 64, 640, maximum=4096),
-        "epochs": _whole("Passes over the training frames.", 1, 50),
+        "tiles": _whole("Tiles of `size` to cut from each source, at the frames' own scale. 0 resizes frames.", 0, 0),
+        "epochs": _whole("Passes over the training frames, or their tiles.", 1, 50),
         "steps": _whole("Optimiser steps in all, shared out among the epochs. 0 leaves it to `epochs`.", 0, 0),
         "batch": _whole("Frames in each batch.", 1, 16),
         "accumulate": _whole("Batches in each optimiser step. 1 is no accumulation.", 1, 1),
@@ -67,7 +69,7 @@ BACKEND = Backend(
         "device": _one_of("Where to run. `auto` takes a CUDA GPU if there is one.", ["auto", "cuda", "cpu"]),
         "precision": _one_of("`auto` trains in bfloat16 where the hardware has it.", ["auto", "float32"]),
     },
-    capabilities={"boxes": ("2d",), "exports": ("yolo",)},
+    capabilities={"boxes": ("2d",)},
     requires=("torch", "ultralytics"),
     extra="bench",
 )

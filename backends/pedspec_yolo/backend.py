@@ -12,20 +12,22 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import torch
 
+from pedspec import open_dataset
 from pedspec.backend.detectors import Detection, Training
 from pedspec.backend.protocols import Setup
-from pedspec.dataset.read import open_dataset
 from pedspec.digest import digest
 from pedspec.errors import InputError, PedspecError
 from pedspec.streams import stream
 from pedspec_yolo import catalogue, files
-from pedspec_yolo.data import Images, training_examples
+from pedspec_yolo.data import Images
+from pedspec_yolo.examples import read_examples
 from pedspec_yolo.learner import Learner, frames_that_fit
 from pedspec_yolo.library import contained
 from pedspec_yolo.model import Model
 from pedspec_yolo.options import Options
 from pedspec_yolo.prediction import detect
 from pedspec_yolo.schedule import Schedule
+from pedspec_yolo.tiles import cut_tiles
 from pedspec_yolo.trainer import Trainer
 
 WEIGHTS = "weights.safetensors"
@@ -42,7 +44,7 @@ class Yolo:
             self._model(0, self.options.weights)  # refuses a wrong name or file before any work is done
 
     def train(self, training: Training) -> Path:
-        options, examples = self.options, training_examples(training.dataset)
+        options, examples = self.options, read_examples(training.dataset)
         start = training.start or options.weights
         training.folder.mkdir(parents=True, exist_ok=True)
         with contained(self.threads), _generators_kept(), TemporaryDirectory() as scratch:
@@ -50,13 +52,18 @@ class Yolo:
             stride = max(32, int(model.stride.max()))
             size = max(2, math.ceil(options.size / stride)) * stride
             first = start and hashlib.sha256(Path(start).read_bytes()).hexdigest()
-            run = digest(replace(options, weights=first, min_score=0, device=""), training.seed, examples.key)
+            if options.tiles:
+                examples = cut_tiles(examples, options.tiles, size, training.seed, Path(scratch))
+            taught = [(each.key, each.people.tolist(), each.ignored.tolist()) for each in examples]
+            run = digest(replace(options, weights=first, min_score=0, device=""), training.seed, taught)
             trainer = Trainer(
                 training,
                 self._learner(model, size),
                 Images(examples, options.augmentation, size, options.batch),
-                Schedule(options, len(examples.images), training.seed),
-                files.Card(options.model, options.width, size, run),
+                Schedule(options, len(examples), training.seed),
+                files.Card(
+                    options.model, options.width, size, run, backbone=options.backbone, tiled=bool(options.tiles)
+                ),
                 scratch,
             )
             trainer.train()
@@ -64,10 +71,10 @@ class Yolo:
         return training.folder / WEIGHTS
 
     def predict(self, weights: Path, dataset: Path, split: str) -> Iterator[Detection]:
-        """The model and the image size are those that the weights were trained with."""
+        """The model and the scale are those that the weights were trained with."""
         card, _ = files.load(weights)
         with contained(self.threads):
-            model = catalogue.build(card.model, card.width)
+            model = catalogue.build(card.model, card.width, backbone=card.backbone)
             files.start_from(weights, model, card.model)
             model.eval().fuse()
             self._place(model)
@@ -76,15 +83,16 @@ class Yolo:
             if frame.images:
                 seen = True
                 with contained(self.threads):
-                    found = detect(model, frame, card.size, self.options.min_score)
+                    found = detect(model, frame, None if card.tiled else card.size, self.options.min_score)
                 yield from found
         if not seen:
             raise InputError(f"no frame in the {split} split of {dataset} has an image.")
 
     def _model(self, seed: int, start: str | Path | None) -> Model:
-        model = catalogue.build(self.options.model, self.options.width, seed)
+        options = self.options
+        model = catalogue.build(options.model, options.width, seed, options.backbone, pretrained=not start)
         if start:
-            files.start_from(Path(start), model, f"{self.options.model} at width {self.options.width:g}")
+            files.start_from(Path(start), model, f"{options.model} at width {options.width:g}")
         return model
 
     def _learner(self, model: Model, size: int) -> Learner:

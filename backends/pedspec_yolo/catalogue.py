@@ -6,20 +6,24 @@ import torch
 
 from pedspec.errors import InputError
 from pedspec_yolo import stock
+from pedspec_yolo.backbone import Backbone
 from pedspec_yolo.model import Model
 from pedspec_yolo.v7.detector import VARIANTS, Yolov7
 
 
-def build(name: str, width: float, seed: int = 0) -> Model:
-    """With random weights. torch's layers draw them from its global generator, which is left as it was."""
+def build(name: str, width: float, seed: int = 0, backbone: str = "", pretrained: bool = False) -> Model:
+    """With random weights, but for a `pretrained` backbone. torch's global generator is left as it was."""
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
         if name in VARIANTS:
+            if backbone:
+                raise InputError(f"{name} keeps its own backbone. With `backbone`, use a `model` such as yolo11n.")
             return Yolov7(name, width)
         if name not in stock.architectures():
             raise InputError(_unknown(name))
+        features = Backbone(backbone, pretrained) if backbone else None
         try:
-            return stock.build(name, width)
+            return stock.build(name, width, features)
         except (RuntimeError, ZeroDivisionError, AssertionError, ValueError):
             if width == 1:
                 raise

@@ -1,54 +1,18 @@
-"""Ultralytics' data pipeline over a dataset's training images, without its scan, which writes beside them."""
+"""Ultralytics' data pipeline over the examples, without its scan and its caches, which write beside the images."""
 
-import os
+import math
 import random
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from pedspec.dataset.manifest import File, read_manifest
-from pedspec.dataset.read import open_dataset
-from pedspec.dataset.tree import Tree
-from pedspec.digest import digest
-from pedspec.errors import InputError
-from pedspec_yolo.library import YOLODataset, augment
+from pedspec_yolo.examples import Example
+from pedspec_yolo.library import YOLODataset, augment, ops
+from pedspec_yolo.model import IGNORED
 from pedspec_yolo.options import Augmentation
-
-# Boxes are in a file's own pixels, however its EXIF says to show it.
-DECODING = cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION
-
-
-@dataclass(frozen=True)
-class Examples:
-    images: list[Path]
-    boxes: list[NDArray[np.float32]]  # (people, 4) for each image: centre and size, 0 to 1
-    key: str  # equal keys mean equal examples
-
-
-def training_examples(root: Path) -> Examples:
-    open_dataset(root).frames("train")  # refuses what is unfinished, or has no such split
-    listed = [file for entry in read_manifest(root) if entry.split == "train" for file in entry.files]
-    images = [file for file in listed if file.path.startswith("yolo/images/")]
-    labels = {Path(file.path).stem: file for file in listed if file.path.startswith("yolo/labels/")}
-    if not images:
-        raise InputError(f"{root} has no training image in its `yolo` export. Add `yolo` to `exports` and compile.")
-    tree = Tree(root)
-
-    def checked(file: File) -> Path:
-        if not (tree.untouched(file) or tree.matches(file)):
-            raise InputError(f"{root / file.path} is missing or changed. Compile to {root} again to restore it.")
-        return root / file.path
-
-    rows = [checked(labels[Path(image.path).stem]).read_text("utf-8").split() for image in images]
-    tables = (np.array(row, np.float32).reshape(-1, 5) for row in rows)
-    boxes = [table[table[:, 0] == 0, 1:] for table in tables]  # the other classes are vehicles
-    if not any(map(len, boxes)):
-        raise InputError(f"the train split of {root} has no pedestrian to learn from.")
-    return Examples([checked(image) for image in images], boxes, digest([image.sha256 for image in images], rows))
 
 
 class _Mosaic(augment.Mosaic):
@@ -71,32 +35,60 @@ class _MixUp(augment.MixUp):
         return super().get_params(labels) | {"r": random.betavariate(beta, beta)}
 
 
+class _Warp(augment.RandomPerspective):
+    """Ultralytics drops a box of which little is left, and so teaches that rest as background. Here it is ignored."""
+
+    def apply_instances(self, labels: dict[str, Any], params: dict[str, Any] | None = None) -> dict[str, Any]:
+        self._classes = labels["cls"] = labels["cls"].copy()
+        return super().apply_instances(labels, params)
+
+    def box_candidates(self, box1: Any, box2: Any, **limits: Any) -> Any:  # type: ignore[override]
+        self._classes[~super().box_candidates(box1, box2, **limits)] = IGNORED
+        return (box2[2:] > box2[:2]).all(axis=0)
+
+
 class Images(YOLODataset):
     """Its transforms draw from the global generators, which the trainer seeds for each epoch."""
 
     imgsz: int
 
-    def __init__(self, examples: Examples, augmentation: Augmentation, size: int, batch: int) -> None:
+    def __init__(self, examples: Sequence[Example], augmentation: Augmentation, size: int, batch: int) -> None:
         self.examples, self.augmentation = examples, augmentation
+        self._recent: dict[int, Any] = {}  # the pixels of those in `buffer`
         super().__init__(img_path="", imgsz=size, batch_size=batch, data={})
-        self.cv2_flag = DECODING
-        # Ultralytics would read, rewrite or delete a .npy beside an image. Nothing can exist under this path.
-        self.npy_files = [Path(os.devnull, "none")] * len(self)
 
     def get_img_files(self, img_path: str | list[str]) -> list[str]:
-        return list(map(str, self.examples.images))
+        return [example.key for example in self.examples]
 
     def get_labels(self) -> list[dict[str, Any]]:
-        common = {"normalized": True, "bbox_format": "xywh"}
+        """Ignore regions go through the augmentation as boxes of a class of their own."""
         return [
-            {"im_file": image, "cls": np.zeros((len(boxes), 1), np.float32), "bboxes": boxes, **common}
-            for image, boxes in zip(self.im_files, self.examples.boxes, strict=True)
+            {
+                "im_file": each.key,
+                "cls": np.repeat(np.float32([0, IGNORED]), [len(each.people), len(each.ignored)])[:, None],
+                "bboxes": ops.xyxy2xywh(np.concatenate([each.people, each.ignored]) / np.float32(each.size_px * 2)),
+                "normalized": True,
+                "bbox_format": "xywh",
+            }
+            for each in self.examples
         ]
+
+    def load_image(self, i: int, rect_mode: bool = True, resize_short: bool = False) -> Any:
+        """The pixels with their longer side at `imgsz`, and their shapes before and after."""
+        example = self.examples[i]
+        if (image := self._recent.get(i)) is None:
+            ratio = self.imgsz / max(example.size_px)
+            size_px = [min(math.ceil(side * ratio), self.imgsz) for side in example.size_px]
+            image = self._recent[i] = cv2.resize(example.pixels(), size_px, interpolation=cv2.INTER_LINEAR)
+            self.buffer.append(i)
+            if 1 < len(self.buffer) >= self.max_buffer_length:
+                del self._recent[self.buffer.pop(0)]
+        return image, example.size_px[::-1], image.shape[:2]
 
     def build_transforms(self, hyp: Any = None) -> Any:
         """Ultralytics' own list, less Albumentations, which joins in wherever it is installed, and goes online."""
         chosen = self.augmentation
-        warp = augment.RandomPerspective(translate=chosen.translate, scale=chosen.scale, size=(self.imgsz,) * 2)
+        warp = _Warp(translate=chosen.translate, scale=chosen.scale, size=(self.imgsz,) * 2)
         placed = augment.Compose([_EitherMosaic(self), warp])
         return augment.Compose(
             [

@@ -27,6 +27,8 @@ class Card:
     epochs_done: int = 0
     steps_done: int = 0
     recent: tuple[int, ...] = ()  # the images that the next mosaics are filled from
+    backbone: str = ""
+    tiled: bool = False  # whether it learned at the pictures' own scale, and so predicts at it
 
 
 def save(path: Path, card: Card, tensors: Mapping[str, Tensor]) -> None:
@@ -55,7 +57,7 @@ def start_from(path: Path, model: Model, described: str) -> None:
     own = model.state_dict()
     fitting = {name: tensor for name, tensor in given.items() if name in own and tensor.shape == own[name].shape}
     if any(name not in fitting and not name.startswith(model.head) for name in own):
-        raise InputError(f"{path} does not hold weights for {described}. Give its own `model` and `width`.")
+        raise InputError(f"{path} does not hold weights for {described}. Give its own `model`, `width` and `backbone`.")
     model.load_state_dict(fitting, strict=False)
 
 

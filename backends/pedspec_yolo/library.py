@@ -20,8 +20,19 @@ with patch.dict(os.environ, _OFFLINE), redirect_stdout(StringIO()):
     from ultralytics.nn import tasks
     from ultralytics.utils import LOGGER, ROOT, callbacks, ops
     from ultralytics.utils.metrics import bbox_iou
+    from ultralytics.utils.tal import make_anchors
 
-__all__ = ["ROOT", "DetectionTrainer", "YOLODataset", "augment", "bbox_iou", "contained", "ops", "tasks"]
+__all__ = [
+    "ROOT",
+    "DetectionTrainer",
+    "YOLODataset",
+    "augment",
+    "bbox_iou",
+    "contained",
+    "make_anchors",
+    "ops",
+    "tasks",
+]
 
 
 @contextmanager

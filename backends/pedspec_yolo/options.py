@@ -34,6 +34,7 @@ class Options:
     model: str
     width: float
     size: int
+    tiles: int
     epochs: int
     steps: int
     batch: int
@@ -54,6 +55,7 @@ class Options:
     device: str
     precision: str
     weights: str | None = None
+    backbone: str = ""
 
     @staticmethod
     def read(given: Mapping[str, Any]) -> "Options":

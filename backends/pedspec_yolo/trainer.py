@@ -2,6 +2,7 @@
 
 import math
 import random
+import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from types import SimpleNamespace
@@ -47,11 +48,21 @@ class _Loader:
         torch.manual_seed(seed)  # which seeds the workers too
         order = self.schedule.epoch(self.epoch)
         yield from DataLoader(
-            self.dataset, batch_sampler=order, num_workers=self.num_workers, collate_fn=Images.collate_fn
+            self.dataset,
+            batch_sampler=order,
+            num_workers=self.num_workers,
+            collate_fn=Images.collate_fn,
+            # Never the process's default: in `bench` that is loky's, which cannot start a DataLoader's workers.
+            multiprocessing_context="fork" if self.num_workers else None,
         )
 
     def reset(self) -> None:
         """The trainer calls this when the augmentation changes, but no worker outlives an epoch."""
+
+
+def _loading_processes(gpu: bool, threads: int) -> int:
+    """On a CPU the network needs every core, and the pipeline is a small part of the work."""
+    return min(threads - 1, 8) if gpu and sys.platform == "linux" else 0
 
 
 class Trainer(DetectionTrainer):
@@ -89,8 +100,7 @@ class Trainer(DetectionTrainer):
         super().__init__(overrides=settings)
         torch.set_num_threads(threads)  # Ultralytics has just set its own number
         self.training, self.schedule, self.card, self.model = training, schedule, card, learner
-        # On a CPU the network needs every core, and the pipeline is a small part of the work.
-        self.train_loader = _Loader(images, schedule, workers=min(threads - 1, 8) if gpu else 0)
+        self.train_loader = _Loader(images, schedule, _loading_processes(gpu, threads))
         self.batch = self.gathered = 0
         self.callbacks.clear()
         self.callbacks["on_train_epoch_start"] = [Trainer._enter_epoch]

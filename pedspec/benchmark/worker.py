@@ -1,6 +1,7 @@
 """The process that trains and predicts. It has every core, and keeps the detectors' libraries out of the driver."""
 
 import hashlib
+import os
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, wait
 from pathlib import Path
@@ -30,7 +31,9 @@ class Worker:
         self._pool: loky.ProcessPoolExecutor | None = None
 
     def call(self, task: Callable[..., T], *arguments: Any, meanwhile: Callable[[], None] = lambda: None) -> T:
-        self._pool = self._pool or worker_pool(1, self.threads)
+        if self._pool is None:
+            self._pool = worker_pool(1, self.threads)
+            self._pool.submit(_sleep_when_idle)
         future = self._pool.submit(task, *arguments)
         while not wait([future], _POLL_SECONDS).done:
             meanwhile()
@@ -48,6 +51,12 @@ class Worker:
         if self._pool is not None:
             self._pool.shutdown(kill_workers=True)
             self._pool = None
+
+
+def _sleep_when_idle() -> None:
+    """A thread that spins as it waits keeps a busy core from the one it waits for. OpenMP reads these as it loads."""
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    os.environ.setdefault("KMP_BLOCKTIME", "0")
 
 
 def examine(backend: Backend, setup: Setup) -> None:

@@ -1,3 +1,4 @@
+import hashlib
 import json
 import os
 import random
@@ -5,25 +6,31 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
+from contextlib import closing
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
+import timm
 import torch
 from PIL import Image
 
 from pedspec.backend import registry
 from pedspec.backend.detectors import Diverged, Training
 from pedspec.backend.protocols import Setup
+from pedspec.benchmark.worker import Worker
 from pedspec.errors import InputError, PedspecError
 from pedspec.sensors.labels import VehicleLabel
-from pedspec_yolo import catalogue, files, stock
-from pedspec_yolo.data import Images, training_examples
+from pedspec_yolo import catalogue, files, stock, trainer
+from pedspec_yolo.data import Images
+from pedspec_yolo.examples import read_examples
 from pedspec_yolo.learner import Learner
 from pedspec_yolo.library import YOLODataset, tasks
 from pedspec_yolo.options import Options
 from pedspec_yolo.prediction import detect
 from pedspec_yolo.schedule import Schedule
+from pedspec_yolo.v7.detector import Yolov7
 from tests import known_frames as known
 
 TINY = {"model": "yolov7-tiny", "width": 0.06, "size": 64, "epochs": 2, "batch": 2, "device": "cpu"}
@@ -146,6 +153,9 @@ def test_wrong_names_and_files_are_refused_before_training(tmp_path, capsys):
         ({"model": "yolov11n"}, "Try yolo11n"),
         ({"model": "yolo11n.pt"}, "none is ever downloaded"),
         ({"model": "yolo11n-cls"}, "not the name of a box detector"),
+        ({"model": "yolo11n", "backbone": "resnet19"}, "not a timm model"),
+        ({"model": "yolo11n", "backbone": "resnet18.nothing"}, "cannot make a backbone"),
+        ({"backbone": "resnet18"}, "keeps its own backbone"),
         ({"weights": tmp_path / "yolo11n.pt"}, "never downloaded"),
         ({"weights": tmp_path / "foreign.pt"}, "not a checkpoint"),
         ({"weights": tmp_path / "empty.safetensors"}, "damaged"),
@@ -157,11 +167,11 @@ def test_wrong_names_and_files_are_refused_before_training(tmp_path, capsys):
 
 def test_a_dataset_that_cannot_be_learned_from_is_refused(dataset, tmp_path):
     changed = shutil.copytree(dataset, tmp_path / "changed")
-    (changed / "yolo/labels/train/000001.txt").write_text("")
+    [image] = [path for path in changed.rglob("000001*.png") if path.relative_to(changed).parts[0] != "yolo"]
+    Image.new("RGB", (320, 160)).save(image)
     for root, message in [
-        (known.write(tmp_path / "bare", exports=()), "Add `yolo` to `exports`"),
         (known.write(tmp_path / "empty", known.frames(ages=()), exports=("yolo",)), "no pedestrian"),
-        (changed, "000001.txt is missing or changed"),
+        (changed, "frame 000001 is changed"),
     ]:
         with pytest.raises(InputError, match=message):
             train(root, tmp_path / "run")
@@ -215,7 +225,7 @@ def test_a_batch_in_parts_has_the_same_gradients():
 def test_the_default_augmentation_is_ultralytics_own_pixel_for_pixel(dataset, tmp_path):
     folder = shutil.copytree(dataset / "yolo", tmp_path / "yolo") / "images/train"
     theirs = YOLODataset(str(folder), imgsz=128, data={"names": {0: "pedestrian"}})
-    ours = Images(training_examples(dataset), Options.read({}).augmentation, 128, 16)
+    ours = Images(read_examples(dataset), Options.read({}).augmentation, 128, 16)
     for images in (theirs, ours):
         for step in (images.transforms.transforms[0], images.transforms):
             step.transforms = [Seeded(each) for each in step.transforms]
@@ -223,7 +233,8 @@ def test_the_default_augmentation_is_ultralytics_own_pixel_for_pixel(dataset, tm
         Seeded.seed = index
         expected, made = theirs[index], ours[index]
         assert torch.equal(made["img"], expected["img"])
-        assert torch.equal(made["bboxes"], expected["bboxes"])
+        # Theirs come from the export's text, which has six decimals.
+        torch.testing.assert_close(made["bboxes"][made["cls"][:, 0] == 0], expected["bboxes"], atol=2e-6, rtol=0)
 
 
 class Seeded:
@@ -242,7 +253,7 @@ class Seeded:
 
 def test_boxes_stay_on_their_people_through_yolov7s_mosaics(dataset):
     augmentation = Options.read({"model": "yolov7", "hsv": [0, 0, 0], "mixup": 0}).augmentation
-    images = Images(training_examples(dataset), augmentation, 320, 16)
+    images = Images(read_examples(dataset), augmentation, 320, 16)
     random.seed(0)
     redness = []
     for index in range(30):
@@ -266,7 +277,7 @@ class RedFinder:
         return torch.tensor([[[*(low + high) / 2, *(high - low), score] for score in (0.9, 0.8, 0.0)]])
 
 
-@pytest.mark.parametrize("size", [224, 640])
+@pytest.mark.parametrize("size", [224, 640, None])
 def test_detections_are_in_the_frames_own_pixels_however_its_exif_turns_it(tmp_path, size):
     frame = known.frame(0, ages=["adult"])
     (tmp_path / "image.png").write_bytes(frame.images["front"].read())
@@ -274,7 +285,8 @@ def test_detections_are_in_the_frames_own_pixels_however_its_exif_turns_it(tmp_p
     exif = image.getexif()
     exif[0x0112] = 6
     image.save(tmp_path / "image.jpg", exif=exif, quality=100, subsampling=0)
-    frame.images["front"] = known.blob((tmp_path / "image.jpg").read_bytes(), ".jpg")
+    encoded = (tmp_path / "image.jpg").read_bytes()
+    frame.images["front"] = replace(known.blob(encoded, ".jpg"), key=hashlib.sha256(encoded).hexdigest())
     [found] = detect(RedFinder(), frame, size, 0.001)
     assert found.box == pytest.approx(frame.labels.people[0].sightings["front"].box, abs=1.5)
 
@@ -298,5 +310,55 @@ def test_labelled_vehicles_are_not_learnt_as_pedestrians(tmp_path):
     person, other = frame.labels.people
     car = VehicleLabel("car", 0, False, 10.0, other.box3d, {}, other.sightings)
     frame = replace(frame, labels=replace(frame.labels, people=(person,), vehicles=(car,)))
-    [boxes] = training_examples(known.write(tmp_path / "cars", [frame], exports=("yolo",))).boxes
-    assert len(boxes) == 1
+    [example] = read_examples(known.write(tmp_path / "cars", [frame], exports=()))
+    assert (len(example.people), len(example.ignored)) == (1, 0)
+
+
+def test_a_model_of_tiles_meets_whole_frames_at_their_own_scale(dataset, tmp_path, monkeypatch):
+    weights, shapes = train(dataset, tmp_path, tiles=5, epochs=1), []
+    assert files.load(weights)[0].steps_done == 3
+
+    def candidates(_, images):
+        shapes.append(images.shape[2:])
+        return torch.zeros(1, 0, 5)
+
+    monkeypatch.setattr(Yolov7, "candidates", candidates)
+    list(yolo().predict(weights, dataset, "val"))
+    assert shapes == [(160, 320)]
+
+
+def test_a_backbone_starts_from_timms_weights_and_is_not_fetched_again(dataset, tmp_path, monkeypatch):
+    create, fetched = timm.create_model, []
+
+    def without_download(name, pretrained, **options):
+        model = create(name, **options)
+        if pretrained:
+            fetched.append(name)
+            torch.nn.init.constant_(model.layer1[0].bn2.weight, 0.25)
+        return model
+
+    monkeypatch.setattr(timm, "create_model", without_download)
+    options = {"model": "yolo11n", "width": 0.5, "backbone": "timm/test_resnet.r160_in1k"}
+    weights = train(dataset, tmp_path, steps=1, lr=1e-6, warmup_epochs=0, **options)
+    learned = files.load(weights)[1]["network.model.0.features.layer1.0.bn2.weight"]
+    assert 0 < (learned - 0.25).abs().max() < 1e-4
+    assert set(fetched) == {"test_resnet.r160_in1k"}
+    fetched.clear()
+    assert next(yolo(min_score=0, weights=weights, **options).predict(weights, dataset, "val")).frame == "100000"
+    assert not fetched
+
+
+def train_with_a_gpus_loader(dataset, folder):
+    """Whether processes loaded the batches, and this process's rule for idle threads."""
+    loading_processes = trainer._loading_processes
+    with patch.object(trainer, "_loading_processes", lambda _, threads: loading_processes(True, threads)):
+        before = os.times().children_user + os.times().children_system
+        train(dataset, folder, threads=2)
+    return os.times().children_user + os.times().children_system > before, os.environ["OMP_WAIT_POLICY"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the training process loads its own batches")
+def test_benchs_worker_can_load_batches_as_for_a_gpu_and_its_threads_do_not_spin(dataset, tmp_path):
+    with closing(Worker(2)) as worker:
+        assert worker.call(train_with_a_gpus_loader, dataset, tmp_path) == (True, "PASSIVE")
+    assert files.load(tmp_path / "weights.safetensors")[0].epochs_done == 2

@@ -6,7 +6,7 @@ from importlib.resources import files
 import torch
 from torch import Tensor, nn
 
-from pedspec_yolo.model import Batch, Model, lowered
+from pedspec_yolo.model import Batch, Model, ignored, lowered, without_regions
 from pedspec_yolo.v7.blocks import Conv
 from pedspec_yolo.v7.body import Body
 from pedspec_yolo.v7.head import STRIDES, Level, Slots, flatten
@@ -38,9 +38,12 @@ class Yolov7(Model):
 
     def loss(self, batch: Batch, bfloat16: bool) -> Tensor:
         height, width = batch["img"].shape[2:]
-        boxes_px = batch["bboxes"] * batch["bboxes"].new_tensor([width, height, width, height])
-        truth = Truth(batch["batch_idx"].long(), batch["cls"].flatten().long(), boxes_px)
-        return ota_loss(self(batch["img"], bfloat16), self.anchors_px, truth, self.gains)
+        people, size_px = without_regions(batch), batch["bboxes"].new_tensor([width, height])
+        truth = Truth(people["batch_idx"].long(), people["cls"].flatten().long(), people["bboxes"] * size_px.repeat(2))
+        logits = self(batch["img"], bfloat16)
+        slots = Slots.of(logits, self.anchors_px)
+        centres = (slots.cell + 0.5) * slots.stride / size_px
+        return ota_loss(logits, self.anchors_px, truth, self.gains, ignored(centres, batch))
 
     def candidates(self, images: Tensor) -> Tensor:
         """With one class its output is never trained, so objectness alone is the score."""

@@ -22,8 +22,13 @@ class Truth:
     boxes_px: Tensor  # (boxes, 4): centre and size
 
 
-def ota_loss(logits: Sequence[Tensor], anchors_px: Tensor, truth: Truth, gains: Sequence[float]) -> Tensor:
-    """`gains` are those of box, class and objectness, as stated for 80 classes and 640 pixels."""
+def ota_loss(
+    logits: Sequence[Tensor], anchors_px: Tensor, truth: Truth, gains: Sequence[float], ignored: Tensor | None = None
+) -> Tensor:
+    """`gains` are those of box, class and objectness, as stated for 80 classes and 640 pixels.
+
+    `ignored` is (images, slots): those that are no background, if no box takes them.
+    """
     flat, slots = flatten(logits), Slots.of(logits, anchors_px)
     images, classes = len(flat), flat.shape[2] - 5
     box, slot = _assign(flat.detach(), slots, truth, *_candidates(logits, anchors_px, truth))
@@ -35,6 +40,8 @@ def ota_loss(logits: Sequence[Tensor], anchors_px: Tensor, truth: Truth, gains: 
     wanted = torch.zeros_like(flat[..., 4]).flatten()
     wanted = wanted.scatter_reduce(0, image * flat.shape[1] + slot, overlap.detach(), "amax").view(images, -1)
     objectness = cross_entropy(flat[..., 4], wanted, reduction="none")
+    if ignored is not None:
+        objectness = objectness.masked_fill(ignored & (wanted == 0), 0)
     kinds = cross_entropy(positives[:, 5:], one_hot(truth.kind[box], classes).float(), reduction="none").mean(1)
 
     size_px = max(logits[0].shape[1:3]) * STRIDES[0]
