@@ -1,4 +1,4 @@
-# What the benchmark `transfer-2d` trains on: default streets, people and light, through a small window on the kerb.
+# What the benchmark `transfer-crops` trains on: default streets, people and light, through a small window on the kerb.
 pedspec: 1
 name: transfer
 splits:

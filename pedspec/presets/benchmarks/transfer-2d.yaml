@@ -1,18 +1,22 @@
-# A small detector that has never seen a real pixel, scored on photographs of streets.
+# Do default frames improve a detector on whole real frames?
 benchmark: 1
-name: Synthetic frames alone, scored on real streets
+name: "Transfer, 2D: real, synthetic and mixed frames, scored on whole real frames"
 notes:
-  - YOLO11n from random weights. The test set is whatever COCO folder STREET_CROPS names, and is never trained on.
+  - Every row takes 1,500 steps on 2,000 tiles from each of its sources, cut at the frames' own scale.
+  - Riders, and pedestrians under 40 pixels tall, are ignored. No row trains on a KITTI frame.
 
 data:
-  extends: ../specs/transfer.yaml
+  rig: bdd100k
   sources:
-    crops: {format: coco, path: "${STREET_CROPS}"}
+    bdd100k: {format: coco, path: "${STREETS_ROOT}/bdd100k"}
+    kitti: {format: coco, path: "${STREETS_ROOT}/kitti"}
 
 detector:
   backend: yolo
   model: yolo11n
   size: 256
+  tiles: 2000
+  steps: 1500
   epochs: 12
   batch: 16
   accumulate: 1
@@ -22,7 +26,21 @@ detector:
   augment: ultralytics
 
 rows:
-  synthetic: {title: "2,000 synthetic frames"}
+  real: {title: real, mix: {bdd100k: all}}
+  mixed: {title: real and synthetic, mix: {bdd100k: all, synthetic: 500}, baseline: real}
+  synthetic: {title: synthetic, frames: 500, baseline: real}
+  real-imagenet:
+    title: "real, from ImageNet"
+    mix: {bdd100k: all}
+    # A warm-up that starts the biases at a high rate would undo what the backbone knows.
+    detector: &imagenet {backbone: timm/resnet18.a1_in1k, warmup_bias_lr: 0}
+  mixed-imagenet:
+    title: "real and synthetic, from ImageNet"
+    mix: {bdd100k: all, synthetic: 500}
+    detector: *imagenet
+    baseline: real-imagenet
+  synthetic-imagenet: {title: "synthetic, from ImageNet", frames: 500, detector: *imagenet, baseline: real-imagenet}
 
 tests:
-  crops: {title: real street crops, mix: {crops: all}}
+  bdd100k: {title: BDD100K, mix: {bdd100k: all}, from: test, min_height: 40}
+  kitti: {title: KITTI, mix: {kitti: all}, from: test, min_height: 40}
