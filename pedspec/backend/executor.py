@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from concurrent.futures import Future
 from dataclasses import dataclass
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
@@ -51,6 +51,9 @@ def worker_environment(threads: int = 1) -> dict[str, str]:
 
 
 def run_task(task: str, *arguments: object) -> object:
-    """A task is a function of `pedspec.worker.tasks`, or "module.function" for another module of that package."""
+    """A task is a function of `pedspec.worker.tasks`, or "module.function" for another module of that package.
+
+    A function anywhere else is named in full, as "package.module:function".
+    """
     module, _, name = task.rpartition(".")
-    return getattr(import_module(f"pedspec.worker.{module or 'tasks'}"), name)(*arguments)
+    return resolve_name(task if ":" in task else f"pedspec.worker.{module or 'tasks'}:{name}")(*arguments)

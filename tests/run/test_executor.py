@@ -3,6 +3,7 @@ import subprocess
 import sys
 import time
 
+from pedspec.backend.contract.executor import WorkersContract
 from pedspec.run.executor import worker_pool
 
 CTRL_C_AT_ONCE = """
@@ -17,6 +18,10 @@ while not answer.done():
     time.sleep(0.005)
 print(answer.result())
 """
+
+
+class TestLocal(WorkersContract):
+    pass
 
 
 def test_workers_that_are_still_starting_do_not_hear_ctrl_c():
