@@ -73,25 +73,29 @@ class Clock:
 
     def __call__(self, label: str, done: int, total: int | None) -> None:
         if (label, done) == ("frames", 1):
-            self._wall, self._cpu, self._broker_before = time.perf_counter(), time.process_time(), _broker_seconds()
+            self._wall, self._cpu, self._ray_driver_before = (
+                time.perf_counter(),
+                time.process_time(),
+                _ray_driver_seconds(),
+            )
         elif label == "frames" and done == self.frames:
-            self._broker = _broker_seconds() - self._broker_before
+            self._ray_driver = _ray_driver_seconds() - self._ray_driver_before
 
     def rates(self, seconds_a_frame: float) -> dict[str, float]:
         wall, cpu = time.perf_counter() - self._wall, time.process_time() - self._cpu
-        by_cpu = self.frames / max(cpu, self._broker)
+        by_cpu = self.frames / max(cpu, self._ray_driver)
         return {
             "driver_cpu_ms_a_frame": round(1000 * cpu / self.frames, 2),
-            "broker_cpu_ms_a_frame": round(1000 * self._broker / self.frames, 2),
+            "ray_driver_cpu_ms_a_frame": round(1000 * self._ray_driver / self.frames, 2),
             "frames_a_second_on_the_clock": round(self.frames / wall),
             "frames_a_second_by_cpu": round(by_cpu),
             "workers_fed": round(by_cpu * seconds_a_frame),
         }
 
 
-def _broker_seconds() -> float:
+def _ray_driver_seconds() -> float:
     running = (child for child in psutil.Process().children() if child.status() != psutil.STATUS_ZOMBIE)
-    return sum(sum(child.cpu_times()[:2]) for child in running if "pedspec_ray.broker" in child.cmdline())
+    return sum(sum(child.cpu_times()[:2]) for child in running if "pedspec_ray.driver" in child.cmdline())
 
 
 def fill_cache(plan: Plan, real_frames: int) -> float:

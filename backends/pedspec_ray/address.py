@@ -1,5 +1,6 @@
 """A cluster's address, as users type it."""
 
+import os
 import socket
 from urllib.parse import urlsplit
 
@@ -10,8 +11,12 @@ _SECONDS_TO_ANSWER = 5
 
 
 def reachable(typed: str) -> str:
-    """As Ray wants it, once something has answered there. `auto` is left for Ray to find."""
+    """As Ray wants it, once something has answered there. `auto` is RAY_ADDRESS, or is left for Ray to find."""
     address = typed.strip()
+    if address == "auto":
+        address = os.environ.get("RAY_ADDRESS") or address
+    if address == "local":  # Ray's word for a new instance
+        raise PedspecError("`local` is no cluster's address. Leave the address out, and choose the ray executor.")
     if address == "auto":
         return address
     host, port = _parts(address)

@@ -1,6 +1,7 @@
 """`pedspec node`."""
 
 import os
+import re
 import signal
 import socket
 import time
@@ -13,21 +14,38 @@ from pedspec_ray import BACKEND, settings
 from pedspec_ray.address import PORT, reachable
 
 
+def _port_range(_context: click.Context, _option: click.Parameter, typed: str | None) -> range | None:
+    if typed is None:
+        return None
+    found = re.fullmatch(r"(\d{4,5})-(\d{4,5})", typed.strip())
+    if not (found and 1024 <= int(found[1]) <= int(found[2]) <= 65535):
+        raise click.BadParameter("give the first and the last, from 1024 to 65535, as in 20000-20199.")
+    return range(int(found[1]), int(found[2]) + 1)
+
+
 @click.command("node")
 @click.option("--join", "head", metavar="HOST:PORT", help="The head to join. Without it, this node is the head.")
 @click.option(
     "--host", default=settings.LOOPBACK, show_default=True, help="The name or address by which others reach it."
 )
 @click.option("--port", type=click.IntRange(0, 65535), default=PORT, show_default=True, help="A head's; 0 for any.")
+@click.option(
+    "--ports", metavar="FIRST-LAST", callback=_port_range, help="For all else that it listens on. Default: any."
+)
 @click.option("--cpus", type=click.IntRange(0), metavar="N", help="Cores to offer. Default: all that it may use.")
 @click.option("--gpus", type=click.IntRange(0), metavar="N", help="GPUs to offer. Default: all that Ray finds.")
-def command(head: str | None, host: str, port: int, cpus: int | None, gpus: int | None) -> None:
+def command(head: str | None, host: str, port: int, ports: range | None, cpus: int | None, gpus: int | None) -> None:
     """Run one node of a Ray cluster until it is stopped. Once it is up, it prints the cluster's address.
 
     Unlike `ray start`, it runs no dashboard and contacts nothing outside the cluster.
     """
     if registry.missing(BACKEND):
         raise PedspecError(f"pedspec node needs ray. {registry.install_hint(BACKEND)}")
+    from pedspec_ray.lifetime import require_posix
+
+    require_posix()
+    if ports and not head and port in ports:
+        raise PedspecError(f"--ports includes {port}, which is the head's own --port. Give a range without it.")
     if not (os.environ.get("RAY_AUTH_TOKEN") or os.environ.get("RAY_AUTH_TOKEN_PATH")):
         raise PedspecError(
             "without a token, anyone who reaches this node could run code on it. Set RAY_AUTH_TOKEN to one secret for "
@@ -36,7 +54,7 @@ def command(head: str | None, host: str, port: int, cpus: int | None, gpus: int 
     head = None if head is None else reachable(head)
     ip = _own_address(host, 0 if head else port)
     os.environ.update(settings.for_node(os.environ))
-    _serve(ip, port, head, cpus, gpus)
+    _serve(ip, port, ports, head, cpus, gpus)
 
 
 def _own_address(host: str, port: int) -> str:
@@ -51,7 +69,7 @@ def _own_address(host: str, port: int) -> str:
     return ip
 
 
-def _serve(ip: str, port: int, head: str | None, cpus: int | None, gpus: int | None) -> None:
+def _serve(ip: str, port: int, ports: range | None, head: str | None, cpus: int | None, gpus: int | None) -> None:
     import loky
     import psutil
 
@@ -63,7 +81,7 @@ def _serve(ip: str, port: int, head: str | None, cpus: int | None, gpus: int | N
         signal.signal(stop, lambda *_: leave(folder))
     try:
         offered = loky.cpu_count() if cpus is None else cpus
-        click.echo(start_node(folder, ip, offered, gpus, None if head else port, head))
+        click.echo(start_node(folder, ip, offered, gpus, None if head else port, head, ports))
         parts = psutil.Process().children()
         while all(part.status() != psutil.STATUS_ZOMBIE for part in parts):
             time.sleep(1)

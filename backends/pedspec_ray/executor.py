@@ -1,7 +1,7 @@
 """The compile's side of the executor.
 
-Ray's driver is another process, the broker. Ray takes over signals and the environment of the process that calls it,
-allows it one session, and ends it when the cluster is lost. None of that may happen to a user's program.
+Ray's driver is another process. Ray takes over the signals and the environment of the process that calls it, allows it
+one session, and ends it when the cluster is lost. None of that may happen to a user's program.
 """
 
 import itertools
@@ -10,27 +10,23 @@ import os
 import pickle
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import threading
 from concurrent.futures import Future
 from contextlib import suppress
-from multiprocessing.connection import Connection
 from typing import Any
 
 import loky
 
-import pedspec
 from pedspec.backend.executor import Needs, worker_environment
+from pedspec.backend.nodes import node_check
 from pedspec.backend.protocols import Setup
 from pedspec.errors import PedspecError
-from pedspec.keys.recipe import Recipe
-from pedspec.keys.versions import code_versions
 from pedspec_ray import settings
 from pedspec_ray.address import reachable
-from pedspec_ray.lifetime import new_folder
-from pedspec_ray.messages import Done, Failure, Headcount, Notice, Staff, Start, Task
+from pedspec_ray.lifetime import new_folder, require_posix
+from pedspec_ray.stage import Stage
 
 _LAST_LINES = 4
 _SECONDS_TO_LEAVE = 5
@@ -40,72 +36,60 @@ class RayExecutor:
     device = "installed; not started"  # for `doctor`
 
     def __init__(self, setup: Setup) -> None:
-        if sys.platform == "win32":
-            raise PedspecError("the ray executor does not run on Windows. Use the local executor, or --shard.")
+        require_posix()
         address = setup.options.get("address")
         self._address = None if address is None else reachable(address)
         # Ray would count every core of the machine, and not those that this process may use.
         self._most: int | None = setup.options.get("jobs") or (None if self._address else loky.cpu_count())
-        self._broker: _Broker | None = None
+        self._driver: _Driver | None = None
+        self._first = True
         self.jobs = self._most or 1
 
-    def staff(self, recipe: Recipe, needs: Needs) -> None:
-        self._recipe, self._staff = recipe, Staff(needs.cpus, needs.gpu)
-        if self._broker:
-            self._broker.send(self._staff)
+    def staff(self, recipe: Any, needs: Needs) -> None:
+        self.close()
+        self._recipe, self._needs = recipe, needs
 
     def submit(self, task: str, *arguments: object) -> Future[Any]:
-        if self._broker is None:
-            expected = pickle.dumps((self._recipe, code_versions(self._recipe.spec)))
-            cache = str(self._recipe.store.root)
-            self._broker = _Broker(self, self._address is None)
-            self._broker.send(
-                Start(self._address, self._most, worker_environment(), cache, pedspec.__version__, expected)
-            )
-            self._broker.send(self._staff)
-        return self._broker.submit(pickle.dumps((task, *arguments)))
+        if self._driver is None:
+            cache, check = node_check(self._recipe)
+            stage = Stage(self._address, self._most, self._needs, str(cache), pickle.dumps(check), self._first)
+            self._driver, self._first = _Driver(self, stage), False
+        return self._driver.submit(pickle.dumps((task, *arguments)))
 
     def close(self) -> None:
-        if self._broker:
-            self._broker.end()
-            self._broker = None
+        if self._driver:
+            self._driver.end()
+            self._driver = None
 
 
-class _Broker:
-    def __init__(self, executor: RayExecutor, own_ray: bool) -> None:
+class _Driver:
+    """The process that runs `pedspec_ray.driver`."""
+
+    def __init__(self, executor: RayExecutor, stage: Stage) -> None:
         self._executor = executor
-        if own_ray:
+        if stage.address:
+            environment = settings.for_joining(os.environ)
+        else:
             # Its workers inherit this, and so import what this process would.
             path = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
             environment = settings.for_own_ray(os.environ) | worker_environment() | path
-        else:
-            environment = settings.for_joining(os.environ)
         self._folder = new_folder()
-        self._log = (self._folder / "broker.log").open("w+", errors="replace")
-        self._socket, theirs = socket.socketpair()
-        for end in (self._socket, theirs):
-            end.setblocking(True)  # whatever default timeout the user's program has set
-        self._pipe = Connection(os.dup(self._socket.fileno()))
-        with theirs:
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "pedspec_ray.broker", str(theirs.fileno()), self._folder],
-                stdin=subprocess.DEVNULL,
-                stdout=self._log,
-                stderr=self._log,
-                env=environment,
-                pass_fds=[theirs.fileno()],
-                start_new_session=True,  # Ctrl-C is for the compile, which ends this whole group
-            )
+        self._log = (self._folder / "driver.log").open("w+", errors="replace")
+        self._process: Any = subprocess.Popen(
+            [sys.executable, "-P", "-m", "pedspec_ray.driver", self._folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            env=environment,
+            start_new_session=True,  # Ctrl-C is for the compile, which ends this whole group
+        )
         self._numbers = itertools.count()
         self._lock = threading.Lock()
         self._open: dict[int, Future[Any]] = {}
         self._failure: PedspecError | None = None
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._listener.start()
-
-    def send(self, message: object) -> None:
-        with suppress(OSError):  # the listener says why it has gone
-            self._pipe.send(message)
+        self._send(stage)
 
     def submit(self, call: bytes) -> Future[Any]:
         number, future = next(self._numbers), Future[Any]()
@@ -113,25 +97,30 @@ class _Broker:
             if self._failure:
                 raise self._failure
             self._open[number] = future
-        self.send(Task(number, call))
+        self._send((number, call))
         return future
 
     def end(self) -> None:
-        with self._socket, suppress(OSError, subprocess.TimeoutExpired):
-            self._socket.shutdown(socket.SHUT_WR)  # as if this process had died
+        with suppress(OSError, subprocess.TimeoutExpired):
+            self._process.stdin.close()  # as if this process had died
             self._process.wait(_SECONDS_TO_LEAVE)
-        with suppress(ProcessLookupError, PermissionError):  # what is left if the broker hangs or was killed
+        with suppress(ProcessLookupError, PermissionError):  # what is left if the driver hangs or was killed
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
         self._listener.join()
-        self._pipe.close()
+        self._process.stdout.close()
         self._log.close()
         shutil.rmtree(self._folder, ignore_errors=True)
 
+    def _send(self, message: object) -> None:
+        with suppress(OSError):  # the listener says why it has gone
+            pickle.dump(message, self._process.stdin)
+            self._process.stdin.flush()
+
     def _listen(self) -> None:
         try:
-            why = self._take_messages()
-        except (EOFError, OSError):
+            why = self._take_replies()
+        except (EOFError, pickle.UnpicklingError):
             self._log.seek(0)
             last = self._log.read().splitlines()[-_LAST_LINES:]
             why = "\n  ".join(["Ray stopped, or the connection to it was lost. Compile again to resume.", *last])
@@ -140,18 +129,18 @@ class _Broker:
             for future in self._open.values():
                 future.set_exception(self._failure)
 
-    def _take_messages(self) -> str:
-        """Until the broker fails, and says why."""
+    def _take_replies(self) -> str:
+        """Until the driver fails, and says why."""
         while True:
-            match self._pipe.recv():
-                case Done(number, outcome):
-                    _settle(self._open.pop(number), outcome)
-                case Headcount(workers):
-                    self._executor.jobs = workers
-                case Notice(text):
+            match pickle.load(self._process.stdout):
+                case "jobs", count:
+                    self._executor.jobs = count
+                case "warning", text:
                     logging.getLogger("pedspec").warning(text)
-                case Failure(text):
+                case "error", text:
                     return text
+                case number, outcome:
+                    _settle(self._open.pop(number), outcome)
 
 
 def _settle(future: Future[Any], outcome: bytes) -> None:

@@ -12,8 +12,15 @@ from typing import NoReturn
 
 import psutil
 
+from pedspec.errors import PedspecError
+
 _LONGEST_TEMP_PATH = 20  # Ray's socket paths add about 85 bytes, and may have 107
 _PR_SET_CHILD_SUBREAPER = 36
+
+
+def require_posix() -> None:
+    if sys.platform == "win32":
+        raise PedspecError("pedspec does not run Ray on Windows. Use the local executor, or --shard.")
 
 
 def new_folder() -> Path:

@@ -31,7 +31,9 @@ def for_own_ray(environment: Mapping[str, str]) -> dict[str, str]:
 
 
 def for_joining(environment: Mapping[str, str]) -> dict[str, str]:
-    return {**_IMPATIENT, **environment, **_QUIET}
+    """With RAY_ADDRESS=local, `ray.init("auto")` would start a Ray that is not ours."""
+    kept = {name: value for name, value in environment.items() if name != "RAY_ADDRESS"}
+    return {"RAY_NUM_REDIS_GET_RETRIES": "2", **_IMPATIENT, **kept, **_QUIET}
 
 
 def for_node(environment: Mapping[str, str]) -> dict[str, str]:

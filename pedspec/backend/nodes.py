@@ -1,5 +1,7 @@
 """What another machine needs before it may take tasks. This runs on that machine."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from pedspec.assets.library import asset_versions
@@ -8,6 +10,11 @@ from pedspec.errors import PedspecError
 from pedspec.keys.recipe import Recipe
 from pedspec.keys.versions import choices, code_versions, option_paths, stage_versions
 from pedspec.store.files import require_writable
+
+
+def node_check(recipe: Recipe) -> tuple[Path, Callable[[Path], None]]:
+    """The cache, and a function to pickle and call on each node with the path of a new file in that cache."""
+    return recipe.store.root, partial(check_node, recipe, code_versions(recipe.spec))
 
 
 def check_node(recipe: Recipe, code: dict[str, str], marker: Path) -> None:

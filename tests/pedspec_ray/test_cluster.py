@@ -37,31 +37,18 @@ def head():
         yield process
 
 
-class InWorker:
-    """An argument that becomes the result of a call, made in the worker that receives it."""
-
-    def __init__(self, *call):
-        self.call = call
-
-    def __reduce__(self):
-        return self.call[0], self.call[1:]
-
-
 def test_every_gpu_gets_a_worker_that_lasts(small, warm_cache, head):
     workers = set()
 
     def ask():
-        question = ("Cost", InWorker(os.getenv, "CUDA_VISIBLE_DEVICES"), InWorker(os.getpid), 0)
-        for answer in [executor.submit(*question) for _ in range(8)]:
-            workers.add((answer.result().stage, answer.result().seconds))
+        question = "__import__('os').getenv('CUDA_VISIBLE_DEVICES'), __import__('os').getpid()"
+        workers.update(answer.result() for answer in [executor.submit("builtins:eval", question) for _ in range(8)])
         return len(workers) > 1
 
     with closing(choose_executor(None, head.address, None)) as executor:
         executor.staff(recipe_for(pedspec.load_spec(small.spec)), Needs(gpu=True))
         until(ask)
         assert executor.jobs == 2
-        with pytest.raises(ValueError, match="its own"):  # a task's own error arrives as it is
-            executor.submit("Cost", InWorker(exec, "raise ValueError('its own')")).result()
     assert sorted(gpu for gpu, _ in workers) == ["0", "1"]
     until(lambda: not titled(head, "ray::Worker"))
     assert alive([head])
@@ -128,6 +115,20 @@ def test_slurm_example_compiles_on_its_own_cluster_and_ends_it(small, warm_cache
     until(lambda: not alive(processes))
 
 
+def test_node_listens_only_on_the_ports_that_it_is_given(small, warm_cache):
+    with (
+        node("--cpus", 1, "--ports", "21370-21399") as fixed,
+        closing(choose_executor(None, fixed.address, None)) as executor,
+    ):
+        executor.staff(recipe_for(pedspec.load_spec(small.spec)), Needs())
+        executor.submit("os:getpid").result()
+        processes = [*fixed.children(recursive=True), *titled(psutil.Process(), "pedspec_ray.driver")]
+        ports = {
+            one.laddr.port for each in alive(processes) for one in each.net_connections() if one.status == "LISTEN"
+        }
+    assert len(ports) >= 5 and ports - set(range(21370, 21400)) == {int(fixed.address.partition(":")[2])}
+
+
 def refusal(*arguments):
     done = CliRunner().invoke(main, list(map(str, arguments)))
     assert done.exit_code == 2
@@ -156,6 +157,16 @@ def test_missing_extra_is_named(small, tmp_path, monkeypatch):
     monkeypatch.setattr(registry, "find_spec", lambda name: None if name == "ray" else Path())
     for arguments in (("compile", small.spec, "-o", tmp_path / "out", "--executor", "ray"), ("node",)):
         assert "needs ray" in (said := refusal(*arguments)) and "pip install" in said
+
+
+@pytest.mark.parametrize("ports", ["20000", "20100-20000", "80-90", "60000-70000", "6300-6400"])
+def test_what_is_no_range_of_free_ports_is_refused(ports):
+    assert "--ports" in refusal("node", "--ports", ports)
+
+
+def test_auto_never_starts_a_ray(small, tmp_path, monkeypatch):
+    monkeypatch.setenv("RAY_ADDRESS", "local")
+    assert "no cluster's address" in refusal("compile", small.spec, "-o", tmp_path / "out", "--address", "auto")
 
 
 def test_node_needs_a_token_and_an_address_that_others_can_reach(monkeypatch):

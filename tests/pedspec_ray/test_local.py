@@ -10,11 +10,17 @@ import psutil
 import pytest
 
 import pedspec
+import pedspec_ray
+from pedspec.backend.contract.executor import ExecutorContract
 from pedspec_ray import settings
 from tests.clusters import PEDSPEC, alive, needs_ray, titled, until
 from tests.compiling import hashes
 
 pytestmark = needs_ray
+
+
+class TestRay(ExecutorContract):
+    backend = pedspec_ray.BACKEND
 
 
 def on_loopback(end):
@@ -28,12 +34,14 @@ def test_ray_keeps_to_loopback_outlives_a_worker_and_writes_the_local_executors_
 
     def look_and_kill(label, done, total):
         if (label, done) == ("frames", 1):
-            [broker] = (each for each in titled(psutil.Process(), "pedspec_ray.broker") if each.ppid() == os.getpid())
-            [worker] = titled(broker, "ray::Worker")
-            seen["processes"] = [broker, *broker.children(recursive=True)]
+            [rays_driver] = (
+                each for each in titled(psutil.Process(), "pedspec_ray.driver") if each.ppid() == os.getpid()
+            )
+            [worker] = titled(rays_driver, "ray::Worker")
+            seen["processes"] = [rays_driver, *rays_driver.children(recursive=True)]
             seen["sockets"] = [one for process in seen["processes"] for one in process.net_connections()]
-            seen["children"] = sorted(child.name() for child in broker.children())
-            seen["folder"] = Path(broker.cmdline()[-1])
+            seen["children"] = sorted(child.name() for child in rays_driver.children())
+            seen["folder"] = Path(rays_driver.cmdline()[-1])
             worker.kill()
 
     with socket.create_server(("127.0.0.1", 0)) as other_ray:
@@ -61,7 +69,7 @@ def test_stopped_driver_leaves_nothing_of_ray_behind(small, people_only, tmp_pat
     with psutil.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True, preexec_fn=hear) as driver:
         until(lambda: titled(driver, "ray::Worker") or driver.poll() is not None)
         processes = driver.children(recursive=True)
-        folder = Path(titled(driver, "pedspec_ray.broker")[0].cmdline()[-1])
+        folder = Path(titled(driver, "pedspec_ray.driver")[0].cmdline()[-1])
         os.killpg(driver.pid, stop)  # as a terminal does
         said = driver.communicate()[1]
     assert driver.returncode == status and said.endswith(last_words) and "Traceback" not in said
