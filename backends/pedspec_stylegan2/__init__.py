@@ -14,6 +14,11 @@ BACKEND = Backend(
             "format": "path",
             "description": "A folder written by `pedspec textures fit`. Without it, the embedded generator is used.",
         },
+        "device": {
+            "description": "Where to make faces. `auto` takes a GPU if there is one; `gpu` fails if there is none.",
+            "enum": ["auto", "gpu", "cpu"],
+            "default": "auto",
+        },
         "truncation": {
             "type": "number",
             "exclusiveMinimum": 0,

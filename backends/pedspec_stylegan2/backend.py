@@ -6,9 +6,11 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import torch
 
 from pedspec.arrays import Floats, Image
 from pedspec.backend.protocols import Face, Reject, Setup
+from pedspec.errors import PedspecError
 from pedspec.formats.codecs import encode_image
 from pedspec.people.face_tone import skin_tone
 from pedspec.people.identity import Identity
@@ -16,7 +18,7 @@ from pedspec.streams import stream
 from pedspec_stylegan2 import BACKEND
 from pedspec_stylegan2.control.cells import ATTRIBUTE_OF_LABEL, Cell
 from pedspec_stylegan2.control.directions import UnreachableError
-from pedspec_stylegan2.devices import pick_device
+from pedspec_stylegan2.devices import out_of_memory, worker_device
 from pedspec_stylegan2.folder import resized
 from pedspec_stylegan2.model import Model
 from pedspec_stylegan2.network.sampler import Sampler
@@ -33,8 +35,17 @@ class StyleGan2Faces:
         folder = setup.options.get("model")
         self.model = Model.load(Path(folder) if folder else None)
         self.truncation = float(setup.options.get("truncation", BACKEND.options["truncation"]["default"]))
-        self.sampler = Sampler(self.model.generator, pick_device(), setup.threads)
-        self.device = self.sampler.device.type
+        try:
+            device = worker_device(setup.options.get("device", "auto"))
+            self.sampler = Sampler(self.model.generator, device, setup.threads)
+        except RuntimeError as error:
+            if not out_of_memory(error):
+                raise
+            raise PedspecError(
+                "the GPU has no memory left for another face worker. Use fewer --jobs, or set "
+                "population.textures.device to cpu."
+            ) from error
+        self.device = torch.cuda.get_device_name(device) if device.type == "cuda" else device.type
         # In this order, cheapest first. A texture that fails one does not go on to the next.
         self.checks: list[Check] = [self._attributes, self._gates]
 

@@ -1,5 +1,6 @@
 """Which device does the work, and what to do when its memory runs out."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
@@ -20,6 +21,24 @@ def pick_device(name: str | None = None) -> torch.device:
     if not present.get(name):
         raise PedspecError(f"no {name} device here. Choose from: {', '.join(k for k, on in present.items() if on)}.")
     return torch.device(name)
+
+
+def worker_device(wanted: str) -> torch.device:
+    """For `auto`, `gpu` or `cpu`. Workers spread over the GPUs of the first one's model, so their pixels agree."""
+    device = torch.device("cpu") if wanted == "cpu" else pick_device()
+    if wanted == "gpu" and device.type == "cpu":
+        raise PedspecError("population.textures.device is gpu, but torch finds no GPU. Set it to auto.")
+    if device.type == "cuda":
+        models = [torch.cuda.get_device_name(index) for index in range(torch.cuda.device_count())]
+        alike = [index for index, model in enumerate(models) if model == models[0]]
+        device = torch.device("cuda", int(stream(os.getpid(), "gpu").choice(alike)))
+        torch.cuda.set_device(device)
+    return device
+
+
+def out_of_memory(error: RuntimeError) -> bool:
+    """MPS, and CUDA when it has no room for one more process, raise a plain RuntimeError."""
+    return isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(error)
 
 
 def training_dtype(device: torch.device) -> torch.dtype:
@@ -57,12 +76,11 @@ class Batch:
             try:
                 return work(self.size)
             except RuntimeError as error:
-                # MPS raises a plain RuntimeError.
-                if not isinstance(error, torch.OutOfMemoryError) and "out of memory" not in str(error):
+                if not out_of_memory(error):
                     raise
                 if self.size == 1:
                     raise PedspecError(
-                        "the GPU has too little free memory for a single texture. Free some, or use the CPU."
+                        "the GPU has too little free memory for a single texture. Free some, or choose the cpu device."
                     ) from error
             # Outside the handler, whose traceback would keep the failed attempt's tensors alive.
             self.size //= 2

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import load_file
 
 from pedspec.backend import registry
 from pedspec.backend.detectors import Diverged, Training
@@ -14,6 +15,7 @@ from pedspec_second import backend, files
 from pedspec_second.options import read_options
 from pedspec_second.schedule import Schedule
 from tests import known_frames as known
+from tests.simulated_gpu import simulated_gpus
 
 TINY = {"width": 0.06, "range": [8, -3.2, -0.4, 14.4, 3.2, 2.0], "epochs": 2, "batch": 2, "precision": "float32"}
 CAMERA_ONLY = replace(known.RIG, lidars=())
@@ -159,3 +161,26 @@ def test_each_epoch_takes_every_frame_once_in_a_new_order():
     first, second = (np.concatenate([schedule.frames_of(step) for step in schedule.steps_of(n)]) for n in (0, 1))
     assert sorted(first) == sorted(second) == list(range(11))
     assert first.tolist() != second.tolist()
+
+
+def test_a_gpu_trains_resumes_and_predicts_as_the_cpu_does(dataset, weights, tmp_path):
+    def interrupt(*_):
+        raise Interrupted
+
+    with simulated_gpus("A100") as gpus:
+        with pytest.raises(Interrupted):
+            train(dataset, tmp_path, on_epoch=interrupt, device="auto")
+        trained = train(dataset, tmp_path, device="auto")
+        detector = second(device="cuda", min_score=0.001)
+        found = list(detector.predict(weights, dataset, "val"))
+    assert gpus.used == {0} and detector.device == "A100"
+    torch.testing.assert_close(load_file(trained), load_file(weights), atol=0.01, rtol=0.01)
+    expected = [each.score for each in second(min_score=0.001).predict(weights, dataset, "val")]
+    assert found and [each.score for each in found] == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("bfloat16", [True, False])
+def test_a_gpu_trains_in_bfloat16_only_if_it_has_it(dataset, tmp_path, bfloat16):
+    with simulated_gpus("A100", bfloat16=bfloat16) as gpus:
+        train(dataset, tmp_path, device="cuda", precision="auto", epochs=1)
+    assert (torch.bfloat16 in gpus.dtypes) == bfloat16
