@@ -4,10 +4,13 @@ A frame's triangles are new and are cast at only a few times, so a tree over the
 All the rays of a cast start at one point, so they are sorted instead, and the triangles are drawn onto them.
 """
 
+from functools import cache
+
 import numpy as np
 
 from pedspec.arrays import Floats, Ints
 from pedspec.backend.protocols import Setup
+from pedspec_numba.caching import checked_cache
 from pedspec_numba.kernels import cast, run_boxes
 
 
@@ -15,6 +18,7 @@ class Target:
     def __init__(self, positions: Floats, triangles: Ints) -> None:
         if triangles.size and not 0 <= triangles.min() <= triangles.max() < len(positions):
             raise ValueError("a triangle names a vertex that is not there")  # compiled loops check no index
+        _load_kernels()
         self._positions, self._triangles = _packed(positions, np.float32), _packed(triangles, np.uint32)
         self._boxes = run_boxes(self._positions, self._triangles)
 
@@ -29,6 +33,14 @@ class NumbaRays:
 
     def target(self, positions: Floats, triangles: Ints) -> Target:
         return Target(positions, triangles)
+
+
+@cache
+def _load_kernels() -> None:
+    """A first call compiles a function, or takes it from Numba's cache."""
+    positions, triangles = _packed(np.eye(3), np.float32), _packed(np.array([[0, 1, 2]]), np.uint32)
+    with checked_cache(cast.stats.cache_path):  # type: ignore[attr-defined]
+        cast(positions, triangles, run_boxes(positions, triangles), (0.0, 0.0, 0.0), positions)
 
 
 def _packed(rows: Floats | Ints, dtype: type[np.generic]) -> Floats | Ints:
