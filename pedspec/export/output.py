@@ -41,7 +41,8 @@ class Output:
         # Every file is now known to be whole, including any whose dates a copy or a backup had changed.
         with contextlib.suppress(OSError):
             status = (self.root / LOCK).lstat()
-            os.utime(self.root / LOCK, ns=(status.st_atime_ns, status.st_mtime_ns), follow_symlinks=False)
+            if not (self.root / LOCK).is_symlink():  # Windows has no `follow_symlinks`
+                os.utime(self.root / LOCK, ns=(status.st_atime_ns, status.st_mtime_ns))
         return True
 
     def write(

@@ -8,12 +8,13 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from multiprocessing import resource_tracker
 from typing import Any
 
 import loky
+import psutil
 from loky.backend import resource_tracker as loky_tracker
 
 from pedspec.backend import registry
@@ -119,6 +120,9 @@ def _start_worker(driver: int) -> None:
 
 
 def _exit_with(driver: int) -> None:
-    while os.getppid() == driver:
-        time.sleep(0.2)
+    """On Windows an orphan keeps its parent's id, so `os.getppid` would not tell."""
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(driver)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.2)
     os._exit(1)

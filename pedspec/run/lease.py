@@ -13,7 +13,7 @@ from typing import TypeVar
 import filelock
 
 from pedspec.costs.ledger import Ledger
-from pedspec.store.files import cannot_write
+from pedspec.store.files import cannot_write, discard
 from pedspec.store.holdings import RUNNING, holdings, trim
 from pedspec.store.upkeep import read_limit
 
@@ -45,9 +45,9 @@ class Lease:
                     start_ns = os.fstat(probe.fileno()).st_mtime_ns
                 self._lead_ns = start_ns - time.time_ns() - _CLOCK_TICK_NS
                 self._marker = marker = self._root / RUNNING / f"{start_ns}-{uuid.uuid4().hex}.frames"
-                undo.callback(marker.with_suffix(".lock").unlink, missing_ok=True)
+                undo.callback(discard, marker.with_suffix(".lock"))
                 undo.enter_context(filelock.FileLock(marker.with_suffix(".lock")))
-                undo.callback(marker.unlink, missing_ok=True)
+                undo.callback(discard, marker)
                 marker.touch()
             except OSError as error:
                 raise cannot_write(self._root, error) from error

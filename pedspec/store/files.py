@@ -3,6 +3,7 @@
 import errno
 import os
 import tempfile
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import suppress
@@ -16,6 +17,7 @@ from pedspec.errors import PedspecError
 
 _CHECKSUM_BYTES = 4
 _TRIES = 5
+_SECONDS_FOR_A_READER = 0.05
 
 
 def cache_root() -> Path:
@@ -39,9 +41,13 @@ def cannot_write(place: Path, error: OSError) -> PedspecError:
 
 def write_whole(path: Path, *parts: bytes) -> None:
     """Write a file so that readers, other writers and a killed process only ever meet all of it or none."""
-    for _ in range(_TRIES - 1):
-        with suppress(FileNotFoundError):  # a clean-up has taken the folder, or the unfinished file
+    for attempt in range(1, _TRIES):
+        try:
             return _write_whole(path, parts)
+        except FileNotFoundError:  # a clean-up has taken the folder, or the unfinished file
+            pass
+        except PermissionError:  # Windows replaces no file that another process has open
+            time.sleep(_SECONDS_FOR_A_READER * attempt)
     return _write_whole(path, parts)
 
 
@@ -74,8 +80,14 @@ def read_checked(path: Path) -> bytes | None:
     if content and checksum == _checksum(content):
         _use(path)
         return content
-    path.unlink(missing_ok=True)
+    discard(path)
     return None
+
+
+def discard(path: Path) -> None:
+    """Remove a file that does no harm if it stays, as it does on Windows while another process has it open."""
+    with suppress(FileNotFoundError, PermissionError):
+        path.unlink()
 
 
 def _use(path: Path) -> bool:
