@@ -1,6 +1,7 @@
 """The fast camera backend: OpenGL, on a GPU where there is one and on the CPU where there is none."""
 
 from pedspec.backend.declaration import RENDER_DEVICE, Backend
+from pedspec_raster.nvidia import unused_gpu_warning
 
 BACKEND = Backend(
     name="raster",
@@ -24,5 +25,6 @@ BACKEND = Backend(
         "weather": ("clear", "overcast", "rain", "fog", "snow"),
     },
     gpu=True,
+    device_warning=unused_gpu_warning,
     requires=("moderngl",),
 )

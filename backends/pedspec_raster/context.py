@@ -9,6 +9,7 @@ import moderngl
 
 from pedspec.errors import PedspecError
 from pedspec_raster.cuda import egl_order
+from pedspec_raster.nvidia import graphics_remedy
 
 _SOFTWARE = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 _MAX_EGL_DEVICES = 16
@@ -29,9 +30,10 @@ def open_context(wanted: str, threads: int) -> tuple[moderngl.Context, str]:
             found.append(name)
             context.release()
     if found:
+        remedy = (wanted == "gpu" and graphics_remedy()) or "Install that device's OpenGL driver."
         raise PedspecError(
             f"render.device is {wanted}, but OpenGL offers only {', '.join(found)}.\n"
-            "Set render.device to auto, or install that device's OpenGL driver."
+            f"{remedy} Or set render.device to auto."
         )
     raise PedspecError(f"The raster backend could not start OpenGL 3.3 ({failures[0]}).\n{_INSTALL}")
 

@@ -1,6 +1,6 @@
 """What a backend says about itself. Reading this must import nothing heavy."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -12,6 +12,10 @@ RENDER_DEVICE = {
     "enum": ["auto", "gpu", "cpu"],
     "default": "auto",
 }
+
+
+def _no_warning(options: Mapping[str, Any], device: str) -> None:
+    return None
 
 
 @dataclass(frozen=True)
@@ -32,3 +36,5 @@ class Backend:
     seconds_a_megapixel: float | None = None  # of a slow camera backend on one core, until `plan` has measured its own
     install_hint: str = ""  # how to get `requires`, where installing the extra's packages will not do
     gpu: bool = False  # whether it takes a GPU where there is one, unless its `device` option is "cpu"
+    # Given its options and the device that it took: why a better one went unused, and how to mend that.
+    device_warning: Callable[[Mapping[str, Any], str], str | None] = _no_warning

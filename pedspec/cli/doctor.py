@@ -21,5 +21,7 @@ def command(as_json: bool) -> None:
         for backend in health.backends:
             state = "FAILS" if not backend.ok else "ok" if backend.installed else "-"
             click.echo(f"{state:<6}{backend.kind:<9}{backend.name:<11}{backend.note}")
+            if backend.warning:
+                click.echo(f"{'':<6}{backend.warning}")
     if not health.ok:
         raise click.exceptions.Exit(1)

@@ -24,6 +24,7 @@ class BackendHealth:
     ok: bool  # False where a compile that needs it would fail; an extra that is not installed is no fault
     note: str  # its device, or what is wrong and how to mend it
     installed: bool = True  # whether the modules that it needs are
+    warning: str | None = None  # why a better device went unused
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,8 @@ def _start(backend: Backend, workers: ExitStack, cache: Path) -> Callable[[], Ba
 
     def answer() -> BackendHealth:
         try:
-            return health(True, task.result())
+            device = task.result()
+            return health(True, device, warning=backend.device_warning(registry.default_options(backend), device))
         except Exception as error:  # a driver may even crash the worker; finding that out is the purpose
             return health(False, str(error))
 
