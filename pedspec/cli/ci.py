@@ -9,7 +9,7 @@ from pedspec.spec.repository import find_files
 
 
 @click.command("ci")
-@click.argument("paths", metavar="[PATH]...", nargs=-1)
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(readable=False))
 @click.option("--base", metavar="REVISION", help="Also write each spec's diff against this git revision, as Markdown.")
 @click.option("--summary", type=click.File("ab"), default="-", help="The file that the diff is appended to.")
 @click.option("--format", "style", type=click.Choice(["text", "github"]), default="text", help="Of the problems.")

@@ -18,7 +18,9 @@ from pedspec.words import plural
 
 @click.command("compile")
 @spec_argument
-@click.option("-o", "--output", metavar="DIR", help="A new or empty directory, or a pedspec dataset.")
+@click.option(
+    "-o", "--output", metavar="DIR", type=click.Path(), help="A new or empty directory, or a pedspec dataset."
+)
 @set_option
 @jobs_option
 @executor_option
@@ -27,6 +29,7 @@ from pedspec.words import plural
 @click.option(
     "--locked",
     metavar="[LOCKFILE]",
+    type=click.Path(),
     is_flag=False,
     flag_value="",
     help="Stop before any work if an input differs from this lock file. Default: the output's own.",

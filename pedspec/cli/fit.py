@@ -11,8 +11,14 @@ _VALUE_COLUMNS = 60
 
 
 @click.command("fit")
-@click.argument("source")
-@click.option("-o", "--output", metavar="FILE.yaml", help="The file to write, which must be new. Default: print it.")
+@click.argument("source", type=click.Path())
+@click.option(
+    "-o",
+    "--output",
+    metavar="FILE.yaml",
+    type=click.Path(),
+    help="The file to write, which must be new. Default: print it.",
+)
 @click.option("--split", metavar="NAME", help="Read this split, in place of the training frames.")
 @sample_seed_option
 @json_option

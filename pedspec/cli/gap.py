@@ -13,11 +13,13 @@ from pedspec.words import printable
 
 
 @click.command("gap")
-@click.argument("a")
-@click.argument("b")
+@click.argument("a", type=click.Path())
+@click.argument("b", type=click.Path())
 @click.option("--split-a", metavar="NAME", help="Use only this split of A.")
 @click.option("--split-b", metavar="NAME", help="Use only this split of B.")
-@click.option("-o", "--report", metavar="FILE.html", help="Write a page with a plot of each measure.")
+@click.option(
+    "-o", "--report", metavar="FILE.html", type=click.Path(), help="Write a page with a plot of each measure."
+)
 @sample_seed_option
 @json_option
 def command(

@@ -5,12 +5,13 @@ from pathlib import Path
 
 import click
 
+from pedspec.cli.options import one_of
 from pedspec.spec.layers import DEFAULT_SCENARIO, presets
 from pedspec.spec.starter import init
 
 
 @click.command("init", epilog=f"Scenarios: {', '.join(presets('scenario'))}.")
-@click.argument("scenario", default=DEFAULT_SCENARIO)
+@click.argument("scenario", default=DEFAULT_SCENARIO, shell_complete=one_of(*presets("scenario")))
 @click.option(
     "-o", "--output", type=click.Path(path_type=Path), help="The file to write. By default, SCENARIO.yaml here."
 )

@@ -1,9 +1,30 @@
 """Options and output that several commands share."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from pathlib import PurePath
+from typing import TYPE_CHECKING
 
 import click
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+
+def files_or_benchmarks(context: click.Context, parameter: click.Parameter, typed: str) -> "list[CompletionItem]":
+    """For Tab. Bash shows files only where no preset fits, so presets are offered once a letter is typed."""
+    from click.shell_completion import CompletionItem
+
+    from pedspec.spec.layers import presets
+
+    names = [CompletionItem(name) for name in presets("benchmark") if typed and name.startswith(typed)]
+    return [CompletionItem(typed, type="file"), *names]
+
+
+def one_of(*words: str) -> Callable[[click.Context, click.Parameter, str], list[str]]:
+    """For Tab, where other values are allowed too."""
+    return lambda _context, _parameter, typed: [word for word in words if word.startswith(typed)]
+
 
 spec_argument = click.argument("spec", type=click.Path())
 set_option = click.option(
@@ -13,7 +34,10 @@ jobs_option = click.option(
     "-j", "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Worker processes. Default: one a core."
 )
 executor_option = click.option(
-    "--executor", metavar="local|ray", help="Where tasks run. Default: local, or ray with --address."
+    "--executor",
+    metavar="local|ray",
+    shell_complete=one_of("local", "ray"),
+    help="Where tasks run. Default: local, or ray with --address.",
 )
 address_option = click.option("--address", metavar="HOST:PORT", help="Join this Ray cluster instead of starting one.")
 scale_option = click.option(

@@ -10,7 +10,14 @@ from rich.filesize import decimal
 
 from pedspec.benchmark.files import is_benchmark
 from pedspec.benchmark.forecast import BenchForecast, plan_benchmark
-from pedspec.cli.options import echo_json, jobs_option, json_option, scale_option, set_option, spec_argument
+from pedspec.cli.options import (
+    echo_json,
+    files_or_benchmarks,
+    jobs_option,
+    json_option,
+    scale_option,
+    set_option,
+)
 from pedspec.compiler.forecast import Forecast, plan
 from pedspec.planner.clips import count_streets
 from pedspec.planner.mix import Draw, notes
@@ -20,7 +27,7 @@ from pedspec.words import plural
 
 
 @click.command("plan")
-@spec_argument
+@click.argument("spec", type=click.Path(), shell_complete=files_or_benchmarks)
 @set_option
 @scale_option
 @jobs_option

@@ -6,13 +6,21 @@ import click
 
 from pedspec.benchmark.validation import validate
 from pedspec.cli import describe
+from pedspec.cli.options import files_or_benchmarks
 from pedspec.errors import InputError, PedspecError
 from pedspec.spec.diagnostics import Diagnostic, Location, Source
 from pedspec.words import plural
 
 
 @click.command("validate")
-@click.argument("specs", metavar="SPEC...", nargs=-1, required=True, type=click.Path(readable=False))
+@click.argument(
+    "specs",
+    metavar="SPEC...",
+    nargs=-1,
+    required=True,
+    type=click.Path(readable=False),
+    shell_complete=files_or_benchmarks,
+)
 @click.option("--set", "overrides", metavar="KEY.PATH=VALUE", multiple=True, help="Override a key of each spec.")
 @click.option(
     "--format",
