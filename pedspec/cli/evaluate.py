@@ -21,7 +21,7 @@ from pedspec.words import printable
     "--predictions",
     required=True,
     type=click.Path(exists=True, path_type=Path),
-    help="COCO results JSON, or a folder of KITTI or YOLO text.",
+    help="COCO results, a nuScenes submission, or a folder of KITTI or YOLO text.",
 )
 @click.option("--class", "category", help="The predictions' class for pedestrians. Default: 1, Pedestrian or 0.")
 @click.option(

@@ -1,147 +1,166 @@
-"""Predictions put to an exam's images. A slip that would score a silent zero is named instead."""
+"""A user's predictions as detections in a split's samples. A slip that would score a silent zero is named instead."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
 from pedspec.arrays import Bools, Floats, Ints
 from pedspec.errors import InputError
-from pedspec.formats.coco.writer import IDS_A_CAMERA
 from pedspec.formats.frame import Frame
 from pedspec.formats.kitti.writer import in_vehicle_frame
-from pedspec.formats.listing import IMAGE_SUFFIXES, stem
-from pedspec.scoring.boxes import Boxes, Detections, iou, pairs
+from pedspec.scoring.boxes import MIN_IOU, Boxes, Detections, iou, pairs
 from pedspec.scoring.exam import Exam, Found
-from pedspec.scoring.predictions import Format, Predictions
-from pedspec.words import printable
+from pedspec.scoring.image_names import Picture, a_few
+from pedspec.scoring.json_results import read_json_results
+from pedspec.scoring.predictions import (
+    CENTRE_AND_SIZE,
+    CORNER_AND_SIZE,
+    CORNERS,
+    NORMALISED_BELOW,
+    BoxStyle,
+    Format,
+    Predictions,
+)
+from pedspec.scoring.text_results import read_text_results
+from pedspec.sensors.labels import Box3D
 
-_CATEGORY: dict[Format, str] = {"coco": "1", "kitti": "Pedestrian", "yolo": "0"}
-_CORNERS, _CORNER_AND_SIZE, _CENTRE_AND_SIZE = "left, top, right, bottom", "left, top, width, height", "centre and size"
-_STYLES: dict[str, Callable[[Floats], Floats]] = {
-    _CORNERS: lambda box: box,
-    _CORNER_AND_SIZE: lambda box: np.c_[box[:, :2], box[:, :2] + box[:, 2:]],
-    _CENTRE_AND_SIZE: lambda box: np.c_[box[:, :2] - box[:, 2:] / 2, box[:, :2] + box[:, 2:] / 2],
+_PEDESTRIAN: dict[Format, str] = {"COCO": "1", "KITTI": "Pedestrian", "YOLO": "0", "nuScenes": "pedestrian"}
+_TO_CORNERS: dict[BoxStyle, Callable[[Floats], Floats]] = {
+    CORNERS: lambda box: box,
+    CORNER_AND_SIZE: lambda box: np.c_[box[:, :2], box[:, :2] + box[:, 2:]],
+    CENTRE_AND_SIZE: lambda box: np.c_[box[:, :2] - box[:, 2:] / 2, box[:, :2] + box[:, 2:] / 2],
 }
-_STYLE: dict[Format, str] = {"coco": _CORNER_AND_SIZE, "kitti": _CORNERS, "yolo": _CENTRE_AND_SIZE}
-_NORMALISED_BELOW = 1.5
 _KITTI_OFFSET_PX = 0.5  # it counts from the first pixel's centre
 
 
-def answers(exam: Exam, predictions: Predictions, frames: list[Frame], category: str | None) -> Detections:
-    """`frames` are the whole split's, of which the exam may lack those without the sensor."""
-    rows = predictions.rows
-    wanted = _wanted(predictions, category or _CATEGORY[predictions.format])
-    places = _places(predictions, frames)
-    samples = {(sample.frame.number, _camera_index(exam, index)): index for index, sample in enumerate(exam.samples)}
-    kept = [
-        (row, samples[places[row.image]], own)
-        for row, own in zip(rows, wanted, strict=True)
-        if places[row.image] in samples
-    ]
+def read_predictions(path: Path) -> list[Predictions]:
+    """Each way in which they can be read, the usual one first. Only their boxes and scores differ."""
+    return [read_json_results(path)] if path.is_file() and path.suffix.lower() != ".txt" else read_text_results(path)
+
+
+def answers(
+    exam: Exam, readings: Sequence[Predictions], pictures: Sequence[Picture], category: str | None
+) -> tuple[Detections, Predictions]:
+    """With the reading that fits the labels. A row is left out if its picture's frame lacks the exam's sensor."""
+    samples = {(sample.frame.number, sample.camera_index): index for index, sample in enumerate(exam.samples)}
+    kept = sorted((samples[picture], row) for row, picture in enumerate(pictures) if picture in samples)
+    wanted = _wanted(readings[0], category)
     if not kept:
-        return exam.detections([])
-    images, own = np.array([sample for _, sample, _ in kept]), np.array([own for *_, own in kept])
-    numbers = np.array([row.numbers for row, *_ in kept])
+        return exam.detections([]), readings[0]
+    images, order = np.array(kept).T
+    wanted = wanted[order]
+    candidates = [_Reading(exam, replace(each, rows=[each.rows[row] for row in order]), images) for each in readings]
     if exam.dimensions == "2d":
-        boxes = _pixel_boxes(exam, predictions, images, numbers, own)
-        if len(backward := np.flatnonzero((boxes[:, 2:] < boxes[:, :2]).any(axis=1))):
-            raise InputError(f"{kept[backward[0]][0].where}: the box's width or height is negative")
-    elif any(row.box3d for row, *_ in kept):
-        boxes = numbers + _KITTI_OFFSET_PX
+        best = max(candidates, key=_Reading.people_found) if len(candidates) > 1 else candidates[0]
+        boxes = best.checked_boxes(wanted, other_classes=category is None)
+    elif any(row.box3d for row in readings[0].rows):
+        best = candidates[0]
+        boxes = best.numbers + _KITTI_OFFSET_PX
     else:
-        raise InputError(f"{predictions.path} has no 3D boxes, which only KITTI results can hold")
-    return exam.detections(
+        raise InputError(f"{readings[0].path} has no 3D boxes, which only KITTI and nuScenes results can hold")
+    given = best.given
+    found = (
         Found(
             sample,
             1.0 if row.score is None else row.score,
             (left, top, right, bottom) if exam.dimensions == "2d" or bottom > top else None,
-            row.box3d and in_vehicle_frame(row.box3d, exam.samples[sample].frame),
+            row.box3d and _in_vehicle_frame(row.box3d, exam.samples[sample].frame, given.format),
             own,
         )
-        for (row, sample, own), (left, top, right, bottom) in zip(kept, boxes.tolist(), strict=True)
+        for row, sample, own, (left, top, right, bottom) in zip(
+            given.rows, images.tolist(), wanted.tolist(), boxes.tolist(), strict=True
+        )
     )
+    return exam.detections(found), readings[candidates.index(best)]
 
 
-def _camera_index(exam: Exam, sample: int) -> int:
-    frame, camera = exam.samples[sample].frame, exam.samples[sample].camera
-    return frame.rig.cameras.index(camera) if camera else 0
-
-
-def _wanted(predictions: Predictions, category: str) -> list[bool]:
-    wanted = [row.category.casefold() == category.casefold() for row in predictions.rows]
-    if wanted and not any(wanted):
-        found = _few(name for name, _ in Counter(row.category for row in predictions.rows).most_common())
+def _wanted(given: Predictions, category: str | None) -> Bools:
+    """Whether each row is of the pedestrians' class."""
+    usual = _PEDESTRIAN[given.format]
+    names = {category.casefold()} if category else {usual.casefold(), "pedestrian", "person"}
+    wanted = np.array([row.category.casefold() in names for row in given.rows], bool)
+    if given.rows and not wanted.any():
+        found = a_few(name for name, _ in Counter(row.category for row in given.rows).most_common())
         raise InputError(
-            f"{predictions.path}: no prediction has the pedestrians' class, {category}. It has class {found}.\n"
+            f"{given.path}: no prediction has the pedestrians' class, {category or usual}. It has class {found}.\n"
             "   Name the one that means pedestrian with --class."
         )
     return wanted
 
 
-def _places(predictions: Predictions, frames: list[Frame]) -> dict[str, tuple[int, int]]:
-    """The frame's number and the camera's index, for each name that the predictions give an image."""
-    known = {_plain(frame.name): (frame.number, 0) for frame in frames if frame.name}
-    own = dict(name for frame in frames for name in _names(frame))
-    names = dict.fromkeys([*predictions.files, *(row.image for row in predictions.rows)])
-    # A source's names may look like the dataset's ids, so one file goes by one kind or the other.
-    best = max((own, known), key=lambda table: sum(_plain(name) in table for name in names))
-    if unknown := [name for name in names if _plain(name) not in best]:
-        raise InputError(
-            f"{predictions.path}: {len(unknown):,} of {len(names):,} image ids are unknown in the split "
-            f"{frames[0].split}: {_few(unknown)}.\n"
-            f"   Its ids are {_few(frame.id for frame in frames)}. Are these predictions for another split or dataset?"
-        )
-    return {name: best[_plain(name)] for name in names}
+def _in_vehicle_frame(box: Box3D, frame: Frame, format: Format) -> Box3D:
+    if format == "KITTI":
+        return in_vehicle_frame(box, frame)
+    # nuScenes' world has its origin where a clip starts.
+    x, y, z = box.center_m
+    return replace(box, center_m=(x - (frame.labels.ego.travelled_m if frame.clip and frame.labels.ego else 0), y, z))
 
 
-def _names(frame: Frame) -> Iterator[tuple[str, tuple[int, int]]]:
-    """As the exports name its images."""
-    yield str(frame.number), (frame.number, 0)
-    for index, camera in enumerate(frame.rig.cameras):
-        yield str(index * IDS_A_CAMERA + frame.number), (frame.number, index)
-        yield _plain(f"{frame.id}_{camera.name}"), (frame.number, index)
+class _Reading:
+    """One way to read the predictions' 2D boxes, held against the labels. `images` has each row's sample, rising."""
 
+    def __init__(self, exam: Exam, given: Predictions, images: Ints) -> None:
+        self.given, self._images, self._people = given, images, exam.truths.take(exam.counted)
+        self._exam = exam
+        self.numbers = np.array([row.numbers for row in given.rows], float)
 
-def _plain(name: str) -> str:
-    name = stem(name) if name.lower().endswith(IMAGE_SUFFIXES) else name
-    return name.lstrip("0") or "0"
+    @cached_property
+    def _sizes(self) -> Floats:
+        return np.array([sample.camera.size_px * 2 for sample in self._exam.samples if sample.camera])[self._images]
 
+    @cached_property
+    def _pixels(self) -> Floats:
+        if self.given.normalised:
+            return self.numbers * self._sizes
+        return self.numbers + _KITTI_OFFSET_PX * (self.given.format == "KITTI")
 
-def _pixel_boxes(exam: Exam, predictions: Predictions, images: Ints, numbers: Floats, wanted: Bools) -> Floats:
-    style, normalised = _STYLE[predictions.format], predictions.format == "yolo"
-    sizes = np.array([sample.camera.size_px * 2 for sample in exam.samples if sample.camera])[images]
-    expected = f"{predictions.format.upper()} results are {style}, {'from 0 to 1' if normalised else 'in pixels'}."
-    if (np.abs(numbers).max() < _NORMALISED_BELOW) != normalised:
-        looks = "to be in pixels" if normalised else "normalised, from 0 to 1"
-        raise InputError(f"{predictions.path}: the boxes look {looks}. {expected}")
-    numbers = numbers * sizes if normalised else numbers + _KITTI_OFFSET_PX * (predictions.format == "kitti")
+    def people_found(self, rows: Bools | slice = slice(None), style: BoxStyle | None = None) -> int:
+        boxes = _TO_CORNERS[style or self.given.style](self._pixels[rows])
+        person, box = pairs(self._people, Boxes(self._images[rows], boxes, boxes))
+        return len(np.unique(person[iou("2d", self._people.pixels[person], boxes[box]) > MIN_IOU]))
 
-    order = np.flatnonzero(wanted)[np.argsort(images[wanted], kind="stable")]
-    people = exam.truths.take(exam.counted)
-    truth, found = pairs(people, Boxes(images[order], numbers[order], numbers[order]))
-
-    def people_found(reading: str) -> int:
-        return len(set(truth[iou("2d", people.pixels[truth], _STYLES[reading](numbers[order])[found]) > 0.5].tolist()))
-
-    hits = {reading: people_found(reading) for reading in _STYLES}
-    best = max(hits, key=lambda reading: hits[reading])
-    boxes = _STYLES[style](numbers)
-    if hits[best] > 3 * hits[style] and hits[best] >= min(len(people), len(order)) / 5:
-        evidence = f"read so, they find {hits[best]:,} pedestrians instead of {hits[style]:,}"
-    elif style != _CORNERS and not hits[style] and _look_like_corners(numbers, boxes, sizes):
-        best, evidence = _CORNERS, "their last two numbers always exceed the first two, and many leave the image"
-    else:
+    def checked_boxes(self, wanted: Bools, other_classes: bool) -> Floats:
+        """As corners in pixels. With `other_classes`, it is an error if another class is clearly the pedestrians'."""
+        given = self.given
+        expected = f"{given.format} results are {given.style}, {'from 0 to 1' if given.normalised else 'in pixels'}."
+        if not self.numbers.any() and any(row.box3d for row in given.rows):
+            raise InputError(f"{given.path} has no 2D boxes. Leave out --boxes 2d.")
+        if (np.abs(self.numbers).max() < NORMALISED_BELOW) != given.normalised:
+            looks = "to be in pixels" if given.normalised else "normalised, from 0 to 1"
+            raise InputError(f"{given.path}: the boxes look {looks}. {expected}")
+        boxes, found = _TO_CORNERS[given.style](self._pixels), self.people_found(wanted)
+        for style in _TO_CORNERS:
+            if evidence := self._far_better(found, wanted, style):
+                name = f"corner-style ({style})" if style == CORNERS else style
+                raise InputError(f"{given.path}: the boxes look {name}: read so, they find {evidence}. {expected}")
+        classes = np.array([row.category for row in given.rows])
+        for name in filter(str.isdigit, np.unique(classes[~wanted]).tolist() if other_classes else ()):
+            if evidence := self._far_better(found, classes == name, given.style):
+                usual = _PEDESTRIAN[given.format]
+                raise InputError(
+                    f"{given.path}: class {name} seems to mean pedestrian, not class {usual}: its boxes find "
+                    f"{evidence}.\n   Give --class {name}, or --class {usual} if that is right after all."
+                )
+        if given.style != CORNERS and not found and self._look_like_corners(boxes):
+            raise InputError(
+                f"{given.path}: the boxes look corner-style ({CORNERS}): their last two numbers always exceed the "
+                f"first two, and many leave the image. {expected}"
+            )
+        if len(backward := np.flatnonzero((boxes[:, 2:] < boxes[:, :2]).any(axis=1))):
+            raise InputError(f"{given.rows[backward[0]].where}: the box's width or height is negative")
         return boxes
-    name = f"corner-style ({best})" if best == _CORNERS else best
-    raise InputError(f"{predictions.path}: the boxes look {name}: {evidence}. {expected}")
 
+    def _far_better(self, found: int, rows: Bools, style: BoxStyle) -> str:
+        """The evidence, if they find three times as many, and too many for chance: a fifth of what they could."""
+        better = self.people_found(rows, style)
+        clear = better > 3 * found and better >= min(len(self._people), rows.sum()) / 5
+        return f"{better:,} of the pedestrians instead of {found:,}" if clear else ""
 
-def _look_like_corners(numbers: Floats, boxes: Floats, sizes: Floats) -> bool:
-    outside = (boxes[:, 2:] > 1.05 * sizes[:, 2:]).any(axis=1)
-    return bool((numbers[:, 2:] > numbers[:, :2]).all() and outside.mean() > 0.3)
-
-
-def _few(names: Iterable[str]) -> str:
-    listed = list(names)
-    return printable(", ".join(name[:40] for name in listed[:5])) + (", ..." if len(listed) > 5 else "")
+    def _look_like_corners(self, boxes: Floats) -> bool:
+        """A detector's boxes seldom leave the image by a twentieth. Corners that are read as sizes often do."""
+        outside = (boxes[:, 2:] > 1.05 * self._sizes[:, 2:]).any(axis=1)
+        return bool((self._pixels[:, 2:] > self._pixels[:, :2]).all() and outside.mean() > 0.3)

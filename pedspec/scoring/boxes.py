@@ -10,6 +10,7 @@ from pedspec.arrays import Bools, Floats, Ints
 from pedspec.scoring.overlap import bev_iou, intersection_3d, iou_3d
 
 Space = Literal["2d", "bev", "3d"]
+MIN_IOU = 0.5  # at which a pedestrian is found, in COCO's AP50 and in KITTI's protocol
 
 
 class Role(IntEnum):

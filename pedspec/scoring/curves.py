@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from scipy import sparse
 
 from pedspec.arrays import Bools, Floats, Ints
-from pedspec.scoring.bootstrap import resample
+from pedspec.scoring.bootstrap import effective_groups, resample
 from pedspec.scoring.coco import FALSE, Matches
 
 _RECALLS = np.linspace(0, 1, 101)
@@ -23,6 +24,7 @@ class Slice:
 @dataclass(frozen=True, eq=False)
 class Curves:
     """Each is (1 + RESAMPLES,): the test set itself, then each resample. NaN where one has nobody of the slice.
+    A slice in too few groups for an interval is not resampled.
 
     Resamples depend on the test set alone, so two detectors' draws can be subtracted for a paired interval.
     """
@@ -39,9 +41,13 @@ def measure(
     """`people` are the truths that count. Recall is of the detections that score `min_score` or more."""
     tallies = [_Tally(matches, truth_image, people, image_group, each, min_score) for each in slices]
     groups = image_group.max() + 1
-    counts = (row.astype(float) for row in (np.ones(groups), *resample(groups)))
-    scores = np.array([[tally.scores(row) for tally in tallies] for row in counts])
-    return [Curves(*each) for each in scores.transpose(1, 2, 0)]
+    scores = [[tally.scores(np.ones(groups))] for tally in tallies]
+    enough = [effective_groups(image_group[truth_image[each.truths]]) for each in slices]
+    for row in resample(groups):
+        counts = row.astype(float)
+        for tally, own in compress(zip(tallies, scores, strict=True), enough):
+            own.append(tally.scores(counts))
+    return [Curves(*np.transpose(own)) for own in scores]
 
 
 class _Tally:

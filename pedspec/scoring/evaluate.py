@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 
 from pedspec.dataset.read import open_dataset
 from pedspec.paths import user_path, write_text
-from pedspec.scoring.answers import answers
+from pedspec.scoring.answers import answers, read_predictions
 from pedspec.scoring.exam import Dimensions, Exam
+from pedspec.scoring.image_names import pictures_of
 from pedspec.scoring.misses import Miss, worst_misses
 from pedspec.scoring.page import render_evaluation
 from pedspec.scoring.pairs import PairedDifference, paired_differences
-from pedspec.scoring.predictions import Predictions, read_predictions
+from pedspec.scoring.predictions import Predictions
 from pedspec.scoring.requirements import Verdict, parse_requirement
 from pedspec.scoring.scores import Marking, Scores, kitti_tables
 
@@ -40,7 +41,7 @@ def evaluate(
     require: Sequence[str] = (),
     report: str | os.PathLike[str] | None = None,
 ) -> Evaluation:
-    """Score COCO results JSON, or a folder of KITTI or YOLO text, overall and by slice.
+    """Score COCO results, a nuScenes submission, or a folder of KITTI or YOLO text, overall and by slice.
 
     `category` is the predictions' class for pedestrians. `boxes` is "2d" by default wherever both sides have 2D boxes.
     Recall counts predictions that score `min_score` or more. `report` is a page to write, with the worst misses.
@@ -48,15 +49,20 @@ def evaluate(
     requirements = [parse_requirement(text) for text in require]
     opened = open_dataset(dataset)
     frames = list(opened.frames(split))
-    given = read_predictions(user_path(predictions))
+    readings = read_predictions(user_path(predictions))
+    given = readings[0]
+    pictures = pictures_of(given, frames)
     solid = any(row.box3d for row in given.rows) and any(frame.rig.lidars for frame in frames)
     flat = any(frame.rig.cameras for frame in frames) and (not solid or any(max(r.numbers) > 0 for r in given.rows))
-    exam = Exam(frames, boxes or ("2d" if flat else "3d"), every_camera=given.format != "kitti")
-    marking = Marking(exam, answers(exam, given, frames, category), min_score)
+    boxes = boxes or ("2d" if flat and given.format != "nuScenes" else "3d")
+    exam = Exam(frames, boxes, every_camera=given.format != "KITTI")
+    detections, given = answers(exam, readings, pictures, category)
+    marking = Marking(exam, detections, min_score)
     scores = marking.scores()
-    if solid and exam.dimensions == "2d":
+    if solid and boxes == "2d":
         scans = Exam(frames, "3d")
-        scores = replace(scores, kitti=scores.kitti | kitti_tables(scans, answers(scans, given, frames, category)))
+        solids, _ = answers(scans, readings, pictures, category)
+        scores = replace(scores, kitti=scores.kitti | kitti_tables(scans, solids))
     result = Evaluation(
         **vars(scores),
         requirements=tuple(requirement.judge(marking) for requirement in requirements),
@@ -75,6 +81,8 @@ def _notes(given: Predictions, marking: Marking) -> Iterator[str]:
         yield f"{given.path.name} holds no predictions."
     elif given.rows[0].score is None:
         yield "The predictions have no scores, so precision follows their order. Ultralytics needs save_conf=True."
+    if given.columns:
+        yield f"The rows were read as {given.columns}."
     if others := int((~detections.wanted).sum()):
         yield f"{others:,} predictions of other classes were left out."
     if unseen := len(given.rows) - len(detections):

@@ -38,6 +38,7 @@ class Sample:
 
     frame: Frame
     camera: Camera | None
+    camera_index: int = 0
 
 
 @dataclass(frozen=True)
@@ -146,7 +147,8 @@ class Exam:
 
 def _samples(frame: Frame, dimensions: Dimensions, every_camera: bool) -> list[Sample]:
     if dimensions == "2d":
-        return [Sample(frame, camera) for camera in frame.rig.cameras[: None if every_camera else 1]]
+        cameras = frame.rig.cameras[: None if every_camera else 1]
+        return [Sample(frame, camera, index) for index, camera in enumerate(cameras)]
     return [Sample(frame, labelling_camera(frame))] if frame.rig.lidars else []
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pedspec.arrays import Bools, Floats, Ints
-from pedspec.scoring.boxes import Detections, Role, Space, Truths, covered, iou, pairs, shapes
+from pedspec.scoring.boxes import MIN_IOU, Detections, Role, Space, Truths, covered, iou, pairs, shapes
 
 # The least height in pixels, and the most occlusion and truncation, of a truth that counts.
 LEVELS = {"easy": (40, 0, 0.15), "moderate": (25, 1, 0.30), "hard": (25, 2, 0.50)}
@@ -21,7 +21,9 @@ class KittiScore:
     r11: float
 
 
-def kitti_scores(truths: Truths, detections: Detections, space: Space, min_iou: float = 0.5) -> dict[str, KittiScore]:
+def kitti_scores(
+    truths: Truths, detections: Detections, space: Space, min_iou: float = MIN_IOU
+) -> dict[str, KittiScore]:
     """By level. A box without a height in pixels, as in a rig without a camera, is tall enough for every level."""
     truths, detections = truths.take(truths.has(space)), detections.take(detections.has(space))
     excused = np.zeros(len(detections), bool)
