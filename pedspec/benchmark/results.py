@@ -8,6 +8,7 @@ from typing import Any
 
 from pedspec import __version__
 from pedspec.benchmark.data import Frames
+from pedspec.benchmark.licences import Licence, weights_licences
 from pedspec.benchmark.marks import Marks, SliceMarks
 from pedspec.benchmark.model import Boxes, Row
 from pedspec.benchmark.runner import Outcome
@@ -67,6 +68,7 @@ class RowResult(SetResult):
     baseline: str | None
     start: str | None
     runs: list[Run]
+    licences: list[Licence]  # that bear on its weights
     scores: dict[str, Score]  # by test set
 
 
@@ -87,6 +89,15 @@ class Results:
     def weights(self) -> list[str]:
         return [run.weights for row in self.rows.values() for run in row.runs if run.weights]
 
+    @property
+    def licences(self) -> dict[Licence, list[str]]:
+        """With the rows whose weights each bears on."""
+        rows: dict[Licence, list[str]] = {}
+        for name, row in self.rows.items():
+            for licence in row.licences if any(run.weights for run in row.runs) else ():
+                rows.setdefault(licence, []).append(name)
+        return rows
+
 
 def weights_stem(row: str, seed: int) -> str:
     return f"weights/{row}.seed{seed}"
@@ -103,6 +114,7 @@ def gather(tasks: Tasks, outcomes: Sequence[Outcome]) -> Results:
             baseline=row.baseline,
             start=row.start,
             runs=list(map(_run, by_row[row.name])),
+            licences=weights_licences(row, data),
             scores={test.name: _score(row, test.name, by_row) for test in benchmark.tests},
         )
         for row in benchmark.rows

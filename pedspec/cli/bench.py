@@ -20,7 +20,7 @@ from pedspec.cli.progress import show_progress
 from pedspec.errors import InputError
 from pedspec.scoring.bootstrap import Interval
 from pedspec.spec.layers import presets
-from pedspec.words import listing
+from pedspec.words import listing, printable
 
 
 @click.command("bench", epilog=f"The presets are {listing(presets('benchmark'), 'and')}.")
@@ -74,6 +74,11 @@ def _lines(results: Results) -> Iterator[str]:
         yield click.style(f"AP50 on {test}", bold=True)
         for name, row in results.rows.items():
             yield f"  {name:<{width}}  {row.boxes.upper()}  {_score(row.scores[test], row.baseline)}"
+        yield ""
+    if licences := results.licences:
+        yield click.style("The weights are subject to the terms of", bold=True)
+        for licence, names in licences.items():
+            yield printable(f"  {licence}") + (f" ({', '.join(names)})" if len(names) < len(results.rows) else "")
         yield ""
 
 

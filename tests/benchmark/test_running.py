@@ -110,6 +110,25 @@ def test_an_ordinary_spec_gives_its_splits_and_shares_the_frames_of_its_compile(
     assert {"age", "skin_tone", "distance"} <= set(done.results.rows["all"].scores["val"].slices)
 
 
+def test_weights_carry_the_terms_of_their_trainer_their_frames_and_what_they_started_from(folder):
+    stand_ins.coco(folder.root / "coco")
+    changes = [
+        f"data.sources.own={{format: coco, path: {folder.root / 'coco'}, licence: CC0, commercial: true}}",
+        "rows.more.mix={own: 2}",
+        "rows.tuned={mix: {own: 2}, start: few}",
+        "tests.street.mix.kitti=2",
+    ]
+    command = ["bench", str(folder.file), "-o", str(folder.out), "--jobs=1", *(f"--set={each}" for each in changes)]
+    printed = CliRunner().invoke(main, command).output
+    assert "not cleared for commercial use (few, tuned)" in printed
+    rows = json.loads((folder.out / "results.json").read_text())["rows"]
+    cleared = {name: {each["of"]: each["commercial"] for each in row["licences"]} for name, row in rows.items()}
+    assert cleared["more"] == {"the flat backend": True, "source own": True}
+    assert cleared["tuned"] == cleared["more"] | {"source kitti": False}
+    assert "(no interval) against few: too few frames" in printed
+    assert "CC BY-NC-SA 3.0" in (folder.out / "report.html").read_text()
+
+
 def test_a_diverged_run_is_marked_failed_and_the_rest_go_on(folder):
     changes = ["rows.few.detector.fault=diverge", "rows.tuned={mix: {kitti: 4}, start: few}"]
     arguments = ["bench", str(folder.file), "-o", str(folder.out), "--json", *(f"--set={each}" for each in changes)]
