@@ -102,19 +102,20 @@ def _lamp_pose(lamp: Lamp) -> Floats:
 def _joined(meshes: Sequence[Mesh]) -> dict[str, Any]:
     firsts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes)]).tolist()
     triangles = [mesh.triangles + first for mesh, first in zip(meshes, firsts, strict=False)]
+    arrays = {
+        name: _stacked([getattr(mesh, name) for mesh in meshes], (3,)) for name in ("positions", "normals", "colors")
+    }
     return {
-        **{
-            name: _stacked([getattr(mesh, name) for mesh in meshes], (3,))
-            for name in ("positions", "normals", "colors")
-        },
+        **arrays,
         "uvs": _stacked([mesh.uvs * (1, -1) + (0, 1) for mesh in meshes], (2,)),  # Blender's v runs upwards
-        "triangles": _one_sided(_stacked(triangles, (3,), np.int32)),
+        "triangles": _one_sided(_stacked(triangles, (3,), np.int32), arrays["positions"]),
     }
 
 
-def _one_sided(triangles: Ints) -> Ints:
+def _one_sided(triangles: Ints, positions: Floats) -> Ints:
     """Cycles draws both sides of a triangle, and one that is given again for its back would stand in its own shadow."""
-    corners = np.sort(triangles, axis=1)
+    places = np.unique(positions, axis=0, return_inverse=True)[1].ravel()  # a back may have vertices of its own
+    corners = np.sort(places[triangles], axis=1)
     order = np.lexsort(corners.T)
     return np.delete(triangles, order[1:][~np.diff(corners[order], axis=0).any(axis=1)], axis=0)
 

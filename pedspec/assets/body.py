@@ -9,7 +9,7 @@ from pedspec.assets.bones import BONES, map_bones, upright
 from pedspec.assets.files import fault
 from pedspec.assets.gltf import Gltf
 from pedspec.assets.skin import like_any_skin, like_skin
-from pedspec.assets.surface import Surface, face_normals, joined, reduced, sampled, side_by_side, tinted
+from pedspec.assets.surface import Surface, face_normals, joined, reduced, sampled, side_by_side, tinted, with_backs
 from pedspec.spec.model import Asset
 
 _TRIANGLES = (9000, 3200, 1700)
@@ -56,7 +56,7 @@ def read_body(asset: Asset) -> BaseBody:
     under = of_skin & (bare > 0.5) & ~_of_arms(whole)
     under &= (z > hip_z + _COVERED["hips"][0] * (shoulder_z - hip_z)) & (z < hip_z + 0.8 * (shoulder_z - hip_z))
     headless = whole.keeping(whole.triangles[~(head | neck | under)])
-    return BaseBody(tuple(reduced(headless, most, 0.002) for most in _TRIANGLES), joints, skin)
+    return BaseBody(tuple(with_backs([reduced(headless, most, 0.002)])[0] for most in _TRIANGLES), joints, skin)
 
 
 def _rigged(asset: Asset) -> tuple[list[Surface], dict[str, Floats]]:

@@ -6,19 +6,21 @@ from itertools import pairwise
 import numpy as np
 
 from pedspec.arrays import Floats
-from pedspec.assets.bones import map_bones, upright
+from pedspec.assets.bones import map_bones
 from pedspec.assets.files import fault, main_file, read_words
+from pedspec.assets.rest_pose import rest_pose, zero_pose
 from pedspec.assets.surface import turn_about
 from pedspec.spec.model import Asset
 
 _MOST_TILT_RAD = np.radians(70)
+_MOST_FLOOR_GAP = 0.2  # of the performer's height
 
 
 @dataclass(frozen=True, eq=False)
 class Motion:
     """In a figure's axes and by its bones' names. The performer faces +x in every take."""
 
-    joints: dict[str, Floats]  # (3,) in the rig's own rest pose
+    joints: dict[str, Floats]  # (3,) in a standing pose of the rig
     turns: dict[str, Floats]  # (frames, 3, 3) from that pose
     takes: tuple[range, ...]  # the frames of each stride, from the left heel's strike; or single frames
 
@@ -35,24 +37,25 @@ def read_motion(asset: Asset) -> Motion:
     joints, values = _parse(asset)
     bones = map_bones(asset, [joint.name for joint in joints])
     values = _wanted_frames(asset, values)
-    rest: list[Floats] = []
-    turns: list[Floats] = []
-    for joint in joints[: max(bones.values()) + 1]:
-        columns = {name[0]: column for name, column in joint.channels.items() if name.endswith("rotation")}
-        turn = np.tile(np.eye(3), (len(values), 1, 1))
-        for axis, column in columns.items():
-            turn = turn @ turn_about("xyz".index(axis), np.radians(values[:, column]))
-        rest.append(joint.offset + (rest[joint.parent] if joint.parent >= 0 else 0))
-        turns.append(turns[joint.parent] @ turn if joint.parent >= 0 else turn)
-    axes = upright({bone: rest[index] for bone, index in bones.items()})
-    at: dict[str, Floats] = {bone: axes @ rest[index] for bone, index in bones.items()}
-    turned: dict[str, Floats] = {bone: axes @ turns[index] @ axes.T for bone, index in bones.items()}
-    if np.median(turned["pelvis"][:, 2, 2]) < np.cos(_MOST_TILT_RAD):
-        raise fault(asset, "the performer lies down for most of it", "Choose upright `frames: [first, last]`.")
+    zero = zero_pose(_of_bones(bones, _posed(joints, np.zeros_like(values[:1]))[0][:, 0]))
+    places, turns = (_of_bones(bones, each) for each in _posed(joints[: max(bones.values()) + 1], values))
+    # The file's up is the axis that is nearest the performer's.
+    rise = np.median(places["head"] - (places["foot_l"] + places["foot_r"]) / 2, axis=0)
+    axis = np.abs(rise).argmax()
+    up, ahead = np.eye(3)[axis] * np.sign(rise[axis]), np.eye(3)[axis - 1]
+    axes = np.array([ahead, np.cross(up, ahead), up])
+    places = {bone: place @ axes.T for bone, place in places.items()}
+    turns = {bone: axes @ turn for bone, turn in turns.items()}
+    rest = rest_pose(zero, places, turns)
+    turned: dict[str, Floats] = {bone: turn @ rest.turns[bone].T for bone, turn in turns.items()}
 
-    takes = [range(frame, frame + 1) for frame in range(len(values))]
-    if asset.activity in ("walking", "running"):
-        takes = _strides(at, turned) or takes
+    takes = _strides(rest.joints, turned) if asset.activity in ("walking", "running") else []
+    # Someone who lies along another axis than the rig's own up, or BVH's y, takes no strides and has no floor there.
+    floor = np.median(np.minimum(places["foot_l"], places["foot_r"])[:, 2]) / np.linalg.norm(rise)
+    stands = up @ (zero.turns["pelvis"][2] if zero else (0, 1, 0)) > 0.5 or takes or abs(floor) < _MOST_FLOOR_GAP
+    if not stands or np.median(turned["pelvis"][:, 2, 2]) < np.cos(_MOST_TILT_RAD):
+        raise fault(asset, "the performer lies down for most of it", "Choose upright `frames: [first, last]`.")
+    takes = takes or [range(frame, frame + 1) for frame in range(len(values))]
     for take in takes:
         x, y, _ = turned["pelvis"][take, :, 0].mean(axis=0)
         back = turn_about(2, -np.arctan2(y, x))
@@ -62,7 +65,31 @@ def read_motion(asset: Asset) -> Motion:
         for bone in ("neck", "head") if len(take) > 1 else ():
             if bone in turned:
                 turned[bone][take] = turned[bone][take] @ turn_about(1, np.arcsin(turned[bone][take, 2, 0].mean()))
-    return Motion(at, turned, tuple(takes))
+    return Motion(rest.joints, turned, tuple(takes))
+
+
+def _posed(joints: list[_Joint], values: Floats) -> tuple[Floats, Floats]:
+    """Each joint's place, (joints, frames, 3), and turn, (joints, frames, 3, 3), in the file's axes.
+
+    Only the first joint that has positions moves by them. Tools disagree on whether another's replace its offset.
+    """
+    places, turns = np.zeros((len(joints) + 1, len(values), 3)), np.zeros((len(joints) + 1, len(values), 3, 3))
+    turns[-1] = np.eye(3)  # the root's parent
+    moved = False
+    for index, joint in enumerate(joints):
+        offset, turns[index] = np.tile(joint.offset, (len(values), 1)), turns[joint.parent]
+        for name, column in joint.channels.items():
+            if name.endswith("rotation"):
+                turns[index] = turns[index] @ turn_about("xyz".index(name[0]), np.radians(values[:, column]))
+            elif name.endswith("position") and not moved:
+                offset[:, "xyz".index(name[0])] = values[:, column]
+        moved = moved or any(name.endswith("position") for name in joint.channels)
+        places[index] = places[joint.parent] + np.einsum("fij,fj->fi", turns[joint.parent], offset)
+    return places[:-1], turns[:-1]
+
+
+def _of_bones(bones: dict[str, int], by_joint: Floats) -> dict[str, Floats]:
+    return {bone: by_joint[index] for bone, index in bones.items()}
 
 
 def _parse(asset: Asset) -> tuple[list[_Joint], Floats]:

@@ -8,7 +8,7 @@ from pedspec.arrays import Floats
 from pedspec.assets.bones import LIMBS, recognised
 from pedspec.assets.files import fault
 from pedspec.assets.gltf import Gltf
-from pedspec.assets.surface import Surface, joined, reduced, side_by_side, turn_about
+from pedspec.assets.surface import Surface, joined, reduced, side_by_side, turn_about, with_backs
 from pedspec.spec.model import Asset
 
 REACH_M = (20.0, 45.0)  # where each level of detail gives way to the next
@@ -63,7 +63,7 @@ def read_model(asset: Asset) -> Model:
     for most in _TRIANGLES:
         surfaces = [reduced(part, max(100, most * len(part.triangles) // count), cell_m) for part in surfaces]
         count = max(1, sum(len(surface.triangles) for surface in surfaces))
-        levels.append(tuple(surfaces))
+        levels.append(tuple(with_backs(surfaces)))
     return Model(tuple(levels), tuple((high - low).tolist()))
 
 

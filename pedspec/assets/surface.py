@@ -8,9 +8,10 @@ import numpy as np
 from PIL import Image as Pillow
 from PIL import UnidentifiedImageError
 
-from pedspec.arrays import Floats, Image, Ints
+from pedspec.arrays import Bools, Floats, Image, Ints
 
 MOST_TEXELS = 1024  # along a side
+_WELD_M = 1e-5
 _CUT_ROUNDS = 4
 _CUT_TRIANGLES = 6000  # an outline is followed no more closely once a surface has this many
 # Where a triangle's opacity is sampled, as shares of its corners.
@@ -40,9 +41,12 @@ _ARRAYS = ("positions", "normals", "uvs", "colors", "weights")
 def decode_picture(data: bytes) -> Image:
     """(height, width, 4), no larger than `MOST_TEXELS`."""
     try:
-        picture = Pillow.open(io.BytesIO(data), formats=("PNG", "JPEG", "WEBP", "BMP", "TGA")).convert("RGBA")
+        picture: Pillow.Image = Pillow.open(io.BytesIO(data), formats=("PNG", "JPEG", "WEBP", "BMP", "TGA"))
     except (Pillow.DecompressionBombError, UnidentifiedImageError):
         raise ValueError("a texture is too large, or is not PNG, JPEG, WebP, BMP or TGA") from None
+    if picture.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white
+        picture = Pillow.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
+    picture = picture.convert("RGBA")
     size = min(picture.width, MOST_TEXELS), min(picture.height, MOST_TEXELS)
     # Band by band, or the colours under clear texels would turn black.
     return np.dstack([np.asarray(band.resize(size, Pillow.Resampling.BOX)) for band in picture.split()])
@@ -114,8 +118,29 @@ def _quartered(surface: Surface) -> Surface:
     return replace(surface, triangles=six[:, _QUARTERS].reshape(-1, 3), **arrays)
 
 
-def two_sided(surface: Surface) -> Surface:
-    return joined([surface, replace(surface, normals=-surface.normals, triangles=surface.triangles[:, ::-1])])
+def two_sided(surface: Surface, chosen: Bools | slice = slice(None)) -> Surface:
+    """With a back for each of the chosen triangles."""
+    backs = replace(surface, normals=-surface.normals).keeping(surface.triangles[chosen, ::-1])
+    return joined([surface, backs])
+
+
+def with_backs(surfaces: Sequence[Surface]) -> list[Surface]:
+    """The surfaces of one object, with a back for each triangle whose back can be seen.
+
+    Rays meet both sides of a triangle, and a rasteriser draws only its front, so an open sheet would hide people in
+    labels and not in pictures. A closed shell that faces outward, or a sheet with both sides, needs no more.
+    """
+    whole = joined(surfaces)
+    points, welded = np.unique(np.rint(whole.positions / _WELD_M).astype(np.int64), axis=0, return_inverse=True)
+    triangles = welded.ravel()[whole.triangles]
+    shells = _islands(triangles, len(points))[triangles[:, 0]]
+    starts, ends = triangles.ravel(), np.roll(triangles, 1, axis=1).ravel()
+    edges = np.unique(np.minimum(starts, ends) * len(points) + np.maximum(starts, ends), return_inverse=True)[1]
+    unpaired = np.bincount(edges, np.sign(ends - starts))[edges].reshape(-1, 3).any(axis=1)
+    volumes_m3 = np.linalg.det(points[triangles] * _WELD_M) / 6
+    shows_backs = (np.bincount(shells, unpaired) > 0) | (np.bincount(shells, volumes_m3) < -1e-9)
+    parts = np.split(shows_backs[shells], np.cumsum([len(surface.triangles) for surface in surfaces])[:-1])
+    return [two_sided(surface, part) for surface, part in zip(surfaces, parts, strict=True)]
 
 
 def reduced(surface: Surface, most_triangles: int, cell_m: float) -> Surface:
@@ -139,7 +164,7 @@ def reduced(surface: Surface, most_triangles: int, cell_m: float) -> Surface:
     meeting = _highest(cell, height)
     moved = replace(surface, positions=surface.positions[meeting], weights=surface.weights[meeting])
     # The two sides of a seam in the texture stay two vertices, at one place.
-    merged = _highest(_numbered(np.column_stack([cell, _islands(surface)])), height)
+    merged = _highest(_numbered(np.column_stack([cell, _islands(surface.triangles, len(cell))])), height)
     return moved.keeping(merged[surface.triangles[apart]])
 
 
@@ -154,11 +179,12 @@ def _highest(groups: Ints, heights: Floats) -> Ints:
     return order[np.searchsorted(groups[order], groups)]
 
 
-def _islands(surface: Surface) -> Ints:
-    from scipy import sparse  # slow to import, and most runs reduce nothing
+def _islands(triangles: Ints, vertices: int) -> Ints:
+    """(vertices,) numbers, equal for vertices that edges connect."""
+    from scipy import sparse  # slow to import, and most runs import no model
 
-    starts, ends = surface.triangles.ravel(), np.roll(surface.triangles, 1, axis=1).ravel()
-    edges = sparse.coo_array((np.ones(len(starts)), (starts, ends)), (len(surface.positions),) * 2)
+    starts, ends = triangles.ravel(), np.roll(triangles, 1, axis=1).ravel()
+    edges = sparse.coo_array((np.ones(len(starts)), (starts, ends)), (vertices, vertices))
     return sparse.csgraph.connected_components(edges, directed=False)[1]
 
 

@@ -106,7 +106,9 @@ def test_clear_texels_become_holes_in_the_triangles(tmp_path):
     disc = np.dstack([np.full((64, 64, 3), 200), 255 * (np.hypot(rows, columns) < 0.8)])
     sign = write_box(tmp_path / "sign.gltf", np.array([2, 2, 1e-4]), disc)
     masked = edit(sign, lambda document: document["materials"][0].update(alphaMode="MASK"))
-    assert area(load("prop", masked).levels[0][0]) == pytest.approx(2 * math.pi * 0.8**2, rel=0.04)
+    assert area(load("prop", masked).levels[0][0]) == pytest.approx(
+        4 * math.pi * 0.8**2, rel=0.04
+    )  # two faces with backs
 
 
 def test_a_heavy_model_is_reduced_with_distance_and_keeps_its_size(tmp_path):

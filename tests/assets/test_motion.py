@@ -2,9 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
-from pedspec.assets.bones import recognised
+from pedspec.assets.bones import LIMBS, recognised
 from pedspec.assets.bvh import read_motion
+from pedspec.assets.surface import unit
 from pedspec.errors import InputError
 from pedspec.people.gait import draw_pose
 from pedspec.people.posing import pose_figure
@@ -27,9 +29,9 @@ def direction(body, start, end):
     return along / np.linalg.norm(along)
 
 
-@pytest.mark.parametrize(("axes", "unit"), [((0, 1, 2), 1), ((2, 0, 1), 100)])
-def test_limbs_point_as_the_performer_s_do_in_any_axes_and_units(dressed, tmp_path, axes, unit):
-    kick = asset("motion", write_kick(tmp_path / "kick.bvh", axes=axes, unit=unit), activity="standing")
+@pytest.mark.parametrize(("axes", "scale"), [((0, 1, 2), 1), ((2, 0, 1), 100)])
+def test_limbs_point_as_the_performer_s_do_in_any_axes_and_units(dressed, tmp_path, axes, scale):
+    kick = asset("motion", write_kick(tmp_path / "kick.bvh", axes=axes, unit=scale), activity="standing")
     (body,) = posed(dressed(), kick)
     assert direction(body, HIP, KNEE) == pytest.approx((0.707, 0, -0.707), abs=0.01)
     assert direction(body, HIP + 1, KNEE + 1) == pytest.approx((0, 0, -1), abs=0.01)
@@ -89,3 +91,60 @@ def test_a_recording_that_powershell_saved_moves_alike(dressed, tmp_path):
     saved.write_text(plain.read_text(), "utf-16", newline="\r\n")
     (one,), (other,) = (posed(dressed(), asset("motion", path, activity="standing")) for path in (plain, saved))
     assert np.array_equal(one.keypoints, other.keypoints)
+
+
+def with_other_bone_axes(source, path, root_turn, seed):
+    """The same motion, where each joint has random axes of its own, so that the zero pose is a tangle.
+
+    With no seed the joints keep their axes. `root_turn` turns the whole world.
+    """
+    head, _, motion = source.read_text().partition("MOTION")
+    rows = np.array([line.split() for line in motion.strip().splitlines()[2:]], float)
+    rng, nesting, column, lines = np.random.default_rng(seed), [root_turn.inv()], 3, []
+    rows[:, :3] = root_turn.apply(rows[:, :3])
+    for line in head.splitlines():
+        word, *rest = line.split() or [""]
+        if word == "{":
+            nesting.append(Rotation.identity() if seed is None else Rotation.random(random_state=rng))
+        elif word == "}":
+            nesting.pop()
+        elif word == "OFFSET":
+            line = "OFFSET {} {} {}".format(*nesting[-2].inv().apply(np.array(rest, float)))
+        elif word == "CHANNELS":
+            order = "".join(name[0] for name in rest[-3:])
+            turn = Rotation.from_euler(order, rows[:, column : column + 3], degrees=True)
+            rows[:, column : column + 3] = (nesting[-2].inv() * turn * nesting[-1]).as_euler(order, degrees=True)
+            column += 3
+        lines.append(line)
+    frames = [" ".join(map(str, row)) for row in rows]
+    path.write_text("\n".join([*lines, "MOTION", f"Frames: {len(rows)}", "Frame Time: 0.01", *frames]))
+    return path
+
+
+@pytest.mark.filterwarnings("ignore:Gimbal lock")
+@pytest.mark.parametrize(("name", "activity"), [("02_01", "walking"), ("02_03", "running")])
+@pytest.mark.parametrize(("tipped_deg", "seed"), [(0, 1), (90, 2), (90, None)])
+def test_a_clip_moves_alike_whatever_its_zero_pose_and_up_axis(samples, tmp_path, name, activity, tipped_deg, seed):
+    source = samples / f"assets/bvh/{name}.bvh"
+    other = with_other_bone_axes(source, tmp_path / "other.bvh", Rotation.from_euler("x", tipped_deg, True), seed)
+    one, another = (read_motion(asset("motion", path, activity=activity)) for path in (source, other))
+    assert np.allclose(*([(take.start, take.stop) for take in each.takes] for each in (one, another)), atol=1)
+    frames = one.takes[0][1:-1]
+
+    def off_deg(bone, vector_of):
+        ours, theirs = (unit(each.turns[bone][frames] @ vector_of(each)) for each in (one, another))
+        return np.degrees(np.arccos((ours * theirs).sum(axis=1).clip(-1, 1))).max()
+
+    for bone, end in LIMBS.items():
+        assert off_deg(bone, lambda motion, bone=bone, end=end: motion.joints[end] - motion.joints[bone]) < 3, bone
+    for bone in ("pelvis", "chest", "head"):
+        assert off_deg(bone, lambda motion: (0, 0, 1)) < 20, bone
+    # At rest a foot is rolled as its leg is splayed.
+    assert off_deg("foot_l", lambda motion: (motion.joints["thigh_l"] - motion.joints["foot_l"]) * (0, 1, 1)) < 20
+
+
+def test_a_performer_who_lies_on_the_floor_is_refused(tmp_path):
+    path = write_kick(tmp_path / "kick.bvh")
+    path.write_text(path.read_text().replace("0 90 0", "90 0 0"))
+    with pytest.raises(InputError, match="lies down"):
+        read_motion(asset("motion", path, activity="standing"))

@@ -204,6 +204,7 @@ def test_a_chains_cameras_stand_as_its_matrices_say(rig_of, seed, key):
     "text",
     [
         HESAI,
+        HESAI.replace("Azimuth\n", "Azimuth\n,deg,deg\n").replace("-", "\N{MINUS SIGN}"),
         "EEFF,1,1\n" + HESAI.replace("Channel", "Laser id") + "0f" * 32,
         HESAI.replace(",", ";").replace(".", ",").replace("\n", ";\r\n") + ";;;\r\n",
         '"Azimuth (deg)", "Elevation (deg)"\n1.25, 14.9\n0, 0\n-1, -24.5\n',

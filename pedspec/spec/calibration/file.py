@@ -126,7 +126,7 @@ def known(node: Node, kind: str, table: Mapping[str, T]) -> T:
 
 def number(node: Node) -> float:
     try:
-        value = float(node.value) if isinstance(node.value, str) else math.nan
+        value = float(node.value.replace("\N{MINUS SIGN}", "-")) if isinstance(node.value, str) else math.nan
     except ValueError:
         value = math.nan
     if not abs(value) < 1e12:

@@ -57,7 +57,7 @@ def read_hesai(file: CalibrationFile, header: Location) -> Lidar:
     )
     beams = []
     for line, cells in enumerate(rows, header.line + 1):
-        if re.fullmatch(r"[0-9a-fA-F]{32,}|#.*|", "".join(cells).strip()):  # some files end with a checksum
+        if re.fullmatch(r"\D*|#.*|[0-9a-fA-F]{32,}", "".join(cells).strip()):  # units, a remark or a checksum
             continue
         where = Location(file.source, line, 1, len(file.source.lines[line - 1]))
         if elevation == azimuth or len(cells) <= max(elevation, azimuth) or any(map(str.strip, cells[len(names) :])):
