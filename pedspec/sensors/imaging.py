@@ -18,6 +18,7 @@ from pedspec.scene.lighting import Lighting
 from pedspec.sensors.bloom import add_bloom
 from pedspec.sensors.windscreen import add_veil, cast_gains
 from pedspec.spec.model import IMAGING_KEYS, Camera
+from pedspec.streams import stream
 
 _CODES = np.arange(256) / 255
 LIGHT_OF_CODE = _CODES**2 / np.maximum(1 - _CODES**2, 1 / 255)  # (256,) what each code stands for
@@ -53,6 +54,7 @@ class Settings:
     veil: float = 0.0
     sharpening: float = 0.0
     glass: int = 0  # picks the hue of the cast and the shape of the veil
+    pane: str = ""  # the camera's name. A rig's panes have one tint, and each has its own dirt
 
 
 def base_exposure(lighting: Lighting) -> float:
@@ -74,7 +76,7 @@ def draw_settings(camera: Camera, rng: np.random.Generator) -> Settings:
     """One draw for each key, range or not, so that changing one leaves the others as they were."""
     ranges = (np.broadcast_to(getattr(camera, key), 2) for key in IMAGING_KEYS)
     drawn = {key: rng.uniform(low, high) for key, (low, high) in zip(IMAGING_KEYS, ranges, strict=True)}
-    return Settings(**drawn, glass=int(rng.integers(2**32)))
+    return Settings(**drawn, glass=int(rng.integers(2**32)), pane=camera.name)
 
 
 def develop(
@@ -96,9 +98,8 @@ def develop(
     at_sensor = cv2.multiply(at_sensor, _vignette(*coded.shape[:2]), scale=1 / 255)
     contrast = lighting.contrast * settings.contrast
     if settings.veil:
-        at_sensor = add_veil(
-            at_sensor, settings.veil * _MIDDLE_GREY * 2**lighting.exposure_ev / metered, settings.glass
-        )
+        stray = settings.veil * _MIDDLE_GREY * 2**lighting.exposure_ev / metered
+        at_sensor = add_veil(at_sensor, stray, stream("veil", settings.glass, settings.pane))
     tones = _tone(light[:, None, None] * cast_gains(settings.color_cast, settings.glass), contrast)
     picture = cv2.LUT(at_sensor, np.rint(tones).astype(np.uint8))
     if settings.saturation != 1:

@@ -26,7 +26,8 @@ def lighting_of(scene: Scene) -> Lighting:
 def photograph(scene: Scene, camera: Camera, renderer: CameraBackend, gain: float | None = None) -> Photograph:
     """`gain` takes the place of the light meter's reading."""
     lighting, rng = lighting_of(scene), scene.stream("camera", camera.name)
-    settings = draw_settings(camera, scene.clip_stream("camera", camera.name) if scene.plan.clip else rng)
+    # A rig's cameras are one product, so they draw alike. Only their metering, noise and dirt are their own.
+    settings = draw_settings(camera, scene.clip_stream("response"))
     coded = light_at_sensor(renderer, scene.world, lighting, camera, rng)
     gain = gain or metered_gain(coded, lighting)
     return Photograph(finish_picture(coded, lighting, camera, settings, rng, gain), gain)

@@ -19,10 +19,10 @@ def cast_gains(stops: float, glass: int) -> Floats:
     return 2 ** (stops * (np.cos(turn) * np.array([1, 0, -1]) + green * np.array([-0.5, 1, -0.5])))
 
 
-def add_veil(coded: MatLike, light: float, glass: int) -> MatLike:
+def add_veil(coded: MatLike, light: float, rng: np.random.Generator) -> MatLike:
     """This much stray light, on average. It lifts the shadows and leaves what is bright."""
     height, width, _ = coded.shape
-    patches = np.exp(_UNEVENNESS * stream("veil", glass).standard_normal(_PATCHES[::-1], np.float32))
+    patches = np.exp(_UNEVENNESS * rng.standard_normal(_PATCHES[::-1], np.float32))
     patches *= light / patches.mean()
     stray = cv2.resize(patches, (width // 8 + 1, height // 8 + 1), interpolation=cv2.INTER_CUBIC)
     # A code squared is nearly the light that it stands for, so the two add as the sides of a right triangle do.

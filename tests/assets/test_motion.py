@@ -139,8 +139,15 @@ def test_a_clip_moves_alike_whatever_its_zero_pose_and_up_axis(samples, tmp_path
         assert off_deg(bone, lambda motion, bone=bone, end=end: motion.joints[end] - motion.joints[bone]) < 3, bone
     for bone in ("pelvis", "chest", "head"):
         assert off_deg(bone, lambda motion: (0, 0, 1)) < 20, bone
-    # At rest a foot is rolled as its leg is splayed.
-    assert off_deg("foot_l", lambda motion: (motion.joints["thigh_l"] - motion.joints["foot_l"]) * (0, 1, 1)) < 20
+
+
+@pytest.mark.filterwarnings("ignore:Gimbal lock")
+def test_without_a_standing_zero_pose_a_walkers_foot_is_flat_in_mid_stance_and_tips_as_it_leaves(samples, tmp_path):
+    path = with_other_bone_axes(samples / "assets/bvh/02_01.bvh", tmp_path / "other.bvh", Rotation.identity(), 1)
+    motion = read_motion(asset("motion", path, activity="walking"))
+    toes = motion.turns["foot_l"][motion.takes[0], :, 0]
+    assert toes[len(toes) // 4] == pytest.approx((1, 0, 0), abs=0.1)
+    assert toes[:, 2].min() < -0.6
 
 
 def test_a_performer_who_lies_on_the_floor_is_refused(tmp_path):
