@@ -59,14 +59,27 @@ class Spool:
         with self._path.open("rb") as file:
             yield from iter(lambda: file.read(1 << 20), b"")
 
+    def lines(self) -> Iterator[bytes]:
+        with self._path.open("rb") as file:
+            yield from file
+
+
+def as_index(files: Iterable[FrameFile]) -> Iterator[IndexFile]:
+    """The files of a frame that belongs to an export alone."""
+    return ((path, [content if isinstance(content, bytes) else content.read()]) for path, content in files)
+
 
 def camera_stem(stem: str, frame: Frame, camera: Camera) -> str:
     """Only the cameras after the first add their names."""
     return stem if camera is frame.rig.primary else f"{stem}_{camera.name}"
 
 
-def json_list(items: Spool) -> Iterator[bytes]:
-    """Of a spool whose separator has a comma."""
+def json_list(*parts: Iterable[bytes]) -> Iterator[bytes]:
+    """Of spools whose separator has a comma."""
     yield b"[\n"
-    yield from items
+    started = False
+    for part in parts:
+        for at, piece in enumerate(part):
+            yield b",\n" + piece if started and not at else piece
+            started = True
     yield b"\n]\n"

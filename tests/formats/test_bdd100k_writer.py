@@ -2,6 +2,7 @@ import json
 from dataclasses import replace
 
 import pedspec
+from pedspec.formats.series import ClipFrame
 from pedspec.sensors.labels import IgnoreRegion
 from pedspec.spec.model import Rig
 from tests import known_frames as known
@@ -37,3 +38,20 @@ def test_the_export_reads_back_as_a_source_with_the_same_boxes(tmp_path, monkeyp
 
     read = {frame.name: boxes(frame) for frame in pedspec.open_dataset(tmp_path / "second").frames()}
     assert read == {frame.id: boxes(frame) for frame in frames}
+
+
+def test_track_ids_stay_small_in_the_last_clips_of_the_largest_dataset(tmp_path):
+    def moment(start, step):
+        frame = known.frame(start + step)
+        people = [replace(one, track=start * 10_000 + seat) for seat, one in enumerate(frame.labels.people, 1)]
+        labels = replace(frame.labels, people=tuple(people[step:]))
+        return replace(frame, labels=labels, clip=ClipFrame(str(start), step, step / 10))
+
+    starts = (99_099_996, 99_099_998)
+    root = known.write(
+        tmp_path / "out", [moment(start, step) for start in starts for step in (0, 1)], exports=("bdd100k",)
+    )
+    videos = [json.loads((root / f"bdd100k/labels/box_track_20/train/{start}.json").read_text()) for start in starts]
+    ids = [[label["id"] for label in image["labels"]] for video in videos for image in video]
+    assert ids == [["1", "2"], ["2"], ["3", "4"], ["4"]]
+    assert videos[1][1]["labels"][0]["attributes"]["track"] == "990999980002"

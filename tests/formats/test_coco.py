@@ -1,9 +1,13 @@
+from dataclasses import replace
+
 import cv2
+import numpy as np
 import pytest
 from pycocotools import mask as rle
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
+from pedspec.sensors.labels import FrameLabels, IgnoreRegion, Sighting
 from pedspec.spec.model import Rig
 from tests import known_frames as known
 from tests.checkers import count_attribute, quota_problems
@@ -71,3 +75,23 @@ def test_a_split_with_nobody_keeps_its_images(root):
 def test_the_file_is_ascii_since_pycocotools_reads_it_in_the_systems_encoding(root, coco):
     assert (root / "coco/train.json").read_bytes().isascii()
     assert coco.dataset["info"]["description"] == 'Zoë "q"'
+
+
+def test_boxes_without_masks_can_be_mask_scored_and_never_count_as_found(tmp_path):
+    drawn, boxed = known.frame(0), known.frame(1)
+    people = [replace(one, sightings={"front": Sighting(one.sightings["front"].box)}) for one in boxed.labels.people]
+    boxed = replace(boxed, labels=FrameLabels(tuple(people), (IgnoreRegion("rider", "front", (2, 4, 12, 24)),)))
+    coco = COCO(known.write(tmp_path / "out", [drawn, boxed]) / "coco/train.json")
+    *unknown, rider = (coco.annToMask(one) for one in coco.imgToAnns[1])
+    assert [mask.shape for mask in unknown] == [(160, 320)] * 2 and not np.any(unknown)
+    assert rider[4:24, 2:12].sum() == rider.sum() == 200
+    assert [image["has_masks"] for image in coco.imgs.values()] == [True, False]
+    results = [
+        {"score": 1} | {key: one[key] for key in ("image_id", "category_id", "segmentation")}
+        for one in coco.anns.values()
+    ]
+    for images, recall in (([0, 1], 0.5), ([0], 1)):
+        scoring = COCOeval(coco, coco.loadRes(list(map(dict, results))), "segm")
+        scoring.params.imgIds = images
+        scoring.evaluate(), scoring.accumulate(), scoring.summarize()
+        assert scoring.stats[8] == recall

@@ -11,6 +11,8 @@ from scipy.spatial.transform import Rotation
 import pedspec
 from pedspec.errors import InputError
 from pedspec.formats.nuscenes.sensors import channels
+from pedspec.formats.nuscenes.writer import NuScenesWriter
+from pedspec.formats.series import ClipFrame
 from pedspec.spec.model import Rig
 from tests import known_frames as known
 
@@ -33,11 +35,54 @@ def tables(root, version="trainval"):
     return {path.stem: json.loads(path.read_text()) for path in paths}
 
 
-def test_the_devkit_loads_it_and_its_boxes_land_on_our_labels_and_points(root):
+def devkit(script, root):
     python = os.environ.get("PEDSPEC_NUSCENES_PYTHON")
     if not python:
         pytest.skip("PEDSPEC_NUSCENES_PYTHON does not name a Python that has nuscenes-devkit")
-    read = json.loads(subprocess.check_output([python, "-I", Path(__file__).with_name("devkit_reader.py"), root]))
+    return json.loads(subprocess.check_output([python, "-I", Path(__file__).with_name(script), root]))
+
+
+@pytest.fixture(scope="module")
+def many_clips(tmp_path_factory):
+    """The tables alone, of more clips of two frames than nuScenes has scenes."""
+    root, still = tmp_path_factory.mktemp("clips"), known.frame(0, ages=["adult"])
+    writer = NuScenesWriter("", tmp_path_factory.mktemp("scratch"))
+    excerpt = writer.excerpt(still)
+    for first, split, clips in ((100_000, "city_val", 160), (300_000, "synth_train", 705), (400_000, "more_train", 2)):
+        for number in range(first, first + 2 * clips):
+            start, step = number - number % 2, number % 2
+            labels = replace(still.labels, people=(replace(still.labels.people[0], track=start),))
+            frame = replace(
+                still, number=number, split=split, labels=labels, clip=ClipFrame(str(start), step, step / 2)
+            )
+            writer.index(frame, excerpt)
+    for path, pieces in writer.finish():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_bytes(b"".join(pieces))
+    return root / "nuscenes"
+
+
+def test_toolkits_validate_on_the_val_split_alone_and_the_devkit_scores_all_of_it(many_clips):
+    found = devkit("devkit_scorer.py", many_clips)
+    assert found == {"val": [str(n) for n in range(100_000, 100_320)], "test": ["blank"], "ap": pytest.approx(1)}
+
+
+def test_clips_that_share_a_scene_stay_whole_and_share_no_sweep_or_track(many_clips):
+    found = tables(many_clips)
+    samples = {sample["token"]: sample for sample in found["sample"]}
+    assert len({scene["name"] for scene in found["scene"]}) == len(found["scene"]) <= 850
+    assert {scene["nbr_samples"] for scene in found["scene"]} == {2, 4}
+    assert sum(scene["nbr_samples"] for scene in found["scene"]) == len(samples) == 2 * 867
+    for record in (*found["sample_data"], *found["sample_annotation"]):
+        sample = samples[record["sample_token"]]
+        second = int(sample["frame"]) % 2 == 1
+        assert (bool(record["prev"]), bool(record["next"])) == (second, not second)
+        assert not second or samples[sample["prev"]]["scene_token"] == sample["scene_token"]
+    assert len(tables(many_clips, "synth_train")["scene"]) == 705
+
+
+def test_the_devkit_loads_it_and_its_boxes_land_on_our_labels_and_points(root):
+    read = devkit("devkit_reader.py", root)
     assert read["scored"] == {"train": ["pedestrian"] * 6, "val": ["pedestrian"] * 2}
     for frame in FRAMES:
         found = read["samples"][frame.id]

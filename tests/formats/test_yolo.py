@@ -4,10 +4,12 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 import yaml
 
+from pedspec.formats.series import ClipFrame
 from pedspec.formats.yolo.writer import YoloWriter
 from pedspec.sensors.labels import IgnoreRegion
 from pedspec.spec.model import Rig
@@ -41,38 +43,92 @@ def test_ultralytics_loads_a_moved_dataset_from_anywhere_whatever_its_splits_are
     )
     moved, lone = json.loads(output.stdout.splitlines()[-1])
     assert [list(map(len, moved[role])) for role in ("train", "val")] == [[2, 0], [2]]
-    assert len(lone["train"]) == 3
+    assert (len(lone["train"]), len(lone["val"])) == (2, 1)
     centre, size = np.split(np.array(moved["train"][0]), 2, axis=1)
     corners = np.hstack([centre - size / 2, centre + size / 2]) * [320, 160, 320, 160]
     assert corners == pytest.approx(np.array([one.sightings["front"].box for one in frames[0].labels.people]), abs=0.01)
 
 
+def indexes(folder, frames):
+    writer = YoloWriter("", folder)
+    for frame in frames:
+        writer.index(frame, writer.excerpt(frame))
+    return {path.removeprefix("yolo/"): b"".join(pieces).decode() for path, pieces in writer.finish()}
+
+
 @pytest.mark.parametrize(
-    ("splits", "roles"),
+    ("splits", "train", "val", "test"),
     [
-        (["val", "test", "train"], {"train": "images/train", "val": "images/val", "test": "images/test"}),
-        (["train", "test"], {"train": "images/train", "val": "images/train", "test": "images/test"}),
-        (["train", "night"], {"train": "images/train", "val": "images/night"}),
-        (["train_a", "train_b", "valid"], {"train": ["images/train_a", "images/train_b"], "val": "images/valid"}),
-        (["val"], {"train": "images/val", "val": "images/val"}),
+        ("val test train", "train", "val", "test"),
+        ("train night", "train", "night", ""),
+        ("train_a train_b valid", "train_a train_b", "valid", ""),
+        ("night_test synth_train city_val", "synth_train", "city_val", "night_test"),
+        ("holdout day night latest", "day", "night", "holdout"),
+        ("train test", "train", "", "test"),
+        ("val", "", "val", ""),
+        ("nightTest", "", "", "nightTest"),
     ],
 )
-def test_splits_get_their_roles_and_a_test_split_never_picks_the_checkpoint(tmp_path, splits, roles):
-    writer = YoloWriter("", tmp_path)
-    for number, split in enumerate(splits):
-        frame = known.frame(number, split)
-        writer.index(frame, writer.excerpt(frame))
-    ((_, pieces),) = writer.finish()
-    assert yaml.safe_load(b"".join(pieces)) == roles | {"names": {0: "pedestrian"}}
+def test_no_picture_has_two_roles_and_a_test_split_has_no_other(tmp_path, splits, train, val, test):
+    written = indexes(tmp_path, [known.frame(number, split) for number, split in enumerate(splits.split())])
+    data = yaml.safe_load(written["data.yaml"])
+
+    def used(role):
+        places = np.atleast_1d(data[role]).tolist() if role in data else []
+        paths = [path for place in places for path in written.get(place, f"./{place}").split()]
+        return " ".join(path.split("/")[2] for path in paths)
+
+    assert (used("train"), used("val"), used("test")) == (train, val, test)
+    assert data["train"] and data["val"] and data["names"] == {0: "pedestrian"}
+
+
+@pytest.mark.parametrize("groups", [2, 3, 400])
+@pytest.mark.parametrize("kind", ["clip", "drive"])
+def test_without_a_val_split_whole_clips_and_drives_are_held_out_of_training(tmp_path, groups, kind):
+    def member(number, still=known.frame(0, "synth_train")):  # noqa: B008
+        clip = ClipFrame(f"{number - number % 3:06d}", number % 3, 0.0)
+        return replace(still, number=number, **{"clip": clip} if kind == "clip" else {"drive": f"d{number // 3}"})
+
+    written = indexes(tmp_path, [*map(member, range(3 * groups)), known.frame(300_000, "night_test")])
+    data = yaml.safe_load(written["data.yaml"])
+    train, val = ([int(path[-10:-4]) for path in written[data[role]].split()] for role in ("train", "val"))
+    assert sorted(train + val) == list(range(3 * groups))
+    assert train and val and not {number // 3 for number in train} & {number // 3 for number in val}
+    assert groups < 400 or 0.06 < len(val) / 1200 < 0.14
+
+
+@pytest.mark.parametrize(("suffix", "error"), [(".png", 0), (".jpg", 2)])
+def test_training_pictures_lose_their_riders_and_crowds_and_keep_their_pedestrians(tmp_path, suffix, error):
+    frames = known.frames(1, 1, suffix=suffix)
+    left, top, right, bottom = map(int, frames[0].labels.people[1].sightings["front"].box)
+    regions = (
+        IgnoreRegion("crowd", "front", (left - 8, -5, right + 8, 200)),
+        IgnoreRegion("rider", "front", (0, 0, 16, 16)),
+    )
+    frames = [replace(frame, labels=replace(frame.labels, ignored=regions)) for frame in frames]
+    root = known.write(tmp_path / "out", frames)
+    paths = (f"frames/train/000/000000_front{suffix}", f"yolo/images/train/000000{suffix}")
+    original, painted = (cv2.imread(root / path).astype(int) for path in paths)
+    assert (original[:16, :16] == 90).all()
+    expected = original.copy()
+    expected[:16, :16] = expected[:, left - 8 : right + 8] = 114
+    expected[top:bottom, left:right] = original[top:bottom, left:right]
+    assert np.percentile(np.abs(painted - expected), 98 if error else 100) <= error
+    assert np.abs(painted - original)[top:bottom, left:right].mean() <= 2 * error
+    assert len((root / "yolo/labels/train/000000.txt").read_text().splitlines()) == 2
+    assert (root / f"yolo/images/val/100000{suffix}").read_bytes() == frames[1].images["front"].read()
 
 
 def test_every_camera_is_exported_without_its_ignored_people(tmp_path):
     rig = Rig((known.camera(), known.camera("left", yaw_deg=15)), ())
     files = dict(YoloWriter("", tmp_path).files(known.frame(0, rig=rig)))
     assert [files[f"yolo/labels/train/{name}.txt"].count(b"\n") for name in ("000000", "000000_left")] == [2, 1]
+    picture = cv2.imdecode(np.frombuffer(files["yolo/images/train/000000_left.png"].read(), np.uint8), cv2.IMREAD_COLOR)
+    boxed = known.frame(0, rig=rig).labels.people[1].sightings["left"]
+    assert (picture == (30, 60, 200)).all(axis=2).sum() == boxed.area_px
 
 
-def test_a_list_leaves_out_the_images_whose_riders_and_crowds_would_train_as_background(tmp_path):
+def test_a_list_leaves_out_the_images_that_show_riders_and_crowds(tmp_path):
     writer = YoloWriter("", tmp_path)
     for number, name in enumerate(["DontCare", "rider", "crowd", "ignore", "DontCare"]):
         frame = known.frame(number, "val" if number == 4 else "train")

@@ -216,8 +216,10 @@ def test_bdd100k_and_coco_give_each_person_one_id_through_a_clip(made):
     for image, frame in zip(video, made.clip, strict=True):
         assert (made.root / "bdd100k/images/track/val/100000" / image["name"]).is_file()
         tracks = [one.track for one in (*frame.labels.people, *frame.labels.vehicles) if one.sightings]
-        assert [int(label["id"]) for label in image["labels"]] == tracks
+        assert [int(label["attributes"]["track"]) for label in image["labels"]] == tracks
         assert [one["attributes"]["track"] for one in coco["annotations"] if one["image_id"] == frame.number] == tracks
+    pairs = {(label["id"], label["attributes"]["track"]) for image in video for label in image["labels"]}
+    assert sorted(int(number) for number, _ in pairs) == list(range(1, len({track for _, track in pairs}) + 1))
 
 
 def test_copies_and_clips_are_the_same_bytes_from_one_worker_and_a_partly_emptied_cache(made, monkeypatch, tmp_path):

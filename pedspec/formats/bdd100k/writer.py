@@ -1,7 +1,7 @@
 """BDD100K's labels, in the style of 2020: a JSON list of images for each split, and for tracking, one for each clip."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from pedspec.sensors.labels import Sighting
 from pedspec.spec.model import Camera
 
 _IGNORED = "other person"  # which BDD100K's scorer takes as an ignore region of pedestrians
+_MOST_IDS = 2**31 - 1  # trackers' tools keep ids as int32
 _CONDITIONS = (("weather", "weather", WEATHERS), ("timeofday", "time", TIMES))
 
 
@@ -21,7 +22,9 @@ class Bdd100kWriter:
     def __init__(self, name: str, scratch: Path, large_splits: Container[str] = ()) -> None:
         self._images: dict[str, Spool] = defaultdict(lambda: Spool(scratch, b",\n"))
         self._videos: dict[str, Spool] = defaultdict(lambda: Spool(scratch, b",\n"))  # by "split/name"
-        self._labels = 0
+        self._labels = Counter[str]()  # so far, by split
+        self._tracks = Counter[str]()
+        self._ids: dict[int | None, str] = {}  # of the present clip's tracks
 
     def files(self, frame: Frame) -> Iterator[FrameFile]:
         for camera in frame.rig.cameras:
@@ -35,10 +38,12 @@ class Bdd100kWriter:
         pass
 
     def index(self, frame: Frame, excerpt: None) -> None:
+        if frame.clip and not frame.clip.index:
+            self._ids.clear()
         for camera in frame.rig.cameras:
             name = camera_stem(frame.id, frame, camera) + frame.images[camera.name].suffix
             boxes = list(_boxes(frame, camera))
-            labels = [self._label(*found) for _, found in boxes]
+            labels = [self._label(frame.split, *found) for _, found in boxes]
             entry = {
                 "name": name,
                 "attributes": _attributes(frame),
@@ -52,8 +57,7 @@ class Bdd100kWriter:
             if frame.clip:
                 video = camera_stem(frame.clip.id, frame, camera)
                 tracked = [
-                    label | {"id": str(track), "attributes": {"crowd": False} | label["attributes"]}
-                    for label, (track, _) in zip(labels, boxes, strict=True)
+                    self._tracked(frame.split, label, track) for label, (track, _) in zip(labels, boxes, strict=True)
                 ]
                 timing = {"frameIndex": frame.clip.index, "timestamp": round(frame.clip.time_s * 1000)}
                 entry |= {"videoName": video, **timing, "labels": tracked}
@@ -64,12 +68,20 @@ class Bdd100kWriter:
         lists |= {f"box_track_20/{video}": found for video, found in self._videos.items()}
         return [(f"bdd100k/labels/{path}.json", json_list(found)) for path, found in lists.items()]
 
-    def _label(self, category: str, seen: Sighting, crowd: bool) -> dict[str, Any]:
+    def _tracked(self, split: str, label: dict[str, Any], track: int | None) -> dict[str, Any]:
+        """Ids count up from 1 in each split, since scorers make an array as long as the highest."""
+        if track is None or track not in self._ids:
+            self._ids[track] = str(self._tracks[split] % _MOST_IDS + 1)
+            self._tracks[split] += 1
+        own = {} if track is None else {"track": str(track)}
+        return label | {"id": self._ids[track], "attributes": {"crowd": False} | label["attributes"] | own}
+
+    def _label(self, split: str, category: str, seen: Sighting, crowd: bool) -> dict[str, Any]:
         left, top, right, bottom = seen.box
         corners = (left, top, right - 1, bottom - 1)  # they are inclusive
-        self._labels += 1
+        self._labels[split] += 1
         return {
-            "id": str(self._labels - 1),
+            "id": str((self._labels[split] - 1) % _MOST_IDS),
             "category": category,
             "attributes": {
                 "occluded": occlusion_level(seen) in (1, 2),

@@ -79,6 +79,7 @@ def _image(frame: Frame, camera: Camera) -> dict[str, Any]:
         "frame": frame.id,
         "camera": camera.name,
         "primary": camera is frame.rig.primary,
+        "has_masks": all(seen.mask or seen.ignore for seen in _sightings(frame, camera)),
         "source": frame.source,
         **{key: value for key, value in (("source_name", frame.name), ("drive", frame.drive)) if value},
         "scenario": frame.scenario,
@@ -87,6 +88,11 @@ def _image(frame: Frame, camera: Camera) -> dict[str, Any]:
         **({"clip": vars(frame.clip)} if frame.clip else {}),
         **({"ego": asdict(frame.labels.ego)} if frame.labels.ego else {}),
     }
+
+
+def _sightings(frame: Frame, camera: Camera) -> Iterator[Sighting]:
+    labelled = (*frame.labels.people, *(frame.labels.vehicles or ()))
+    return (one.sightings[camera.name] for one in labelled if camera.name in one.sightings)
 
 
 def _annotations(frame: Frame, camera: Camera) -> Iterator[dict[str, Any]]:
@@ -123,7 +129,7 @@ def _annotation(seen: Sighting, camera: Camera, attributes: dict[str, Any]) -> d
         "bbox": bbox,
         "area": round(bbox[2] * bbox[3], 2) if seen.area_px is None else seen.area_px,
         "iscrowd": int(seen.ignore),
-        "segmentation": [] if seen.mask is None else {"size": [height, width], "counts": seen.mask},
+        "segmentation": {"size": [height, width], "counts": seen.mask or _no_mask(seen, width, height)},
         "keypoints": [
             value for x, y, state in points for value in ((round(x, 2), round(y, 2), state) if state else (0, 0, 0))
         ],
@@ -134,6 +140,15 @@ def _annotation(seen: Sighting, camera: Camera, attributes: dict[str, Any]) -> d
             if value is not None
         },
     }
+
+
+def _no_mask(seen: Sighting, width: int, height: int) -> str:
+    """pycocotools crashes on an empty list. An ignore region is its whole box; a person's shape is not guessed."""
+    from pycocotools import mask as rle  # the light install lacks it
+
+    left, top, right, bottom = seen.box if seen.ignore else (0, 0, 0, 0)
+    (runs,) = rle.frPyObjects([[left, top, right, top, right, bottom, left, bottom]], height, width)
+    return runs["counts"].decode()
 
 
 def _attributes(person: PersonLabel, seen: Sighting) -> dict[str, Any]:

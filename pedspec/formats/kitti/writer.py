@@ -7,7 +7,7 @@ does. So the rectified frame and the scan are both level and share the camera's 
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -21,7 +21,8 @@ from pedspec.formats.codecs import decode_image, encode_image
 from pedspec.formats.frame import Blob, Frame
 from pedspec.formats.kitti.reader import KittiReader
 from pedspec.formats.reader import CAMERA
-from pedspec.formats.writer import FrameFile, IndexFile, Spool
+from pedspec.formats.standard_splits import blank_test_frame, fullest, standard_splits
+from pedspec.formats.writer import FrameFile, IndexFile, Spool, as_index
 from pedspec.sensors.geometry import (
     OPTICAL_FROM_SENSOR,
     box_corners,
@@ -33,6 +34,7 @@ from pedspec.sensors.geometry import (
 from pedspec.sensors.labels import Box2D, Box3D, Sighting
 from pedspec.spec.calibration.kitti import RECT_ORIGIN_M
 from pedspec.spec.model import Camera, Mount, Rig
+from pedspec.spec.roles import split_role
 
 OCCLUDED_BELOW = (0.9, 0.5)  # the visibility under which a person is partly, then largely, occluded
 OCCLUSION_UNKNOWN = 3
@@ -43,12 +45,15 @@ _VEHICLES_AS = {"car": "Car", "van": "Van", "bus": "Misc", "truck": "Truck"}  # 
 _NO_SOLID = "-1 -1 -1 -1000 -1000 -1000 -10"
 # OpenPCDet cannot prepare a frame whose label file is empty. A region of no size excuses no detection.
 _NOBODY = f"DontCare -1 -1 -10 0.00 0.00 0.00 0.00 {_NO_SOLID}\n"
+_ENDINGS = ("", ".camera", ".lidar")  # of the lists of all frames, and of those that have that sensor
 _TRUNCATED = 0.3  # for a source that says only "truncated": no longer easy, but still scored
 
 
 class KittiWriter:
     def __init__(self, name: str, scratch: Path, large_splits: Container[str] = ()) -> None:
-        self._ids: dict[str, Spool] = defaultdict(lambda: Spool(scratch))
+        # By split, and then by the ending of the list's name.
+        self._ids: dict[str, dict[str, Spool]] = defaultdict(lambda: {ending: Spool(scratch) for ending in _ENDINGS})
+        self._fullest: Frame | None = None
 
     def files(self, frame: Frame) -> Iterator[FrameFile]:
         rig = frame.rig
@@ -61,7 +66,7 @@ class KittiWriter:
         else:
             rect_from_vehicle, calibration = RECT_FROM_VEHICLE, frame.kitti_calibration
         # Toolkits read a test split from testing/, which has no labels. Its frames are in training/ too, to be scored.
-        for half in ("training", "testing") if frame.split == "test" else ("training",):
+        for half in ("training", "testing") if split_role(frame.split) == "test" else ("training",):
             if rig.cameras:
                 yield f"kitti/{half}/image_2/{frame.id}.png", _png(frame.images[camera.name])
             if rig.lidars:
@@ -77,19 +82,23 @@ class KittiWriter:
         pass
 
     def index(self, frame: Frame, excerpt: None) -> None:
-        for ending, listed in (("", True), (".camera", frame.rig.cameras), (".lidar", frame.rig.lidars)):
+        for ending, listed in zip(_ENDINGS, (True, frame.rig.cameras, frame.rig.lidars), strict=True):
             if listed:
-                self._ids[frame.split + ending].append(f"{frame.id}\n".encode())
+                self._ids[frame.split][ending].append(f"{frame.id}\n".encode())
+        self._fullest = fullest(self._fullest, frame)
 
-    def finish(self) -> Iterable[IndexFile]:
-        """Toolkits open these four lists, whichever splits there are."""
-        train, val = (self._ids.get(split, ()) for split in ("train", "val"))
-        lists = {"train": train, "val": val, "test": (), "trainval": itertools.chain(train, val)}
-        # Where only some of a split's frames have a sensor, those are also listed apart.
-        for name, ids in self._ids.items():
-            if "." not in name or ids.count < self._ids[name.partition(".")[0]].count:
-                lists[name] = ids
-        return [(f"kitti/ImageSets/{split}.txt", ids) for split, ids in lists.items()]
+    def finish(self) -> Iterator[IndexFile]:
+        """Toolkits open train.txt, val.txt, trainval.txt and test.txt, whichever splits there are."""
+        if self._fullest and not standard_splits(self._ids)["test"]:
+            self.index(blank := blank_test_frame(self._fullest), None)
+            yield from as_index(file for file in self.files(blank) if file[0].startswith("kitti/testing/"))
+        lists = standard_splits(self._ids)
+        lists |= {"trainval": lists["train"] + lists["val"]} | {split: [split] for split in self._ids}
+        for name, splits in lists.items():
+            counts = {ending: sum(self._ids[split][ending].count for split in splits) for ending in _ENDINGS}
+            # Where only some of the frames have a sensor, those are also listed apart.
+            for ending in (ending for ending in _ENDINGS if not ending or 0 < counts[ending] < counts[""]):
+                yield f"kitti/ImageSets/{name}{ending}.txt", itertools.chain(*(self._ids[s][ending] for s in splits))
 
 
 @lru_cache(maxsize=16)

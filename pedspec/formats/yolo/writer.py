@@ -7,27 +7,35 @@ from pathlib import Path
 
 import yaml
 
+from pedspec.digest import digest
 from pedspec.formats.frame import Frame, thousand
+from pedspec.formats.standard_splits import by_role
 from pedspec.formats.writer import FrameFile, IndexFile, Spool, camera_stem
+from pedspec.formats.yolo.ignored import shows_unboxed_people, without_ignored
 from pedspec.sensors.labels import VEHICLE_CLASSES, Box2D
 from pedspec.spec.model import Camera
+from pedspec.spec.roles import is_held_out
 
-_DATA = "yolo/data.yaml"
 _NAMES = ("pedestrian", *VEHICLE_CLASSES)
-_UNLABELLED = ("dontcare", "ignore")  # patches that need hold no person; in KITTI, mostly far cars
+_HELD_OUT_BELOW = b"199a"  # a tenth of all hashes
+_HELD_OUT_NOTE = (
+    "# The dataset has no val split, so `val` is about a tenth of the training data, which `train` leaves out.\n"
+)
 
 
 class YoloWriter:
     def __init__(self, name: str, scratch: Path, large_splits: Container[str] = ()) -> None:
         self._large = large_splits
-        # By split: the images in which every person has a box.
-        self._clean: dict[str, Spool] = defaultdict(lambda: Spool(scratch))
-        self._unclean: set[str] = set()  # the splits that have other images too
+        # By split, a line an image: the hash of its frame's group, 1 if every person in it has a box, and its path.
+        self._images: dict[str, Spool] = defaultdict(lambda: Spool(scratch))
+        self._unclean: set[str] = set()  # the splits that have a line without the 1
         self._names: Sequence[str] = _NAMES[:1]
 
     def files(self, frame: Frame) -> Iterator[FrameFile]:
         for camera in frame.rig.cameras:
-            image, stem = frame.images[camera.name], f"yolo/{self._stem(frame, camera)}"
+            # A model has to be scored on the picture as it was taken.
+            image = frame.images[camera.name] if is_held_out(frame.split) else without_ignored(frame, camera.name)
+            stem = f"yolo/{self._stem(frame, camera)}"
             yield stem + image.suffix, image
             found = [(0, person.sightings.get(camera.name)) for person in frame.labels.people]
             found += [(_NAMES.index(v.category), v.sightings.get(camera.name)) for v in frame.labels.vehicles or ()]
@@ -35,27 +43,55 @@ class YoloWriter:
             # Ultralytics' own rule, which holds for a split called "images" too.
             yield "/labels/".join(stem.rsplit("/images/", 1)) + ".txt", "".join(rows).encode()
 
-    def excerpt(self, frame: Frame) -> list[bytes]:
-        """The lines of the images in which every person has a box."""
-        clean = (camera for camera in frame.rig.cameras if not _shows_unboxed_people(frame, camera.name))
-        return [f"./{self._stem(frame, camera)}{frame.images[camera.name].suffix}\n".encode() for camera in clean]
+    def excerpt(self, frame: Frame) -> None:
+        pass
 
-    def index(self, frame: Frame, excerpt: list[bytes]) -> None:
+    def index(self, frame: Frame, excerpt: None) -> None:
         if frame.labels.vehicles is not None:
             self._names = _NAMES
-        if len(excerpt) < len(frame.rig.cameras):
-            self._unclean.add(frame.split)
-        if frame.rig.cameras:
-            self._clean[frame.split].extend(excerpt)
+        for camera in frame.rig.cameras:
+            if unclean := shows_unboxed_people(frame, camera.name):
+                self._unclean.add(frame.split)
+            path = f"./{self._stem(frame, camera)}{frame.images[camera.name].suffix}"
+            self._images[frame.split].append(f"{digest(frame.group)} {not unclean:d} {path}\n".encode())
 
     def _stem(self, frame: Frame, camera: Camera) -> str:
         name = camera_stem(frame.id, frame, camera)
         return f"images/{frame.split}/" + (f"{thousand(frame.id)}/{name}" if frame.split in self._large else name)
 
+    def _listed(self, splits: Iterable[str]) -> Iterator[list[bytes]]:
+        return (line.split(b" ") for split in splits for line in self._images[split].lines())
+
     def finish(self) -> Iterator[IndexFile]:
-        yield from ((f"yolo/{split}.clean.txt", self._clean[split]) for split in sorted(self._unclean))
-        if self._clean:
-            yield _DATA, [_data_yaml(list(self._clean), self._names).encode()]
+        for split in sorted(self._unclean):
+            yield f"yolo/{split}.clean.txt", (path for _, clean, path in self._listed([split]) if clean == b"1")
+        if not self._images:
+            return
+        roles = by_role(self._images)
+        # Ultralytics needs both, and some versions take `test` for a `val` that is null. So an absent one is a list.
+        lists: dict[str, Iterable[bytes]] = {role: () for role in ("train", "val") if not roles[role]}
+        if held_out := roles["train"] and not roles["val"]:
+            lists = self._hold_out(roles["train"])
+        yield from ((f"yolo/data.{role}.txt", lines) for role, lines in lists.items())
+        # Without a `path`, Ultralytics looks beside this file, wherever it has been moved.
+        places = {
+            role: [f"data.{role}.txt"] if role in lists else [f"images/{split}" for split in splits]
+            for role, splits in roles.items()
+        }
+        data = {role: paths if len(paths) > 1 else paths[0] for role, paths in places.items() if paths}
+        text = yaml.safe_dump({**data, "names": dict(enumerate(self._names))}, sort_keys=False)
+        yield "yolo/data.yaml", [(_HELD_OUT_NOTE + text if held_out else text).encode()]
+
+    def _hold_out(self, splits: Sequence[str]) -> dict[str, Iterable[bytes]]:
+        """Whole groups, by their hashes. Of two groups or more, each side gets at least one."""
+        lowest, highest = (pick(group for group, _, _ in self._listed(splits)) for pick in (min, max))
+
+        def paths(held_out: bool) -> Iterator[bytes]:
+            for group, _, path in self._listed(splits):
+                if held_out == (group != highest and (group == lowest or group < _HELD_OUT_BELOW)):
+                    yield path
+
+        return {"train": paths(False), "val": paths(True)}
 
 
 def cached_copies(path: str, listing: Callable[[str], Iterable[str]]) -> list[str]:
@@ -73,32 +109,6 @@ def cached_copies(path: str, listing: Callable[[str], Iterable[str]]) -> list[st
     return [f"{split}.cache", *(f"{split}/{name}" for name in listing(split) if re.fullmatch(r"\d+\.cache", name))]
 
 
-def _shows_unboxed_people(frame: Frame, camera: str) -> bool:
-    regions = (region for region in frame.labels.ignored if region.camera == camera)
-    sightings = (person.sightings.get(camera) for person in frame.labels.people)
-    return any(region.name.lower() not in _UNLABELLED for region in regions) or any(s and s.ignore for s in sightings)
-
-
 def _row(number: int, box: Box2D, size_px: tuple[int, int]) -> str:
     left, top, right, bottom = (edge / size for edge, size in zip(box, size_px * 2, strict=True))
     return f"{number} {(left + right) / 2:.6f} {(top + bottom) / 2:.6f} {right - left:.6f} {bottom - top:.6f}\n"
-
-
-def _data_yaml(splits: Sequence[str], names: Sequence[str]) -> str:
-    """Give the splits Ultralytics' three roles. Validation picks the checkpoint, so it never gets a test split."""
-
-    def named(*words: str) -> list[str]:
-        return [split for split in splits if split.lower().startswith(words)]
-
-    test = named("test")
-    others = [split for split in splits if split not in named("train", "val", "dev", "test")]
-    train = named("train") or others[:1] or named("val", "dev") or test
-    val = named("val", "dev") or [split for split in others if split not in train][:1] or train
-    roles = {
-        role: [f"images/{split}" for split in chosen]
-        for role, chosen in (("train", train), ("val", val), ("test", test))
-    }
-    # Without a `path`, Ultralytics looks beside this file, wherever it has been moved.
-    data = {role: folders if len(folders) > 1 else folders[0] for role, folders in roles.items() if folders}
-    note = "# No split is left to validate on, so `val` is the training data, and its scores flatter.\n"
-    return (note if val == train else "") + yaml.safe_dump({**data, "names": dict(enumerate(names))}, sort_keys=False)

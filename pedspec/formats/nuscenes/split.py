@@ -1,0 +1,143 @@
+"""The records of one split. A token is the hash of what it names, so it is the same in every compile.
+
+A clip is a sequence, whose world has its origin where the vehicle starts. A split's other frames count as one sequence
+together. They have nothing to do with one another, so the vehicle stays at the origin, every box is an instance of its
+own, and no recording names an earlier one as its sweep.
+"""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from pedspec.digest import digest
+from pedspec.formats.frame import Frame
+from pedspec.formats.nuscenes.chains import Chain, Record
+from pedspec.formats.nuscenes.objects import Object, objects
+from pedspec.formats.nuscenes.sensors import Recording
+from pedspec.formats.nuscenes.vocabulary import WORDS
+from pedspec.formats.writer import Spool
+
+SPOOLED = ("ego_pose", "sample_data", "instance", "sample_annotation")
+_MICROSECONDS_APART = 10**7  # too far for any tool to take two frames for a sequence
+
+
+def encode(record: Record) -> bytes:
+    return json.dumps(record, separators=(",", ":")).encode()
+
+
+class SplitRecords:
+    def __init__(self, scratch: Path) -> None:
+        self.tables = {table: Spool(scratch, b",\n") for table in SPOOLED}
+        self.shared: dict[str, dict[str, Record]] = {"sensor": {}, "calibrated_sensor": {}}  # by table and token
+        self.sequences = 0
+        self._samples = Spool(scratch)  # a line each; their scenes are known only at the end
+        self._clip: str | None = None  # a clip's frames come one after another
+        self._recordings = defaultdict[str, Chain](partial(self._chain, "sample_data"))  # of the clip, by channel
+        self._tracks: dict[int, tuple[Chain, Object]] = {}
+
+    def add(self, frame: Frame, recordings: Sequence[Recording], points: Sequence[int]) -> None:
+        """`points` are those in each object's box."""
+        clip = frame.clip
+        if not self.sequences or self._clip != (clip.id if clip else None):
+            self.end_sequence()
+            self._clip, self.sequences = clip.id if clip else None, self.sequences + 1
+        start, time_s = (int(clip.id), clip.time_s) if clip else (frame.number, 0)
+        sample = {
+            "token": digest("sample", frame.number),
+            "timestamp": (start + 1) * _MICROSECONDS_APART + round(time_s * 1e6),
+            "frame": frame.id,
+            "source": frame.source,
+        }
+        self._samples.append(json.dumps([self.sequences - 1, self._clip, sample]).encode() + b"\n")
+        ahead_m = frame.labels.ego.travelled_m if clip and frame.labels.ego else 0.0
+        for recording in recordings:
+            self._add_recording(sample, recording, ahead_m)
+        for index, (found, count) in enumerate(zip(objects(frame), points, strict=True)):
+            self._add_object(sample, index, found, count, ahead_m)
+
+    def end_sequence(self) -> None:
+        for channel in self._recordings.values():
+            channel.close()
+        for track, (annotations, found) in self._tracks.items():
+            self._add_instance(digest("instance", track), annotations, found)
+        self._recordings.clear()
+        self._tracks.clear()
+
+    def samples(self) -> Iterator[tuple[int, str | None, Record]]:
+        """Each after the number of its sequence, and its clip's id."""
+        return map(json.loads, self._samples.lines())
+
+    def _add(self, table: str, **record: Any) -> None:
+        self.tables[table].append(encode(record))
+
+    def _add_once(self, table: str, **fields: Any) -> str:
+        token = digest(table, fields)
+        self.shared[table].setdefault(token, {"token": token, **fields})
+        return token
+
+    def _chain(self, table: str) -> Chain:
+        return Chain(partial(self._add, table))
+
+    def _add_recording(self, sample: Record, recording: Recording, ahead_m: float) -> None:
+        token = digest("sample_data", sample["token"], recording.channel)
+        sensor = self._add_once("sensor", channel=recording.channel, modality=recording.modality)
+        pose = {"translation": [ahead_m, 0.0, 0.0], "rotation": _turn(0)}
+        self._add("ego_pose", token=token, timestamp=sample["timestamp"], **pose)
+        calibration = self._add_once("calibrated_sensor", sensor_token=sensor, **recording.calibration)
+        record = {
+            "token": token,
+            "sample_token": sample["token"],
+            "ego_pose_token": token,
+            "calibrated_sensor_token": calibration,
+            "filename": recording.filename,
+            "fileformat": recording.filename.split(".")[1],
+            "width": recording.size_px[0],
+            "height": recording.size_px[1],
+            "timestamp": sample["timestamp"],
+            "is_key_frame": True,
+        }
+        if self._clip:
+            self._recordings[recording.channel].append(record)
+        else:
+            self._add("sample_data", **record, prev="", next="")
+
+    def _add_object(self, sample: Record, index: int, found: Object, points: int, ahead_m: float) -> None:
+        chain, instance = self._chain("sample_annotation"), digest("instance", sample["token"], index)
+        if track := self._clip and found.track:
+            chain, instance = self._tracks.setdefault(track, (chain, found))[0], digest("instance", track)
+        (x_m, y_m, z_m), (length, width, height) = found.box.center_m, found.box.size_m
+        chain.append(
+            {
+                "token": digest("sample_annotation", sample["token"], index),
+                "sample_token": sample["token"],
+                "instance_token": instance,
+                "attribute_tokens": [digest("attribute", found.attribute)] if found.attribute else [],
+                "visibility_token": _visibility_token(found.visibility),
+                "translation": [round(x_m + ahead_m, 4) if ahead_m else x_m, y_m, z_m],
+                "size": [width, length, height],
+                "rotation": _turn(found.box.yaw_rad),
+                "num_lidar_pts": points,
+                "num_radar_pts": 0,
+            }
+        )
+        if not track:
+            self._add_instance(instance, chain, found)
+
+    def _add_instance(self, token: str, annotations: Chain, found: Object) -> None:
+        count, first, last = annotations.close()
+        links = {"nbr_annotations": count, "first_annotation_token": first, "last_annotation_token": last}
+        self._add(
+            "instance", token=token, category_token=digest("category", found.category), **links, identity=found.identity
+        )
+
+
+def _turn(yaw_rad: float) -> list[float]:
+    return [math.cos(yaw_rad / 2), 0.0, 0.0, math.sin(yaw_rad / 2)]
+
+
+def _visibility_token(share: float | None) -> str:
+    return "" if share is None else str(1 + sum(share * 100 >= limit for limit in WORDS["visibility"][:-1]))

@@ -1,0 +1,54 @@
+"""YOLO has no ignore regions: whatever has no box is learnt as background. So they are painted out of the picture."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+
+from pedspec.digest import digest
+from pedspec.formats.frame import Blob, Frame
+from pedspec.sensors.labels import Box2D
+
+_GREY = 114  # what Ultralytics pads pictures with
+_JPEG_QUALITY = 95
+_UNLABELLED = ("dontcare", "ignore")  # patches that need hold no person; in KITTI, mostly far cars
+
+
+def without_ignored(frame: Frame, camera: str) -> Blob:
+    """The picture, grey over ignore regions and people below the thresholds, but never inside a pedestrian's box."""
+    image = frame.images[camera]
+    sightings = [seen for person in frame.labels.people if (seen := person.sightings.get(camera))]
+    ignored = [region.box for region in frame.labels.ignored if region.box and region.camera == camera]
+    ignored += [seen.visible_box or seen.box for seen in sightings if seen.ignore]
+    if not ignored:
+        return image
+    kept = [seen.box for seen in sightings if not seen.ignore]
+    return Blob(digest(image.key, ignored, kept), image.suffix, partial(_paint, image, ignored, kept))
+
+
+def shows_unboxed_people(frame: Frame, camera: str) -> bool:
+    regions = (region for region in frame.labels.ignored if region.camera == camera)
+    sightings = (person.sightings.get(camera) for person in frame.labels.people)
+    return any(region.name.lower() not in _UNLABELLED for region in regions) or any(s and s.ignore for s in sightings)
+
+
+def _paint(image: Blob, ignored: Sequence[Box2D], kept: Sequence[Box2D]) -> bytes:
+    import cv2  # `diff` reads this format's labels without it
+
+    from pedspec.formats.codecs import decode_image, encode_image, encode_photograph
+
+    original = decode_image(image)
+    pixels = original.copy()
+    for box in ignored:
+        pixels[_window(box)] = _GREY
+    for box in kept:
+        pixels[_window(box)] = original[_window(box)]
+    if image.suffix == ".png":
+        return encode_photograph(pixels)
+    full_colour = (cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)  # or it blurs a second time
+    return encode_image(pixels, image.suffix, cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY, *full_colour)
+
+
+def _window(box: Box2D) -> tuple[slice, slice]:
+    """Every pixel that the box touches."""
+    left, top, right, bottom = (max(edge, 0) for edge in box)
+    return slice(math.floor(top), math.ceil(bottom)), slice(math.floor(left), math.ceil(right))
