@@ -54,7 +54,8 @@ class Driver:
         self._in_thread(self._run)
         with suppress(EOFError, pickle.UnpicklingError):
             while True:
-                self._tasks.put((*pickle.load(sys.stdin.buffer), 0))
+                number, call = pickle.load(sys.stdin.buffer)
+                self._tasks.put((number, call, 0))
         leave(self._folder)
 
     def _in_thread(self, work: Callable[[], None]) -> None:
