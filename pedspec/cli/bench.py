@@ -11,6 +11,7 @@ from pedspec.cli.options import (
     address_option,
     echo_json,
     executor_option,
+    files_or_benchmarks,
     jobs_option,
     json_option,
     scale_option,
@@ -24,8 +25,15 @@ from pedspec.words import listing, printable
 
 
 @click.command("bench", epilog=f"The presets are {listing(presets('benchmark'), 'and')}.")
-@click.argument("benchmark", metavar="PRESET|FILE")
-@click.option("-o", "--output", metavar="DIR", required=True, help="A new or empty directory, or earlier results.")
+@click.argument("benchmark", metavar="PRESET|FILE", shell_complete=files_or_benchmarks)
+@click.option(
+    "-o",
+    "--output",
+    metavar="DIR",
+    type=click.Path(),
+    required=True,
+    help="A new or empty directory, or earlier results.",
+)
 @scale_option
 @set_option
 @jobs_option

@@ -15,6 +15,7 @@ CASES = {
     "vali": ["validate"],
     "textures fi": ["fit"],
     "init crossw": ["crosswalk"],
+    "bench smo": [FILES, "smoke"],
     "validate smo": [FILES, "smoke"],
     "plan smo": [FILES, "smoke"],
     "compile smo": [FILES],
