@@ -17,4 +17,6 @@ def command(ctx: click.Context, shell: str) -> None:
     """
     completer = get_completion_class(shell)
     assert completer
-    click.echo(completer(ctx.find_root().command, {}, "pedspec", "_PEDSPEC_COMPLETE").source())
+    script = completer(ctx.find_root().command, {}, "pedspec", "_PEDSPEC_COMPLETE").source()
+    # Unless the function has its file's name, zsh runs the whole file again at the second Tab, which completes nothing.
+    click.echo(script.replace("_pedspec_completion", "_pedspec"))

@@ -38,7 +38,7 @@ def test_tab_offers_commands_options_presets_and_files(typed):
 
 def test_the_saved_script_completes_in_bash():
     script = CliRunner().invoke(main, ["completion", "bash"]).stdout
-    press_tab = 'COMP_WORDS=(pedspec init crossw) COMP_CWORD=2; _pedspec_completion pedspec; echo "${COMPREPLY[@]}"'
+    press_tab = 'COMP_WORDS=(pedspec init crossw) COMP_CWORD=2; _pedspec pedspec; echo "${COMPREPLY[@]}"'
     environment = os.environ | {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath])}
     assert subprocess.check_output(["bash", "-c", f"{script}\n{press_tab}"], env=environment) == b"crosswalk\n"
 
