@@ -9,7 +9,7 @@ from pedspec.domain.comparing import _SENSORS
 from pedspec.domain.sides import open_sample
 from pedspec.errors import PedspecError
 from pedspec.spec.schema import base_schema
-from tests.made_up import streets
+from tests.made_up import streets, write_coco
 from tests.stand_ins import yolo
 
 
@@ -73,3 +73,11 @@ def test_synthetic_frames_are_counted_as_such_in_a_mix_and_in_its_export(small, 
     mix = pedspec.compile(tmp_path / "spec.yaml", tmp_path / "mix").output
     lines = CliRunner().invoke(main, ["gap", str(mix), f"coco:{mix}/coco/train.json"]).stdout.splitlines()
     assert [line.partition(", ")[2] for line in lines[:2]] == ["2 synthetic and 3 real frames"] * 2
+
+
+def test_a_side_of_few_drives_is_described_but_no_gap_is_claimed(tmp_path):
+    frames = [[[100 + n, 100, 20, 50 + n]] for n in range(30)]
+    few, page = write_coco(tmp_path / "few", frames, drive=lambda n: f"drive{n % 3}"), tmp_path / "gap.html"
+    output = CliRunner().invoke(main, ["gap", str(few), str(streets(tmp_path / "b")), "-o", str(page)]).stdout
+    assert "   ?  box height" in output
+    assert all("? marks values from too few drives" in text for text in (output, page.read_text()))

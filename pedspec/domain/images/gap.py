@@ -34,9 +34,10 @@ def _measures(kind: str, found: _Found) -> Iterator[Measure]:
 
 
 def measures(sample: Sample, pictures: Sequence[Picture]) -> list[Measure]:
+    in_2d = [shot for shot in sample.shots if shot.camera or not shot.synthetic]  # a LiDAR alone labels nobody in 2D
     return [
         *_measures("boxes", ((shot.group, box) for shot in sample.shots for box in _boxes(shot))),
-        *_measures("frames", ((shot.group, _crowding(len(shot.seen))) for shot in sample.shots)),
+        *_measures("frames", ((shot.group, _crowding(len(shot.seen))) for shot in in_2d)),
         *_measures("pictures", ((picture.shot.group, picture.traits) for picture in pictures)),
         *_measures("crops", ((crop.group, crops.looks(crop)) for picture in pictures for crop in picture.crops)),
     ]
