@@ -15,6 +15,7 @@
     - msgspec
     - numpy
     - pyyaml
+    - webencodings
     - jsonschema
     - attrs
     - jsonschema-specifications

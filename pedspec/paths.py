@@ -1,10 +1,11 @@
 """Paths and text files as users give them."""
 
-import json
 import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
+
+import webencodings
 
 # An operating system puts these in a folder that its user takes to be empty.
 LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", "lost+found"}
@@ -16,8 +17,8 @@ def user_path(path: str | os.PathLike[str]) -> Path:
 
 
 def user_text(data: bytes, errors: str = "strict") -> str:
-    """UTF-8 with or without its mark, or the UTF-16 that PowerShell writes. Anything else is a `UnicodeDecodeError`."""
-    return data.decode(json.detect_encoding(data), errors)
+    """UTF-8, or the UTF-16 that PowerShell writes with a byte order mark. Anything else is a `UnicodeDecodeError`."""
+    return webencodings.decode(data, webencodings.UTF8, errors)[0]
 
 
 def write_text(path: Path, text: str, mode: Literal["w", "x"] = "w") -> None:

@@ -117,10 +117,12 @@ class A2d2Reader(Reader):
     def _labels(self, path: str) -> FrameLabels:
         labels = LabelList()
         for key, item, line in json_stream.items(self.root, path):
+            if isinstance(item, dict) and self.classes.drops(item.get("class")):
+                continue
             try:
                 box = msgspec.convert(item, _Box, strict=False)
-                if (role := self.classes.role(box.name)) != "drop":
-                    labels.add(role, box.name, Sighting(checked_box(*(edge + 0.5 for edge in box.box))), _upright(box))
+                seen = Sighting(checked_box(*(edge + 0.5 for edge in box.box)))
+                labels.add(self.classes.role(box.name), box.name, seen, _upright(box))
             except (ValueError, msgspec.ValidationError) as error:
                 raise BadFile(path, f"{key} is wrong: {error}", line) from None
         return labels.labels()
@@ -145,7 +147,7 @@ def _inspect_scan(data: bytes) -> None:
     try:
         _points(data)
     except (OSError, EOFError, KeyError, TypeError, ValueError, zipfile.BadZipFile, zlib.error):
-        raise ValueError("is a cut-off or damaged scan: `points` and `reflectance` cannot be read from it") from None
+        raise ValueError("is not an archive from which `points` and `reflectance` can be read") from None
 
 
 def _undistorted(picture: Blob, recorded: Camera, pinhole: Camera) -> bytes:

@@ -1,5 +1,6 @@
 """What a source's classes become: pedestrians, ignore regions, or nothing."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -7,15 +8,32 @@ from collections.abc import Iterable, Iterator, Mapping
 from pedspec.spec.tree import fold
 from pedspec.words import listing, suggestion
 
-_PEDESTRIANS = ("pedestrian", "pedestrians", "person", "persons")
-_RIDERS = ("rider", "cyclist", "bicyclist", "motorcyclist", "motorbiker")
-_OTHERS = ("person_sitting", "sitting_person", "other_person", "people", "person_group", "crowd", "DontCare", "ignore")
-DEFAULTS = dict.fromkeys(_PEDESTRIANS, "pedestrian") | dict.fromkeys(map(fold, _RIDERS + _OTHERS), "ignore")
+_PEDESTRIAN = re.compile(
+    r"pedestrians?|persons?|humans?|human\.pedestrian\.(adult|child|constructionworker|policeofficer)"
+)
+# A name made of these words alone is of people who are not single pedestrians: "person (other)", "rider+vehicle-group".
+# One with any other word, such as "pedestrian crossing" or "person head", is of something else.
+_PEOPLE = "pedestrian|person|people|human|rider|(bi|motor|tri)?cyclist|motorbiker|crowd"
+_QUALIFIERS = (
+    "group|of|other|sitting|seated|lying|static|far|away|on|in|vehicle|(bi|motor)cycle|bike|partially|visible|occluded"
+    "|like|fa|unsure|wheelchair|stroller|personalmobility|[^a-z]"
+)
+_IGNORED = re.compile(
+    rf"(?=.*({_PEOPLE}))(({_PEOPLE}|{_QUALIFIERS})s?)+"
+    rf"|({_PEOPLE})?(ignored?|don'?tcare|donotcare)({_PEOPLE}|region|area|zone|box)?s?"
+)
+_ROAD_OBJECT = re.compile(r"\b(car|van|truck|bus|tram|train|trailer|vehicle|\w*cycle|\w*bike|motor|traffic|sign)s?\b")
 
 
 def _plain(name: str) -> str:
     """What the spellings of a class that was typed by hand have in common."""
     return fold(unicodedata.normalize("NFKC", name)).rstrip(".")
+
+
+def _default(plain: str, otherwise: str = "drop") -> str:
+    if _PEDESTRIAN.fullmatch(plain):
+        return "pedestrian"
+    return "ignore" if len(plain) < 50 and _IGNORED.fullmatch(plain) else otherwise
 
 
 class ClassMap:
@@ -27,14 +45,15 @@ class ClassMap:
         self.roles: dict[str, str] = {}  # of the classes that the source declares or uses
         self.counts: dict[str, int] = defaultdict(int)
         self._numbers: set[str] = set()
+        self._chosen: set[str] = set()  # the classes whose role the spec gives
 
-    def declare(self, name: str, number: int | None = None, otherwise: str = "drop") -> str:
+    def declare(self, name: str, number: int | str | None = None, otherwise: str = "drop") -> str:
         """A class in the source's own list. Where classes have numbers, the spec may use those."""
         if number is not None:
             self._numbers.add(str(number))
-        self.roles[name] = (
-            self._own.get(_plain(name)) or self._own.get(str(number)) or DEFAULTS.get(_plain(name), otherwise)
-        )
+        if own := self._own.get(_plain(name)) or self._own.get(str(number)):
+            self._chosen.add(name)
+        self.roles[name] = own or _default(_plain(name), otherwise)
         return self.roles[name]
 
     def role(self, name: str, otherwise: str = "drop") -> str:
@@ -42,9 +61,23 @@ class ClassMap:
         self.counts[name] += 1
         return self.roles.get(name) or self.declare(name, None, otherwise)
 
-    def unless_crowd(self, name: str, crowd: bool) -> str:
-        """A box around many pedestrians is of the class "crowd"."""
-        return "crowd" if crowd and (self.roles.get(name) or self.declare(name)) == "pedestrian" else name
+    def drops(self, name: object) -> bool:
+        """Whether a label of this class is left out, so that the rest of it need not make sense. It counts those."""
+        if dropped := bool(name and isinstance(name, str) and (self.roles.get(name) or self.declare(name)) == "drop"):
+            self.counts[str(name)] += 1
+        return dropped
+
+    def flagged(self, name: str, crowd: bool, ignore: bool = False) -> str:
+        """The class of a label with flags. A box around many pedestrians is a "crowd".
+
+        A box that is flagged to be ignored is so whatever its class is called, unless that says that it is no person.
+        """
+        if not (crowd or ignore):
+            return name
+        role = self.roles.get(name) or self.declare(name)
+        if ignore and role == "drop" and name not in self._chosen:
+            return name if _ROAD_OBJECT.search(name.lower().replace("_", " ")) else "ignore"
+        return "crowd" if role == "pedestrian" else name
 
     def misfits(self, standard: Iterable[str]) -> Iterator[str]:
         """`standard` are the format's own classes: frames that hold only those may just have no pedestrian."""
@@ -55,7 +88,7 @@ class ClassMap:
                 yield f"`classes` names {name!r}, which is no class here. {suggestion(name, sorted(known.values()))}"
         possible = list(self.roles.values())
         if all(_plain(name) in usual for name in self.roles):
-            possible += [self._own.get(name) or DEFAULTS.get(name, "drop") for name in usual]
+            possible += [self._own.get(name) or _default(name) for name in usual]
         if self.roles and "pedestrian" not in possible:
             yield (
                 f"the class map matches no pedestrian among {listing(sorted(self.roles)[:100], 'and')}. "

@@ -1,9 +1,11 @@
 """A frame's files as arrays."""
 
 import struct
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 from zlib_ng import zlib_ng
 
 from pedspec.arrays import Floats, Image
@@ -19,6 +21,24 @@ def decode_image(image: Blob) -> Image:
     if pixels is None:
         raise PedspecError(f"the image {image.key} is damaged")
     return np.ascontiguousarray(pixels[..., ::-1], np.uint8)
+
+
+def decode_deep_colour(data: bytes) -> NDArray[Any]:
+    """RGB with every bit of its samples, of which Pillow would keep the top eight."""
+    flags = cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
+    if (samples := cv2.imdecode(np.frombuffer(data, np.uint8), flags)) is None:
+        raise PedspecError("an image of more than 8 bits a sample cannot be decoded. Save it as PNG.")
+    return samples[..., ::-1]
+
+
+def to_8_bits(samples: NDArray[Any]) -> Image:
+    """Cameras store 10 or 12 bits in 16 without saying so, so white is the first usual one that no sample passes."""
+    values = np.nan_to_num(samples.astype(np.float32), posinf=0, neginf=0).clip(0)
+    brightest = float(values.max())
+    white = next((white for white in (255, 1023, 4095, 65535) if brightest <= white), brightest)
+    if samples.dtype.kind == "f" and np.median(values) <= 1:
+        white = 1
+    return np.rint(np.minimum(values * (255 / white), 255)).astype(np.uint8)
 
 
 def encode_image(pixels: Image, suffix: str, *settings: int) -> bytes:

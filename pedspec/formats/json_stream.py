@@ -1,15 +1,17 @@
 """JSON files of any size, read an item at a time."""
 
-import io
 import json
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import webencodings
+
 from pedspec.formats.faults import BadFile
 
-_CHUNK_CHARS = 1 << 20
+_CHUNK_BYTES = 1 << 20
 _ITEM_CHARS = 1 << 25  # an item that does not end within this many is taken to be damaged
 _VISIBLE = re.compile(r"\S")
 _DECODER = json.JSONDecoder()
@@ -22,7 +24,8 @@ def items(root: Path, path: str) -> Iterator[tuple[str, Any, int]]:
     """
     try:
         with (root / path).open("rb") as file:
-            text = _Text(io.TextIOWrapper(file, json.detect_encoding(file.peek(4)[:4])), path)
+            chunks = iter(partial(file.read, _CHUNK_BYTES), b"")
+            text = _Text(webencodings.iter_decode(chunks, webencodings.UTF8, "strict")[0], path)
             yield from text.members() if text.peek() == "{" else text.elements("")
             if text.peek():
                 raise text.fault("there is more after its end")
@@ -31,8 +34,8 @@ def items(root: Path, path: str) -> Iterator[tuple[str, Any, int]]:
 
 
 class _Text:
-    def __init__(self, file: io.TextIOWrapper, path: str) -> None:
-        self._file, self._path = file, path
+    def __init__(self, chunks: Iterator[str], path: str) -> None:
+        self._chunks, self._path = chunks, path
         self._buffer, self._at, self._line = "", 0, 1
 
     def members(self) -> Iterator[tuple[str, Any, int]]:
@@ -60,7 +63,7 @@ class _Text:
         return found[0]
 
     def fault(self, problem: str) -> BadFile:
-        return BadFile(self._path, f"is damaged or cut-off JSON: {problem}", self._line)
+        return BadFile(self._path, f"is damaged JSON: {problem}", self._line)
 
     def _sequence(self, opening: str, closing: str) -> Iterator[None]:
         self._expect(opening)
@@ -74,8 +77,8 @@ class _Text:
         self._expect(closing)
 
     def _expect(self, char: str) -> None:
-        if self.peek() != char:
-            raise self.fault(f"expecting {char!r}")
+        if (found := self.peek()) != char:
+            raise self.fault(f"expecting {char!r}" if found else "it ends before its last bracket")
         self._advance(self._at + 1)
 
     def _value(self) -> Any:
@@ -99,6 +102,12 @@ class _Text:
         self._at = to
 
     def _read_more(self) -> bool:
-        if more := self._file.read(max(_CHUNK_CHARS, len(self._buffer) - self._at)):
-            self._buffer, self._at = self._buffer[self._at :] + more, 0
+        """It doubles what is left, so that a long item is not parsed once for each chunk."""
+        more, wanted = [], len(self._buffer) - self._at
+        for chunk in self._chunks:
+            more.append(chunk)
+            if (wanted := wanted - len(chunk)) < 0:
+                break
+        if more:
+            self._buffer, self._at = "".join([self._buffer[self._at :], *more]), 0
         return bool(more)

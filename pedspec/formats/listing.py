@@ -1,14 +1,14 @@
 """A source's files. A name from a label file is only looked up among them, so it cannot lead outside."""
 
 import os
-import unicodedata
-from collections import defaultdict
 from collections.abc import Iterator
-from itertools import takewhile
-from operator import attrgetter, eq
+from operator import attrgetter
 from pathlib import Path, PureWindowsPath
 
-IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff")
+IMAGE_SUFFIXES = (
+    *(".jpg", ".jpeg", ".jfif", ".mpo", ".png", ".bmp", ".webp", ".tif", ".tiff", ".avif", ".jp2", ".gif", ".ppm"),
+    *(".pgm", ".heic", ".heif"),
+)
 
 
 def entries(folder: Path) -> list[os.DirEntry[str]]:
@@ -42,37 +42,3 @@ def stem(path: str) -> str:
 def leads_outside(name: str) -> bool:
     path = PureWindowsPath(name)  # it takes both kinds of slash
     return bool(path.anchor) or ".." in path.parts
-
-
-def _folded(name: str) -> str:
-    """Copies between systems change a name's case and how its accents are spelled."""
-    return unicodedata.normalize("NFC", name.replace("\\", "/")).casefold()
-
-
-class Images:
-    def __init__(self, root: Path) -> None:
-        self.paths = list(walk(root, *IMAGE_SUFFIXES))
-        self.named: set[str] = set()  # those that have been found
-        self._by_stem: dict[str, list[str]] = defaultdict(list)
-        for path in self.paths:
-            self._by_stem[stem(_folded(path))].append(path)
-
-    def find(self, name: str, *folders: str) -> list[str]:
-        """Those that fit a name best, since mirrors nest their folders as they please.
-
-        Of those that end alike, the ones with more of `folders` in their paths fit better.
-        """
-        wanted = _folded(name)
-        found = self._by_stem.get(stem(wanted) if wanted.endswith(IMAGE_SUFFIXES) else wanted.rpartition("/")[2], [])
-
-        def fit(path: str) -> tuple[int, bool, int, bool]:
-            parts = _folded(path).split("/")
-            shared = sum(takewhile(bool, map(eq, parts[-2::-1], wanted.split("/")[-2::-1])))
-            exact = path.rpartition("/")[2] == name.rpartition("/")[2]
-            return shared, exact, sum(_folded(folder) in parts for folder in folders), path == name
-
-        if len(found) > 1:
-            best = max(map(fit, found))
-            found = [path for path in found if fit(path) == best]
-        self.named.update(found)
-        return found

@@ -13,7 +13,7 @@ from pedspec.formats.classes import ClassMap
 from pedspec.formats.faults import BadFile, Faults
 from pedspec.formats.frame import Blob, Frame
 from pedspec.formats.groups import group_of, short
-from pedspec.formats.listing import Images
+from pedspec.formats.images import Images
 from pedspec.paths import user_text
 from pedspec.sensors.labels import Box2D, Box3D, FrameLabels, IgnoreRegion, PersonLabel, Sighting
 from pedspec.spec.model import Camera, Mount, Rig
@@ -74,6 +74,11 @@ class Reader(ABC):
     @classmethod
     def is_root(cls, folder: Path) -> bool:
         return cls.holds_labels(folder) and not re.fullmatch(cls.INNER, folder.name)
+
+    @classmethod
+    def is_own_folder(cls, folder: Path) -> bool:
+        """Whether a root of this format may have it."""
+        return bool(re.fullmatch(cls.FOLDERS, folder.name))
 
     @staticmethod
     @abstractmethod
@@ -183,12 +188,19 @@ def nominal_camera(size_px: tuple[int, int]) -> Camera:
     return Camera(CAMERA, Mount((0, 0, 1.65)), size_px, (width, width), ((width - 1) / 2, (height - 1) / 2), 0)
 
 
-def cut_to_image(record: Record, labels: FrameLabels, size_px: tuple[int, int]) -> FrameLabels:
-    """Trainers refuse a box that has no area, so such a person becomes an ignore region."""
+def cut_to_image(
+    record: Record, labels: FrameLabels, size_px: tuple[int, int], calibrated: Camera | None = None
+) -> FrameLabels:
+    """Trainers refuse a box that has no area, so such a person becomes an ignore region.
+
+    A box beyond the picture's far edges means that it was resized, unless the labels were made in 3D: the frame has a
+    scan, or a calibration whose centre is near the picture's.
+    """
+    from_3d = record.scan or (calibrated and calibrated.center_px[0] < 0.75 * size_px[0])
 
     def cut(box: Box2D) -> Box2D:
         left, top, right, bottom = (min(max(edge, 0.0), size) for edge, size in zip(box, size_px * 2, strict=True))
-        if not record.scan and (box[0] > size_px[0] + 1 or box[1] > size_px[1] + 1):
+        if not from_3d and (box[0] > size_px[0] + 1 or box[1] > size_px[1] + 1):
             message = f"is {size_px[0]} by {size_px[1]} pixels, but has a box at ({box[0]:g}, {box[1]:g})"
             raise BadFile(record.image or record.name, f"{message}. Was it resized after it was labelled?")
         return left, top, right, bottom

@@ -1,6 +1,5 @@
 """Finding a dataset's root from a path that may be a level or two off."""
 
-import re
 from pathlib import Path
 
 from pedspec.errors import InputError
@@ -33,7 +32,7 @@ def find_root(path: Path, reader: type[Reader]) -> tuple[Path, str | None]:
 def _above(folder: Path, reader: type[Reader]) -> Path | None:
     """Only from inside the format's own folders, so that a wrong path never lands on a neighbour."""
     for inner in (folder, *folder.parents)[:_LEVELS]:
-        if re.fullmatch(reader.FOLDERS, inner.name) and reader.is_root(inner.parent):
+        if reader.is_own_folder(inner) and reader.is_root(inner.parent):
             return inner.parent
     return None
 

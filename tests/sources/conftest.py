@@ -3,8 +3,10 @@ import json
 import pytest
 
 import pedspec
+from pedspec.errors import InputError
 from pedspec.planner.mix import draw_real
 from pedspec.run.real import check_real
+from pedspec.sources.index import read_index
 
 
 class Specs:
@@ -30,6 +32,16 @@ class Specs:
         """All of a source's frames, by name."""
         spec = pedspec.load_spec(self.write({part: {"it": "all"}}, {"it": {"format": format, "path": path, **keys}}))
         return sorted(check_real(spec, draw_real(spec)).frames, key=lambda frame: frame.name)
+
+    def refusal(self, *arguments, **keys):
+        with pytest.raises(InputError) as caught:
+            self.frames(*arguments, **keys)
+        return str(caught.value)
+
+    def records(self, format, path, **keys):
+        """Of all its splits, by name."""
+        spec = pedspec.load_spec(self.write({"train": {"it": "all"}}, {"it": {"format": format, "path": path, **keys}}))
+        return {record.name: record for record in read_index(spec.sources[0]).records}
 
     def compile(self, splits, sources, output="out", **others):
         return pedspec.compile(self.write(splits, sources, **others), self.folder / output)

@@ -25,12 +25,6 @@ def gist(frames):
     return [(f.name, f.labels, f.rig, f.kitti_calibration, [b.read() for b in f.images.values()]) for f in frames]
 
 
-def refusal(specs, *arguments, **keys):
-    with pytest.raises(InputError) as caught:
-        specs.frames(*arguments, **keys)
-    return str(caught.value)
-
-
 def edit(path, change):
     document = json.loads(path.read_text())
     change(document)
@@ -63,9 +57,9 @@ def test_a_root_too_high_or_too_low_is_found(specs, tmp_path, format):
 def test_a_wrong_folder_lands_on_no_neighbour(specs, tmp_path):
     root = made("kitti", tmp_path)
     (root / "other").mkdir()
-    assert "holds training/label_2" in refusal(specs, "kitti", root / "other")
+    assert "holds training/label_2" in specs.refusal("kitti", root / "other")
     shutil.copytree(root, root.with_name("copy"))
-    assert "several such datasets: copy, download" in refusal(specs, "kitti", root.parent)
+    assert "several such datasets: copy, download" in specs.refusal("kitti", root.parent)
 
 
 def test_kittis_downloads_may_each_have_their_own_folder(specs, tmp_path):
@@ -101,13 +95,13 @@ def test_a_real_scan_that_is_cut_between_two_points_is_named(specs, samples, tmp
     points[points[:, 0] > 6].tofile(scan)  # as toolkits reduce it
     assert specs.frames("kitti", tmp_path / "kitti")
     points[: int(len(points) * kept)].tofile(scan)
-    assert "000000.bin: is a cut-off scan" in refusal(specs, "kitti", tmp_path / "kitti")
+    assert "000000.bin: is a cut-off scan" in specs.refusal("kitti", tmp_path / "kitti")
 
 
 def test_a_split_that_was_never_labelled_is_not_taken_for_empty(specs, tmp_path):
     root = made("yolo", tmp_path)
     put(root / "images/test/9.jpg", picture(9, "JPEG"))
-    assert "no split test, only train" in refusal(specs, "yolo", root, "test")
+    assert "no split test, only train" in specs.refusal("yolo", root, "test")
 
 
 def test_every_bad_label_file_is_named_with_its_line(specs, tmp_path):
@@ -115,16 +109,16 @@ def test_every_bad_label_file_is_named_with_its_line(specs, tmp_path):
     put(root / "training/label_2/000000.txt", "\nPedestrian 0 0 0 1 2 3\n")
     put(root / "training/label_2/000001.txt", "Pedestrian 0 0 0 1,5 2 3 4 1 1 1 0 0 9 0\n")
     (root / "training/label_2/000002.txt").unlink()
-    message = refusal(specs, "kitti", root)
+    message = specs.refusal("kitti", root)
     assert all(part in message for part in ("000000.txt:2: has 7 fields", "000001.txt:1:", "000002.txt: is missing"))
 
 
 def test_yolo_names_a_label_without_its_image_and_boxes_in_pixels(specs, tmp_path):
     root = made("yolo", tmp_path)
     (root / "images/train/1.jpg").unlink()
-    assert "labels/train/1.txt, but is missing" in refusal(specs, "yolo", root)
+    assert "labels/train/1.txt, but is missing" in specs.refusal("yolo", root)
     put(root / "labels/train/2.txt", "1 40 30 10 20\n")
-    assert "2.txt:1: has a value outside 0 to 1" in refusal(specs, "yolo", root)
+    assert "2.txt:1: has a value outside 0 to 1" in specs.refusal("yolo", root)
 
 
 def test_empty_and_null_labels_are_frames_with_nobody(specs, tmp_path):
@@ -140,11 +134,11 @@ def test_empty_and_null_labels_are_frames_with_nobody(specs, tmp_path):
 
 def test_a_class_map_that_matches_nothing_is_an_error(specs, tmp_path):
     root = made("yolo", tmp_path)
-    assert "Did you mean person?" in refusal(specs, "yolo", root, classes={"persn": "pedestrian"})
+    assert "Did you mean person?" in specs.refusal("yolo", root, classes={"persn": "pedestrian"})
     put(root / "data.yaml", "names: [car, \uff30erson., rider]")
     assert len(specs.frames("yolo", root)[0].labels.people) == 1
     put(root / "data.yaml", "names: [auto, fussgaenger, radler]")
-    assert "no pedestrian among auto, fussgaenger and radler" in refusal(specs, "yolo", root)
+    assert "no pedestrian among auto, fussgaenger and radler" in specs.refusal("yolo", root)
     labels = specs.frames("yolo", root, classes={"Fussgaenger": "pedestrian", 2: "ignore"})[0].labels
     assert (len(labels.people), [region.name for region in labels.ignored]) == (1, ["radler"])
 
@@ -156,7 +150,7 @@ def test_a_name_in_a_label_file_cannot_lead_outside(specs, tmp_path, name):
     edit(coco / "annotations/instances_train2017.json", lambda file: file["images"][0].update(file_name=name))
     edit(bdd / "labels/det_20/det_train.json", lambda frames: frames[0].update(name=name))
     for root in (coco, bdd):
-        assert "lies outside the dataset" in refusal(specs, root.name, root)
+        assert "lies outside the dataset" in specs.refusal(root.name, root)
 
 
 def test_a_source_is_only_ever_read(specs, tmp_path):
@@ -172,7 +166,7 @@ def test_a_source_is_only_ever_read(specs, tmp_path):
 def test_a_picture_that_does_not_fit_its_labels_is_refused(specs, tmp_path):
     root = made("coco", tmp_path)
     put(next(root.rglob("*.jpg")), picture(0, "JPEG", (48, 32)))
-    assert "is 48 by 32 pixels, but its labels are for 96 by 64" in refusal(specs, "coco", root)
+    assert "is 48 by 32 pixels, but its labels are for 96 by 64" in specs.refusal("coco", root)
 
 
 def test_a_phones_picture_is_turned_upright(specs, tmp_path):
@@ -196,7 +190,7 @@ VALUES = st.recursive(
 def test_streamed_json_equals_the_whole_and_a_cut_never_passes(tmp_path_factory, values, chunk, indent):
     folder, text = tmp_path_factory.getbasetemp(), json.dumps({"all": values, "n": 1.5e-7}, indent=indent)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(json_stream, "_CHUNK_CHARS", chunk)
+        patch.setattr(json_stream, "_CHUNK_BYTES", chunk)
         put(folder / "a.json", text)
         assert [item for _, item, _ in json_stream.items(folder, "a.json")] == [*values, 1.5e-7]
         put(folder / "a.json", text[:-chunk])

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,6 +12,7 @@ import msgspec
 from pedspec.formats import json_stream
 from pedspec.formats.faults import BadFile
 from pedspec.formats.frame import Frame
+from pedspec.formats.images import ImageName
 from pedspec.formats.inspection import only_image, open_picture
 from pedspec.formats.listing import entries, stem, walk
 from pedspec.formats.reader import Files, LabelList, Reader, Record, checked_box, photograph
@@ -40,7 +42,7 @@ class _Frame(msgspec.Struct, rename={"video": "videoName"}):
     name: str
     video: str | None = None
     attributes: dict[str, Any] | None = None
-    labels: list[_Label] | None = None
+    labels: list[Any] | None = None
 
 
 class Bdd100kReader(Reader):
@@ -67,16 +69,22 @@ class Bdd100kReader(Reader):
             self.notes.append(f"{len(paths) - len(chosen):,} JSON files of other kinds than {chosen[0]} are not read")
         chosen = self.thinned(chosen, split_role)
         files = Counter(map(split_role, chosen))
+        read: list[Record] = []
         for path in chosen:
+            part = split_role(path)
             with self.faults.caught():
                 for count, (item, line) in enumerate(self._items(path)):
-                    if self.most and count * files[split_role(path)] >= self.most:
+                    if self.most and count * files[part] >= self.most:
                         self.passed_over = True  # its frames are in the order of random names, so the first will do
                         break
                     try:
-                        yield self._record(msgspec.convert(item, _Frame, strict=False), path)
+                        read.append(self._record(msgspec.convert(item, _Frame, strict=False), path, part))
                     except (ValueError, msgspec.ValidationError) as error:
                         self.faults.add(BadFile(path, f"the frame that starts here is wrong: {error}", line))
+        subset = ("100k",) if self.images.has_folder("100k") else ()  # `10k` has some of its pictures again
+        names = [ImageName(record.name, (*filter(None, (record.drive, record.part)), *subset)) for record in read]
+        for record, found in zip(read, self.images.find(names), strict=True):
+            yield _with_image(record, found)
         self.note_unnamed_images()
 
     def frame(self, record: Record, files: Files) -> Frame:
@@ -99,14 +107,25 @@ class Bdd100kReader(Reader):
         if single:
             yield {"name": stem(path)} | single, 1
 
-    def _record(self, frame: _Frame, path: str) -> Record:
+    def _is_left_out(self, label: dict[str, Any]) -> bool:
+        """Lanes and drivable areas have no box, and are not counted among the classes."""
+        name = label.get("category")
+        if label.get("box2d") is None and name and isinstance(name, str):
+            return (self.classes.roles.get(name) or self.classes.declare(name)) == "drop"
+        return self.classes.drops(name)
+
+    def _record(self, frame: _Frame, path: str, part: str) -> Record:
+        """Under the name that its label gives its picture."""
         labels = LabelList()
-        for label in frame.labels or ():
-            if label.box2d is None and self.classes.declare(label.category) != "drop":
+        for item in frame.labels or ():
+            if isinstance(item, dict) and self._is_left_out(item):
+                continue
+            label = msgspec.convert(item, _Label, strict=False)
+            if label.box2d is None:
                 raise ValueError(f"a {label.category} has no box2d")
             box, flags = label.box2d, label.attributes or {}
-            category = self.classes.unless_crowd(label.category, bool(flags.get("crowd")))
-            if box and (role := self.classes.role(category)) != "drop":
+            category = self.classes.flagged(label.category, bool(flags.get("crowd")))
+            if (role := self.classes.role(category)) != "drop":
                 seen = Sighting(
                     checked_box(box.x1, box.y1, box.x2 + 1, box.y2 + 1),  # its corners are inclusive
                     occlusion=int(bool(flags["occluded"])) if "occluded" in flags else None,
@@ -119,10 +138,10 @@ class Bdd100kReader(Reader):
             for key, own, words in (("time", "timeofday", TIMES), ("weather", "weather", WEATHERS))
             if (value := str(attributes.get(own) or "undefined")) != "undefined"
         }
-        part = split_role(path)
-        found = self.images.find(frame.name, frame.video or "", "100k", part)
-        image = found[0] if found else frame.name
-        name = stem(image) or image
-        drive = frame.video or ""
-        part = part or split_role(image.rpartition("/")[0])
-        return Record(name, labels.labels(), path, image, None, part, drive, conditions, (frame.name, found))
+        return Record(frame.name, labels.labels(), path, None, None, part, frame.video or "", conditions)
+
+
+def _with_image(record: Record, found: list[str]) -> Record:
+    image = found[0] if found else record.name
+    part = record.part or split_role(image.rpartition("/")[0])
+    return replace(record, name=stem(image) or image, image=image, part=part, detail=(record.name, found))

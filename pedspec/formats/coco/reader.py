@@ -4,68 +4,42 @@ import itertools
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Any, NamedTuple
 
 import msgspec
 
 from pedspec.formats import json_stream, keypoints
+from pedspec.formats.coco.items import Annotation, Category, Image, id_key, typed
+from pedspec.formats.coco.layout import is_beside_pictures, label_files
+from pedspec.formats.coco.outlines import mask_of, polygon_bounds
+from pedspec.formats.coco.videos import drives, video_name
 from pedspec.formats.faults import BadFile
 from pedspec.formats.frame import Frame
+from pedspec.formats.images import ImageName
 from pedspec.formats.inspection import only_image, open_picture
-from pedspec.formats.listing import entries, stem
-from pedspec.formats.reader import (
-    CAMERA,
-    Files,
-    LabelList,
-    Reader,
-    Record,
-    checked_box,
-    photograph,
-)
-from pedspec.sensors.labels import FrameLabels, Sighting
+from pedspec.formats.listing import stem
+from pedspec.formats.reader import CAMERA, Files, LabelList, Reader, Record, checked_box, photograph
+from pedspec.sensors.labels import Box2D, FrameLabels, Sighting
+from pedspec.spec.model import Rig
 from pedspec.spec.roles import split_role
 
-T = TypeVar("T")
-_FOLDERS = ("annotations", "coco")
+_NO_BOX = (0.0, 0.0, 0.0, 0.0)  # until its mask is decoded
 
 
-class _Category(msgspec.Struct):
-    id: int
-    name: str
+class _Labels(LabelList):
+    def __init__(self) -> None:
+        super().__init__()
+        self.outlines: dict[str, list[bytes]] = {"pedestrian": [], "ignore": []}  # as JSON, which takes less memory
 
 
-class _Image(msgspec.Struct):
-    id: int | str
+class _Detail(NamedTuple):
     file_name: str
-    width: int | None = None
-    height: int | None = None
-    video_id: int | str | None = None
-    drive: str = ""
-    conditions: dict[str, str] = {}
-
-
-class _Annotation(msgspec.Struct):
-    image_id: int | str
-    category_id: int
-    bbox: Annotated[list[float], msgspec.Meta(min_length=4, max_length=5)]
-    iscrowd: bool | float | None = None
-    ignore: bool | float | None = None
-    segmentation: Any = None
-    keypoints: list[float] | None = None
-    attributes: Any = None
-
-
-def _label_files(root: Path) -> list[str]:
-    """In the first of the usual places that has any."""
-    splits = [f"{entry.name}/" for entry in entries(root) if split_role(entry.name)]
-    for places in (*([f"{folder}/"] for folder in _FOLDERS), [""], splits):
-        found = [place + e.name for place in places for e in entries(root / place) if e.name.lower().endswith(".json")]
-        if found:
-            # COCO's own download has captions and keypoints for the same images.
-            return [path for path in found if stem(path).startswith("instances")] or found
-    return []
+    found: list[str]
+    size_px: tuple[int, int] | None
+    outlines: dict[str, list[bytes]]
 
 
 class CocoReader(Reader):
@@ -74,136 +48,194 @@ class CocoReader(Reader):
     ONE_FILE = True
     INNER = "annotations|train|val|valid|test"
 
+    @classmethod
+    def is_root(cls, folder: Path) -> bool:
+        return super().is_root(folder) and not is_beside_pictures(folder)
+
+    @classmethod
+    def is_own_folder(cls, folder: Path) -> bool:
+        return super().is_own_folder(folder) or is_beside_pictures(folder)
+
     @staticmethod
     def holds_labels(folder: Path) -> bool:
         exported = folder.name == "coco" and (folder.parent / "pedspec.lock").exists()  # its images are beside it
-        return not exported and bool(_label_files(folder))
+        return not exported and bool(label_files(folder))
 
     def records(self) -> Iterator[Record]:
-        for path in [self.only] if self.only else _label_files(self.root):
+        read: list[tuple[str, Image, _Labels]] = []
+        videos: dict[str, dict[str, str]] = defaultdict(dict)
+        for path in [self.only] if self.only else label_files(self.root):
             with self.faults.caught():
-                yield from self._read(path)
+                read += self._read(path, videos[path])
+        hints, parts = {path: self._hints(path) for path in videos}, {path: split_role(path) for path in videos}
+        from_videos = drives([(path, image) for path, image, _ in read], videos)
+        # A video's pictures may be in a folder of its name, which their own names leave out.
+        folders = {drive: (drive,) if self.images.has_folder(drive) else () for drive in set(from_videos)}
+        names = [
+            ImageName(image.file_name, hints[path] + folders[drive])
+            for (path, image, _), drive in zip(read, from_videos, strict=True)
+        ]
+        for (path, image, labels), drive, found in zip(read, from_videos, self.images.find(names), strict=True):
+            file = found[0] if found else image.file_name
+            name = file.rpartition(".")[0] or file
+            size_px = (image.width, image.height) if image.width and image.height else None
+            detail = _Detail(image.file_name, found, size_px, labels.outlines)
+            part = parts[path] or split_role(name.rpartition("/")[0])
+            yield Record(name, labels.labels(), path, file, None, part, drive, _conditions(image), detail)
         self.note_unnamed_images()
 
     def frame(self, record: Record, files: Files) -> Frame:
-        name, found, size_px, outlines = record.detail
-        image, size_px = open_picture(files, only_image(name, found, record.label_file), size_px)
-        try:
-            people = tuple(
-                replace(person, sightings={CAMERA: _with_mask(person.sightings[CAMERA], outline, size_px)})
-                for person, outline in zip(record.labels.people, outlines, strict=True)
-            )
-        except (ValueError, msgspec.ValidationError) as error:
-            raise BadFile(f"{record.label_file}", f"a segmentation in {name} is wrong: {error}") from None
-        return photograph(record, image, size_px, FrameLabels(people, record.labels.ignored))
+        detail: _Detail = record.detail
+        stated = _with_masks(record, detail.size_px) if detail.size_px else None
+        path = only_image(detail.file_name, detail.found, record.label_file)
+        image, size_px = open_picture(files, path, detail.size_px, _boxes(stated or record.labels))
+        return photograph(record, image, size_px, stated or _with_masks(record, size_px))
+
+    def outline(self, record: Record) -> tuple[Rig, bool, FrameLabels]:
+        rig, _, labels = super().outline(record)
+        if rig.cameras and _NO_BOX in _boxes(labels):
+            labels = _with_masks(record, rig.cameras[0].size_px)
+        return rig, False, labels
 
     def picture_size(self, record: Record) -> tuple[int, int] | None:
-        return record.detail[2] or super().picture_size(record)
+        return record.detail.size_px or super().picture_size(record)
 
-    def _read(self, path: str) -> Iterator[Record]:
-        # Categories usually come last, so a first pass finds them, and the second keeps only people.
+    def _hints(self, path: str) -> tuple[str, ...]:
+        own = [folder for folder in path.split("/")[:-1] if folder != "annotations"]
+        named = filter(self.images.has_folder, (stem(path), stem(path).rpartition("_")[2]))
+        return tuple(filter(None, (split_role(path), *own, *named)))
+
+    def _categories(self, path: str) -> dict[str, str]:
+        """They usually come last, so a first pass finds them, and the second keeps only people."""
         stream = itertools.dropwhile(lambda item: item[0] != "categories", json_stream.items(self.root, path))
-        listed = itertools.takewhile(lambda item: item[0] == "categories", stream)
-        names = {(category := _typed(item, _Category, path, line)).id: category.name for _, item, line in listed}
-        if not names:
+        names = {}
+        for _, item, line in itertools.takewhile(lambda item: item[0] == "categories", stream):
+            try:
+                category = typed(item, Category)
+            except ValueError as error:
+                raise BadFile(path, str(error), line) from None
+            names[number := str(category.id)] = category.name
+            self.classes.declare(category.name, number)
+        return names
+
+    def _read(self, path: str, videos: dict[str, str]) -> list[tuple[str, Image, _Labels]]:
+        """It fills `videos` with their names by id."""
+        if not (names := self._categories(path)):
             self.notes.append(f"{path} has no `categories`, so it is not read")
-            return
-        for number, name in names.items():
-            self.classes.declare(name, number)
-        images: dict[str, _Image] = {}
+            return []
+        images: dict[str, Image | None] = {}
         lines: dict[str, int] = {}  # where each image is first annotated
-        labels: dict[str, LabelList] = defaultdict(LabelList)
-        outlines: dict[str, list[bytes]] = defaultdict(list)
+        labels: dict[str, _Labels] = defaultdict(_Labels)
+        annotated = False
         sieve = 0  # the bits that the hash of a wanted image's id lacks; it grows, since their number is not known
         for key, item, line in json_stream.items(self.root, path):
+            if key in ("videos", "sequences"):
+                videos[id_key(item.get("id")) if isinstance(item, dict) else str(len(videos))] = video_name(item)
+            if key not in ("images", "annotations") or item is None:
+                continue
             if self.most and max(len(images), len(lines)) > self.most:
                 sieve, self.passed_over = 2 * sieve + 1, True
                 for owner in [owner for owner in {*images, *lines} if _hash(owner) & sieve]:
-                    for table in (images, lines, labels, outlines):
+                    for table in (images, lines, labels):
                         table.pop(owner, None)
-            if sieve and isinstance(item, dict) and _hash(item.get("id" if key == "images" else "image_id")) & sieve:
+            fields = item if isinstance(item, dict) else {}
+            owner = id_key(fields.get("id", fields.get("image_id")) if key == "images" else fields.get("image_id"))
+            annotated |= key == "annotations"
+            if sieve and _hash(owner) & sieve:
                 continue
             try:
                 if key == "images":
-                    image = _typed(item, _Image, path, line)
-                    if images.setdefault(str(image.id), image) is not image:
-                        raise ValueError(f"two images have the id {image.id}")
-                elif key == "annotations" and item is not None:
-                    annotation = _typed(item, _Annotation, path, line)
-                    lines.setdefault(owner := str(annotation.image_id), line)
-                    self._add(annotation, names, labels[owner], outlines[owner])
-            except (BadFile, ValueError) as error:
-                self.faults.add(error if isinstance(error, BadFile) else BadFile(path, str(error), line))
+                    if images.setdefault(owner, None):
+                        raise ValueError(f"two images have the id {owner}")
+                    images[owner] = typed(item, Image)
+                elif name := self._kept_class(fields, names):
+                    lines.setdefault(owner, line)
+                    self._add(typed(item, Annotation), name, labels[owner])
+            except (ValueError, msgspec.ValidationError) as error:
+                self.faults.add(BadFile(path, str(error), line))
         for owner in (owner for owner in lines if owner not in images):
             self.faults.add(BadFile(path, f"an annotation is of image {owner}, which is not listed", lines[owner]))
-        if not lines and split_role(path) == "test":
+        if not annotated and split_role(path) == "test":
             self.notes.append(f"{path} has no annotations, so its images are taken to be unlabelled")
-            return
-        for owner, image in images.items():
-            yield self._record(path, image, labels[owner].labels(), outlines[owner])
+            return []
+        return [(path, image, labels[owner]) for owner, image in images.items() if image]
 
-    def _add(self, annotation: _Annotation, names: dict[int, str], labels: LabelList, outlines: list[bytes]) -> None:
-        if (name := names.get(annotation.category_id)) is None:
-            raise ValueError(f"category {annotation.category_id} is not in `categories`")
-        name = self.classes.unless_crowd(name, bool(annotation.iscrowd or annotation.ignore))
-        if name == "crowd" and isinstance(annotation.attributes, dict):
-            name = str(annotation.attributes.get("class", name))  # as the writer beside this keeps it
+    def _kept_class(self, fields: dict[str, Any], names: dict[str, str]) -> str | None:
+        if (name := names.get(id_key(number := fields.get("category_id")))) is None:
+            raise ValueError(f"category {number} is not in `categories`" if fields else "an annotation is no object")
+        flagged = fields.get("ignore") or fields.get("ignored")
+        return None if not flagged and self.classes.drops(name) else name
+
+    def _add(self, annotation: Annotation, name: str, labels: _Labels) -> None:
+        attributes = annotation.attributes if isinstance(annotation.attributes, dict) else {}
+        ignore = bool(annotation.ignore) or attributes.get("ignore") in (True, "true")
+        name = self.classes.flagged(name, bool(annotation.iscrowd), ignore)
+        if name == "crowd":
+            name = str(attributes.get("class", name))  # as the writer beside this keeps it
         if (role := self.classes.role(name, "ignore")) == "drop":
             return
-        x, y, width, height = annotation.bbox[:4]
-        values = annotation.keypoints or []
-        points = tuple(zip(values[::3], values[1::3], map(int, values[2::3]), strict=False))
-        known = len(points) == len(keypoints.NAMES) and any(state for *_, state in points)
-        seen = Sighting(checked_box(x, y, x + width, y + height), keypoints=points if known else None)
-        labels.add(role, name, seen)
-        if role == "pedestrian":
-            outlines.append(msgspec.json.encode(annotation.segmentation))
-
-    def _record(self, path: str, image: _Image, labels: FrameLabels, outlines: list[bytes]) -> Record:
-        folder = path.rpartition("/")[0]
-        found = self.images.find(image.file_name, folder, stem(path), stem(path).rpartition("_")[2])
-        file = found[0] if found else image.file_name
-        name = file.rpartition(".")[0] or file
-        video = "" if image.video_id is None else f"{path} video {image.video_id}"
-        drive = image.drive or video
-        part = split_role(path) or split_role(name.rpartition("/")[0])
-        size_px = (image.width, image.height) if image.width and image.height else None
-        detail = (image.file_name, found, size_px, outlines)
-        return Record(name, labels, path, file, None, part, drive, image.conditions, detail)
+        box = _box(annotation)
+        labels.add(role, name, Sighting(box, keypoints=_keypoints(annotation.keypoints)))
+        needed = role == "pedestrian" or box == _NO_BOX
+        labels.outlines[role].append(msgspec.json.encode(annotation.segmentation if needed else None))
 
 
-def _hash(image_id: object) -> int:
-    return zlib.crc32(str(image_id).encode(errors="replace"))
+def _box(annotation: Annotation) -> Box2D:
+    values = annotation.bbox or []
+    if not any(values):
+        if bounds := polygon_bounds(annotation.segmentation):
+            return checked_box(*bounds)
+        if isinstance(annotation.segmentation, dict):
+            return _NO_BOX
+    if len(values) < 4:
+        raise ValueError("the annotation that starts here has neither a `bbox` of four numbers nor a `segmentation`")
+    x, y, width, height = values[:4]
+    if annotation.bbox_mode in (0, "XYXY_ABS", "BoxMode.XYXY_ABS"):
+        return checked_box(x, y, width, height)
+    return checked_box(x, y, x + width, y + height)
 
 
-def _typed(item: object, kind: type[T], path: str, line: int) -> T:
-    try:
-        return msgspec.convert(item, kind, strict=False)
-    except msgspec.ValidationError as error:
-        raise BadFile(path, f"the {kind.__name__[1:].lower()} that starts here is wrong: {error}", line) from None
+def _keypoints(values: Any) -> tuple[tuple[float, float, int], ...] | None:
+    """Only COCO's own seventeen mean anything here."""
+    if isinstance(values, list) and len(values) == 3 * len(keypoints.NAMES):
+        with suppress(msgspec.ValidationError, ValueError, OverflowError):
+            values = msgspec.convert(values, list[float], strict=False)
+            points = tuple(zip(values[::3], values[1::3], map(int, values[2::3]), strict=True))
+            return points if any(state for *_, state in points) else None
+    return None
 
 
-class _Runs(msgspec.Struct):
-    size: tuple[int, int]
-    counts: str | list[Annotated[int, msgspec.Meta(ge=0)]]
+def _conditions(image: Image) -> dict[str, str]:
+    stated = image.conditions if isinstance(image.conditions, dict) else {}
+    return {key: value for key, value in stated.items() if isinstance(value, str)}
 
 
-def _with_mask(seen: Sighting, outline: bytes, size_px: tuple[int, int]) -> Sighting:
-    """pycocotools trusts what it is given, so that is checked first."""
-    from pycocotools import mask as rle  # a plan needs no masks, and the light install lacks this
+def _boxes(labels: FrameLabels) -> list[Box2D]:
+    return [person.sightings[CAMERA].box for person in labels.people] + [r.box for r in labels.ignored if r.box]
 
-    width, height = size_px
-    shape = msgspec.json.decode(outline, type=list[list[float]] | _Runs | None, strict=False)
-    if isinstance(shape, _Runs):
-        if shape.size != (height, width) or (isinstance(shape.counts, list) and sum(shape.counts) != width * height):
-            raise ValueError("it is not of the image's size")
-        runs = {"size": [height, width], "counts": shape.counts}
-        mask = rle.frPyObjects(runs, height, width) if isinstance(shape.counts, list) else runs
-    elif polygons := [polygon for polygon in shape or () if len(polygon) >= 6]:
-        if max(max(map(abs, polygon)) for polygon in polygons) > 10 * max(size_px):
-            raise ValueError("it lies far outside the image")
-        mask = rle.merge(rle.frPyObjects(polygons, height, width))
-    else:
-        return seen
-    counts: Any = mask["counts"]
-    return replace(seen, mask=counts if isinstance(counts, str) else counts.decode(), area_px=int(rle.area(mask)))
+
+def _hash(image_id: str) -> int:
+    return zlib.crc32(image_id.encode(errors="replace"))
+
+
+def _with_masks(record: Record, size_px: tuple[int, int]) -> FrameLabels:
+    def masked(seen: Sighting, outline: bytes) -> Sighting:
+        try:
+            mask = mask_of(msgspec.json.decode(outline), size_px)
+        except (ValueError, msgspec.ValidationError) as error:
+            problem = f"a segmentation in {record.detail.file_name} is wrong: {error}"
+            raise BadFile(f"{record.label_file}", problem) from None
+        if mask is None:
+            return seen
+        return replace(seen, mask=mask[0], area_px=mask[1], box=mask[2] if seen.box == _NO_BOX else seen.box)
+
+    labels, outlines = record.labels, record.detail.outlines
+    people = tuple(
+        replace(person, sightings={CAMERA: masked(person.sightings[CAMERA], outline)})
+        for person, outline in zip(labels.people, outlines["pedestrian"], strict=True)
+    )
+    ignored = tuple(
+        replace(region, box=masked(Sighting(_NO_BOX), outline).box) if region.box == _NO_BOX else region
+        for region, outline in zip(labels.ignored, outlines["ignore"], strict=True)
+    )
+    return FrameLabels(people, ignored)

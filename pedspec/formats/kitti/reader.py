@@ -1,66 +1,49 @@
-"""KITTI's object benchmark, as its downloads unpack: into one folder, or each into its own."""
+"""KITTI's object benchmark, and other data with its labels."""
 
 import math
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property
 from pathlib import Path
 
+from pedspec.formats import json_stream
 from pedspec.formats.faults import BadFile
 from pedspec.formats.frame import Frame
 from pedspec.formats.inspection import open_picture
-from pedspec.formats.listing import IMAGE_SUFFIXES, entries, stem, walk
-from pedspec.formats.reader import Files, LabelList, Reader, Record, checked_box, loose_frame, photograph
+from pedspec.formats.kitti.calibration import is_kittis_own, read_calibration
+from pedspec.formats.kitti.layout import OTHER_NAMES, SUFFIXES, frame_files, subsets
+from pedspec.formats.listing import entries, stem, walk
+from pedspec.formats.reader import Files, LabelList, Reader, Record, checked_box, cut_to_image, loose_frame, photograph
 from pedspec.sensors.labels import Box2D, Box3D, FrameLabels, Sighting
-from pedspec.spec.calibration.file import CalibrationFile
-from pedspec.spec.calibration.kitti import RECT_ORIGIN_M, USUAL_SIZE_PX, read_kitti
-from pedspec.spec.diagnostics import Source, SpecError
+from pedspec.spec.calibration.kitti import RECT_ORIGIN_M, USUAL_SIZE_PX
 from pedspec.spec.model import Camera, Rig
+from pedspec.spec.roles import split_role
 
-_SUFFIXES = {"label_2": (".txt",), "calib": (".txt",), "image_2": IMAGE_SUFFIXES, "velodyne": (".bin",)}
-_MATRICES = ("P0", "P1", "P2", "P3", "R0_rect", "Tr_velo_to_cam", "Tr_imu_to_velo")
-
-
-def _folder(root: Path, kind: str) -> str | None:
-    places = (f"training/{kind}", f"data_object_{kind}/training/{kind}", f"object/training/{kind}", kind)
-    return next((place for place in places if (root / place).is_dir()), None)
+_FIELDS = range(15, 20)  # KITTI's own, then a score, a track and the like
+_NAME = re.compile(r"\s*([^\W\d][^\s,;]*(?: +[^\W\d][^\s,;]*)*)(?=\s|$)")  # of one word or several
+_SEQUENCES = "kitti_seq_to_map.json"
+_SCANS_COMPARED = 16
 
 
 class KittiReader(Reader):
     CLASSES = ("Car", "Van", "Truck", "Pedestrian", "Person_sitting", "Cyclist", "Tram", "Misc", "DontCare")
-    FOLDERS = "training|testing|object|data_object_.*|ImageSets|label_2|image_2|calib|velodyne"
-    LAYOUT = "training/label_2"
-    INNER = "training|object|data_object_.*"
+    FOLDERS = "|".join(
+        ["(train|test)(ing)?|val(id(ation)?)?|object|data_object_.*|ImageSets", *SUFFIXES]
+        + [name for names in OTHER_NAMES.values() for name in names]
+    )
+    LAYOUT = "training/label_2, or labels/ beside images/"
+    INNER = "training|train|val|valid|validation|test|object|data_object_.*"
     VIDEO_FRAMES = "the mapping/ folder of KITTI's devkit"
 
     @staticmethod
     def holds_labels(folder: Path) -> bool:
-        return _folder(folder, "label_2") is not None
+        return bool(subsets(folder))
 
     def records(self) -> Iterator[Record]:
-        folders = {kind: _folder(self.root, kind) for kind in _SUFFIXES}
-        files = {
-            kind: {stem(path): path for path in walk(self.root, *_SUFFIXES[kind], under=folder)} if folder else {}
-            for kind, folder in folders.items()
-        }
-
-        def path(kind: str, name: str, suffix: str) -> str | None:
-            """Where it is or should be; None if no frame has one."""
-            return files[kind].get(name, f"{folders[kind]}/{name}{suffix}") if files[kind] else None
-
-        names = sorted({*files["label_2"], *files["image_2"], *files["velodyne"]})
-        parts, drives = self._parts(set(names)), self._drives()
-        for name in self.thinned(names, lambda name: parts.get(name, "")):
-            label_file = files["label_2"].get(name, f"{folders['label_2']}/{name}.txt")
-            try:
-                labels = self._labels(label_file)
-            except BadFile as fault:
-                self.faults.add(fault)
-                continue
-            image, scan = path("image_2", name, ".png"), path("velodyne", name, ".bin")
-            calib = path("calib", name, ".txt") or (scan and f"training/calib/{name}.txt")
-            yield Record(name, labels, label_file, image, scan, parts.get(name, ""), drives.get(name, ""), {}, calib)
+        drives = self._drives()
+        for subset, (folders, files) in self._subsets.items():
+            yield from self._records(subset, folders, files, drives)
 
     def frame(self, record: Record, files: Files) -> Frame | None:
         from pedspec.formats.kitti.scans import open_scan  # loading numpy takes a third as long as reading every label
@@ -72,28 +55,75 @@ class KittiReader(Reader):
         with self.faults.caught():
             if record.detail:
                 files.open(record.detail)
-                text = self.text(record.detail)
-                rig = _rig(record.detail, text, picture[1] if picture else USUAL_SIZE_PX)
+                rig, text = self._calibration(record, picture[1] if picture else USUAL_SIZE_PX)
         with self.faults.caught():
-            scan = open_scan(files, record.scan, _is_kittis_own(text)) if record.scan else None
-        if rig is None or text is None:
+            scan = open_scan(files, record.scan, is_kittis_own(text), self._some_scans) if record.scan else None
+        if rig is None:
             return photograph(record, *picture, record.labels) if picture else None
-        frame = loose_frame(record, rig, picture[0] if picture else None, scan, record.labels)
-        return replace(frame, kitti_calibration=_tidied(text))
+        labels = cut_to_image(record, record.labels, picture[1], rig.cameras[0]) if picture else record.labels
+        return replace(loose_frame(record, rig, picture[0] if picture else None, scan, labels), kitti_calibration=text)
 
     def outline(self, record: Record) -> tuple[Rig, bool, FrameLabels]:
         if not record.detail:
             return super().outline(record)
-        size_px = self.picture_size(record) or USUAL_SIZE_PX
-        return _rig(record.detail, self.text(record.detail), size_px), True, record.labels
+        size_px = self.picture_size(record)
+        rig, _ = self._calibration(record, size_px or USUAL_SIZE_PX)
+        return rig, True, cut_to_image(record, record.labels, size_px, rig.cameras[0]) if size_px else record.labels
+
+    @cached_property
+    def _subsets(self) -> dict[str, tuple[dict[str, str], dict[str, dict[str, str]]]]:
+        return {subset: (folders, frame_files(self.root, folders)) for subset, folders in subsets(self.root).items()}
+
+    def _records(
+        self, subset: str, folders: dict[str, str], files: dict[str, dict[str, str]], drives: dict[str, str]
+    ) -> Iterator[Record]:
+        def path(kind: str, name: str) -> str | None:
+            """Where it is or should be; None if no frame has one."""
+            return files[kind].get(name) or f"{folders[kind]}/{name}{suffixes[kind]}" if files[kind] else None
+
+        suffixes = {kind: Path(next(iter(named.values()))).suffix for kind, named in files.items() if named}
+        if subset and not files["label_2"]:
+            return
+        names = sorted({*files["label_2"], *files["image_2"], *files["velodyne"]})
+        if subset:
+            parts: dict[str, str] = dict.fromkeys(names, split_role(subset))
+        else:
+            parts = self._parts(set(names)) or {n: split_role(n.rpartition("/")[0]) for n in names if "/" in n}
+        for name in self.thinned(names, lambda name: parts.get(name, "")):
+            label_file = files["label_2"].get(name, f"{folders['label_2']}/{name}.txt")
+            try:
+                labels = self._labels(label_file)
+            except BadFile as fault:
+                self.faults.add(fault)
+                continue
+            image, scan = path("image_2", name), path("velodyne", name)
+            calib = path("calib", name) or (scan and f"{folders['label_2'].rpartition('label')[0]}calib/{name}.txt")
+            whole_name, part = f"{subset}/{name}" if subset else name, parts.get(name, "")
+            yield Record(whole_name, labels, label_file, image, scan, part, drives.get(name, ""), {}, calib)
+
+    def _some_scans(self) -> list[str]:
+        return self._scans[:: -(-len(self._scans) // _SCANS_COMPARED)]
+
+    @cached_property
+    def _scans(self) -> list[str]:
+        return [path for _, files in self._subsets.values() for path in files["velodyne"].values()]
+
+    def _calibration(self, record: Record, size_px: tuple[int, int]) -> tuple[Rig, str]:
+        return read_calibration(record.detail, self.text(record.detail), size_px, bool(record.image), bool(record.scan))
 
     def _labels(self, path: str) -> FrameLabels:
-        labels = LabelList()
-        for line, text in enumerate(self.text(path).splitlines(), 1):
-            if not (fields := text.split()):
+        labels, rows = LabelList(), self.text(path).splitlines(keepends=True)
+        for line, text in enumerate(rows, 1):
+            if not (fields := text.split()) or fields[0][0] == "#":
                 continue
-            if len(fields) not in (15, 16):
-                raise BadFile(path, f"has {len(fields)} fields, where KITTI has 15, or 16 with a score", line)
+            if len(fields) != 15:
+                if name := _NAME.match(text):
+                    fields = [name[1], *text[name.end() :].split()]
+                # An odd row of another class does no harm, unless a pedestrian's may have run into it or been lost.
+                if name and len(fields) < 29 and text[-1] in "\r\n" and self.classes.drops(fields[0]):
+                    continue
+                if len(fields) not in _FIELDS:
+                    raise BadFile(path, f"has {len(fields)} fields, where KITTI has 15, or 16 with a score", line)
             if fields[0] == "DontCare" and set(fields[4:8]) == {"0.00"}:
                 continue  # what our own export writes for a frame with nobody
             role = self.classes.role(fields[0])
@@ -134,20 +164,18 @@ class KittiReader(Reader):
                     if len(order) != len(drives) or not drives.keys() >= set(order):
                         raise BadFile(f"{folder}/train_rand.txt", "does not number the lines of train_mapping.txt")
                     return {f"{frame:06d}": drives[line] for frame, line in enumerate(order)}
+        if (self.root / _SEQUENCES).is_file():  # TAO's list of each sequence's frames
+            self.guides.append(_SEQUENCES)
+            return {str(name): sequence for sequence, name, _ in json_stream.items(self.root, _SEQUENCES)}
         self.notes.append("there is no mapping/ from KITTI's devkit, so frames of one drive cannot be told apart")
         return {}
 
 
 def labelling_camera(frame: Frame) -> Camera | None:
     """The camera outside whose view nobody is labelled. KITTI's frames have one also where its picture is left out."""
-    if not frame.rig.cameras and frame.kitti_calibration and _is_kittis_own(frame.kitti_calibration):
-        return _parsed(frame.kitti_calibration, USUAL_SIZE_PX).cameras[0]
+    if not frame.rig.cameras and frame.kitti_calibration and is_kittis_own(frame.kitti_calibration):
+        return read_calibration("calib", frame.kitti_calibration, USUAL_SIZE_PX, True, True)[0].cameras[0]
     return next(iter(frame.rig.cameras), None)
-
-
-def _is_kittis_own(calibration: str | None) -> bool:
-    """Other data in KITTI's layout has nothing to rectify. It may have another LiDAR, and labels all the way round."""
-    return bool(calibration and re.search(r"R0_rect:?\s+(9\.9|0\.99)", calibration))
 
 
 def _box(left: float, top: float, right: float, bottom: float) -> Box2D:
@@ -163,29 +191,9 @@ def parse_object(values: list[float]) -> tuple[Sighting, Box3D | None]:
         _box(left, top, right, bottom),
         truncation=truncated if truncated >= 0 else None,
         occlusion=int(occluded) if occluded >= 0 else None,
-        alpha_rad=alpha if alpha != -10 else None,
+        alpha_rad=alpha if alpha != -10 and (alpha or height) else None,  # TAO fills with zeros
     )
     if min(height, width, length) <= 0 or x == -1000:
         return seen, None
     center_m = (z, -x, RECT_ORIGIN_M[2] - y + height / 2)
     return seen, Box3D(center_m, (length, width, height), math.remainder(-rotation_y - math.pi / 2, math.tau))
-
-
-def _rig(path: str, text: str, size_px: tuple[int, int]) -> Rig:
-    try:
-        return _parsed(text, size_px)
-    except SpecError as error:
-        raise BadFile(path, error.diagnostics[0].message, error.diagnostics[0].where.line) from None
-
-
-@lru_cache(maxsize=256)  # the frames of one day share theirs
-def _parsed(text: str, size_px: tuple[int, int]) -> Rig:
-    return read_kitti(CalibrationFile(Source("calib", text.splitlines())), size_px)
-
-
-def _tidied(text: str) -> str:
-    """The same values, laid out as KITTI lays them out, since toolkits go by line number and split on one space."""
-    rows = [words for line in text.splitlines() if (words := line.replace(":", " ").split())]
-    rows.sort(key=lambda words: _MATRICES.index(words[0]) if words[0] in _MATRICES else len(_MATRICES))
-    ending = "" if text.splitlines()[-1].strip() else "\n"
-    return "".join(f"{key}: {' '.join(values)}\n" for key, *values in rows) + ending

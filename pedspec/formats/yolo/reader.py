@@ -1,33 +1,35 @@
 """YOLO: a text file of boxes for each image, in a parallel `labels` folder or beside it."""
 
+import posixpath
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from operator import itemgetter
 from pathlib import Path
-from typing import Any
-
-import yaml
+from typing import Any, NamedTuple
 
 from pedspec.formats.faults import BadFile
 from pedspec.formats.frame import Frame
 from pedspec.formats.inspection import only_image, open_picture
-from pedspec.formats.listing import entries, stem, walk
-from pedspec.formats.reader import (
-    CAMERA,
-    Files,
-    LabelList,
-    Reader,
-    Record,
-    checked_box,
-    photograph,
-)
+from pedspec.formats.listing import walk
+from pedspec.formats.reader import CAMERA, Files, LabelList, Reader, Record, photograph
+from pedspec.formats.yolo.layout import YAML_SUFFIXES, holds_yolo, is_name_list, pairs, read_settings
+from pedspec.formats.yolo.parts import own_parts
+from pedspec.formats.yolo.rows import Layout, Readings, read_row
 from pedspec.sensors.labels import Box2D, FrameLabels, Sighting
 from pedspec.spec.model import Rig
-from pedspec.spec.roles import split_role
 
-_NAME_LISTS = ("classes.txt", "obj.names", "classes.names")
-_SLACK = 0.1  # of the image: how far past its edge a box may reach before it is taken to be in other units
+_TOSS_UP = (
+    "could be a triangle, or a box and two more values. Say which in data.yaml, with `task: segment` or `task: detect`."
+)
+
+
+class _Row(NamedTuple):
+    line: int
+    name: str
+    readings: Readings
 
 
 class YoloReader(Reader):
@@ -37,34 +39,47 @@ class YoloReader(Reader):
 
     @staticmethod
     def holds_labels(folder: Path) -> bool:
-        names = {entry.name for entry in entries(folder)}
-        if names & {"data.yaml", "dataset.yaml", *_NAME_LISTS} or {"images", "labels"} <= names:
-            return True
-        return any((folder / part / "labels").is_dir() for part in names & {"train", "val", "valid", "test"})
+        return holds_yolo(folder)
 
     def records(self) -> Iterator[Record]:
-        texts = list(walk(self.root, ".txt", ".names"))
-        settings = self._settings()
-        names = self._names(settings, texts)
-        for number, name in names.items():
-            self.classes.declare(name, number)
-        lists = [path for path in texts if "/" not in path and stem(path) in ("train", "val", "valid", "test")]
-        listed = {
-            stem(line.replace("\\", "/")): split_role(path) for path in lists for line in self.guide(path).splitlines()
-        }
-        pairs = list(self._pairs([path for path in texts if not _is_name_list(path)]))
-        parts = [listed.get(name.rpartition("/")[2]) or split_role(name.rpartition("/")[0]) for name, _, _ in pairs]
+        texts = list(walk(self.root, ".txt", ".names", ".labels", *YAML_SUFFIXES))
+        yamls = [path for path in texts if path.lower().endswith(YAML_SUFFIXES)]
+        settings = read_settings(self.root, sorted(yamls, key=lambda path: (path.count("/"), path != "data.yaml")))
+        self.guides += [settings["file"]] if settings else []
+        name_lists = {path.rpartition("/")[0]: path for path in texts if not settings and is_name_list(path)}
+        names_in = cache(lambda path: self._names(settings, path))
+
+        @cache
+        def names_for(folder: str) -> dict[int, str]:
+            """labelImg and Roboflow keep a list in each folder, and those need not agree."""
+            if folder and folder not in name_lists:
+                return names_for(folder.rpartition("/")[0])
+            return names_in(name_lists.get(folder) or min(name_lists.values(), key=len, default=None))
+
+        names_for("")
+        texts = [path for path in texts if path.lower().endswith(".txt") and not is_name_list(path)]
+        inner = posixpath.normpath(str(settings.get("path", ""))) + "/"  # a project keeps its data in one folder
+        images = [path for path in self.images.paths if path.startswith(inner)]
+        paired = list(pairs(images or self.images.paths, [p for p in texts if not images or p.startswith(inner)]))
+        label_files = {pair.label_file for pair in paired if pair.images}
+        parts = own_parts(self, settings, [p for p in texts if p not in label_files], [pair.name for pair in paired])
+        guides = set(self.guides)
+        frames = [(part, pair) for part, pair in zip(parts, paired, strict=True) if pair.label_file not in guides]
         # No label file means nobody, but a whole split without any, such as many a test split, was never labelled.
-        labelled = {part for part, (_, label_file, _) in zip(parts, pairs, strict=True) if label_file}
-        bare = Counter(part in labelled for part, (_, file, _) in zip(parts, pairs, strict=True) if not file)
-        for empty, count in bare.items():
+        labelled = {part for part, pair in frames if pair.label_file}
+        for empty, count in Counter(part in labelled for part, pair in frames if not pair.label_file).items():
             fate = "which in YOLO means that nobody is in them" if empty else "nor has their split, so it is not drawn"
             self.notes.append(f"{count:,} images have no label file, {fate}")
-        for part, (name, label_file, found) in self.thinned(zip(parts, pairs, strict=True), itemgetter(0)):
-            if part in labelled:
-                with self.faults.caught():
-                    labels = self._labels(label_file, names, "kpt_shape" in settings) if label_file else FrameLabels(())
-                    yield Record(name, labels, label_file, (found or [name])[0], None, part, "", {}, found)
+        task = "pose" if "kpt_shape" in settings else str(settings.get("task", ""))
+        read, votes = [], Counter[Layout]()
+        for part, (name, file, found) in self.thinned((f for f in frames if f[0] in labelled), itemgetter(0)):
+            with self.faults.caught():
+                rows = self._rows(file, names_for(file.rpartition("/")[0]), task, votes) if file else []
+                read.append((name, file, found, part, rows))
+        for name, file, found, part, rows in read:
+            with self.faults.caught():
+                labels = self._labels(file or "", rows, votes)
+                yield Record(name, labels, file, (found or [name])[0], None, part, "", {}, found)
 
     def frame(self, record: Record, files: Files) -> Frame:
         image, size_px = open_picture(files, only_image(record.name, record.detail, record.label_file))
@@ -74,61 +89,60 @@ class YoloReader(Reader):
         rig, _, labels = super().outline(record)
         return rig, False, _in_pixels(labels, rig.cameras[0].size_px) if rig.cameras else labels
 
-    def _pairs(self, texts: list[str]) -> Iterator[tuple[str, str | None, list[str]]]:
-        """Each frame's name, label file and images. It should have one image, and may have no label file."""
-        unclaimed = {path.rpartition(".")[0].casefold(): path for path in texts}
-        images: dict[str, list[str]] = {}
-        # Where there is an `images` folder, pictures elsewhere are plots and the like.
-        for path in [path for path in self.images.paths if "/images/" in f"/{path}"] or self.images.paths:
-            images.setdefault(path.rpartition(".")[0], []).append(path)
-        for name, found in images.items():
-            parallel = unclaimed.pop(_swapped(name, "images", "labels").casefold(), None)
-            yield name, parallel or unclaimed.pop(name.casefold(), None), found
-        folders = {name.rpartition("/")[0] for name in images} - {""}
-        for path in unclaimed.values():
-            if "/labels/" in f"/{path}" or path.rpartition("/")[0] in folders:
-                yield _swapped(path.rpartition(".")[0], "labels", "images"), path, []
+    def _names(self, settings: dict[str, Any], name_list: str | None) -> dict[int, str]:
+        listed = settings.get("names", [])
+        if name_list:
+            listed = [line.strip() for line in self.guide(name_list).splitlines() if line.strip()]
+        if isinstance(listed, list):
+            names = dict(enumerate(map(str, listed)))
+        elif isinstance(listed, dict) and all(number.isdecimal() for number in listed):
+            names = {int(number): str(name) for number, name in listed.items()}
+        else:
+            raise BadFile(settings["file"], "`names` must list the classes, or map their numbers to them")
+        for number, name in names.items():
+            self.classes.declare(name, number)
+        return names
 
-    def _settings(self) -> dict[str, Any]:
-        """Of `data.yaml`, by whatever name. Its paths are not followed: they are seldom true after a download."""
-        paths = [entry.name for entry in entries(self.root) if entry.name.lower().endswith((".yaml", ".yml"))]
-        for path in sorted(paths, key=lambda path: path != "data.yaml"):
-            try:
-                settings = yaml.load(self.text(path), yaml.BaseLoader)
-            except yaml.YAMLError as error:
-                raise BadFile(path, f"is not YAML: {' '.join(str(error).split())}") from None
-            if isinstance(settings, dict) and "names" in settings:
-                self.guides.append(path)
-                return settings | {"file": path}
-        return {}
-
-    def _names(self, settings: dict[str, Any], texts: list[str]) -> dict[int, str]:
-        names = settings.get("names")
-        if names is None:
-            path = min(filter(_is_name_list, texts), key=len, default=None)
-            names = [line.strip() for line in self.guide(path).splitlines() if line.strip()] if path else []
-        if isinstance(names, list):
-            return dict(enumerate(map(str, names)))
-        if isinstance(names, dict) and all(number.isdecimal() for number in names):
-            return {int(number): str(name) for number, name in names.items()}
-        raise BadFile(settings["file"], "`names` must list the classes, or map their numbers to them")
-
-    def _labels(self, path: str, names: dict[int, str], keypoints: bool) -> FrameLabels:
-        """With boxes as shares of the image, whose size is not known yet."""
-        labels = LabelList()
+    def _rows(self, path: str, names: dict[int, str], task: str, votes: Counter[Layout]) -> list[_Row]:
+        """Those of the classes that are kept. Each votes for its likeliest layout."""
+        rows, dropped = [], []
         for line, text in enumerate(self.text(path).splitlines(), 1):
-            if not (fields := text.split()):
+            if not (fields := text.split()) or fields[0][0] == "#":
                 continue
             try:
-                number, *values = map(float, fields)
-                if not number.is_integer() or number < 0 or (names and int(number) not in names):
-                    raise ValueError(f"class {fields[0]} is not in the list of classes")
-                name, box = names.get(int(number), str(int(number))), _box(values[:4] if keypoints else values)
+                if self.classes.drops(name := _class_name(fields[0], names)):
+                    dropped.append(fields[1:])
+                else:
+                    rows.append(_Row(line, name, read_row(fields[1:], task)))
             except ValueError as error:
                 raise BadFile(path, str(error), line) from None
-            if (role := self.classes.role(name)) != "drop":
-                labels.add(role, name, Sighting(box))
+        readings = [row.readings for row in rows]
+        for fields in dropped if any(each.toss_up for each in readings) else ():
+            with suppress(ValueError):
+                readings.append(read_row(fields, task))
+        for boxes, toss_up in readings:
+            votes[next(iter(boxes))] += not toss_up
+        return rows
+
+    def _labels(self, path: str, rows: list[_Row], votes: Counter[Layout]) -> FrameLabels:
+        """With boxes as shares of the image, whose size is not known yet."""
+        labels = LabelList()
+        for line, name, (boxes, toss_up) in rows:
+            layout = max(boxes, key=votes.__getitem__)
+            if toss_up and not votes[layout]:
+                raise BadFile(path, _TOSS_UP, line)
+            labels.add(self.classes.role(name), name, Sighting(boxes[layout]))
         return labels.labels()
+
+
+def _class_name(field: str, names: dict[int, str]) -> str:
+    with suppress(ValueError):
+        if (number := float(field)).is_integer() and number >= 0 and (not names or number in names):
+            return names.get(int(number)) or str(int(number))
+    if field in names.values():
+        return field
+    hint = ". Put spaces between a row's fields." if "," in field or ";" in field else ""
+    raise ValueError(f"class {field[:40]} is not in the list of classes{hint}")
 
 
 def _in_pixels(labels: FrameLabels, size_px: tuple[int, int]) -> FrameLabels:
@@ -142,27 +156,3 @@ def _in_pixels(labels: FrameLabels, size_px: tuple[int, int]) -> FrameLabels:
         ),
         tuple(replace(region, box=region.box and scaled(region.box)) for region in labels.ignored),
     )
-
-
-def _is_name_list(path: str) -> bool:
-    return path.rpartition("/")[2].lower() in _NAME_LISTS or path.endswith(".names")
-
-
-def _swapped(path: str, folder: str, other: str) -> str:
-    return f"/{other}/".join(f"/{path}".rsplit(f"/{folder}/", 1))[1:]
-
-
-def _box(values: list[float]) -> Box2D:
-    """A centre and a size, or an outline's corners. A last value on its own is a score."""
-    if len(values) < 4:
-        raise ValueError(f"has {len(values) + 1} fields, where YOLO has a class and four numbers")
-    if len(values) < 6:
-        x, y, width, height = values[:4]
-        box = (x - width / 2, y - height / 2, x + width / 2, y + height / 2)
-        used = values[:4]
-    else:
-        used = values[: len(values) // 2 * 2]
-        box = (min(used[::2]), min(used[1::2]), max(used[::2]), max(used[1::2]))
-    if not all(-_SLACK <= value <= 1 + _SLACK for value in used):
-        raise ValueError("has a value outside 0 to 1. YOLO's boxes are shares of the image's size, not pixels")
-    return checked_box(*box)

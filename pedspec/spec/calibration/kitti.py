@@ -17,7 +17,11 @@ from pedspec.spec.tree import Node
 
 USUAL_SIZE_PX = (1242, 375)
 RECT_ORIGIN_M = (0.0, 0.0, 1.65)  # in the vehicle's frame. A label at (x, y, z) is at (z, -x, -y) from here
-_SPELLINGS = {"R_rect": "R0_rect", "Tr_velo_cam": "Tr_velo_to_cam"}
+SPELLINGS = {
+    **dict.fromkeys(("R_rect", "R0"), "R0_rect"),
+    **dict.fromkeys(("Tr_velo_cam", "Tr"), "Tr_velo_to_cam"),
+    **dict.fromkeys(("Tr_imu_velo", "TR_imu_to_velo"), "Tr_imu_to_velo"),
+}
 _COLUMNS = {"P2": 4, "R0_rect": 3, "Tr_velo_to_cam": 4}
 _KEY = re.compile(r"\s*(\w+)\s*:?")
 _WORD = re.compile(r"\S+")
@@ -74,7 +78,7 @@ def _rigid(matrix: _Matrix) -> list[list[float]]:
 def _matrices(file: CalibrationFile) -> dict[str, _Matrix]:
     found: dict[str, _Matrix] = {}
     for line_number, line in enumerate(file.source.lines, 1):
-        if not (key := _KEY.match(line)) or (name := _SPELLINGS.get(key[1], key[1])) not in _COLUMNS:
+        if not (key := _KEY.match(line)) or (name := SPELLINGS.get(key[1], key[1])) not in _COLUMNS:
             continue
         where, columns = Location(file.source, line_number, 1, len(line)), _COLUMNS[name]
         if name in found:
@@ -83,9 +87,11 @@ def _matrices(file: CalibrationFile) -> dict[str, _Matrix]:
             number(Node(word[0], Location(file.source, line_number, word.start() + 1, len(word[0]))))
             for word in _WORD.finditer(line, key.end())
         ]
-        if len(values) != 3 * columns:
+        step = 4 if values[12:] == [0, 0, 0, 1] else columns  # as a 4 by 4 matrix
+        if len(values) != 3 * columns and values[12:] != [0, 0, 0, 1]:
             raise wrong(where, f"{key[1]} holds {len(values)} numbers, and must hold {3 * columns}")
-        found[name] = _Matrix([values[row * columns :][:columns] for row in range(3)], where)
+        found[name] = _Matrix([values[row * step :][:columns] for row in range(3)], where)
+    found.setdefault("R0_rect", _Matrix([[1, 0, 0], [0, 1, 0], [0, 0, 1]], Location(file.source)))
     for name in _COLUMNS:
         if name not in found:
             hint = "pedspec reads the calib files of KITTI's object and tracking benchmarks."
