@@ -65,8 +65,8 @@ class Images(YOLODataset):
         return [
             {
                 "im_file": each.key,
-                "cls": np.repeat(np.float32([0, IGNORED]), [len(each.people), len(each.ignored)])[:, None],
-                "bboxes": ops.xyxy2xywh(np.concatenate([each.people, each.ignored]) / np.float32(each.size_px * 2)),
+                "cls": np.repeat(np.array([0, IGNORED], np.float32), [len(each.people), len(each.ignored)])[:, None],
+                "bboxes": ops.xyxy2xywh(np.r_[each.people, each.ignored] / np.array(each.size_px * 2, np.float32)),
                 "normalized": True,
                 "bbox_format": "xywh",
             }

@@ -17,7 +17,7 @@ with patch.dict(os.environ, _OFFLINE), redirect_stdout(StringIO()):
     from ultralytics.data import augment
     from ultralytics.data.dataset import YOLODataset
     from ultralytics.models.yolo.detect import DetectionTrainer
-    from ultralytics.nn import tasks
+    from ultralytics.nn import modules, tasks
     from ultralytics.utils import LOGGER, ROOT, callbacks, ops
     from ultralytics.utils.metrics import bbox_iou
     from ultralytics.utils.tal import make_anchors
@@ -30,6 +30,7 @@ __all__ = [
     "bbox_iou",
     "contained",
     "make_anchors",
+    "modules",
     "ops",
     "tasks",
 ]

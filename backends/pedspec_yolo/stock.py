@@ -15,7 +15,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 
 from pedspec.errors import InputError
 from pedspec_yolo.backbone import Backbone
-from pedspec_yolo.library import ROOT, make_anchors, tasks
+from pedspec_yolo.library import ROOT, make_anchors, modules, tasks
 from pedspec_yolo.model import Batch, Model, ignored, lowered, without_regions
 
 _GAINS = {"box": 7.5, "cls": 0.5, "dfl": 1.5}  # Ultralytics' defaults
@@ -68,7 +68,7 @@ def _replace_backbone(network: Any, depth: int, backbone: Backbone, name: str) -
         if (stride := _PROBE_PX // cells) not in backbone.levels:
             raise InputError(f"{name} needs features at stride {stride}, and the `backbone` has none.")
         place, given = backbone.levels[stride]
-        new[index] = nn.Sequential(tasks.Index(place), tasks.Conv(given, channels))
+        new[index] = nn.Sequential(modules.Index(place), modules.Conv(given, channels))
     for index in range(depth):
         layers[index] = layer = new.get(index, nn.Identity())
         layer.i, layer.f = index, 0 if index else -1

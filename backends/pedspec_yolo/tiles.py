@@ -40,9 +40,9 @@ def _places(examples: Sequence[Example], count: int, size: int, rng: Generator) 
     people = [(example, box) for example in examples for box in example.people]
     around = round(count * _AROUND_PEOPLE) if people else 0
     # Nobody gets a second tile before everybody has one.
-    for index in np.resize(rng.permutation(len(people)), around):
+    for index in np.resize(rng.permutation(len(people)), around).tolist():
         yield people[index][0], _corner(*people[index], size, rng)
-    for index in np.resize(rng.permutation(len(examples)), count - around):
+    for index in np.resize(rng.permutation(len(examples)), count - around).tolist():
         example = examples[index]
         yield example, _corner(example, np.array([0, 0, *example.size_px], np.float32), size, rng)
 
@@ -51,12 +51,13 @@ def _corner(example: Example, box: Corners, size: int, rng: Generator) -> Corner
     """Any tile in the picture that holds the box or, where the box is the larger, lies within it."""
     limits = np.sort([np.floor(box[:2]), np.ceil(box[2:]) - size], axis=0)
     low, high = limits.clip(0, np.maximum(np.subtract(example.size_px, size), 0)).astype(int)
-    left, top = rng.integers(low, high, endpoint=True).tolist()
+    left, top = np.asarray(rng.integers(low, high, endpoint=True)).tolist()
     return left, top
 
 
 def _tile(example: Example, corner: Corner, size: int, path: Path) -> Example:
-    people, regions = ((boxes - np.float32(corner * 2)).clip(0, size) for boxes in (example.people, example.ignored))
+    origin = np.array(corner * 2, np.float32)
+    people, regions = ((boxes - origin).clip(0, size) for boxes in (example.people, example.ignored))
     shown = _area(people) > _LEAST_SHOWN * _area(example.people)
     ignored = np.concatenate([regions, people[~shown]])
     key, pixels = f"{example.key} {corner}", partial(np.load, path)
