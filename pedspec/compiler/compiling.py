@@ -13,6 +13,7 @@ from pedspec.compare.locked import require_locked
 from pedspec.costs.disk import require_room
 from pedspec.costs.estimate import Estimator
 from pedspec.dataset.lock import LOCK
+from pedspec.dataset.zones import ZoneTally
 from pedspec.errors import PedspecError
 from pedspec.export.draft import Draft
 from pedspec.export.output import Output, open_output
@@ -39,7 +40,7 @@ class Compiled:
     stages: dict[str, StageCount]
     devices: dict[str, str]  # that made the faces ("texture") and the pictures ("camera")
     seconds: float
-    notes: tuple[str, ...] = ()  # about its sources
+    notes: tuple[str, ...] = ()  # about its sources, and zones that are short of their share
 
 
 def compile(
@@ -96,7 +97,7 @@ def compile_plan(
 ) -> Compiled:
     """The rest of a compile, once its real frames are drawn and checked."""
     start = time.perf_counter()
-    graph = task_graph(plan, draws)
+    graph, zones = task_graph(plan, draws), ZoneTally()
     with (
         open_output(output) as directory,
         open_pipeline(plan.spec, executor, progress, require_device_of_shards) as pipeline,
@@ -104,7 +105,7 @@ def compile_plan(
         written = not directory.is_current(real.keyed(pipeline.recipe.dataset_key()))
         if written:
             require_room(pipeline.recipe, plan, draws, directory.root)
-            _write(plan, graph, real, pipeline, directory)
+            _write(plan, graph, real, pipeline, directory, zones)
             # Real frames were checked before `start`, so a mix says nothing of a whole compile's time.
             _learn(pipeline, executor, 0 if draws else graph.tasks("export"), time.perf_counter() - start)
     ran = {**pipeline.ledger.tasks, "export": graph.tasks("export") * written}
@@ -115,7 +116,7 @@ def compile_plan(
         stages=_counts({stage: graph.tasks(stage) for stage in graph.stages}, ran),
         devices=dict(pipeline.recipe.devices),
         seconds=round(time.perf_counter() - start, 2),
-        notes=notes(draws),
+        notes=(*notes(draws), *zones.notes(plan.spec)),
     )
 
 
@@ -150,7 +151,7 @@ def _learn(pipeline: Pipeline, executor: Executor, frames: int = 0, seconds: flo
     estimator.learn(pipeline.ledger, executor.jobs, isinstance(executor, LocalExecutor), frames, seconds)
 
 
-def _write(plan: Plan, graph: Graph, real: RealFrames, pipeline: Pipeline, directory: Output) -> None:
+def _write(plan: Plan, graph: Graph, real: RealFrames, pipeline: Pipeline, directory: Output, zones: ZoneTally) -> None:
     identities = [identity for split in plan.splits for identity in split.everyone]
     pipeline.make_people(identities)
     inventory = take_inventory(pipeline.recipe, plan)
@@ -163,5 +164,6 @@ def _write(plan: Plan, graph: Graph, real: RealFrames, pipeline: Pipeline, direc
         synthetic = pipeline.packed_frames(plans, count, count - inventory.finished_frames, draft, real.cloud_height_m)
         for frame, parcel in real.among(synthetic, plan.spec):
             draft.add(frame, parcel)
+            zones.add(frame)
         made_from = provenance(pipeline.recipe, pipeline.rejects(identities), real.inputs)
         draft.finish(made_from, real.keyed(pipeline.recipe.dataset_key()))

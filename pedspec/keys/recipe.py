@@ -12,6 +12,7 @@ from pedspec.keys.versions import stage_versions
 from pedspec.people.identity import Identity
 from pedspec.planner.model import FramePlan
 from pedspec.planner.pool import shared_face
+from pedspec.scene.rig_footprint import exposed_sensors
 from pedspec.scene.weather import weather_ranges
 from pedspec.spec.model import IMAGING_KEYS, RESPONSE_KEYS, Camera, Lidar, Spec
 from pedspec.store.files import Address, Store, cache_root
@@ -89,6 +90,7 @@ class Recipe:
             (spec.seed, frame.split, frame.index, series),
             (scenario.street, scenario.zones, scenario.activities, scenario.grouped, scenario.distance_m),
             (self.versions["body"], frame.people, frame.roles),
+            exposed_sensors(spec.rig),
             (_geometry(spec.rig.primary), replace(spec.labels, box="visible", vehicles=False, box3d_size=None)),
         )
         looks = ([self.asset(person).key for person in frame.people], frame.time, frame.weather)

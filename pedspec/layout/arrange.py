@@ -1,32 +1,38 @@
 """Lay out a frame: draw a street, and stand everyone on the frame's list where the primary sensor labels them."""
 
+import itertools
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+
+from numpy.random import Generator
 
 from pedspec.backend.protocols import RayBackend
 from pedspec.errors import InputError
-from pedspec.layout.company import form_parties
+from pedspec.layout.company import Party, draw, form_parties
 from pedspec.layout.crowd import Refusal
 from pedspec.layout.scene import Actor, Scene, stand
 from pedspec.layout.spots import Ground
 from pedspec.layout.usher import Usher
 from pedspec.planner.model import FramePlan
+from pedspec.scene.rig_footprint import exposed_sensors
+from pedspec.scene.street import Street
 from pedspec.scene.street_mesh import street_meshes
 from pedspec.scene.street_rules import lay_street
 from pedspec.scene.world import World
 from pedspec.sensors.tracing import Tracer
-from pedspec.spec.model import Camera, Spec
+from pedspec.spec.model import Camera, Shares, Spec
+from pedspec.spec.places import zone_rule
 from pedspec.streams import stream
+from pedspec.words import listing
 
-_STREETS = 40  # one unlucky frame must not end a run of a million
-_TRIES_A_FRAME = 6000  # a scenario that cannot work says so in seconds
-_PATIENCE_FOR_QUOTAS = 6  # times the above, since a band or a group may fit few streets
-_STREETS_AS_ASKED = 3  # after these, such a quota comes before the scenario's zones
-_ZONE_RULES = {
-    "crossing": "lies at `street.crossing_distance`",
-    "between_cars": "needs `street.parking` and `street.parked`",
-}
+# A frame's allowance, in units of `Usher.work`: a few milliseconds each. It is counted and not timed, so that every
+# machine gives up at the same point. A frame that has come near gets more, since one unlucky frame must not end a run
+# of a million; a scenario that cannot work says so in seconds.
+_WORK, _WORK_IF_NEAR = 1000, 3500
+_WORK_OF_RULES, _WORK_OF_MESHES = 4, 6  # to draw a street and find its free ground, and to build its triangles
+_STREETS_AS_DRAWN = 3  # after these, room is taken to be scarce
+_CANDIDATES = 5  # for each of those, of which the one with ground in the most people's zones is taken
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,22 +52,27 @@ def restage(scene: Scene, actors: Sequence[Actor], rays: RayBackend) -> Stage:
 
 def arrange(spec: Spec, frame: FramePlan, actors: Sequence[Actor], rays: RayBackend) -> Stage:
     refusals: Counter[Refusal] = Counter()
-    most = 0
-    demanding = any(role.visibility or role.distance or role.party for role in frame.roles)
-    patience = _PATIENCE_FOR_QUOTAS if demanding else 1
-    for attempt in range(_STREETS * patience):
-        key = (spec.seed, frame.split, frame.index, attempt)
-        street = lay_street(frame.scenario.street, stream(*key, "street"))
+    most = work = 0
+    zones = {name: share for name, share in frame.scenario.zones.items() if share}
+    # They are drawn once, so that a zone which few streets have room in does not lose its share to the others.
+    rng = stream(spec.seed, frame.split, frame.index, "zones")
+    drawn = [draw(zones, rng) for _ in actors]
+    for attempt in itertools.count():
+        if work > _WORK + _WORK_IF_NEAR * (most / max(len(actors), 1)) ** 2:
+            break
+        key, scarce = (spec.seed, frame.split, frame.index, attempt), attempt >= _STREETS_AS_DRAWN
         rng = stream(*key, "people")
-        zones = {name: share for name, share in frame.scenario.zones.items() if share}
-        eased = demanding and attempt >= _STREETS_AS_ASKED
-        ground = Ground(street, {zone.name for zone in street.zones} if eased else zones, spec.rig.primary, rng)
-        parties = form_parties(frame, actors, rng)
+        parties = form_parties(frame, actors, drawn, rng)
+        if scarce and attempt % 2:  # the most hidden get the street's cover first, and not the cover of other people
+            parties.sort(key=lambda party: min(end for _, end in party.visibility))
+        candidates = _streets(spec, frame, zones, stream(*key, "street"), rng)
+        street, ground = _most_suitable(itertools.islice(candidates, 1 if scarce else _CANDIDATES), parties)
+        work += _WORK_OF_RULES
         if not all(ground.scattered(party.distance_m) for party in parties):
             refusals["no_ground"] += 1
             continue
         tracer = Tracer(rays, street_meshes(street))
-        usher = Usher(spec, zones, street, ground, tracer, rng, eased)
+        usher = Usher(spec, zones, street, ground, tracer, rng, scarce)
         complete = all(usher.place(party, actors) for party in parties)
         placed = usher.placed
         if complete:
@@ -70,9 +81,29 @@ def arrange(spec: Spec, frame: FramePlan, actors: Sequence[Actor], rays: RayBack
             return Stage(scene, World(tracer.street, tuple(person for _, person in listed)), tracer)
         refusals += usher.refusals
         most = max(most, len(placed))
-        if refusals.total() > _TRIES_A_FRAME * patience:
-            break
+        work += _WORK_OF_MESHES + usher.work
     raise InputError(_cannot_fit(spec, frame, most, refusals))
+
+
+def _streets(
+    spec: Spec, frame: FramePlan, zones: Shares, street_rng: Generator, spot_rng: Generator
+) -> Iterator[tuple[Street, Ground]]:
+    clips = frame.clip and frame.clip.rules
+    travel_m = clips.speed_m_s[1] * (clips.length - 1) / clips.rate_hz if clips else 0.0
+    while True:
+        street = lay_street(frame.scenario.street, street_rng, exposed_sensors(spec.rig), travel_m)
+        yield street, Ground(street, zones, spec.rig.primary, spot_rng)
+
+
+def _most_suitable(candidates: Iterable[tuple[Street, Ground]], parties: Sequence[Party]) -> tuple[Street, Ground]:
+    """The first street with free ground in every party's zone, or else the one that lacks it for the fewest people."""
+    tried = []
+    for street, ground in candidates:
+        lacking = sum(len(party.members) for party in parties if party.zone not in ground.scattered(party.distance_m))
+        if not lacking:
+            return street, ground
+        tried.append((lacking, (street, ground)))
+    return min(tried, key=lambda each: each[0])[1]
 
 
 def _cannot_fit(spec: Spec, frame: FramePlan, most: int, refusals: Counter[Refusal]) -> str:
@@ -92,8 +123,10 @@ def _cannot_fit(spec: Spec, frame: FramePlan, most: int, refusals: Counter[Refus
         "`street.parked` or the fewest `pedestrians`, or lower its share. A high band needs room.",
         "no_ground": f"Too little free ground is in view. Widen {distance}, add `zones`, or turn the sensor.",
     }[refusals.most_common(1)[0][0]]
-    if len(zones := [name for name, share in scenario.zones.items() if share]) == 1 and zones[0] in _ZONE_RULES:
-        advice += f" Everyone is in the zone {zones[0]}, which {_ZONE_RULES[zones[0]]}."
+    if len(zones := [name for name, share in scenario.zones.items() if share]) == 1:
+        advice += f" Everyone is in the zone {zones[0]}, which {zone_rule(zones[0])}."
+    else:
+        advice += f" They stand only in the scenario's `zones`: {listing(zones, 'and')}."
     if quotas := [name for name in ("distance", "group") if any(getattr(role, name) for role in frame.roles)]:
         advice += f" Or ease the quota on {' or '.join(f'`{name}`' for name in quotas)}."
     if most and "`pedestrians`" not in advice:

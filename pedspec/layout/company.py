@@ -26,7 +26,12 @@ class Party:
     distance_m: Band
     visibility: tuple[Band, ...]  # of each member
     binding: bool  # whether a quota counts on their staying together
+    zone: str  # the one that they were drawn for; they may end in another of the scenario's
     filmed: bool = False  # in a clip, which needs the gait's own cycle and so no recorded motion
+
+    @property
+    def needs_cover(self) -> bool:
+        return any(end < math.inf for _, end in self.visibility)
 
     def apart(self) -> list["Party"]:
         return [
@@ -35,22 +40,25 @@ class Party:
         ]
 
 
-def form_parties(frame: FramePlan, actors: Sequence[Actor], rng: np.random.Generator) -> list[Party]:
+def form_parties(
+    frame: FramePlan, actors: Sequence[Actor], zones: Sequence[str], rng: np.random.Generator
+) -> list[Party]:
     """In the order of placing: near bands before far ones, and those who must be seen before those who may hide
-    behind them; then the many and the short, who are the hardest to show.
+    behind them; then the many and the short, who are the hardest to show. A party goes to the zone of its
+    first member, among `zones`.
     """
     roles = frame.roles or (Role(),) * len(actors)
     dealt = any(role.group for role in roles)
     parties = []
     for members, group in _as_dealt(roles) if dealt else _by_chance(frame, roles, actors, rng):
-        role = roles[members[0]]
+        role, zone = roles[members[0]], zones[members[0]]
         if group == "holding_hands":
             members = sorted(members, key=lambda member: frame.people[member].age_years)
         activity = role.activity or _activity(frame, [actors[member] for member in members], group, rng)
         (near_m, far_m), (start_m, end_m) = frame.scenario.distance_m, _band(role.distance)
         visibility = tuple(_band(roles[member].visibility) for member in members)
         distance_m = max(near_m, start_m), min(far_m, end_m - 0.001)  # a label has millimetres
-        parties.append(Party(tuple(members), group, activity, distance_m, visibility, dealt, bool(frame.clip)))
+        parties.append(Party(tuple(members), group, activity, distance_m, visibility, dealt, zone, bool(frame.clip)))
 
     def turn(party: Party) -> tuple[float, ...]:
         shortest_m = min(actors[member].figure.height_m for member in party.members)

@@ -1,6 +1,6 @@
 """Vehicles in a clip. Each keeps its lane, and brakes in time for whatever is in it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,11 +15,12 @@ _STOPS_APART_M = 0.5
 
 @dataclass(eq=False)
 class Driver:
-    start: Sweep
+    start: Sweep  # (parts, 1); only the rig has more than one
     way: complex  # a unit vector along x or y, as the sides of `start` are
     cruise_m_s: float
     room_m: float  # to the end of the street
     times_s: Floats  # (moments,)
+    cleared: Collection[int] = ()  # the parts whose way the street leaves free, even where it runs over a plot
     stop_m: float = 0.0  # until it is planned it stands, which is safe as long as everything else avoids it
 
     @property
@@ -35,15 +36,20 @@ class Driver:
     def sweep(self) -> Sweep:
         return Sweep.of(self.start.centers + self.way * self.travelled_m, self.start.halves, self.start.facings)
 
-    def plan(self, others: Sequence[Sweep]) -> None:
-        """Drive further than before, if that meets none of the others."""
+    def plan(self, fixed: Sweep, others: Sequence[Sweep]) -> None:
+        """Drive further than before, if that meets nothing that is fixed and none of the others."""
         unhindered_m = self.cruise_m_s * self.times_s[-1] + self.cruise_m_s**2 / (2 * _BRAKING_M_S2)
         stops_m = np.arange(min(unhindered_m, self.room_m), self.stop_m, -_STOPS_APART_M)
         halves = self.start.halves + _GAP_M / 2 * (1 if self.way.real else 1j)
         # Most drive on unhindered, so the furthest stop is tried alone.
         for tried_m in filter(len, (stops_m[:1], stops_m[1:])):
-            centers = self.start.centers + self.way * (self._travelled_m(tried_m[:, None]) + _GAP_M / 2)
-            blocked = Sweep.of(centers, halves, self.start.facings).meets(others).any(axis=1)
+            moves = self.way * (self._travelled_m(tried_m[:, None]) + _GAP_M / 2)
+            blocked = np.zeros(len(tried_m), bool)
+            for part, (center, half, facing) in enumerate(
+                zip(self.start.centers, halves, self.start.facings, strict=True)
+            ):
+                avoided = others if part in self.cleared else [fixed, *others]
+                blocked |= Sweep.of(center + moves, half, facing).meets(avoided).any(axis=1)
             if not blocked.all():
                 self.stop_m = float(tried_m[blocked.argmin()])
                 return

@@ -20,9 +20,11 @@ from pedspec.layout.pace import Pace
 from pedspec.layout.scene import Actor, Motion, Placement, Scene
 from pedspec.layout.sweeps import Sweep
 from pedspec.layout.walking import Route, Walkers, follow
+from pedspec.layout.zones import Zones
 from pedspec.people.gait import GAITS
 from pedspec.planner.model import FramePlan
-from pedspec.scene.street import BLOCK_DEPTH_M, Footprint, Street, Vec2
+from pedspec.scene.rig_footprint import in_line
+from pedspec.scene.street import BLOCK_DEPTH_M, STREET_END_M, Footprint, Street, Vec2
 from pedspec.sensors.labels import Ego
 from pedspec.spec.model import Clips, Spec, Vec3
 from pedspec.streams import stream
@@ -30,10 +32,9 @@ from pedspec.streams import stream
 _MOMENTS_A_SECOND = 10  # at least, so that nothing passes through anything between two frames
 _TRAFFIC_M_S = (5.0, 11.0)
 _CAR_PARK_M_S = (1.5, 3.5)
-_STREET_END_M = 8.0  # where vehicles stop, short of the T-junction
 _BERTH_M = 0.25  # between a person and a vehicle that passes
 _OFF_ZONE_M = 0.5  # how far people stray from a zone, which takes them over kerbs and verges
-_RIG = 0  # among a street's obstacles
+_RIG = 0  # its first footprint among a street's obstacles
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,9 @@ def film(spec: Spec, frame: FramePlan, actors: Sequence[Actor], rays: RayBackend
     ]
     rig = np.round([drivers[_RIG].travelled_m, drivers[_RIG].speeds_m_s], 4).T[::every].tolist()
     traffic = [_drive(prop, obstacle, drivers[obstacle], every) for obstacle, prop in props.items()]
-    return Film(street, tuple(Ego(*row) for row in rig), tuple(traffic), tuple(tuple(one[::every]) for one in people))
+    zones = Zones(street.zones)
+    tracks = tuple(tuple((zones.relabel(at), velocity) for at, velocity in one[::every]) for one in people)
+    return Film(street, tuple(Ego(*row) for row in rig), tuple(traffic), tracks)
 
 
 def scene_at(film: Film, step: int) -> Scene:
@@ -88,7 +91,9 @@ def scene_at(film: Film, step: int) -> Scene:
     street = replace(
         street,
         props=tuple(prop.moved(*back_m) for prop in props),
-        obstacles=tuple(one if index == _RIG else _moved(one, back_m) for index, one in enumerate(obstacles)),
+        obstacles=tuple(
+            _moved(one, back_m) if index >= street.rig_footprints else one for index, one in enumerate(obstacles)
+        ),
         zones=tuple(replace(zone, area=_moved(zone.area, back_m)) for zone in street.zones),
         travelled_m=ego.travelled_m,
     )
@@ -106,11 +111,14 @@ def _drivers(
     reach_m = {1: roads.ends_m[1], -1: -roads.ends_m[0], 1j: BLOCK_DEPTH_M, -1j: BLOCK_DEPTH_M}
 
     def driver(obstacle: int, way: complex, speeds_m_s: tuple[float, float]) -> Driver:
-        start = footprints[[obstacle]]
-        room_m = reach_m[way] - _STREET_END_M - (start.centers.item() / way).real
+        start = footprints[: street.rig_footprints] if obstacle == _RIG else footprints[[obstacle]]
+        room_m = reach_m[way] - STREET_END_M - float((start.centers / way).real.max())
         return Driver(start, way, rng.uniform(*speeds_m_s), room_m, times_s)
 
     drivers, props = {_RIG: driver(_RIG, 1, rules.speed_m_s)}, {}
+    drivers[_RIG].cleared = [
+        part for part in range(street.rig_footprints) if not in_line(street.obstacles[part].center_m[1])
+    ]
     for index, prop in enumerate(street.props):
         if not prop.driving:
             continue
@@ -129,14 +137,15 @@ def _drivers(
 def _plan(stage: Stage, actors: Sequence[Actor], drivers: dict[int, Driver], times_s: Floats) -> dict[int, Route]:
     """Sets the drivers going, and returns the route of each person who moves."""
     street, placements = stage.scene.street, stage.scene.placements
-    fixed = Sweep.still([one for index, one in enumerate(street.obstacles) if index not in drivers])
+    moving = {*range(street.rig_footprints), *drivers}
+    fixed = Sweep.still([one for index, one in enumerate(street.obstacles) if index not in moving])
     ground = Sweep.still([zone.area for zone in street.zones]).grown(_OFF_ZONE_M)
     people = [Sweep.still([footprint_of(person)]) for person in stage.world.pedestrians]
 
     def drive() -> None:
         berths = [person.grown(_BERTH_M) for person in people]
         for driver in drivers.values():
-            driver.plan([fixed, *berths, *(other.sweep for other in drivers.values() if other is not driver)])
+            driver.plan(fixed, [*berths, *(other.sweep for other in drivers.values() if other is not driver)])
 
     parties: dict[object, list[int]] = defaultdict(list)
     for index, placement in enumerate(placements):

@@ -10,6 +10,7 @@ from pedspec.errors import InputError
 from pedspec.layout.crowd import footprint_of, is_level
 from pedspec.layout.rectangles import Rectangles
 from pedspec.layout.scene import Actor, Placement, Scene, stand
+from pedspec.layout.zones import Zones
 from pedspec.scene.street import Footprint
 from pedspec.scene.street_mesh import street_meshes
 from pedspec.sensors.tracing import Tracer
@@ -49,7 +50,7 @@ def recast(scene: Scene, actors: Sequence[Actor], changed: Sequence[bool], rays:
             raise InputError("a street has no room for its people at another age. Lower `pedestrians`.")
         placements[index], footprints[index] = found
         waiting.remove(index)
-    return replace(scene, placements=tuple(placements))
+    return replace(scene, placements=tuple(map(Zones(scene.street.zones).relabel, placements)))
 
 
 def _near(placement: Placement, footprint: Footprint) -> Iterator[tuple[Placement, Footprint]]:

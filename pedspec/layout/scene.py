@@ -22,6 +22,7 @@ class Placement:
     yaw_rad: float
     group: str = "alone"
     party: int = 0  # people with the same number, from 1, keep each other company
+    zone: str | None = None
 
     @property
     def distance_m(self) -> float:

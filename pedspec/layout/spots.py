@@ -8,8 +8,9 @@ import numpy as np
 
 from pedspec.arrays import Bools, Floats, Ints
 from pedspec.layout.rectangles import Rectangles
+from pedspec.layout.zones import SPILL_M
 from pedspec.scene.street import Street
-from pedspec.sensors.geometry import project
+from pedspec.sensors.geometry import project, vehicle_from_sensor
 from pedspec.spec.bands import Band
 from pedspec.spec.model import Camera, Lidar
 
@@ -17,7 +18,8 @@ _SAMPLES = 3000
 _BEARINGS = 1440
 _CLEARANCE_M = 0.2  # from a zone's edge and from obstacles; the posed body is checked again
 _GRAZE_M = 0.25
-_BODY_HEIGHTS_M = (0.4, 1.0, 1.6)
+_BODY_HEIGHTS_M = (0.4, 1.0, 1.6)  # knees, waist and head
+_TALLEST_M = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +36,7 @@ class Ground:
             Rectangles.of(street.obstacles),
         )
         self._heights_m = np.array([zone.ground_m for zone in self.zones], float)
+        self._names = np.array([zone.name for zone in self.zones])
         self._sensor, self._rng = sensor, rng
         self._scattered: dict[Band, dict[str, Spots]] = {}
 
@@ -66,12 +69,19 @@ class Ground:
         points = eye + cover / cover_m * range_m + self._rng.normal(0, _GRAZE_M, cover.shape)
         return self._free(points[_within(points, distance_m)])
 
+    def throughout(self, distance_m: Band) -> dict[str, Spots]:
+        """New spots, as many in a small zone as in a large one. `scattered` has only a few in a gap between cars."""
+        zones, areas = self._rng.integers(len(self.zones), size=_SAMPLES), self._areas
+        local = self._rng.uniform(-1, 1, (_SAMPLES, 2)) * areas.halves[zones]
+        points = areas.centers[zones] + np.einsum("ni,nij->nj", local, areas.axes[zones])
+        return self._free(points[_within(points, distance_m)])
+
     def holds(self, points_m: Floats, zones: Ints, distance_m: Band) -> Bools:
-        """(C,) whether all of (C, members, 2) points are free, in range, and level with their choice's zone."""
+        """(C,) whether all of (C, members, 2) points are free, in range, and in their choice's zone, at its level."""
         flat = points_m.reshape(-1, 2)
-        level = self._heights_m[:, None] == np.repeat(self._heights_m[zones], points_m.shape[1])
-        # Companions may spill a little over the edge of a narrow zone.
-        free = (self._areas.hold(flat, _CLEARANCE_M) & level).any(axis=0) & _within(flat, distance_m)
+        own = np.repeat(zones, points_m.shape[1])
+        alike = (self._heights_m[:, None] == self._heights_m[own]) & (self._names[:, None] == self._names[own])
+        free = (self._areas.hold(flat, SPILL_M) & alike).any(axis=0) & _within(flat, distance_m)
         free[free] = ~self._obstacles.any_holds(flat[free], _CLEARANCE_M)
         return free.reshape(points_m.shape[:2]).all(axis=1)
 
@@ -81,7 +91,7 @@ class Ground:
         free = np.logical_or.reduce(in_zone)
         free[free] = ~self._obstacles.any_holds(points[free], _CLEARANCE_M)
         zones, chosen = np.nonzero(in_zone & free)
-        names = np.array([zone.name for zone in self.zones])[zones]
+        names = self._names[zones]
         return {name: Spots(points[chosen[names == name]], zones[names == name]) for name in np.unique(names).tolist()}
 
 
@@ -104,9 +114,23 @@ def _polar(bearing_rad: Floats, distance_m: Floats) -> Floats:
 
 def _in_view(sensor: Camera | Lidar, points: Floats) -> Bools:
     if isinstance(sensor, Lidar):
-        return np.ones(len(points), bool)
+        return _in_beams(sensor, points)
     seen = np.zeros(len(points), bool)
     for height_m in _BODY_HEIGHTS_M:
         pixels, depth = project(sensor, np.c_[points, np.full(len(points), height_m)])
         seen |= (depth > 0) & (pixels >= 0).all(axis=1) & (pixels <= sensor.size_px).all(axis=1)
     return seen
+
+
+def _in_beams(lidar: Lidar, points: Floats) -> Bools:
+    """Whether someone at each point would be within range, and reach between the lowest and the highest beam."""
+    pose = vehicle_from_sensor(lidar.mount)
+    ends = np.array([np.c_[points, np.full(len(points), height_m)] for height_m in (0, _TALLEST_M)])
+    local = (ends - pose[:3, 3]) @ pose[:3, :3] - (0, 0, lidar.beam_origin_m)
+    level_m = np.hypot(local[..., 0], local[..., 1])
+    elevations_deg = np.degrees(np.arctan2(local[..., 2], level_m))
+    return (
+        (elevations_deg.max(axis=0) >= min(lidar.elevations_deg))
+        & (elevations_deg.min(axis=0) <= max(lidar.elevations_deg))
+        & (level_m.min(axis=0) <= lidar.range_m[1])
+    )

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -21,7 +22,8 @@ from pedspec.sensors.views import view_of
 from pedspec.spec.bands import ANY
 from pedspec.spec.model import Shares, Spec
 
-_ROUNDS = 12  # each in one zone, so that zones with much cover keep their share
+_ROUNDS = 12  # of guesses for one party
+_ROUNDS_IN_OWN_ZONE = 6  # before any other of the scenario's, so that zones with much cover keep their share
 _ROUNDS_FOR_CHANCE_COMPANY = 3
 _GUESSES, _GUESSES_FOR_A_BAND = 12, 160  # in a round
 _TRIES = 6  # of the best guesses in a round
@@ -40,12 +42,13 @@ class Usher:
         ground: Ground,
         tracer: Tracer,
         rng: np.random.Generator,
-        eased: bool,
+        scarce: bool,
     ) -> None:
-        """Where `eased`, a party that finds no place in `zones` may go anywhere on `ground`."""
+        """`scarce` says that earlier streets had no room. People then stand nearer, and leave their own zone sooner."""
         self.placed: dict[int, tuple[Placement, Pedestrian]] = {}
         self.refusals: Counter[Refusal] = Counter()
-        self._zones, self._ground, self._rng, self._eased = zones, ground, rng, eased
+        self.work = 0  # rounds of guesses and posed bodies, which take about as long as each other
+        self._zones, self._ground, self._rng, self._scarce = zones, ground, rng, scarce
         view = view_of(spec.rig.primary)
         self._crowd = Crowd(street, tracer, view, spec.labels)
         self._sightlines = Sightlines(tracer.street_target, view.origin, spec.labels.min_visibility)
@@ -59,23 +62,30 @@ class Usher:
         for turn in range(_ROUNDS_FOR_CHANCE_COMPANY if may_part else _ROUNDS + len(self.placed)):
             if turn % 3 == 0:  # new poses, and narrower rows for a narrow pavement
                 formation = line_up(party, figures, 3 if turn == 0 and len(figures) == 3 else 2, self._rng)
-            for cards, yaw_rad in self._likely(party, formation, turn):
-                if self._try(party, actors, formation, cards, yaw_rad):
+            zone, spots = self._spots(party, turn)
+            self.work += 1
+            for cards, yaw_rad in self._likely(party, formation, spots, turn):
+                if self._try(replace(party, zone=zone), actors, formation, cards, yaw_rad):
                     return True
         return may_part and all(self.place(alone, actors) for alone in party.apart())
 
-    def _spots(self, party: Party, turn: int) -> Spots:
-        needs_cover = any(end < math.inf for _, end in party.visibility) and turn % 4 < 3
-        spots = self._ground.under_cover(self._sightlines.people, party.distance_m) if needs_cover else {}
+    def _spots(self, party: Party, turn: int) -> tuple[str, Spots]:
+        """The zone to try in this round, and spots in it."""
+        if self._scarce and turn % 2:
+            spots = self._ground.throughout(party.distance_m)
+        elif party.needs_cover and turn % 4 < 3:  # every fourth round looks everywhere, for cover that has no footprint
+            spots = self._ground.under_cover(self._sightlines.people, party.distance_m)
+        else:
+            spots = {}
         spots = spots or self._ground.scattered(party.distance_m)
-        shares = {name: share for name, share in self._zones.items() if name in spots}
-        if not shares or (self._eased and turn >= _ROUNDS // 3):
-            shares = dict.fromkeys(spots, Fraction(1))
-        return spots[draw(shares, self._rng)]
+        if party.zone in spots and turn < _ROUNDS_IN_OWN_ZONE // (1 + self._scarce):
+            return party.zone, spots[party.zone]
+        zone = draw({name: Fraction(1) if self._scarce else self._zones[name] for name in spots}, self._rng)
+        return zone, spots[zone]
 
-    def _likely(self, party: Party, formation: Formation, turn: int) -> list[tuple[Floats, float]]:
+    def _likely(self, party: Party, formation: Formation, spots: Spots, turn: int) -> list[tuple[Floats, float]]:
         """Where the members would be, as (members, 5) cards of `Sightlines`, and their heading. The best first."""
-        spots, rng = self._spots(party, turn), self._rng
+        rng = self._rng
         banded = any(band != ANY for band in party.visibility)
         count = _GUESSES_FOR_A_BAND if banded else _GUESSES * len(party.members) * (1 + turn // 3)
         chosen = rng.integers(len(spots.zones), size=count)
@@ -97,7 +107,7 @@ class Usher:
             return []
         misses = self._sightlines.misses(cards, party.visibility, *self._crowd.visibility())
         # Where cover is scarce, people stand near, which leaves room to hide behind them.
-        pull = _PULL_A_METRE * self._eased
+        pull = _PULL_A_METRE * self._scarce
         best = np.argsort(misses + pull * np.linalg.norm(cards[:, 0, :2], axis=1), kind="stable")[:_TRIES]
         if misses[best].min() > _NEAR_MISS:
             self.refusals["band" if banded else "crowded"] += _TRIES
@@ -106,10 +116,11 @@ class Usher:
     def _try(self, party: Party, actors: Sequence[Actor], formation: Formation, cards: Floats, yaw_rad: float) -> bool:
         number = (self._parties + 1) * (len(party.members) > 1)
         placements = [
-            Placement(pose, (x, y, z), yaw_rad, party.group, number)
+            Placement(pose, (x, y, z), yaw_rad, party.group, number, party.zone)
             for pose, (x, y, z) in zip(formation.poses, cards[:, :3].tolist(), strict=True)
         ]
         people = [stand(actors[member], placement) for member, placement in zip(party.members, placements, strict=True)]
+        self.work += len(people)
         if refusal := self._crowd.admit(*people, bands=party.visibility):
             self.refusals[refusal] += 1
             return False

@@ -18,6 +18,7 @@ BLOCK_DEPTH_M = 62.0  # from the centre line to the back of the blocks on either
 RING_ROAD_M = 7.0  # the width of the road that runs around the blocks
 OUTER_PAVEMENT_M = 2.5  # beyond the ring road
 CORNER_M = 3.0  # the radius of the kerb at a junction
+STREET_END_M = 8.0  # where vehicles stop, short of the T-junction
 
 # A car park has on each side of its aisle two rows of bays, nose to nose, then another aisle and a third row.
 BAY_M = (2.6, 5.4)  # along the street, and across it
@@ -127,3 +128,4 @@ class Street:
     vehicle_y_m: float  # where the vehicle's origin is in the street's frame
     heading_rad: float  # of the street's x axis, in the vehicle's frame
     travelled_m: float = 0.0  # in a clip: how far `roads` have fallen behind. All else is already moved
+    rig_footprints: int = 1  # how many of the first obstacles are the rig's own

@@ -1,9 +1,12 @@
 """From a scenario's rules to one street."""
 
+from collections.abc import Sequence
+
 from numpy.random import Generator
 
 from pedspec.scene.dice import Dice
 from pedspec.scene.plan.bays import fill_bays
+from pedspec.scene.plan.clearance import clear_sensors
 from pedspec.scene.plan.furniture import furnish
 from pedspec.scene.plan.imports import with_imports
 from pedspec.scene.plan.own import place_own
@@ -12,17 +15,22 @@ from pedspec.scene.plan.roads import lay_roads
 from pedspec.scene.plan.site import Rules, Site
 from pedspec.scene.plan.traffic import drive, park
 from pedspec.scene.plan.zones import mark_road, mark_side
+from pedspec.scene.rig_footprint import rig_footprints
 from pedspec.scene.street import Street
+from pedspec.spec.model import Vec3
 
 
-def lay_street(rules: Rules, rng: Generator) -> Street:
+def lay_street(rules: Rules, rng: Generator, sensors: Sequence[Vec3] = (), travel_m: float = 0.0) -> Street:
     """Draw a street from rules that follow `schemas/street.json` and have its defaults filled in.
 
-    It has zones of every name, except that `between_cars` needs a parked vehicle.
+    It has zones of every name, except that `between_cars` needs a parked vehicle. It leaves room for the rig's
+    `exposed_sensors`, where they are and for `travel_m` along the street.
     """
     dice = Dice(rng)
     school_sign = dice.pick((-1, 1)) if dice.chance(rules["school"]) else 0
     site = Site(rules, dice, lay_roads(rules, dice, school_sign))
+    rig = rig_footprints(sensors)
+    site.add_to_rig(rig[1:], travel_m)
     mark_road(site)
     place_own(site)
     for side in site.roads.sides:
@@ -34,7 +42,6 @@ def lay_street(rules: Rules, rng: Generator) -> Street:
     if site.roads.layout != "pedestrian":
         drive(site)
     close_view(site)
-    street = Street(
-        tuple(site.zones), tuple(site.obstacles), site.roads, tuple(site.props), site.vehicle_y_m, site.heading_rad
-    )
-    return with_imports(street, dice)
+    zones, obstacles, props = tuple(site.zones), tuple(site.obstacles), tuple(site.props)
+    street = Street(zones, obstacles, site.roads, props, site.vehicle_y_m, site.heading_rad, rig_footprints=len(rig))
+    return clear_sensors(with_imports(street, dice), sensors, travel_m)

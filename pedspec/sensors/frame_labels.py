@@ -45,6 +45,7 @@ def _people(scene: Scene, rig: Rig, scans: Mapping[str, Scan], tracer: Tracer) -
                 group=placement.group,
                 party=placement.party or None,
                 counterpart=plan.base.people[index].id if plan.base else None,
+                zone=placement.zone,
             )
         )
     return tuple(labels)

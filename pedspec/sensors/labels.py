@@ -61,6 +61,7 @@ class PersonLabel:
     counterpart: str | None = None  # in a copy of a frame: the id of the identity that they are in the base frame
     track: int | None = None  # in a clip: the same in each of its frames, and in no other clip
     velocity_m_s: Vec3 | None = None  # in a clip: over the ground, along the vehicle's axes
+    zone: str | None = None  # of the street, in which they stand: one of `spec.model.ZONES`, or the scenario's own
 
 
 @dataclass(frozen=True, slots=True)

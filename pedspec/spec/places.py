@@ -11,6 +11,18 @@ _SMALLEST_ZONE_M = 0.6
 # The most by which a kerb can lie beyond the lanes, by layout, and by which a verge can widen a pavement.
 _PARKING_M = {"street": 2.25, "crossroads": 2.25, "car_park": 22.75, "pedestrian": 0.35}
 _VERGE_M = 1.8
+_ZONE_RULES = {
+    "crossing": "lies at `street.crossing_distance`",
+    "between_cars": "needs `street.parking` and `street.parked`",
+    "pavement": "is `street.pavement_width` wide, and may be hidden by `street.parked` vehicles",
+    "kerb": "is a narrow strip, which `street.clutter` fills and `street.parked` vehicles hide",
+    "road": "is as wide as `street.lanes` make it",
+}
+
+
+def zone_rule(zone: str) -> str:
+    """What decides where a zone is, to follow its name in a message."""
+    return _ZONE_RULES.get(zone, f"lies where `street.zones.{zone}` says, as far as the road and the pavements reach")
 
 
 def check_places(scenario: Settings, problems: Problems) -> None:

@@ -10,6 +10,7 @@ from pedspec.arrays import Image
 from pedspec.backend import registry
 from pedspec.domain.images.traits import thumbnail
 from pedspec.scene.lighting import Lighting, draw_lighting
+from pedspec.scene.rig_footprint import exposed_sensors
 from pedspec.scene.street_mesh import street_meshes
 from pedspec.scene.street_rules import lay_street
 from pedspec.scene.world import World
@@ -47,7 +48,7 @@ def expose(spec: Spec, conditions: Sequence[tuple[str, str]]) -> list[Negative]:
     negatives = []
     for number, ((time, weather), scenario) in enumerate(zip(conditions, cycle(spec.splits[0].scenarios))):
         rng = stream("reference", number)
-        world = World(street_meshes(lay_street(scenario.street, rng)), ())
+        world = World(street_meshes(lay_street(scenario.street, rng, exposed_sensors(spec.rig))), ())
         lighting = draw_lighting(time, weather, rng)
         coded = add_precipitation(renderer.expose(world, lighting, [camera])[0], lighting, camera.focal_px[0], rng)
         gain = metered_gain(coded, lighting)

@@ -160,6 +160,7 @@ def _attributes(person: PersonLabel, seen: Sighting) -> dict[str, Any]:
         "activity": person.activity,
         "group": person.group,
         "party": person.party,
+        "zone": person.zone,
         "counterpart": person.counterpart,
         "track": person.track,
         "velocity_m_s": person.velocity_m_s,

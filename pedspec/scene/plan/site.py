@@ -1,17 +1,17 @@
 """A street while it is being laid out."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pedspec.scene.dice import Dice
+from pedspec.scene.rig_footprint import CAR, in_line
 from pedspec.scene.street import Footprint, Prop, Roads, Span, Vec2, Zone
 from pedspec.spec.model import Vec3
 
 Rules = Mapping[str, Any]  # by `schemas/street.json`
 
-# It covers a car whose origin is anywhere from its rear axle to its windscreen.
-EGO = Footprint((0.5, 0.0), (6.0, 2.0), 0.0)
+_SENSOR_GAP_M = 3.0  # along the street, so that nothing parked fills the view of a sensor that is off the car
 
 
 class Site:
@@ -24,9 +24,21 @@ class Site:
         self.leaves = "autumn_leaf" if dice.chance(0.15) else "leaf"
         self.props: list[Prop] = []
         self.zones: list[Zone] = []
-        self.obstacles = [EGO]
-        half_m = EGO.size_m[1] / 2 + 3.5 * abs(math.sin(self.heading_rad))
+        self.obstacles = [CAR]
+        half_m = CAR.size_m[1] / 2 + 3.5 * abs(math.sin(self.heading_rad))
         self._taken = [(-3.0, 4.0, self.vehicle_y_m - half_m, self.vehicle_y_m + half_m)]
+
+    def add_to_rig(self, footprints: Sequence[Footprint], travel_m: float) -> None:
+        """Further parts of the rig. One beside the car's track gets a free way for as far as the rig may drive."""
+        cos, sin = math.cos(self.heading_rad), math.sin(self.heading_rad)
+        for part in footprints:
+            (x_m, y_m), (length_m, width_m) = part.center_m, part.size_m
+            ahead_m = 0 if in_line(y_m) else travel_m
+            x_m, y_m = cos * x_m + sin * y_m, cos * y_m - sin * x_m + self.vehicle_y_m
+            along_m = (cos * length_m + abs(sin) * width_m) / 2 + _SENSOR_GAP_M
+            across_m = (abs(sin) * length_m + cos * width_m) / 2
+            self.reserve((x_m - along_m, x_m + along_m + ahead_m), (y_m - across_m, y_m + across_m))
+            self.obstacles.append(part)
 
     def put(
         self,
