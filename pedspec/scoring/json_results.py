@@ -74,7 +74,7 @@ def _nuscenes_row(where: str, token: str, box: Any) -> Prediction:
     if min(width, length, height) <= 0:
         raise InputError(f"{where}: its size must be over 0")
     yaw_rad = math.atan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z)
-    category = str(_field(where, box, "detection_name", "tracking_name"))
+    category = str(_field(where, box, "detection_name", "tracking_name")).strip()
     [score] = finite_numbers(where, [_field(where, box, "detection_score", "tracking_score")])
     return Prediction(where, token, category, score, box3d=Box3D((east, north, up), (length, width, height), yaw_rad))
 
@@ -94,4 +94,4 @@ def _vector(where: str, item: Any, name: str, *parts: str) -> list[float]:
 
 
 def _id(value: Any) -> str:
-    return str(value).removesuffix(".0")
+    return str(value).strip().removesuffix(".0")
