@@ -9,14 +9,15 @@ from typing import Any
 from pedspec import __version__
 from pedspec.benchmark.data import Frames
 from pedspec.benchmark.licences import Licence, weights_licences
-from pedspec.benchmark.marks import Marks, SliceMarks
 from pedspec.benchmark.model import Boxes, Row
 from pedspec.benchmark.runner import Outcome
 from pedspec.benchmark.statistics import Difference, Estimate, difference, estimate
 from pedspec.benchmark.tasks import Tasks
 from pedspec.keys.versions import option_paths
 from pedspec.planner.mix import notes
+from pedspec.scoring.boxes import Space
 from pedspec.scoring.kitti import KittiScore
+from pedspec.scoring.scores import Metrics, SliceMetrics
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Score:
     resampled: str = ""
     overall: SliceResult | None = None
     slices: dict[str, dict[str, SliceResult]] = field(default_factory=dict)
-    kitti: dict[str, dict[str, KittiScore]] = field(default_factory=dict)
+    kitti: dict[Space, dict[str, KittiScore]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -155,9 +156,9 @@ def _run(outcome: Outcome) -> Run:
 
 
 def _score(row: Row, test: str, by_row: Mapping[str, Sequence[Outcome]]) -> Score:
-    def scored(name: str | None) -> dict[int, Marks]:
+    def scored(name: str | None) -> dict[int, Metrics]:
         found = {each.job.seed: each.marks.get(test) for each in by_row.get(name or "", ())}
-        return {seed: marks for seed, marks in found.items() if isinstance(marks, Marks)}
+        return {seed: marks for seed, marks in found.items() if isinstance(marks, Metrics)}
 
     by_seed, published = scored(row.name), row.published.get(test)
     if not by_seed:
@@ -185,7 +186,7 @@ def _score(row: Row, test: str, by_row: Mapping[str, Sequence[Outcome]]) -> Scor
     )
 
 
-def _slice(own: Sequence[SliceMarks], baseline: Sequence[SliceMarks]) -> SliceResult:
+def _slice(own: Sequence[SliceMetrics], baseline: Sequence[SliceMetrics]) -> SliceResult:
     ap50, groups = [marks.ap50 for marks in own], own[0].groups
     return SliceResult(
         count=own[0].count,

@@ -17,7 +17,6 @@ from pedspec.backend.executor import Executor
 from pedspec.backend.protocols import Setup
 from pedspec.benchmark import worker
 from pedspec.benchmark.data import Frames
-from pedspec.benchmark.marks import Examiner, Marks
 from pedspec.benchmark.model import Boxes, TestSet
 from pedspec.benchmark.tasks import Job, Tasks, Trained, read_epochs
 from pedspec.compiler.compiling import Compiled, compile_plan
@@ -25,6 +24,8 @@ from pedspec.dataset.read import open_dataset
 from pedspec.digest import digest
 from pedspec.errors import InputError, PedspecError
 from pedspec.progress import Progress
+from pedspec.scoring.exam import Exam
+from pedspec.scoring.scores import Marking, Metrics
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Outcome:
     job: Job
     trained: Trained
     weights: Path | None = None  # there for as long as the runner is open
-    marks: dict[str, Marks | str] = field(default_factory=dict)  # by test set; or why there are none
+    marks: dict[str, Metrics | str] = field(default_factory=dict)  # by test set; or why there are none
     failed_on: list[str] = field(default_factory=list)  # the test sets on which its prediction failed
 
 
@@ -44,7 +45,7 @@ class Runner:
         self._worker, self._executor, self._progress = process, executor, progress
         self.ran, self.cached = Counter[str](), Counter[str]()
         self._datasets: dict[str, Compiled] = {}
-        self._examiners: dict[tuple[str, Boxes, float], Examiner] = {}
+        self._exams: dict[tuple[str, Boxes, float], Exam] = {}
 
     def run(self) -> list[Outcome]:
         jobs, outcomes = list(self.tasks.jobs()), dict[tuple[str | None, int], Outcome]()
@@ -122,21 +123,23 @@ class Runner:
         file.write_bytes(weights)
         return Outcome(job, trained, file)
 
-    def _score(self, outcome: Outcome, test: TestSet) -> Marks | str:
+    def _score(self, outcome: Outcome, test: TestSet) -> Metrics | str:
         job, frames = outcome.job, self.tasks.data.tests[test.name]
         address = self.tasks.score(job, outcome.trained, test)
         if stored := self.store.get(address):
             self.cached.update(("predict", "score"))
-            return msgspec.msgpack.decode(stored, type=Marks)
+            return msgspec.msgpack.decode(stored, type=Metrics)
         dataset = self._dataset(frames, f"test set {test.name}").output
         self._progress(f"scoring {job}, on {test.name}", 0, None)
         try:
-            if (kind := (frames.key, job.row.boxes, test.min_height_px)) not in self._examiners:
-                self._examiners[kind] = Examiner(open_dataset(dataset).frames(frames.split), *kind[1:])
+            if (kind := (frames.key, job.row.boxes, test.min_height_px)) not in self._exams:
+                labelled = open_dataset(dataset).frames(frames.split)
+                self._exams[kind] = Exam(labelled, job.row.boxes, min_height_px=test.min_height_px)
         except InputError as error:  # all its pedestrians have turned out to be ignored
             return str(error)
         try:
-            marks = self._examiners[kind].mark(self._predict(outcome, test, dataset))
+            exam = self._exams[kind]
+            marks = Marking(exam, exam.from_backend(self._predict(outcome, test, dataset))).metrics()
         except PedspecError as error:
             outcome.failed_on.append(test.name)
             return f"its prediction failed: {error}"

@@ -129,4 +129,4 @@ def _address(stage: str, key: str) -> Address:
 
 @cache
 def _scoring_version() -> str:
-    return digest(hash_tree(Path(scoring.__file__).parent), hash_tree(Path(__file__).with_name("marks.py")))
+    return hash_tree(Path(scoring.__file__).parent)

@@ -23,16 +23,16 @@ class Slice:
 
 @dataclass(frozen=True, eq=False)
 class Curves:
-    """Each is (1 + RESAMPLES,): the test set itself, then each resample. NaN where one has nobody of the slice.
+    """Each is of the test set itself, and then of each resample. NaN where one has nobody of the slice.
     A slice in too few groups for an interval is not resampled.
 
     Resamples depend on the test set alone, so two detectors' draws can be subtracted for a paired interval.
     """
 
-    ap50: Floats
-    recall: Floats
-    miss_rate: Floats  # the log-average, from 0.01 to 1 false positives an image
-    ap50_all_points: Floats  # the area under the same curve, which `ap50` samples at 101 recalls
+    ap50: list[float]
+    recall: list[float]
+    miss_rate: list[float]  # the log-average, from 0.01 to 1 false positives an image
+    ap50_all_points: list[float]  # the area under the same curve, which `ap50` samples at 101 recalls
 
 
 def measure(
@@ -47,7 +47,7 @@ def measure(
         counts = row.astype(float)
         for tally, own in compress(zip(tallies, scores, strict=True), enough):
             own.append(tally.scores(counts))
-    return [Curves(*np.transpose(own)) for own in scores]
+    return [Curves(*np.transpose(own).tolist()) for own in scores]
 
 
 class _Tally:

@@ -3,23 +3,35 @@
 import math
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from pedspec.dataset.read import open_dataset
 from pedspec.paths import user_path, write_text
 from pedspec.scoring.answers import answers, read_predictions
+from pedspec.scoring.boxes import Space
+from pedspec.scoring.coco import FALSE
 from pedspec.scoring.exam import Dimensions, Exam
 from pedspec.scoring.image_names import pictures_of
+from pedspec.scoring.kitti import KittiScore
 from pedspec.scoring.misses import Miss, worst_misses
 from pedspec.scoring.page import render_evaluation
 from pedspec.scoring.pairs import PairedDifference, paired_differences
 from pedspec.scoring.predictions import Predictions
 from pedspec.scoring.requirements import Verdict, parse_requirement
-from pedspec.scoring.scores import Marking, Scores, kitti_tables
+from pedspec.scoring.scores import Marking, SliceScore, kitti_tables
 
 
 @dataclass(frozen=True)
-class Evaluation(Scores):
+class Evaluation:
+    boxes: Dimensions
+    images: int  # or scans
+    detections: int
+    ap50: float
+    ap: float  # over overlaps from 0.5 to 0.95
+    false_positives: int  # among the detections that count toward recall
+    overall: SliceScore
+    slices: dict[str, dict[str, SliceScore]]  # by attribute and value
+    kitti: dict[Space, dict[str, KittiScore]]  # by space and level
     requirements: tuple[Verdict, ...]
     misses: tuple[Miss, ...]  # the worst first
     notes: tuple[str, ...]
@@ -58,13 +70,21 @@ def evaluate(
     exam = Exam(frames, boxes, every_camera=given.format != "KITTI")
     detections, given = answers(exam, readings, pictures, category)
     marking = Marking(exam, detections, min_score)
-    scores = marking.scores()
+    metrics, matches = marking.metrics(), marking.matches
     if solid and boxes == "2d":
         scans = Exam(frames, "3d")
         solids, _ = answers(scans, readings, pictures, category)
-        scores = replace(scores, kitti=scores.kitti | kitti_tables(scans, solids))
+        metrics.kitti.update(kitti_tables(scans, solids))
     result = Evaluation(
-        **vars(scores),
+        boxes=boxes,
+        images=len(exam.samples),
+        detections=int((detections.wanted & detections.has(boxes)).sum()),
+        ap50=matches.ap50,
+        ap=matches.ap,
+        false_positives=int(((matches.truth == FALSE) & (matches.score >= min_score)).sum()),
+        overall=metrics.overall.summary(),
+        slices={name: {value: each.summary() for value, each in by.items()} for name, by in metrics.slices.items()},
+        kitti=metrics.kitti,
         requirements=tuple(requirement.judge(marking) for requirement in requirements),
         misses=worst_misses(marking),
         notes=tuple(_notes(given, marking)),

@@ -39,7 +39,7 @@ class Requirement:
             wanted[name] = _one_of(typed_value, marking.exam.possible_values(name), self.text)
         if not marking.exam.slice(wanted).truths.any():
             return Verdict(self.text, False, None, 0)
-        [score] = marking.slice_scores([wanted])
+        score = marking.of_slices([wanted])[0].summary()
         value = marking.matches.ap if self.metric == "ap" else getattr(score, self.metric)
         return Verdict(self.text, _COMPARISONS[self.comparison](round(value, 9), self.limit), value, score.count)
 

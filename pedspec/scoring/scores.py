@@ -7,38 +7,51 @@ from dataclasses import dataclass
 import numpy as np
 
 from pedspec.arrays import Ints
-from pedspec.scoring import coco, curves
+from pedspec.scoring import coco
 from pedspec.scoring.bootstrap import Interval, interval
 from pedspec.scoring.boxes import Detections, Space
-from pedspec.scoring.exam import Dimensions, Exam
+from pedspec.scoring.curves import Curves, measure
+from pedspec.scoring.exam import Exam
 from pedspec.scoring.kitti import KittiScore, kitti_scores
+
+
+@dataclass(frozen=True, eq=False)
+class SliceMetrics(Curves):
+    count: int  # distinct people
+    labels: int  # their boxes, over which the scores run
+    groups: float  # the effective number that hold them; 0 for too few
+
+    def summary(self) -> "SliceScore":
+        ap50, recall, miss_rate = (
+            (value, interval(value, np.array(resampled), self.groups))
+            for value, *resampled in (self.ap50, self.recall, self.miss_rate)
+        )
+        return SliceScore(self.count, self.labels, *ap50, *recall, *miss_rate)
+
+
+@dataclass(frozen=True)
+class Metrics:
+    """One detector's scores on one test set, with every resample. A benchmark caches them, to compare detectors."""
+
+    ap: float  # over overlaps from 0.5 to 0.95
+    resampled: str  # "frames", "drives", "clips" or "base frames"
+    overall: SliceMetrics
+    slices: dict[str, dict[str, SliceMetrics]]  # by attribute and value
+    kitti: dict[Space, dict[str, KittiScore]]  # by space and level
 
 
 @dataclass(frozen=True)
 class SliceScore:
     """Shares from 0 to 1, at an overlap of 0.5. Intervals are 95%, and None where too few groups hold the people."""
 
-    count: int  # distinct people
-    labels: int  # their boxes, over which the scores run
+    count: int
+    labels: int
     ap50: float
     ap50_interval: Interval | None
     recall: float
     recall_interval: Interval | None
     miss_rate: float  # the log-average
     miss_rate_interval: Interval | None
-
-
-@dataclass(frozen=True)
-class Scores:
-    boxes: Dimensions
-    images: int  # or scans
-    detections: int
-    ap50: float
-    ap: float  # over overlaps from 0.5 to 0.95
-    false_positives: int  # among the detections that count toward recall
-    overall: SliceScore
-    slices: dict[str, dict[str, SliceScore]]  # by attribute and value
-    kitti: dict[Space, dict[str, KittiScore]]  # by space and level
 
 
 class Marking:
@@ -48,41 +61,27 @@ class Marking:
         self.exam, self.detections, self.min_score = exam, detections, min_score
         self.matches = coco.match(exam.truths, detections, len(exam.samples), exam.dimensions)
 
-    def scores(self) -> Scores:
-        exam, matches = self.exam, self.matches
-        values = exam.slice_values()
-        overall, *others = self.slice_scores([{}, *({name: value} for name in values for value in values[name])])
-        in_order = iter(others)
-        return Scores(
-            boxes=exam.dimensions,
-            images=len(exam.samples),
-            detections=int((self.detections.wanted & self.detections.has(exam.dimensions)).sum()),
-            ap50=matches.ap50,
-            ap=matches.ap,
-            false_positives=int(((matches.truth == coco.FALSE) & (matches.score >= self.min_score)).sum()),
-            overall=overall,
-            slices={name: {value: next(in_order) for value in values[name]} for name in values},
-            kitti=kitti_tables(exam, self.detections),
-        )
-
-    def curves(self, slices: Sequence[Mapping[str, str]]) -> list[curves.Curves]:
-        """With every resample, for the interval of a difference between detectors."""
+    def metrics(self) -> Metrics:
         exam = self.exam
-        parts = [exam.slice(wanted) for wanted in slices]
-        return curves.measure(self.matches, exam.truths.image, exam.counted, exam.sample_groups, parts, self.min_score)
+        values = exam.slice_values()
+        found = iter(self.of_slices([{}, *({name: value} for name in values for value in values[name])]))
+        overall, slices = next(found), {name: {value: next(found) for value in values[name]} for name in values}
+        return Metrics(self.matches.ap, exam.group_kind, overall, slices, kitti_tables(exam, self.detections))
 
-    def slice_scores(self, slices: Sequence[Mapping[str, str]]) -> list[SliceScore]:
+    def of_slices(self, wanted: Sequence[Mapping[str, str]]) -> list[SliceMetrics]:
         """Each slice must hold somebody."""
-        scores = []
-        for wanted, found in zip(slices, self.curves(slices), strict=True):
-            truths = self.exam.slice(wanted).truths
-            groups = self.exam.effective_groups(truths)
-            ap50, recall, miss_rate = (
-                (float(draws[0]), interval(draws[0], draws[1:], groups))
-                for draws in (found.ap50, found.recall, found.miss_rate)
+        exam = self.exam
+        slices = list(map(exam.slice, wanted))
+        found = measure(self.matches, exam.truths.image, exam.counted, exam.sample_groups, slices, self.min_score)
+        return [
+            SliceMetrics(
+                **vars(curves),
+                count=exam.count_people(each.truths),
+                labels=int(each.truths.sum()),
+                groups=exam.effective_groups(each.truths),
             )
-            scores.append(SliceScore(self.exam.count_people(truths), int(truths.sum()), *ap50, *recall, *miss_rate))
-        return scores
+            for each, curves in zip(slices, found, strict=True)
+        ]
 
     def missed(self) -> Ints:
         """The rows of the people whom nothing found at the operating point."""

@@ -8,11 +8,11 @@ from click.testing import CliRunner
 
 import pedspec
 from pedspec.backend.detectors import Detection
-from pedspec.benchmark.marks import Examiner
 from pedspec.benchmark.statistics import difference
 from pedspec.cli import main
 from pedspec.formats.series import ClipFrame, Variant
 from pedspec.scoring.exam import Exam
+from pedspec.scoring.scores import Marking
 from tests import known_frames as known
 
 BASE = known.frame(0)
@@ -41,7 +41,8 @@ def marks(frames, found_in):
     """Of a detector that finds everyone in some groups, and nobody in the others."""
     found = [frame for frame in frames if frame.number // 100 in found_in]
     boxes = [Detection(frame.id, 0.9, one.sightings["front"].box) for frame in found for one in frame.labels.people]
-    return Examiner(frames, "2d").mark(boxes).overall
+    exam = Exam(frames, "2d")
+    return Marking(exam, exam.from_backend(boxes)).of_slices([{}])[0]
 
 
 @pytest.mark.parametrize("kind", KINDS)
