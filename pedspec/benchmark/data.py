@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -91,7 +91,7 @@ class Frames:
         synthetic = SYNTHETIC not in without and self.plan.splits[0].pedestrians
         return "" if real or synthetic or not self.drawn else "it has no pedestrian"
 
-    def marks(self) -> Iterator[tuple[str, object]]:
+    def fingerprints(self) -> Iterator[tuple[str, object]]:
         """What two datasets must not share, if one is trained on and the other is a test set."""
         yield from (("person", identity.seed) for identity in self.plan.splits[0].identities)
         for frame in self.real.frames:
@@ -174,10 +174,10 @@ class Data:
 
     def _check_leaks(self) -> None:
         """By content, for what names and drives do not give away: a renamed copy, or a dataset that pedspec made."""
-        held_out = {mark: name for name, frames in self.tests.items() for mark in frames.marks()}
+        held_out = {each: name for name, frames in self.tests.items() for each in frames.fingerprints()}
         for row in self.benchmark.rows:
-            shared: Sequence[tuple[str, object]] = [mark for mark in self.rows[row.name].marks() if mark in held_out]
-            for kind, test in sorted({(mark[0], held_out[mark]) for mark in shared}):
+            shared = {(each[0], held_out[each]) for each in self.rows[row.name].fingerprints() if each in held_out}
+            for kind, test in sorted(shared):
                 self._report(
                     f"{row.origin}: {row.name} would train on the same {kind} as test set {test} holds. "
                     "Draw them from different splits of one source, or remove the copy."

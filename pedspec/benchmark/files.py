@@ -13,7 +13,7 @@ from pedspec.spec.tree import Node, fold, read_file
 from pedspec.words import suggestion
 
 _OWN_KEYS = ("benchmark", "rows", "tests", "detector")
-_ABOVE_EVERY_LAYER = 1 << 20
+_ABOVE_EVERY_LAYER = 1 << 20  # more than there can be files and overrides
 
 
 def locate(name: str | os.PathLike[str]) -> Path:

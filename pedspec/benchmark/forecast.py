@@ -78,11 +78,11 @@ def plan_benchmark(
 
 def _tasks(tasks: Tasks, job: Job, keyed: bool) -> Iterator[Task]:
     row, trained = job.row, tasks.trained(job) if keyed else None
-    if _doomed(tasks, job, keyed):
+    if _cannot_succeed(tasks, job, keyed):
         return
     name = f"{row.name}/{job.seed}"
     needs = (f"rows/{row.name}", *([f"train/{row.start}/{job.seed}"] if row.start else []))
-    yield Task(f"train/{name}", needs, bool(trained), read_epochs(tasks.workshop(job)).done if keyed else 0)
+    yield Task(f"train/{name}", needs, bool(trained), read_epochs(tasks.training_folder(job)).done if keyed else 0)
     for test in () if trained and trained.failure else tasks.tests_of(row):
         scored = bool(trained and tasks.store.has(tasks.score(job, trained, test)))
         predicted = scored or bool(trained and tasks.store.has(tasks.predict(job, trained, test)))
@@ -91,14 +91,14 @@ def _tasks(tasks: Tasks, job: Job, keyed: bool) -> Iterator[Task]:
         yield Task(f"score/{name}/{test.name}", (f"predict/{name}/{test.name}", dataset), scored)
 
 
-def _doomed(tasks: Tasks, job: Job, keyed: bool) -> bool:
+def _cannot_succeed(tasks: Tasks, job: Job, keyed: bool) -> bool:
     """Whether it is known to fail without being run."""
     if tasks.data.rows[job.row.name].unfit(job.row.boxes):
         return True
     if (start := tasks.start_of(job)) is None:
         return False
     trained = tasks.trained(start) if keyed else None
-    return bool(trained and trained.failure) or _doomed(tasks, start, keyed)
+    return bool(trained and trained.failure) or _cannot_succeed(tasks, start, keyed)
 
 
 def _frame_stages(datasets: Sequence[Frames]) -> dict[str, StageCount]:

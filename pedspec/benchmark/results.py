@@ -17,7 +17,7 @@ from pedspec.keys.versions import option_paths
 from pedspec.planner.mix import notes
 from pedspec.scoring.boxes import Space
 from pedspec.scoring.kitti import KittiScore
-from pedspec.scoring.scores import Metrics, SliceMetrics
+from pedspec.scoring.metrics import Metrics, SliceMetrics
 
 
 @dataclass(frozen=True)
@@ -128,7 +128,7 @@ def gather(tasks: Tasks, outcomes: Sequence[Outcome]) -> Results:
         seeds=benchmark.seeds,
         warnings=[
             *_warnings(benchmark.scale, benchmark.seeds, rows),
-            *(f"{each.job}, on {test}: {each.marks[test]}" for each in outcomes for test in each.failed_on),
+            *(f"{each.job}, on {test}: {each.metrics[test]}" for each in outcomes for test in each.failed_on),
         ],
         notes=list(benchmark.notes),
         source_notes=list(dict.fromkeys(notes(data.draws))),
@@ -157,45 +157,45 @@ def _run(outcome: Outcome) -> Run:
 
 def _score(row: Row, test: str, by_row: Mapping[str, Sequence[Outcome]]) -> Score:
     def scored(name: str | None) -> dict[int, Metrics]:
-        found = {each.job.seed: each.marks.get(test) for each in by_row.get(name or "", ())}
-        return {seed: marks for seed, marks in found.items() if isinstance(marks, Metrics)}
+        found = {each.job.seed: each.metrics.get(test) for each in by_row.get(name or "", ())}
+        return {seed: metrics for seed, metrics in found.items() if isinstance(metrics, Metrics)}
 
     by_seed, published = scored(row.name), row.published.get(test)
     if not by_seed:
-        reasons = (str(each.marks[test]) for each in by_row[row.name] if each.marks)
+        reasons = (str(each.metrics[test]) for each in by_row[row.name] if each.metrics)
         return Score(published, next(reasons, "its training failed"))
     own, baseline = list(by_seed.values()), list(scored(row.baseline).values())
     first = own[0]
     return Score(
         published=published,
-        ap50_by_seed={seed: marks.overall.ap50[0] for seed, marks in by_seed.items()},
-        ap=fmean(marks.ap for marks in own),
+        ap50_by_seed={seed: metrics.overall.ap50[0] for seed, metrics in by_seed.items()},
+        ap=fmean(metrics.ap for metrics in own),
         resampled=first.resampled,
-        overall=_slice([marks.overall for marks in own], [marks.overall for marks in baseline]),
+        overall=_slice([metrics.overall for metrics in own], [metrics.overall for metrics in baseline]),
         slices={
             name: {
-                value: _slice(*([marks.slices[name][value] for marks in side] for side in (own, baseline)))
+                value: _slice(*([metrics.slices[name][value] for metrics in side] for side in (own, baseline)))
                 for value in values
             }
             for name, values in first.slices.items()
         },
         kitti={
-            space: {level: _kitti([marks.kitti[space][level] for marks in own]) for level in levels}
+            space: {level: _kitti([metrics.kitti[space][level] for metrics in own]) for level in levels}
             for space, levels in first.kitti.items()
         },
     )
 
 
 def _slice(own: Sequence[SliceMetrics], baseline: Sequence[SliceMetrics]) -> SliceResult:
-    ap50, groups = [marks.ap50 for marks in own], own[0].groups
+    ap50, groups = [metrics.ap50 for metrics in own], own[0].groups
     return SliceResult(
         count=own[0].count,
         too_few=not groups,
         ap50=estimate(ap50, groups),
-        recall=estimate([marks.recall for marks in own], groups),
-        miss_rate=estimate([marks.miss_rate for marks in own], groups),
-        ap50_all_points=estimate([marks.ap50_all_points for marks in own], groups),
-        difference=difference(ap50, [marks.ap50 for marks in baseline], groups) if baseline else None,
+        recall=estimate([metrics.recall for metrics in own], groups),
+        miss_rate=estimate([metrics.miss_rate for metrics in own], groups),
+        ap50_all_points=estimate([metrics.ap50_all_points for metrics in own], groups),
+        difference=difference(ap50, [metrics.ap50 for metrics in baseline], groups) if baseline else None,
     )
 
 
@@ -211,7 +211,7 @@ def _warnings(scale: float, seeds: Sequence[int], rows: Mapping[str, RowResult])
         )
     if len(seeds) == 1:
         yield (
-            "There is one seed, so intervals cover the test frames but not the luck of training, "
+            "There is one seed, so intervals cover the test frames but not how trainings vary, "
             "and no difference is called a gain or a loss. Set seeds to [0, 1, 2]."
         )
     for name, row in rows.items():

@@ -24,8 +24,8 @@ from pedspec.dataset.read import open_dataset
 from pedspec.digest import digest
 from pedspec.errors import InputError, PedspecError
 from pedspec.progress import Progress
-from pedspec.scoring.exam import Exam
-from pedspec.scoring.scores import Marking, Metrics
+from pedspec.scoring.ground_truth import GroundTruth
+from pedspec.scoring.metrics import Evaluator, Metrics
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Outcome:
     job: Job
     trained: Trained
     weights: Path | None = None  # there for as long as the runner is open
-    marks: dict[str, Metrics | str] = field(default_factory=dict)  # by test set; or why there are none
+    metrics: dict[str, Metrics | str] = field(default_factory=dict)  # by test set; or why there are none
     failed_on: list[str] = field(default_factory=list)  # the test sets on which its prediction failed
 
 
@@ -45,29 +45,29 @@ class Runner:
         self._worker, self._executor, self._progress = process, executor, progress
         self.ran, self.cached = Counter[str](), Counter[str]()
         self._datasets: dict[str, Compiled] = {}
-        self._exams: dict[tuple[str, Boxes, float], Exam] = {}
+        self._ground_truths: dict[tuple[str, Boxes, float], GroundTruth] = {}
 
     def run(self) -> list[Outcome]:
         jobs, outcomes = list(self.tasks.jobs()), dict[tuple[str | None, int], Outcome]()
-        self._examine([job for job in jobs if not self.tasks.trained(job)])
+        self._check_detectors([job for job in jobs if not self.tasks.trained(job)])
         for job, following in zip(jobs, [*jobs[1:], None], strict=True):
             outcome = outcomes[job.row.name, job.seed] = self._train(job, outcomes.get((job.row.start, job.seed)))
             frames = self.tasks.data.rows[job.row.name]
             if not (following and self.tasks.data.rows[following.row.name].key == frames.key):
                 self._discard(frames)
             for test in self.tasks.benchmark.tests if outcome.weights else ():
-                outcome.marks[test.name] = self.tasks.data.tests[test.name].unfit(job.row.boxes) or self._score(
+                outcome.metrics[test.name] = self.tasks.data.tests[test.name].unfit(job.row.boxes) or self._score(
                     outcome, test
                 )
         return list(outcomes.values())
 
-    def _examine(self, jobs: list[Job]) -> None:
+    def _check_detectors(self, jobs: list[Job]) -> None:
         """So that a wrong model or file of weights stops the run now, and not hours later."""
         problems: list[str] = []
         for job in {digest(job.detector): job for job in reversed(jobs)}.values():
             self._progress("checking detectors", 0, None)
             try:
-                self._worker.call(worker.examine, job.row.backend, self._setup(job))
+                self._worker.call(worker.check_setup, job.row.backend, self._setup(job))
             except InputError as error:
                 problems.insert(0, f"{job.row.origin}: {job.row.name}: {error}")
         if problems:
@@ -79,9 +79,9 @@ class Runner:
             return Outcome(job, Trained((), "", failure=f"it starts from {start.job.row.name}, which failed"))
         if reason := frames.unfit(job.row.boxes):
             return Outcome(job, Trained((), "", failure=f"its training set teaches nothing: {reason}"))
-        workshop = self.tasks.workshop(job)
+        training_folder = self.tasks.training_folder(job)
         # Another benchmark may be training this very model. This one then waits, and finds it done.
-        with filelock.FileLock(workshop / "claim"):
+        with filelock.FileLock(training_folder / "claim"):
             if outcome := self._stored(job):
                 self.cached["train"] += 1
             else:
@@ -93,20 +93,20 @@ class Runner:
                     return Outcome(job, Trained((), "", failure=str(error)))
                 self.store.put(self.tasks.train(job), msgspec.msgpack.encode(trained))
                 outcome = self._stored(job)
-        shutil.rmtree(workshop, ignore_errors=True)
+        shutil.rmtree(training_folder, ignore_errors=True)
         return outcome or Outcome(job, Trained((), "", failure="the cache lost its weights"))
 
     def _fit(self, job: Job, dataset: Compiled, start: Path | None) -> Trained:
-        workshop, shown = self.tasks.workshop(job), None
+        training_folder, shown = self.tasks.training_folder(job), None
 
         def show() -> None:
             nonlocal shown
-            if (epochs := read_epochs(workshop)) != shown:
+            if (epochs := read_epochs(training_folder)) != shown:
                 shown = epochs
                 self._progress(f"training {job}", epochs.done, epochs.total)
 
         # Another device draws other pixels, which a checkpoint's frames would not match.
-        folder = workshop / digest(dataset.devices)
+        folder = training_folder / digest(dataset.devices)
         folder.mkdir(parents=True, exist_ok=True)
         show()
         arguments = (dataset.output, job.seed, folder, start, self.store, self.tasks.weights(job))
@@ -132,21 +132,23 @@ class Runner:
         dataset = self._dataset(frames, f"test set {test.name}").output
         self._progress(f"scoring {job}, on {test.name}", 0, None)
         try:
-            if (kind := (frames.key, job.row.boxes, test.min_height_px)) not in self._exams:
+            if (kind := (frames.key, job.row.boxes, test.min_height_px)) not in self._ground_truths:
                 labelled = open_dataset(dataset).frames(frames.split)
-                self._exams[kind] = Exam(labelled, job.row.boxes, min_height_px=test.min_height_px)
+                self._ground_truths[kind] = GroundTruth(labelled, job.row.boxes, min_height_px=test.min_height_px)
         except InputError as error:  # all its pedestrians have turned out to be ignored
             return str(error)
         try:
-            exam = self._exams[kind]
-            marks = Marking(exam, exam.from_backend(self._predict(outcome, test, dataset))).metrics()
+            ground_truth = self._ground_truths[kind]
+            metrics = Evaluator(
+                ground_truth, ground_truth.from_backend(self._predict(outcome, test, dataset))
+            ).metrics()
         except PedspecError as error:
             outcome.failed_on.append(test.name)
             return f"its prediction failed: {error}"
         self.ran["score"] += 1
-        self.store.put(address, msgspec.msgpack.encode(marks))
+        self.store.put(address, msgspec.msgpack.encode(metrics))
         self._progress(f"scoring {job}, on {test.name}", 1, 1)
-        return marks
+        return metrics
 
     def _predict(self, outcome: Outcome, test: TestSet, dataset: Path) -> list[Detection]:
         job, split = outcome.job, self.tasks.data.tests[test.name].split

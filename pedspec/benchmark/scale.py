@@ -12,9 +12,9 @@ from pedspec.spec.mix import apportion
 from pedspec.spec.model import SYNTHETIC, BackendChoice, Spec
 
 _LENGTHS = ("epochs", "steps", "min_warmup", "close_mosaic", "tiles")  # the options that count training's work
-_WIDTH_STEP = 0.125
-_FEWEST_IDENTITIES = 10
-_FEWEST_TEST_FRAMES = 20  # of each source
+_WIDTH_STEP = 0.125  # so that layers keep whole multiples of a few channels
+_FEWEST_IDENTITIES = 10  # so that a trial does not learn one or two people by heart
+_FEWEST_TEST_FRAMES = 20  # of each source, so that a trial is likely to have a pedestrian to score
 
 
 def shrunk(count: int, scale: float, floor: int = 1) -> int:

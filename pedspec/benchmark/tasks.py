@@ -43,15 +43,15 @@ class Epochs:
         return max(self.losses, default=0)
 
 
-def read_epochs(workshop: Path) -> Epochs:
+def read_epochs(training_folder: Path) -> Epochs:
     try:
-        return msgspec.msgpack.decode((workshop / _EPOCHS).read_bytes(), type=Epochs)
+        return msgspec.msgpack.decode((training_folder / _EPOCHS).read_bytes(), type=Epochs)
     except (FileNotFoundError, msgspec.DecodeError):
         return Epochs({}, None)
 
 
-def write_epochs(workshop: Path, losses: Mapping[int, float], total: int) -> None:
-    write_whole(workshop / _EPOCHS, msgspec.msgpack.encode(Epochs(losses, total)))
+def write_epochs(training_folder: Path, losses: Mapping[int, float], total: int) -> None:
+    write_whole(training_folder / _EPOCHS, msgspec.msgpack.encode(Epochs(losses, total)))
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,7 @@ class Tasks:
     def score(self, job: Job, trained: Trained, test: TestSet) -> Address:
         return _address("score", digest(self.predict(job, trained, test).key, test.min_height_px, _scoring_version()))
 
-    def workshop(self, job: Job) -> Path:
+    def training_folder(self, job: Job) -> Path:
         """The folder of an unfinished training."""
         return self.store.root / "benchmarks" / "training" / self.train(job).key
 

@@ -20,7 +20,7 @@ from pedspec.run.executor import worker_pool
 from pedspec.store.files import Address, Store
 
 T = TypeVar("T")
-_POLL_SECONDS = 0.5
+_POLL_SECONDS = 0.5  # between looks at a training's progress
 
 
 class Worker:
@@ -59,7 +59,7 @@ def _sleep_when_idle() -> None:
     os.environ.setdefault("KMP_BLOCKTIME", "0")
 
 
-def examine(backend: Backend, setup: Setup) -> None:
+def check_setup(backend: Backend, setup: Setup) -> None:
     """A backend refuses wrong options and files as it starts."""
     registry.create(backend, setup)
 
@@ -74,7 +74,7 @@ def train(
     store: Store,
     address: Address,
 ) -> Trained:
-    """`folder` lies in the job's workshop, and the weights go to `address`."""
+    """`folder` lies in the training folder, and the weights go to `address`."""
     detector: DetectorBackend = registry.create(backend, setup)
     losses = dict(read_epochs(folder.parent).losses)
 

@@ -8,9 +8,9 @@ import click
 
 from pedspec.cli.options import echo_json, json_option
 from pedspec.scoring.evaluate import Evaluation, evaluate
-from pedspec.scoring.exam import Dimensions
+from pedspec.scoring.ground_truth import Dimensions
+from pedspec.scoring.metrics import SliceScore
 from pedspec.scoring.pairs import PairedDifference
-from pedspec.scoring.scores import SliceScore
 from pedspec.words import printable
 
 

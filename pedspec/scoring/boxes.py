@@ -24,7 +24,7 @@ class Role(IntEnum):
 class Boxes:
     image: Ints  # (N,) rising; within an image, rows keep the order of their file
     pixels: Floats  # (N, 4) left, top, right, bottom
-    solids: Floats  # (N, 7) as in `overlap`
+    boxes3d: Floats  # (N, 7) as in `overlap`
 
     def __len__(self) -> int:
         return len(self.image)
@@ -33,7 +33,7 @@ class Boxes:
         return replace(self, **{field.name: getattr(self, field.name)[rows] for field in fields(self)})
 
     def has(self, space: Space) -> Bools:
-        return ~np.isnan((self.pixels if space == "2d" else self.solids)[:, 0])
+        return ~np.isnan((self.pixels if space == "2d" else self.boxes3d)[:, 0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ def pairs(truths: Boxes, detections: Boxes) -> tuple[Ints, Ints]:
 
 
 def iou(space: Space, a: Floats, b: Floats) -> Floats:
-    """Of rows of `pixels` or of `solids`, paired as numpy broadcasts."""
+    """Of rows of `pixels` or of `boxes3d`, paired as numpy broadcasts."""
     if space != "2d":
         return (bev_iou if space == "bev" else iou_3d)(a, b)
     shared = _shared_pixels(a, b)
@@ -73,7 +73,7 @@ def covered(space: Space, region: Floats, detection: Floats) -> Floats:
 
 
 def shapes(boxes: Boxes, space: Space) -> Floats:
-    return boxes.pixels if space == "2d" else boxes.solids
+    return boxes.pixels if space == "2d" else boxes.boxes3d
 
 
 def _area(box: Floats) -> Floats:

@@ -13,7 +13,7 @@ from pedspec.arrays import Floats, Ints
 from pedspec.scoring.boxes import Boxes, Detections, Role, Space, Truths, covered, iou
 
 FALSE = -1
-_MOST_DETECTIONS = 100  # in an image
+_MOST_DETECTIONS = 100  # in an image, as COCO counts them
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,13 +27,13 @@ class Matches:
     ap: float  # over overlaps from 0.5 to 0.95
 
 
-class _SolidEval(COCOeval):  # type: ignore[misc]
+class _Eval3D(COCOeval):  # type: ignore[misc]
     def computeIoU(self, imgId: int, catId: int) -> Any:
         truths = self._gts[imgId, catId]
         found = sorted(self._dts[imgId, catId], key=lambda one: -one["score"])[:_MOST_DETECTIONS]
         if not truths or not found:
             return []
-        a, b = np.array([one["solid"] for one in truths]), np.array([one["solid"] for one in found])[:, None]
+        a, b = np.array([one["box3d"] for one in truths]), np.array([one["box3d"] for one in found])[:, None]
         return np.where([one["iscrowd"] for one in truths], covered("3d", a, b), iou("3d", a, b))
 
 
@@ -41,7 +41,7 @@ def match(truths: Truths, detections: Detections, images: int, space: Space) -> 
     """There must be a person among the truths."""
     true_rows, found_rows = np.flatnonzero(truths.has(space)), np.flatnonzero(detections.has(space) & detections.wanted)
     with contextlib.redirect_stdout(io.StringIO()):
-        evaluation = (COCOeval if space == "2d" else _SolidEval)(
+        evaluation = (COCOeval if space == "2d" else _Eval3D)(
             _coco(truths, true_rows, images, "iscrowd", (truths.role != Role.PERSON).astype(int)),
             _coco(detections, found_rows, images, "score", detections.score),
             "bbox",
@@ -80,7 +80,7 @@ def _coco(boxes: Boxes, rows: Ints, images: int, key: str, values: Floats | Ints
         # Ids start at 1, because COCOeval takes a match with id 0 for no match.
         "annotations": [
             {"id": row + 1, "image_id": image, "category_id": 1, "area": 1, "bbox": bbox, key: value}
-            | {"solid": boxes.solids[row]}
+            | {"box3d": boxes.boxes3d[row]}
             for row, image, bbox, value in zip(*(column.tolist() for column in columns), strict=True)
         ],
     }

@@ -11,8 +11,9 @@ from pedspec.arrays import Bools, Floats, Ints
 from pedspec.scoring.bootstrap import effective_groups, resample
 from pedspec.scoring.coco import FALSE, Matches
 
-_RECALLS = np.linspace(0, 1, 101)
-_FALSE_AN_IMAGE = np.logspace(-2, 0, 9)
+_RECALLS = np.linspace(0, 1, 101)  # COCO's
+_FALSE_AN_IMAGE = np.logspace(-2, 0, 9)  # the Caltech pedestrian benchmark's
+_LEAST_MISS_RATE = 1e-10  # zero has no logarithm
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,18 +40,18 @@ def measure(
     matches: Matches, truth_image: Ints, people: Bools, image_group: Ints, slices: Sequence[Slice], min_score: float
 ) -> list[Curves]:
     """`people` are the truths that count. Recall is of the detections that score `min_score` or more."""
-    tallies = [_Tally(matches, truth_image, people, image_group, each, min_score) for each in slices]
+    by_slice = [_SliceCounts(matches, truth_image, people, image_group, each, min_score) for each in slices]
     groups = image_group.max() + 1
-    scores = [[tally.scores(np.ones(groups))] for tally in tallies]
+    scores = [[counted.scores(np.ones(groups))] for counted in by_slice]
     enough = [effective_groups(image_group[truth_image[each.truths]]) for each in slices]
     for row in resample(groups):
         counts = row.astype(float)
-        for tally, own in compress(zip(tallies, scores, strict=True), enough):
-            own.append(tally.scores(counts))
+        for counted, own in compress(zip(by_slice, scores, strict=True), enough):
+            own.append(counted.scores(counts))
     return [Curves(*np.transpose(own).tolist()) for own in scores]
 
 
-class _Tally:
+class _SliceCounts:
     """A slice's true and false positives, people and images, by group."""
 
     def __init__(
@@ -81,6 +82,6 @@ class _Tally:
         return (
             envelope[np.searchsorted(recall, _RECALLS)].mean(),
             found @ self._sure / people,
-            np.exp(np.log(np.maximum(1 - reached, 1e-10)).mean()),
+            np.exp(np.log(np.maximum(1 - reached, _LEAST_MISS_RATE)).mean()),
             envelope[:-1] @ found / people,
         )

@@ -7,18 +7,18 @@ from dataclasses import dataclass
 
 from pedspec.dataset.read import open_dataset
 from pedspec.paths import user_path, write_text
-from pedspec.scoring.answers import answers, read_predictions
 from pedspec.scoring.boxes import Space
 from pedspec.scoring.coco import FALSE
-from pedspec.scoring.exam import Dimensions, Exam
+from pedspec.scoring.detections import read_predictions, to_detections
+from pedspec.scoring.ground_truth import Dimensions, GroundTruth
 from pedspec.scoring.image_names import pictures_of
 from pedspec.scoring.kitti import KittiScore
+from pedspec.scoring.metrics import Evaluator, SliceScore, kitti_tables
 from pedspec.scoring.misses import Miss, worst_misses
 from pedspec.scoring.page import render_evaluation
 from pedspec.scoring.pairs import PairedDifference, paired_differences
 from pedspec.scoring.predictions import Predictions
 from pedspec.scoring.requirements import Verdict, parse_requirement
-from pedspec.scoring.scores import Marking, SliceScore, kitti_tables
 
 
 @dataclass(frozen=True)
@@ -64,20 +64,20 @@ def evaluate(
     readings = read_predictions(user_path(predictions))
     given = readings[0]
     pictures = pictures_of(given, frames)
-    solid = any(row.box3d for row in given.rows) and any(frame.rig.lidars for frame in frames)
-    flat = any(frame.rig.cameras for frame in frames) and (not solid or any(max(r.numbers) > 0 for r in given.rows))
-    boxes = boxes or ("2d" if flat and given.format != "nuScenes" else "3d")
-    exam = Exam(frames, boxes, every_camera=given.format != "KITTI")
-    detections, given = answers(exam, readings, pictures, category)
-    marking = Marking(exam, detections, min_score)
-    metrics, matches = marking.metrics(), marking.matches
-    if solid and boxes == "2d":
-        scans = Exam(frames, "3d")
-        solids, _ = answers(scans, readings, pictures, category)
-        metrics.kitti.update(kitti_tables(scans, solids))
+    has_3d = any(row.box3d for row in given.rows) and any(frame.rig.lidars for frame in frames)
+    has_2d = any(frame.rig.cameras for frame in frames) and (not has_3d or any(max(r.numbers) > 0 for r in given.rows))
+    boxes = boxes or ("2d" if has_2d and given.format != "nuScenes" else "3d")
+    ground_truth = GroundTruth(frames, boxes, every_camera=given.format != "KITTI")
+    detections, given = to_detections(ground_truth, readings, pictures, category)
+    evaluator = Evaluator(ground_truth, detections, min_score)
+    metrics, matches = evaluator.metrics(), evaluator.matches
+    if has_3d and boxes == "2d":
+        scans = GroundTruth(frames, "3d")
+        detections3d, _ = to_detections(scans, readings, pictures, category)
+        metrics.kitti.update(kitti_tables(scans, detections3d))
     result = Evaluation(
         boxes=boxes,
-        images=len(exam.samples),
+        images=len(ground_truth.samples),
         detections=int((detections.wanted & detections.has(boxes)).sum()),
         ap50=matches.ap50,
         ap=matches.ap,
@@ -85,18 +85,18 @@ def evaluate(
         overall=metrics.overall.summary(),
         slices={name: {value: each.summary() for value, each in by.items()} for name, by in metrics.slices.items()},
         kitti=metrics.kitti,
-        requirements=tuple(requirement.judge(marking) for requirement in requirements),
-        misses=worst_misses(marking),
-        notes=tuple(_notes(given, marking)),
-        pairs=paired_differences(marking),
+        requirements=tuple(requirement.judge(evaluator) for requirement in requirements),
+        misses=worst_misses(evaluator),
+        notes=tuple(_notes(given, evaluator)),
+        pairs=paired_differences(evaluator),
     )
     if report is not None:
-        write_text(user_path(report), render_evaluation(f"{opened.lock.spec.get('name')}: {split}", result, marking))
+        write_text(user_path(report), render_evaluation(f"{opened.lock.spec.get('name')}: {split}", result, evaluator))
     return result
 
 
-def _notes(given: Predictions, marking: Marking) -> Iterator[str]:
-    exam, detections = marking.exam, marking.detections
+def _notes(given: Predictions, evaluator: Evaluator) -> Iterator[str]:
+    ground_truth, detections = evaluator.ground_truth, evaluator.detections
     if not given.rows:
         yield f"{given.path.name} holds no predictions."
     elif given.rows[0].score is None:
@@ -107,10 +107,10 @@ def _notes(given: Predictions, marking: Marking) -> Iterator[str]:
         yield f"{others:,} predictions of other classes were left out."
     if unseen := len(given.rows) - len(detections):
         yield f"{unseen:,} predictions were left out, where no sensor of this kind labels anyone."
-    if given.rows and (silent := len(exam.samples) - len(set(detections.image.tolist()))):
-        unit = "images" if exam.dimensions == "2d" else "scans"
-        yield f"{silent:,} of {len(exam.samples):,} {unit} have no prediction."
-    if not exam.effective_groups(exam.counted):
-        yield f"There are no intervals, since the people are in too few independent {exam.group_kind}."
-    if given.rows and not marking.matches.ap50:
+    if given.rows and (silent := len(ground_truth.samples) - len(set(detections.image.tolist()))):
+        unit = "images" if ground_truth.dimensions == "2d" else "scans"
+        yield f"{silent:,} of {len(ground_truth.samples):,} {unit} have no prediction."
+    if not ground_truth.effective_groups(ground_truth.counted):
+        yield f"There are no intervals, since the people are in too few independent {ground_truth.group_kind}."
+    if given.rows and not evaluator.matches.ap50:
         yield "No prediction overlaps a pedestrian by half. Are they for these images, at their full size?"

@@ -9,7 +9,7 @@ from pedspec.scoring.boxes import MIN_IOU, Detections, Role, Space, Truths, cove
 
 # The least height in pixels, and the most occlusion and truncation, of a truth that counts.
 LEVELS = {"easy": (40, 0, 0.15), "moderate": (25, 1, 0.30), "hard": (25, 2, 0.50)}
-_SLOTS = 41
+_SLOTS = 41  # recalls from 0 to 1 in fortieths
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from pedspec.scoring.misses import picture
 
 if TYPE_CHECKING:
     from pedspec.scoring.evaluate import Evaluation
-    from pedspec.scoring.scores import Marking
+    from pedspec.scoring.metrics import Evaluator
 
 
-def render_evaluation(title: str, result: Evaluation, marking: Marking) -> str:
-    misses = [(miss, page_jpeg(picture(marking, miss))) for miss in result.misses]
+def render_evaluation(title: str, result: Evaluation, evaluator: Evaluator) -> str:
+    misses = [(miss, page_jpeg(picture(evaluator, miss))) for miss in result.misses]
     page = template("evaluation.html", "pedspec.scoring")
-    return page.render(title=title, result=result, misses=misses, resampled=marking.exam.group_kind)
+    return page.render(title=title, result=result, misses=misses, resampled=evaluator.ground_truth.group_kind)

@@ -10,11 +10,11 @@ import numpy as np
 from pedspec.arrays import Floats, Ints
 from pedspec.scoring.bootstrap import Interval, interval, resample
 from pedspec.scoring.coco import FALSE
-from pedspec.scoring.exam import Exam
-from pedspec.scoring.scores import Marking
+from pedspec.scoring.ground_truth import GroundTruth
+from pedspec.scoring.metrics import Evaluator
 from pedspec.spec.model import SYNTHETIC, VARIED
 
-Seat = tuple[str, str | None, str]  # a person in a base frame: its id, the camera, and their identity there
+_PairKey = tuple[str, str | None, str]  # a person in a base frame: its id, the camera, and their identity there
 
 
 @dataclass(frozen=True)
@@ -35,35 +35,35 @@ class PairedDifference:
     score_interval: Interval | None
 
 
-def paired_differences(marking: Marking) -> tuple[PairedDifference, ...]:
-    exam, matches = marking.exam, marking.matches
-    varied = {sample.frame.variant.attribute for sample in exam.samples if sample.frame.variant}
-    outcomes = np.zeros((len(exam.people), 2))  # whether each was found, and how surely
+def paired_differences(evaluator: Evaluator) -> tuple[PairedDifference, ...]:
+    ground_truth, matches = evaluator.ground_truth, evaluator.matches
+    varied = {sample.frame.variant.attribute for sample in ground_truth.samples if sample.frame.variant}
+    outcomes = np.zeros((len(ground_truth.people), 2))  # whether each was found, and how surely
     true = matches.truth != FALSE
-    outcomes[matches.truth[true]] = np.c_[matches.score[true] >= marking.min_score, matches.score[true]]
-    return tuple(each for name in VARIED if name in varied for each in _differences(exam, name, outcomes))
+    outcomes[matches.truth[true]] = np.c_[matches.score[true] >= evaluator.min_score, matches.score[true]]
+    return tuple(each for name in VARIED if name in varied for each in _differences(ground_truth, name, outcomes))
 
 
-def _differences(exam: Exam, attribute: str, outcomes: Floats) -> Iterator[PairedDifference]:
-    rows = _rows_by_value(exam, attribute)
-    for first, second in combinations([value for value in exam.possible_values(attribute) if value in rows], 2):
-        seats = [seat for seat in rows[first] if seat in rows[second]]
-        if not seats:
+def _differences(ground_truth: GroundTruth, attribute: str, outcomes: Floats) -> Iterator[PairedDifference]:
+    rows = _rows_by_value(ground_truth, attribute)
+    for first, second in combinations([value for value in ground_truth.possible_values(attribute) if value in rows], 2):
+        keys = [key for key in rows[first] if key in rows[second]]
+        if not keys:
             continue
-        paired = np.array([[rows[value][seat] for seat in seats] for value in (first, second)])
+        paired = np.array([[rows[value][key] for key in keys] for value in (first, second)])
         before, after = outcomes[paired]
         changes, means = after - before, np.stack([before.mean(axis=0), after.mean(axis=0)], axis=1).tolist()
-        recall, score = _resampled_means(changes, exam.sample_groups[exam.truths.image[paired[0]]])
-        groups = exam.effective_groups(paired[0])
+        recall, score = _resampled_means(changes, ground_truth.sample_groups[ground_truth.truths.image[paired[0]]])
+        groups = ground_truth.effective_groups(paired[0])
         # Scores may have any scale, such as percent or logits.
         scale = max(float(np.ptp(np.append(outcomes[:, 1], 0))), 1)
         scaled = interval(score[0] / scale, score[1:] / scale, groups, difference=True)
         yield PairedDifference(
             attribute=attribute,
             values=(first, second),
-            pairs=len(seats),
-            people=exam.count_people(paired[0]),
-            frames=len({frame for frame, _, _ in seats}),
+            pairs=len(keys),
+            people=ground_truth.count_people(paired[0]),
+            frames=len({frame for frame, _, _ in keys}),
             found_only=(int((changes[:, 0] < 0).sum()), int((changes[:, 0] > 0).sum())),
             recall=tuple(means[0]),
             recall_difference=float(recall[0]),
@@ -74,18 +74,18 @@ def _differences(exam: Exam, attribute: str, outcomes: Floats) -> Iterator[Paire
         )
 
 
-def _rows_by_value(exam: Exam, attribute: str) -> dict[str, dict[Seat, int]]:
+def _rows_by_value(ground_truth: GroundTruth, attribute: str) -> dict[str, dict[_PairKey, int]]:
     """Rows of the truths. A base frame stands for its own values, unless it has a copy with that value."""
-    variants = {sample.frame.variant for sample in exam.samples}
+    variants = {sample.frame.variant for sample in ground_truth.samples}
     copied = {(variant.base, variant.value) for variant in variants if variant and variant.attribute == attribute}
-    rows: dict[str, dict[Seat, int]] = defaultdict(dict)
-    for row in np.flatnonzero(exam.counted).tolist():
-        sample, person = exam.samples[exam.truths.image[row]], exam.people[row]
+    rows: dict[str, dict[_PairKey, int]] = defaultdict(dict)
+    for row in np.flatnonzero(ground_truth.counted).tolist():
+        sample, person = ground_truth.samples[ground_truth.truths.image[row]], ground_truth.people[row]
         frame, camera = sample.frame, sample.camera.name if sample.camera else None
         if frame.variant and frame.variant.attribute == attribute:
             rows[frame.variant.value][frame.variant.base, camera, person.counterpart] = row
         elif frame.source == SYNTHETIC and not frame.variant:
-            value = frame.conditions.get(attribute) or exam.traits[row][attribute]
+            value = frame.conditions.get(attribute) or ground_truth.traits[row][attribute]
             if (frame.id, value) not in copied:
                 rows[value][frame.id, camera, person.identity.id] = row
     return rows

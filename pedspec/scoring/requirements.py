@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pedspec.errors import PedspecError
-from pedspec.scoring.scores import Marking
+from pedspec.scoring.metrics import Evaluator
 from pedspec.spec.tree import fold
 from pedspec.words import suggestion
 
@@ -31,16 +31,16 @@ class Requirement:
     comparison: str
     limit: float
 
-    def judge(self, marking: Marking) -> Verdict:
-        present = marking.exam.slice_values()
+    def judge(self, evaluator: Evaluator) -> Verdict:
+        present = evaluator.ground_truth.slice_values()
         wanted = {}
         for typed_name, typed_value in self.slice.items():
             name = _one_of(typed_name, list(present), self.text)
-            wanted[name] = _one_of(typed_value, marking.exam.possible_values(name), self.text)
-        if not marking.exam.slice(wanted).truths.any():
+            wanted[name] = _one_of(typed_value, evaluator.ground_truth.possible_values(name), self.text)
+        if not evaluator.ground_truth.slice(wanted).truths.any():
             return Verdict(self.text, False, None, 0)
-        score = marking.of_slices([wanted])[0].summary()
-        value = marking.matches.ap if self.metric == "ap" else getattr(score, self.metric)
+        score = evaluator.of_slices([wanted])[0].summary()
+        value = evaluator.matches.ap if self.metric == "ap" else getattr(score, self.metric)
         return Verdict(self.text, _COMPARISONS[self.comparison](round(value, 9), self.limit), value, score.count)
 
 

@@ -97,7 +97,7 @@ def _normalised(numbers: Numbers) -> bool:
 
 
 def _untracked(rows: list[Prediction]) -> list[Prediction]:
-    """Ids are whole numbers, and differ within an image. A tracker gives none to a box that it is not yet sure of."""
+    """Ids are whole numbers, and differ within an image. A box that is not yet tracked has none."""
     ids = {index: row for index, row in enumerate(rows) if row.numbers[-1] >= 1 and row.numbers[-1].is_integer()}
     distinct = len({(row.image, row.numbers[-1]) for row in ids.values()}) == len(ids)
     # A 1 here and there is a score, or a point on the image's edge.

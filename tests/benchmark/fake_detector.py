@@ -1,4 +1,4 @@
-"""A detector that needs no torch. It reads the answers, and gives a share of them that its `skill` sets."""
+"""A detector that needs no torch. It reads the labels, and gives a share of them that its `skill` sets."""
 
 import json
 import os

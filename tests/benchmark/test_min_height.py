@@ -1,8 +1,8 @@
 from dataclasses import replace
 
 from pedspec.backend.detectors import Detection
-from pedspec.scoring.exam import Exam
-from pedspec.scoring.scores import Marking
+from pedspec.scoring.ground_truth import GroundTruth
+from pedspec.scoring.metrics import Evaluator
 from tests import known_frames as known
 
 
@@ -17,11 +17,11 @@ def test_a_short_pedestrian_is_neither_missed_nor_a_false_positive():
         replace(person, sightings={"front": replace(person.sightings["front"], box=box)})
         for person, box in zip(frame.labels.people, boxes.values(), strict=False)
     )
-    exam = Exam([replace(frame, labels=replace(frame.labels, people=people))], "2d", min_height_px=40)
+    ground_truth = GroundTruth([replace(frame, labels=replace(frame.labels, people=people))], "2d", min_height_px=40)
 
     def ap50(*surest_first):
         found = [Detection(frame.id, 1 - place / 10, boxes[name]) for place, name in enumerate(surest_first)]
-        return round(Marking(exam, exam.from_backend(found)).matches.ap50, 2)
+        return round(Evaluator(ground_truth, ground_truth.from_backend(found)).matches.ap50, 2)
 
     assert (ap50("tall"), ap50("short", "tall"), ap50("short"), ap50("nobody", "tall")) == (1, 1, 0, 0.5)
 

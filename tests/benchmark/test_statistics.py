@@ -20,7 +20,7 @@ def test_equal_mixes_are_seldom_called_different():
     for _ in range(300):
         hardness = rng.normal(0, 0.2, 60)
         weights = np.vstack([np.ones(60), rng.multinomial(60, np.full(60, 1 / 60), 200)]) / 60
-        # Two mixes, three seeds each: a seed has its own luck, and a mix its own luck with each frame.
+        # Two mixes, three seeds each: each seed has its own noise, and so has each mix in each frame.
         scores = 0.5 + hardness + rng.normal(0, 0.02, (2, 3, 1)) + rng.normal(0, 0.1, (2, 1, 60))
         called += difference(*(scores @ weights.T), 60).verdict != "within interval"
     assert called / 300 <= 0.06

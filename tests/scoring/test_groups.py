@@ -11,8 +11,8 @@ from pedspec.backend.detectors import Detection
 from pedspec.benchmark.statistics import difference
 from pedspec.cli import main
 from pedspec.formats.series import ClipFrame, Variant
-from pedspec.scoring.exam import Exam
-from pedspec.scoring.scores import Marking
+from pedspec.scoring.ground_truth import GroundTruth
+from pedspec.scoring.metrics import Evaluator
 from tests import known_frames as known
 
 BASE = known.frame(0)
@@ -37,19 +37,19 @@ def grouped(kind, groups, length):
     return [KINDS[kind](100 * group, index) for group in range(groups) for index in range(length)]
 
 
-def marks(frames, found_in):
+def metrics(frames, found_in):
     """Of a detector that finds everyone in some groups, and nobody in the others."""
     found = [frame for frame in frames if frame.number // 100 in found_in]
     boxes = [Detection(frame.id, 0.9, one.sightings["front"].box) for frame in found for one in frame.labels.people]
-    exam = Exam(frames, "2d")
-    return Marking(exam, exam.from_backend(boxes)).of_slices([{}])[0]
+    ground_truth = GroundTruth(frames, "2d")
+    return Evaluator(ground_truth, ground_truth.from_backend(boxes)).of_slices([{}])[0]
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_repeating_each_frame_makes_no_gain_of_a_difference_that_may_be_chance(kind):
     intervals = []
     for length in (1, 20):
-        better, worse = (marks(grouped(kind, 8, length), range(found)) for found in (6, 4))
+        better, worse = (metrics(grouped(kind, 8, length), range(found)) for found in (6, 4))
         change = difference([better.ap50] * 3, [worse.ap50] * 3, better.groups)
         assert change.verdict == "within interval"
         intervals.append(change.interval)
@@ -58,13 +58,13 @@ def test_repeating_each_frame_makes_no_gain_of_a_difference_that_may_be_chance(k
 
 @pytest.mark.parametrize(("kind", "people"), [("clip", 6), ("copy", 6), ("photograph", 6), ("drive", 24)])
 def test_someone_who_is_known_to_be_in_several_frames_counts_once(kind, people):
-    assert marks(grouped(kind, 3, 4), ()).count == people
+    assert metrics(grouped(kind, 3, 4), ()).count == people
 
 
 def test_someone_in_two_cameras_counts_once():
     rig = replace(known.RIG, cameras=(known.camera(), known.camera("twin")))
-    exam = Exam([known.frame(0, rig=rig)], "2d", every_camera=True)
-    assert (exam.counted.sum(), exam.count_people(exam.counted)) == (3, 2)
+    ground_truth = GroundTruth([known.frame(0, rig=rig)], "2d", every_camera=True)
+    assert (ground_truth.counted.sum(), ground_truth.count_people(ground_truth.counted)) == (3, 2)
 
 
 @pytest.mark.parametrize("kind", ["clip", "drive"])

@@ -11,7 +11,7 @@ from pedspec.scoring import coco
 from pedspec.scoring.bootstrap import Interval, interval
 from pedspec.scoring.boxes import Detections, Space
 from pedspec.scoring.curves import Curves, measure
-from pedspec.scoring.exam import Exam
+from pedspec.scoring.ground_truth import GroundTruth
 from pedspec.scoring.kitti import KittiScore, kitti_scores
 
 
@@ -54,31 +54,40 @@ class SliceScore:
     miss_rate_interval: Interval | None
 
 
-class Marking:
-    """One detector's answers to an exam. `min_score` is the operating point, at which recall is read."""
+class Evaluator:
+    """One detector's detections, matched to the ground truth. Recall counts those that score `min_score` or more."""
 
-    def __init__(self, exam: Exam, detections: Detections, min_score: float = -math.inf) -> None:
-        self.exam, self.detections, self.min_score = exam, detections, min_score
-        self.matches = coco.match(exam.truths, detections, len(exam.samples), exam.dimensions)
+    def __init__(self, ground_truth: GroundTruth, detections: Detections, min_score: float = -math.inf) -> None:
+        self.ground_truth, self.detections, self.min_score = ground_truth, detections, min_score
+        self.matches = coco.match(ground_truth.truths, detections, len(ground_truth.samples), ground_truth.dimensions)
 
     def metrics(self) -> Metrics:
-        exam = self.exam
-        values = exam.slice_values()
+        ground_truth = self.ground_truth
+        values = ground_truth.slice_values()
         found = iter(self.of_slices([{}, *({name: value} for name in values for value in values[name])]))
         overall, slices = next(found), {name: {value: next(found) for value in values[name]} for name in values}
-        return Metrics(self.matches.ap, exam.group_kind, overall, slices, kitti_tables(exam, self.detections))
+        return Metrics(
+            self.matches.ap, ground_truth.group_kind, overall, slices, kitti_tables(ground_truth, self.detections)
+        )
 
     def of_slices(self, wanted: Sequence[Mapping[str, str]]) -> list[SliceMetrics]:
         """Each slice must hold somebody."""
-        exam = self.exam
-        slices = list(map(exam.slice, wanted))
-        found = measure(self.matches, exam.truths.image, exam.counted, exam.sample_groups, slices, self.min_score)
+        ground_truth = self.ground_truth
+        slices = list(map(ground_truth.slice, wanted))
+        found = measure(
+            self.matches,
+            ground_truth.truths.image,
+            ground_truth.counted,
+            ground_truth.sample_groups,
+            slices,
+            self.min_score,
+        )
         return [
             SliceMetrics(
                 **vars(curves),
-                count=exam.count_people(each.truths),
+                count=ground_truth.count_people(each.truths),
                 labels=int(each.truths.sum()),
-                groups=exam.effective_groups(each.truths),
+                groups=ground_truth.effective_groups(each.truths),
             )
             for each, curves in zip(slices, found, strict=True)
         ]
@@ -86,9 +95,9 @@ class Marking:
     def missed(self) -> Ints:
         """The rows of the people whom nothing found at the operating point."""
         found = self.matches.truth[self.matches.score >= self.min_score]
-        return np.setdiff1d(np.flatnonzero(self.exam.counted), found)
+        return np.setdiff1d(np.flatnonzero(self.ground_truth.counted), found)
 
 
-def kitti_tables(exam: Exam, detections: Detections) -> dict[Space, dict[str, KittiScore]]:
-    spaces: tuple[Space, ...] = ("2d",) if exam.dimensions == "2d" else ("bev", "3d")
-    return {space: kitti_scores(exam.truths, detections, space) for space in spaces}
+def kitti_tables(ground_truth: GroundTruth, detections: Detections) -> dict[Space, dict[str, KittiScore]]:
+    spaces: tuple[Space, ...] = ("2d",) if ground_truth.dimensions == "2d" else ("bev", "3d")
+    return {space: kitti_scores(ground_truth.truths, detections, space) for space in spaces}

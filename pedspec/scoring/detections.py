@@ -13,7 +13,7 @@ from pedspec.errors import InputError
 from pedspec.formats.frame import Frame
 from pedspec.formats.kitti.writer import in_vehicle_frame
 from pedspec.scoring.boxes import MIN_IOU, Boxes, Detections, iou, pairs
-from pedspec.scoring.exam import Exam, Found
+from pedspec.scoring.ground_truth import GroundTruth, SampleDetection
 from pedspec.scoring.image_names import Picture, a_few
 from pedspec.scoring.json_results import read_json_results
 from pedspec.scoring.predictions import (
@@ -42,19 +42,21 @@ def read_predictions(path: Path) -> list[Predictions]:
     return [read_json_results(path)] if path.is_file() and path.suffix.lower() != ".txt" else read_text_results(path)
 
 
-def answers(
-    exam: Exam, readings: Sequence[Predictions], pictures: Sequence[Picture], category: str | None
+def to_detections(
+    ground_truth: GroundTruth, readings: Sequence[Predictions], pictures: Sequence[Picture], category: str | None
 ) -> tuple[Detections, Predictions]:
-    """With the reading that fits the labels. A row is left out if its picture's frame lacks the exam's sensor."""
-    samples = {(sample.frame.number, sample.camera_index): index for index, sample in enumerate(exam.samples)}
+    """With the reading that fits the labels. A row is left out if its picture's frame lacks the sensor."""
+    samples = {(sample.frame.number, sample.camera_index): index for index, sample in enumerate(ground_truth.samples)}
     kept = sorted((samples[picture], row) for row, picture in enumerate(pictures) if picture in samples)
     wanted = _wanted(readings[0], category)
     if not kept:
-        return exam.detections([]), readings[0]
+        return ground_truth.detections([]), readings[0]
     images, order = np.array(kept).T
     wanted = wanted[order]
-    candidates = [_Reading(exam, replace(each, rows=[each.rows[row] for row in order]), images) for each in readings]
-    if exam.dimensions == "2d":
+    candidates = [
+        _Reading(ground_truth, replace(each, rows=[each.rows[row] for row in order]), images) for each in readings
+    ]
+    if ground_truth.dimensions == "2d":
         best = max(candidates, key=_Reading.people_found) if len(candidates) > 1 else candidates[0]
         boxes = best.checked_boxes(wanted, other_classes=category is None)
     elif any(row.box3d for row in readings[0].rows):
@@ -64,18 +66,18 @@ def answers(
         raise InputError(f"{readings[0].path} has no 3D boxes, which only KITTI and nuScenes results can hold")
     given = best.given
     found = (
-        Found(
+        SampleDetection(
             sample,
             1.0 if row.score is None else row.score,
-            (left, top, right, bottom) if exam.dimensions == "2d" or bottom > top else None,
-            row.box3d and _in_vehicle_frame(row.box3d, exam.samples[sample].frame, given.format),
+            (left, top, right, bottom) if ground_truth.dimensions == "2d" or bottom > top else None,
+            row.box3d and _in_vehicle_frame(row.box3d, ground_truth.samples[sample].frame, given.format),
             own,
         )
         for row, sample, own, (left, top, right, bottom) in zip(
             given.rows, images.tolist(), wanted.tolist(), boxes.tolist(), strict=True
         )
     )
-    return exam.detections(found), readings[candidates.index(best)]
+    return ground_truth.detections(found), readings[candidates.index(best)]
 
 
 def _wanted(given: Predictions, category: str | None) -> Bools:
@@ -103,14 +105,16 @@ def _in_vehicle_frame(box: Box3D, frame: Frame, format: Format) -> Box3D:
 class _Reading:
     """One way to read the predictions' 2D boxes, held against the labels. `images` has each row's sample, rising."""
 
-    def __init__(self, exam: Exam, given: Predictions, images: Ints) -> None:
-        self.given, self._images, self._people = given, images, exam.truths.take(exam.counted)
-        self._exam = exam
+    def __init__(self, ground_truth: GroundTruth, given: Predictions, images: Ints) -> None:
+        self.given, self._images, self._people = given, images, ground_truth.truths.take(ground_truth.counted)
+        self._ground_truth = ground_truth
         self.numbers = np.array([row.numbers for row in given.rows], float)
 
     @cached_property
     def _sizes(self) -> Floats:
-        return np.array([sample.camera.size_px * 2 for sample in self._exam.samples if sample.camera])[self._images]
+        return np.array([sample.camera.size_px * 2 for sample in self._ground_truth.samples if sample.camera])[
+            self._images
+        ]
 
     @cached_property
     def _pixels(self) -> Floats:

@@ -42,7 +42,7 @@ class Sample:
 
 
 @dataclass(frozen=True)
-class Found:
+class SampleDetection:
     """A detection in a sample, before it is put into columns."""
 
     sample: int
@@ -52,7 +52,7 @@ class Found:
     wanted: bool = True
 
 
-class Exam:
+class GroundTruth:
     def __init__(
         self, frames: Iterable[Frame], dimensions: Dimensions, every_camera: bool = False, min_height_px: float = 0
     ) -> None:
@@ -66,9 +66,9 @@ class Exam:
         if not any(role == Role.PERSON for _, role, *_ in rows):
             sensor = "a camera" if dimensions == "2d" else "a LiDAR"
             raise InputError(f"there is nothing to score: no frame of the split has {sensor} and a pedestrian")
-        images, roles, sightings, solids, self.people = zip(*rows, strict=True)
+        images, roles, sightings, boxes3d, self.people = zip(*rows, strict=True)
         self.truths = Truths(
-            *_columns(images, [seen and seen.box for seen in sightings], solids),
+            *_columns(images, [seen and seen.box for seen in sightings], boxes3d),
             role=np.array(roles),
             occlusion=np.array([occlusion_level(seen) if seen else 0 for seen in sightings]),
             truncation=np.array([(seen and seen.truncation) or 0.0 for seen in sightings]),
@@ -122,7 +122,7 @@ class Exam:
     def possible_values(self, name: str) -> Sequence[str]:
         return _KNOWN_ORDER.get(name) or sorted(set(self._values[name].tolist()) - {""})
 
-    def detections(self, found: Iterable[Found]) -> Detections:
+    def detections(self, found: Iterable[SampleDetection]) -> Detections:
         rows = sorted(filter(None, map(self._in_view, found)), key=lambda one: one.sample)
         return Detections(
             *_columns([one.sample for one in rows], [one.box for one in rows], [one.box3d for one in rows]),
@@ -132,9 +132,9 @@ class Exam:
 
     def from_backend(self, detections: Iterable[Detection]) -> Detections:
         first = {sample.frame.id: index for index, sample in reversed(list(enumerate(self.samples)))}
-        return self.detections(Found(first[one.frame], one.score, one.box, one.box3d) for one in detections)
+        return self.detections(SampleDetection(first[one.frame], one.score, one.box, one.box3d) for one in detections)
 
-    def _in_view(self, one: Found) -> Found | None:
+    def _in_view(self, one: SampleDetection) -> SampleDetection | None:
         """Only what the first camera sees is labelled, and KITTI's levels need a 3D box's height in its picture."""
         camera = self.samples[one.sample].camera
         if self.dimensions == "2d" or camera is None or one.box3d is None:
@@ -142,7 +142,11 @@ class Exam:
         left, top, right, bottom = outline(one.box3d, camera).box
         if left == right:
             return None
-        return one if one.box else Found(one.sample, one.score, (left, top, right, bottom), one.box3d, one.wanted)
+        return (
+            one
+            if one.box
+            else SampleDetection(one.sample, one.score, (left, top, right, bottom), one.box3d, one.wanted)
+        )
 
 
 def _samples(frame: Frame, dimensions: Dimensions, every_camera: bool) -> list[Sample]:
@@ -175,10 +179,10 @@ def _objects(
 
 
 def _columns(
-    images: Sequence[int], boxes: Sequence[Box2D | None], solids: Sequence[Box3D | None]
+    images: Sequence[int], boxes: Sequence[Box2D | None], boxes3d: Sequence[Box3D | None]
 ) -> tuple[Ints, Floats, Floats]:
     pixels = [box or [math.nan] * 4 for box in boxes]
-    rows = [(*box.center_m, *box.size_m, box.yaw_rad) if box else [math.nan] * 7 for box in solids]
+    rows = [(*box.center_m, *box.size_m, box.yaw_rad) if box else [math.nan] * 7 for box in boxes3d]
     return np.array(images, int), np.array(pixels, float).reshape(-1, 4), np.array(rows, float).reshape(-1, 7)
 
 
