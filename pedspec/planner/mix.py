@@ -55,6 +55,8 @@ class Draw(Taker):
         total = sum(self.index.size_bytes(record.image) for record in sample)
         scans = sum(self.index.size_bytes(record.scan) for record in sample)
         total += round(scans * (1 + _NUSCENES_SCAN * ("nuscenes" in exports)))
+        if "yolo" in exports:  # it may paint ignore regions out of a copy
+            total += sum(self.index.size_bytes(record.image) for record in sample if record.labels.ignored)
         if "kitti" in exports:
             total += round(sum(_jpeg_pixels(self.index, record.image) for record in sample) * _PNG_BYTES_A_PIXEL)
         return total * len(self.records) // len(sample)

@@ -207,7 +207,7 @@ def test_only_a_changed_file_is_hashed_again_and_it_changes_the_dataset(specs, t
     stand_ins.put(root / "training/image_2/000001.png", stand_ins.picture(99))
     again = compiled()
     assert again[:2] == (1, 2) and again[2] != first
-    assert stand_ins.picture(99) in [path.read_bytes() for path in tmp_path.glob("out/yolo/images/train/*")]
+    assert stand_ins.picture(99) in [path.read_bytes() for path in tmp_path.glob("out/frames/train/*/*.png")]
 
 
 def test_a_changed_list_of_classes_changes_the_dataset(specs, tmp_path):
