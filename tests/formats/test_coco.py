@@ -7,6 +7,7 @@ from pycocotools import mask as rle
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
+from pedspec.formats.coco.outlines import mask_of
 from pedspec.sensors.labels import FrameLabels, IgnoreRegion, Sighting
 from pedspec.spec.model import Rig
 from tests import known_frames as known
@@ -84,6 +85,7 @@ def test_boxes_without_masks_can_be_mask_scored_and_never_count_as_found(tmp_pat
     coco = COCO(known.write(tmp_path / "out", [drawn, boxed]) / "coco/train.json")
     *unknown, rider = (coco.annToMask(one) for one in coco.imgToAnns[1])
     assert [mask.shape for mask in unknown] == [(160, 320)] * 2 and not np.any(unknown)
+    assert mask_of(coco.imgToAnns[1][0]["segmentation"], (320, 160)) is None
     assert rider[4:24, 2:12].sum() == rider.sum() == 200
     assert [image["has_masks"] for image in coco.imgs.values()] == [True, False]
     results = [

@@ -40,6 +40,8 @@ def mask_of(segmentation: Any, size_px: tuple[int, int]) -> tuple[str, int, Box2
         mask = rle.merge(rle.frPyObjects(polygons, height, width))
     else:
         return None
+    if not rle.area(mask):  # how a box without a mask is exported
+        return None
     counts: Any = mask["counts"]
     x, y, across, down = rle.toBbox(mask).tolist()
     return counts if isinstance(counts, str) else counts.decode(), int(rle.area(mask)), (x, y, x + across, y + down)
