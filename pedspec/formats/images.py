@@ -6,7 +6,7 @@ folder's pictures from zero, so a picture of the right name in the wrong folder 
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import takewhile
@@ -119,6 +119,13 @@ class Images:
             return hinted if ending is paths else ending
         depth = next(depth for depth in range(len(written), 0, -1) if index.get(written[:depth]))
         return [path for path in hinted if self._split(_folder(path))[:depth] == written[:depth]] or ending
+
+
+def frame_names(paths: Sequence[str], folders: bool = True) -> list[str]:
+    """Without their suffixes, and without `folders` if asked, except where two pictures would then share a name."""
+    names = [(path if folders else _file(path)).rpartition(".")[0] or path for path in paths]
+    pictures = Counter(name for name, _ in set(zip(names, paths, strict=True)))
+    return [name if pictures[name] == 1 else path for name, path in zip(names, paths, strict=True)]
 
 
 def _strongest(claims: list[tuple[ImageName, _Fit]]) -> list[tuple[ImageName, _Fit]]:

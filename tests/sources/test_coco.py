@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from pycocotools import mask as rle
 
+from pedspec.errors import InputError
 from pedspec.formats.classes import ClassMap
 from tests.stand_ins import SIZE, picture, put
 
@@ -54,6 +55,27 @@ def test_an_image_may_be_named_by_another_field(specs, tmp_path, image):
     assert len(one_frame(specs, tmp_path, image).people) == 1
 
 
+def test_boxes_in_shares_of_the_picture_are_refused(specs, tmp_path):
+    with pytest.raises(InputError, match="shares of the image's size"):
+        one_frame(specs, tmp_path, annotations=[{"bbox": [0.6, 0.7, 0.2, 0.5]}])
+
+
+@pytest.mark.parametrize("fields", [{"video_id": -1}, {"video": False}, {"sequence": [1, 2]}, {"video_id": ""}])
+def test_a_field_that_names_no_video_makes_no_drive(specs, tmp_path, fields):
+    put(tmp_path / "data/all.json", document([{"file_name": "a.jpg", **fields}]))
+    assert specs.records("coco", tmp_path / "data")["a"].drive == ""
+
+
+def test_pictures_that_differ_only_in_their_suffix_are_two_frames(specs, tmp_path):
+    put(tmp_path / "data/a.jpg", picture(0, "JPEG"))
+    put(tmp_path / "data/a.png", picture(1))
+    put(tmp_path / "data/all.json", document(["a.jpg", "a.png"]))
+    assert [(f.name, len(f.labels.people)) for f in specs.frames("coco", tmp_path / "data")] == [
+        ("a.jpg", 1),
+        ("a.png", 0),
+    ]
+
+
 def test_an_odd_annotation_matters_only_in_a_class_that_is_kept(specs, tmp_path):
     odd = [{"bbox": []}, {"bbox": [9, 9, -3, "x"]}, {"bbox": None, "image_id": 77}]
     assert len(one_frame(specs, tmp_path, annotations=[{}, *(each | {"category_id": 2} for each in odd)]).people) == 1
@@ -91,7 +113,7 @@ def test_public_datasets_classes_get_their_roles(role, names):
         ("cam_{}/annotations/coco_instances.json", "cam_{}/images", ["meta.json"]),
     ],
 )
-def test_each_tools_layout_is_found_from_its_root_from_above_and_from_a_label_file(specs, tmp_path, labels, images, others):
+def test_each_tools_layout_is_found_from_above_and_from_a_label_file(specs, tmp_path, labels, images, others):
     root = tmp_path / "data"
     for name in others:
         put(root / name, {"classes": []})

@@ -57,7 +57,9 @@ def test_any_reader_into_any_writer_keeps_counts_and_boxes(specs, tmp_path, form
     assert {path.read_bytes()[1:4] for path in out.glob("kitti/training/image_2/*")} == {b"PNG"}
 
     for export, folder in (*zip(exports, exports, strict=True), ("pedspec", "")):
-        assert boxes(specs.frames(export, out / folder)) == pytest.approx(wanted, abs=1e-3)
+        parts = ("train", "val") if export == "yolo" else ("train",)  # its data.yaml holds some frames out
+        frames = [frame for part in parts for frame in specs.frames(export, out / folder, part)]
+        assert boxes(frames) == pytest.approx(wanted, abs=1e-3)
 
 
 @pytest.mark.parametrize("folder", ["kitti", "kitti_image_only", "kitti_lidar_only"])

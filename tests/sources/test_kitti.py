@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from pedspec.formats.codecs import decode_scan
+from pedspec.formats.kitti.writer import KittiWriter
 from tests import stand_ins
 from tests.stand_ins import CALIB, picture, put
 
@@ -124,6 +125,8 @@ def test_boxes_are_cut_to_the_picture_and_an_empty_one_is_no_pedestrian(specs, t
     (frame,) = specs.frames("kitti", root)
     assert [person.sightings["front"].box for person in frame.labels.people] == [(0, 8.5, 22.5, 64)]
     assert [region.box3d.center_m[0] for region in frame.labels.ignored] == [9] * 3
+    exported = dict(KittiWriter("", tmp_path).files(frame))[f"kitti/training/label_2/{frame.id}.txt"]
+    assert exported.split()[4:8] == [b"0.00", b"8.00", b"22.00", b"63.00"]
 
 
 def test_an_odd_row_of_a_class_that_is_left_out_does_no_harm_unless_it_may_hide_a_pedestrian(specs, tmp_path):

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image, ImageOps
 
 from pedspec.formats.images import ImageName, Images
-from tests.stand_ins import put
+from tests.stand_ins import picture, put
 
 UPRIGHT = np.full((48, 64, 3), 60, np.uint8)
 UPRIGHT[8:40, 8:24] = (200, 120, 40)
@@ -102,6 +102,17 @@ def test_where_a_size_contradicts_the_tag_the_boxes_decide_or_it_is_refused(spec
         (frame,) = specs.frames(*labelled(bbox))
         for pixels in decoded_every_way(frame.images["front"].read()):
             assert np.abs(pixels - wanted.astype(int)).mean() < 4
+
+
+def test_bdd100ks_frames_of_one_name_in_two_videos_keep_their_own_pictures(specs, tmp_path):
+    videos = ("left", "right")
+    for seed, video in enumerate(videos):
+        put(tmp_path / f"data/images/{video}/1.png", picture(seed))
+    put(tmp_path / "data/labels/all.json", [{"name": "1.png", "videoName": video} for video in videos])
+    found = {frame.drive: frame.images["front"].read() for frame in specs.frames("bdd100k", tmp_path / "data")}
+    assert found == {"left": picture(0), "right": picture(1)}
+    (tmp_path / "data/images/right/1.png").unlink()
+    assert "is missing" in specs.refusal("bdd100k", tmp_path / "data")
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ def boxes(specs, root, rows, settings=""):
     "row",
     [
         *(f"{BOX} {tail}" for tail in ("0.87", "12", "0.87 1", "0.87 0", "0.87 12", "0.87 -1", "3 0.87", "0.8 4 -1")),
-        *(f"{track} {BOX}" for track in (-1, 1, 37)),
+        *(f"{track} {BOX}" for track in (-1, 1, 37, 0.87)),
         *(f"{BOX} {'0.2 0.3 2 0.3 0.7 1 0 0 0 ' * 3}{tail}" for tail in ("", "0.9", "0.9 1")),
         f"{BOX} {'0.2 0.3 0.93 0.3 0.7 0.41 ' * 3}",
         f"{BOX} {'0 0 0 ' * 17}",
@@ -53,6 +53,12 @@ def test_a_dataset_of_one_shape_is_read_right_wherever_its_people_stand(specs, t
         rows.append("0 " + " ".join(f"{value:g}" for value in values) + tail)
         wanted.append([*corners.min(axis=0), *corners.max(axis=0)])
     assert boxes(specs, tmp_path, rows) == pytest.approx(np.array(wanted), abs=1e-5)
+
+
+@pytest.mark.parametrize("row", ["0 {box} {score}", "0 {score} {box}"])
+def test_a_score_before_or_after_the_boxes_is_told_by_where_they_would_fall(specs, tmp_path, row):
+    rows = [row.format(box=BOX, score=score) for score in (0.3, 0.35, 0.9)]
+    assert boxes(specs, tmp_path, rows) == pytest.approx(np.array([EDGES] * 3))
 
 
 def test_a_row_with_two_meanings_follows_its_dataset_or_is_refused(specs, tmp_path):

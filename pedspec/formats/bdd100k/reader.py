@@ -12,7 +12,7 @@ import msgspec
 from pedspec.formats import json_stream
 from pedspec.formats.faults import BadFile
 from pedspec.formats.frame import Frame
-from pedspec.formats.images import ImageName
+from pedspec.formats.images import ImageName, frame_names
 from pedspec.formats.inspection import only_image, open_picture
 from pedspec.formats.listing import entries, stem, walk
 from pedspec.formats.reader import Files, LabelList, Reader, Record, checked_box, photograph
@@ -83,8 +83,11 @@ class Bdd100kReader(Reader):
                         self.faults.add(BadFile(path, f"the frame that starts here is wrong: {error}", line))
         subset = ("100k",) if self.images.has_folder("100k") else ()  # `10k` has some of its pictures again
         names = [ImageName(record.name, (*filter(None, (record.drive, record.part)), *subset)) for record in read]
-        for record, found in zip(read, self.images.find(names), strict=True):
-            yield _with_image(record, found)
+        found = self.images.find(names)
+        images = [(paths or [record.name])[0] for record, paths in zip(read, found, strict=True)]
+        for record, paths, image, name in zip(read, found, images, frame_names(images, folders=False), strict=True):
+            own_part = record.part or split_role(image.rpartition("/")[0])
+            yield replace(record, name=name, image=image, part=own_part, detail=(record.name, paths))
         self.note_unnamed_images()
 
     def frame(self, record: Record, files: Files) -> Frame:
@@ -139,9 +142,3 @@ class Bdd100kReader(Reader):
             if (value := str(attributes.get(own) or "undefined")) != "undefined"
         }
         return Record(frame.name, labels.labels(), path, None, None, part, frame.video or "", conditions)
-
-
-def _with_image(record: Record, found: list[str]) -> Record:
-    image = found[0] if found else record.name
-    part = record.part or split_role(image.rpartition("/")[0])
-    return replace(record, name=stem(image) or image, image=image, part=part, detail=(record.name, found))

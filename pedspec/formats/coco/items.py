@@ -19,11 +19,18 @@ class Image(msgspec.Struct):
     file_name: str
     width: int | None = None
     height: int | None = None
-    video_id: Id | None = None
-    video_name: Id | None = None
+    video_id: Any = None
+    video_name: Any = None
     frame_id: Any = None
     drive: Any = None  # these two as pedspec's own export writes them
     conditions: Any = None
+
+    def __post_init__(self) -> None:
+        """Tools write -1, false or nothing for a still."""
+        self.video_id, self.video_name = (
+            id_key(value) if type(value) in (int, float, str) and value not in (-1, "") else None
+            for value in (self.video_id, self.video_name)
+        )
 
 
 class Annotation(msgspec.Struct):

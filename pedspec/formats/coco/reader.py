@@ -18,7 +18,7 @@ from pedspec.formats.coco.outlines import mask_of, polygon_bounds
 from pedspec.formats.coco.videos import drives, video_name
 from pedspec.formats.faults import BadFile
 from pedspec.formats.frame import Frame
-from pedspec.formats.images import ImageName
+from pedspec.formats.images import ImageName, frame_names
 from pedspec.formats.inspection import only_image, open_picture
 from pedspec.formats.listing import stem
 from pedspec.formats.reader import CAMERA, Files, LabelList, Reader, Record, checked_box, photograph
@@ -75,11 +75,12 @@ class CocoReader(Reader):
             ImageName(image.file_name, hints[path] + folders[drive])
             for (path, image, _), drive in zip(read, from_videos, strict=True)
         ]
-        for (path, image, labels), drive, found in zip(read, from_videos, self.images.find(names), strict=True):
-            file = found[0] if found else image.file_name
-            name = file.rpartition(".")[0] or file
+        found = self.images.find(names)
+        files = [(paths or [wanted.name])[0] for wanted, paths in zip(names, found, strict=True)]
+        located = zip(found, files, frame_names(files), strict=True)
+        for (path, image, labels), drive, (paths, file, name) in zip(read, from_videos, located, strict=True):
             size_px = (image.width, image.height) if image.width and image.height else None
-            detail = _Detail(image.file_name, found, size_px, labels.outlines)
+            detail = _Detail(image.file_name, paths, size_px, labels.outlines)
             part = parts[path] or split_role(name.rpartition("/")[0])
             yield Record(name, labels.labels(), path, file, None, part, drive, _conditions(image), detail)
         self.note_unnamed_images()
@@ -88,6 +89,9 @@ class CocoReader(Reader):
         detail: _Detail = record.detail
         stated = _with_masks(record, detail.size_px) if detail.size_px else None
         path = only_image(detail.file_name, detail.found, record.label_file)
+        if 0 < max(map(max, _boxes(record.labels)), default=0) < 2:
+            problem = f"the boxes of {detail.file_name} are shares of the image's size, where COCO's are in pixels"
+            raise BadFile(f"{record.label_file}", problem)
         image, size_px = open_picture(files, path, detail.size_px, _boxes(stated or record.labels))
         return photograph(record, image, size_px, stated or _with_masks(record, size_px))
 

@@ -27,7 +27,7 @@ def drives(images: Sequence[tuple[str, Image]], names: Mapping[str, Mapping[str,
     members: dict[tuple[str, str], list[Image]] = defaultdict(list)
     for path, image in images:
         if image.video_id is not None:
-            members[path, str(image.video_id)].append(image)
+            members[path, image.video_id].append(image)
     found: dict[tuple[str, str], str] = {}
     known: dict[tuple[str, str], tuple[str, dict[str, str]]] = {}  # by id and series: its drive, and its frames' files
     for path, number in sorted(members, key=lambda video: not names[video[0]].get(video[1])):
@@ -41,8 +41,8 @@ def drives(images: Sequence[tuple[str, Image]], names: Mapping[str, Mapping[str,
         if image.drive and isinstance(image.drive, str):
             return image.drive
         if image.video_name is not None:
-            return _SUFFIX.sub("", str(image.video_name))
-        return found.get((path, str(image.video_id)), "")
+            return _SUFFIX.sub("", image.video_name)
+        return found.get((path, image.video_id), "")
 
     return [drive_of(path, image) for path, image in images]
 

@@ -7,9 +7,9 @@ does. So the rectified frame and the scan are both level and share the camera's 
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -156,18 +156,19 @@ def _calibration(camera: Camera, velodyne: Mount, rect_from_vehicle: Floats) -> 
 
 def _rows(frame: Frame, camera: Camera, rect_from_vehicle: Floats) -> Iterator[str]:
     own = frame.kitti_calibration is not None
-    # A KITTI frame's boxes go back as they came, also where its picture is missing.
-    name, size_px = (CAMERA, None) if own else (camera.name, camera.size_px)
+    # A KITTI frame's boxes keep all their decimals, and where its picture is missing they go back as they came.
+    name, size_px = CAMERA if own else camera.name, None if own and not frame.rig.cameras else camera.size_px
+    pixel_box = partial(_pixel_box, size_px=size_px, exact=own)
     for person in frame.labels.people:
         if seen := person.sightings.get(name):
-            yield _row("DontCare" if seen.ignore else "Pedestrian", seen, size_px, person.box3d, rect_from_vehicle)
+            yield _row("DontCare" if seen.ignore else "Pedestrian", seen, pixel_box, person.box3d, rect_from_vehicle)
         elif person.box3d and not frame.rig.cameras:
-            yield _row("Pedestrian", outline(person.box3d, camera), size_px, person.box3d, rect_from_vehicle)
+            yield _row("Pedestrian", outline(person.box3d, camera), pixel_box, person.box3d, rect_from_vehicle)
     for vehicle in frame.labels.vehicles or ():
         if seen := vehicle.sightings.get(name) if frame.rig.cameras else outline(vehicle.box3d, camera):
             # As DontCare it would excuse false pedestrians too. KITTI's scores leave out a level of 3.
             seen = replace(seen, occlusion=OCCLUSION_UNKNOWN) if seen.ignore else seen
-            yield _row(_VEHICLES_AS[vehicle.category], seen, size_px, vehicle.box3d, rect_from_vehicle)
+            yield _row(_VEHICLES_AS[vehicle.category], seen, pixel_box, vehicle.box3d, rect_from_vehicle)
     for region in frame.labels.ignored:
         if region.box and region.camera == name:
             seen = Sighting(
@@ -178,7 +179,7 @@ def _rows(frame: Frame, camera: Camera, rect_from_vehicle: Floats) -> Iterator[s
         else:
             continue
         kind = region.name if own and region.name in KittiReader.CLASSES else _IGNORED_AS[region.kind]
-        yield _row(kind, seen, size_px, region.box3d, rect_from_vehicle)
+        yield _row(kind, seen, pixel_box, region.box3d, rect_from_vehicle)
 
 
 def outline(box3d: Box3D, camera: Camera) -> Sighting:
@@ -198,11 +199,12 @@ def occlusion_level(seen: Sighting) -> int:
     return 0 if seen.visibility is None else sum(seen.visibility < limit for limit in OCCLUDED_BELOW)
 
 
-def _pixel_box(box: Box2D, size_px: tuple[int, int] | None) -> str:
+def _pixel_box(box: Box2D, size_px: tuple[int, int] | None, exact: bool) -> str:
     """In P2's coordinates, where the first pixel's centre is 0."""
-    if size_px is None:
-        return " ".join(_exact(edge - 0.5) for edge in box)
-    return " ".join(f"{min(max(edge - 0.5, 0), size - 1):.2f}" for edge, size in zip(box, size_px * 2, strict=True))
+    edges = [edge - 0.5 for edge in box]
+    if size_px:
+        edges = [min(max(edge, 0), size - 1) for edge, size in zip(edges, size_px * 2, strict=True)]
+    return " ".join(_exact(edge) if exact else f"{edge:.2f}" for edge in edges)
 
 
 def _exact(value: float) -> str:
@@ -212,9 +214,9 @@ def _exact(value: float) -> str:
 
 
 def _row(
-    kind: str, seen: Sighting, size_px: tuple[int, int] | None, box3d: Box3D | None, rect_from_vehicle: Floats
+    kind: str, seen: Sighting, pixel_box: Callable[[Box2D], str], box3d: Box3D | None, rect_from_vehicle: Floats
 ) -> str:
-    box = _pixel_box(seen.box, size_px)
+    box = pixel_box(seen.box)
     if kind == "DontCare":
         return f"DontCare -1 -1 -10 {box} {_NO_SOLID}\n"
     alpha, solid = -10.0, _NO_SOLID

@@ -129,7 +129,7 @@ class YoloReader(Reader):
         labels = LabelList()
         for line, name, (boxes, toss_up) in rows:
             layout = max(boxes, key=votes.__getitem__)
-            if toss_up and not votes[layout]:
+            if toss_up and not votes[layout] and Layout("corners") in boxes:
                 raise BadFile(path, _TOSS_UP, line)
             labels.add(self.classes.role(name), name, Sighting(boxes[layout]))
         return labels.labels()

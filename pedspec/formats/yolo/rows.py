@@ -1,7 +1,7 @@
 """What the numbers after a YOLO row's class mean, which the row does not say.
 
 They are a box, a box and keypoints, or corners: those of an outline or of an oriented box. A score and a track id may
-follow, and trackers' own datasets put the id first. Where a row can be read in several ways, its dataset's other rows
+follow, or one of the two may come before a box. Where a row can be read in several ways, its dataset's other rows
 decide.
 """
 
@@ -18,7 +18,7 @@ _FEWEST_KEYPOINTS = 4
 
 
 class Layout(NamedTuple):
-    shape: str  # "box", "keypoints" or "corners"
+    shape: str  # "box", "score and box", "keypoints" or "corners"
     tracked: bool = False
 
 
@@ -45,6 +45,9 @@ def read_row(fields: Sequence[str], task: str = "") -> Readings:
         values = values[1:] if _are_shares(values[1:]) else values  # a track id comes first
     if len(values) == 5 and not (0 <= values[4] <= 1 or values[4].is_integer()):
         raise ValueError(f"ends in {fields[4]}, which is no score or track id. Give a turned box as its four corners.")
+    if len(values) == 5 and _fits(values[1:]) and 0 <= values[0] <= 1 and not _is_whole(fields[4]):
+        scored = {Layout("score and box"): _centred(values[1:])}
+        return Readings({_PLAIN: _centred(values)} | scored, True) if _fits(values) else Readings(scored)
     if len(values) < 6 or task in ("detect", "pose"):
         boxes = {_PLAIN: _centred(values)} if _are_shares(values[:4]) else {}
     else:
@@ -67,7 +70,7 @@ def _longer(fields: Sequence[str], values: list[float]) -> Iterator[tuple[Layout
     if len(rest) <= 3 or (len(rest) <= 5 and not corners):
         whole = [value.is_integer() for value in rest]
         counted = all(is_whole or 0 <= value <= 1 for value, is_whole in zip(rest, whole, strict=True))
-        if counted and (not corners or (min(box) > -0.01 and max(box) < 1.01)):
+        if counted and (not corners or _fits(values)):
             yield Layout("box", True), box
     elif (points := _keypoints(rest, box)) is not None:
         # An outline's corners are all near these points, where a box's size and visibilities would be anywhere.
@@ -118,6 +121,11 @@ def _is_whole(field: str) -> bool:
 
 def _are_shares(values: list[float], slack: float = _SLACK) -> bool:
     return -slack <= min(values) and max(values) <= 1 + slack and math.isfinite(sum(values))
+
+
+def _fits(values: list[float]) -> bool:
+    """Whether the first four make a box inside the picture."""
+    return all(0 <= size / 2 <= min(centre, 1 - centre) + 0.01 for centre, size in (values[0:3:2], values[1:4:2]))
 
 
 def _is_within(x: float, y: float, box: Box2D, margin: float) -> bool:
