@@ -57,7 +57,7 @@ def test_any_reader_into_any_writer_keeps_counts_and_boxes(specs, tmp_path, form
     assert {path.read_bytes()[1:4] for path in out.glob("kitti/training/image_2/*")} == {b"PNG"}
 
     for export, folder in (*zip(exports, exports, strict=True), ("pedspec", "")):
-        parts = ("train", "val") if export == "yolo" else ("train",)  # its data.yaml holds some frames out
+        parts = {r.part for r in specs.records(export, out / folder).values()}  # YOLO's data.yaml may hold some out
         frames = [frame for part in parts for frame in specs.frames(export, out / folder, part)]
         assert boxes(frames) == pytest.approx(wanted, abs=1e-3)
 

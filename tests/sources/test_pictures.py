@@ -7,7 +7,7 @@ import zlib
 import cv2
 import numpy as np
 import pytest
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, TiffImagePlugin
 
 from pedspec.formats.images import ImageName, Images
 from tests.stand_ins import picture, put
@@ -44,6 +44,15 @@ def with_late_tag(png, orientation):
     return png[:-12] + struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) + png[-12:]
 
 
+def deep_colour_tiff(orientation):
+    """Which neither Pillow nor OpenCV writes with a tag."""
+    pixels, tags = STORED[orientation](UPRIGHT).astype("<u2") * 257, TiffImagePlugin.ImageFileDirectory_v2()
+    height, width, _ = pixels.shape
+    tags.update({256: width, 257: height, 258: (16, 16, 16), 259: 1, 262: 2, 273: 0, 274: orientation, 277: 3})
+    tags.update({278: height, 279: pixels.nbytes})
+    return b"II*\0\x08\0\0\0" + tags.tobytes(8) + pixels.tobytes()
+
+
 def decoded_every_way(data):
     raw = np.frombuffer(data, np.uint8)
     yield cv2.imdecode(raw, cv2.IMREAD_COLOR)[..., ::-1]
@@ -66,6 +75,9 @@ def test_every_kind_of_picture_comes_out_upright_and_in_8_bits_for_every_decoder
         "12 bits.tif": cv2.imencode(".tif", deep[..., ::-1] * 16)[1].tobytes(),
         "16 bits turned.png": with_late_tag(cv2.imencode(".png", STORED[8](deep)[..., ::-1] * 257)[1].tobytes(), 8),
     }
+    colour |= {f"16 bits {tag}.tif": deep_colour_tiff(tag) for tag in STORED}
+    if ".avif" in Image.registered_extensions():
+        colour["turned.avif"] = saved(UPRIGHT, "avif", 6)
     grey = {
         f"grey {bits} {tag}.{kind}": saved(deep[..., 0] * step, kind, tag)
         for bits, step in ((16, 257), (12, 16), (10, 4))
