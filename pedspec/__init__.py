@@ -17,6 +17,7 @@ _API = {
     "preview": "pedspec.compiler.preview",
     "evaluate": "pedspec.scoring.evaluate",
     "fit": "pedspec.domain.fitting",
+    "frames": "pedspec.compiler.streaming",
     "gap": "pedspec.domain.comparing",
     "init": "pedspec.spec.starter",
     "load_spec": "pedspec.spec.load",
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from pedspec.compiler.doctor import doctor as doctor
     from pedspec.compiler.forecast import plan as plan
     from pedspec.compiler.preview import preview as preview
+    from pedspec.compiler.streaming import frames as frames
     from pedspec.dataset.read import open_dataset as open_dataset
     from pedspec.dataset.verify import verify as verify
     from pedspec.domain.comparing import gap as gap
@@ -49,6 +51,8 @@ else:
     def __getattr__(name):
         if name in _API:
             return getattr(import_module(_API[name]), name)
+        if name == "torch":
+            return import_module("pedspec.torch")
         if entry := import_module("pedspec.backend.extensions").extensions("api").get(name):
             return entry.load()
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -11,8 +11,9 @@ import torch
 from PIL import Image
 from torch.utils.data import DataLoader
 
-from examples.torch_dataset import Pedestrians
+from examples.torch_dataset import tensors
 from pedspec.errors import InputError
+from pedspec.torch import Dataset
 from tests import known_frames as known
 from tests.compiling import new_cache
 
@@ -74,7 +75,7 @@ def test_a_third_partys_backend_passes_its_contract(stranger):
 
 
 def test_the_torch_dataset_gives_workers_each_frame_of_a_split_once(small):
-    frames = pickle.loads(pickle.dumps(Pedestrians(small.dataset, "train")))  # as a spawned worker gets it
+    frames = pickle.loads(pickle.dumps(Dataset(small.dataset, "train", transform=tensors)))
     samples = [sample for batch in DataLoader(frames, 2, True, num_workers=2, collate_fn=list) for sample in batch]
     coco = json.loads(next(small.dataset.glob("coco/**/*train*.json")).read_text())
     assert sorted(int(sample["id"]) for sample in samples) == sorted(image["id"] for image in coco["images"])
@@ -85,13 +86,13 @@ def test_the_torch_dataset_gives_workers_each_frame_of_a_split_once(small):
         picture = Image.open(next(small.dataset.glob(f"frames/train/*/{sample['id']}_front.png")))
         assert sample["image"].permute(1, 2, 0).numpy().tobytes() == picture.tobytes()
     with pytest.raises(InputError, match="no split"):
-        Pedestrians(small.dataset, "test")
+        Dataset(small.dataset, "test")
 
 
 def test_the_torch_datasets_points_lie_in_its_boxes_however_the_lidar_is_turned(tmp_path):
     rig = replace(known.RIG, lidars=(known.lidar(yaw_deg=40, pitch_deg=5),))
     made = [known.frame(0, rig=rig), known.frame(1, rig=replace(rig, lidars=()), ages=())]
-    full, empty = Pedestrians(known.write(tmp_path / "dataset", made, splits=("train",), exports=()), "train")
+    full, empty = map(tensors, Dataset(known.write(tmp_path / "dataset", made, splits=("train",), exports=()), "train"))
     assert (empty["boxes"].shape, "points" in empty) == ((0, 4), False)
     for box, returns in zip(full["boxes3d"], full["returns"], strict=True):
         offsets = full["points"][:, :3] - box[:3]

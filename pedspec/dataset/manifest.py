@@ -1,6 +1,7 @@
 """`manifest.jsonl`: a line a frame, with the hash of each of its files."""
 
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -48,3 +49,24 @@ def read_manifest(root: Path, every: int = 1) -> Iterator[Entry]:
                 yield _DECODER.decode(line)
             except (msgspec.DecodeError, UnicodeDecodeError):
                 continue
+
+
+class _InSplit(msgspec.Struct):
+    split: str
+
+
+def entry_offsets(root: Path, split: str | None) -> Sequence[int]:
+    """Where the lines of a split, or all lines, start. At eight bytes a frame, processes can share a million."""
+    offsets, offset, decoder = array("q"), 0, msgspec.json.Decoder(_InSplit)
+    with (root / MANIFEST).open("rb") as lines:
+        for line in lines:
+            if split is None or decoder.decode(line).split == split:
+                offsets.append(offset)
+            offset += len(line)
+    return offsets
+
+
+def entry_at(root: Path, offset: int) -> Entry:
+    with (root / MANIFEST).open("rb") as lines:  # no file stays open, since forked processes would share its position
+        lines.seek(offset)
+        return _DECODER.decode(lines.readline())

@@ -1,42 +1,77 @@
 """Reading a compiled dataset back, as the frames that were written to it."""
 
+from __future__ import annotations
+
+import operator
 import os
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from pedspec.dataset.lock import LOCK, Lock, read_lock
-from pedspec.dataset.manifest import MANIFEST, Entry, read_manifest
+from pedspec.dataset.manifest import MANIFEST, Entry, entry_at, entry_offsets, read_manifest
 from pedspec.dataset.tree import PARTIAL, Tree
 from pedspec.errors import InputError, PedspecError
 from pedspec.formats import native
 from pedspec.formats.frame import Blob, Frame
 from pedspec.paths import user_path
+from pedspec.spec.model import DENSE_EXPORTS
+
+if TYPE_CHECKING:
+    from pedspec.arrays import Array
 
 
 @dataclass(frozen=True)
 class Dataset:
+    """A sequence of frames whose images and scans are arrays, in the order of the manifest."""
+
     root: Path
     lock: Lock
+    split: str | None = None  # the only one that it holds
 
     def frames(self, split: str | None = None) -> Iterator[Frame]:
-        """In the order of the manifest. Images and scans are read only when their blobs are."""
-        if split is not None and split not in self.lock.frames:
-            raise InputError(f"{self.root} has no split {split!r}. It has {', '.join(self.lock.frames)}.")
+        """The same frames with their files, each of which is read only when its blob is."""
+        split = self._checked(split or self.split)
         tree = Tree(self.root)
         return (read_frame(tree, entry) for entry in read_manifest(self.root) if split in (None, entry.split))
 
+    def __len__(self) -> int:
+        return self.lock.frames[self.split] if self.split else sum(self.lock.frames.values())
 
-def open_dataset(path: str | os.PathLike[str]) -> Dataset:
-    """A finished dataset. Its frames' files are not checked: `verify` does that."""
+    def __getitem__(self, index: int) -> Frame[Array]:
+        from pedspec.formats.decoding import decoded  # it loads OpenCV, which `diff` does without
+
+        return decoded(read_frame(Tree(self.root), entry_at(self.root, self._offsets[operator.index(index)]), True))
+
+    def __iter__(self) -> Iterator[Frame[Array]]:
+        return map(self.__getitem__, range(len(self)))
+
+    @cached_property
+    def _offsets(self) -> Sequence[int]:
+        return entry_offsets(self.root, self.split)
+
+    def _checked(self, split: str | None) -> str | None:
+        if split is not None and split not in self.lock.frames:
+            raise InputError(f"{self.root} has no split {split!r}. It has {', '.join(self.lock.frames)}.")
+        return split
+
+    def __post_init__(self) -> None:
+        self._checked(self.split)
+
+
+def open_dataset(path: str | os.PathLike[str], split: str | None = None) -> Dataset:
+    """A finished dataset, or one split of it. Its frames' files are not checked: `verify` does that."""
     root = user_path(path)
     lock, _ = finished_lock(root)
     tree = Tree(root)
     if not any(file.path == MANIFEST and (tree.untouched(file) or tree.matches(file)) for file in lock.files):
         raise _damaged(root, MANIFEST)
-    return Dataset(root, lock)
+    return Dataset(root, lock, split)
 
 
 def finished_lock(root: Path) -> tuple[Lock, bool]:
@@ -53,7 +88,8 @@ def finished_lock(root: Path) -> tuple[Lock, bool]:
     raise PedspecError(f"{root} is not a pedspec dataset: it has no {LOCK}.")
 
 
-def read_frame(tree: Tree, entry: Entry) -> Frame:
+def read_frame(tree: Tree, entry: Entry, dense: bool = False) -> Frame:
+    """`dense` adds the depth and semantic images that were exported."""
     hashes = {file.path: file.sha256 for file in entry.files}
 
     def read(path: str) -> bytes:
@@ -66,9 +102,14 @@ def read_frame(tree: Tree, entry: Entry) -> Frame:
 
     record = native.record_path(entry.split, entry.id)
     try:
-        return native.read_frame(read(record), blob_at)
+        frame = native.read_frame(read(record), blob_at)
     except (msgspec.DecodeError, UnicodeDecodeError, KeyError):
         raise _damaged(tree.root, record) from None
+    maps: dict[str, dict[str, Blob]] = {}
+    for export, camera in product(DENSE_EXPORTS if dense else (), frame.images):
+        if (path := native.dense_path(frame, camera, export)) in hashes:
+            maps.setdefault(camera, {})[export] = blob_at(path)
+    return replace(frame, dense=maps) if maps else frame
 
 
 def _damaged(root: Path, path: str) -> InputError:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from pedspec.formats.frame import Frame
-from pedspec.formats.native import FOLDER, sensor_path
+from pedspec.formats.native import dense_path
 from pedspec.formats.writer import FrameFile, IndexFile
 from pedspec.sensors.dense import CLASSES, DEPTH_STEPS_A_METRE
 
@@ -19,10 +19,8 @@ class _DenseWriter:
         pass
 
     def files(self, frame: Frame) -> Iterator[FrameFile]:
-        """Each has its picture's path, in a folder of its own."""
         for camera, images in sorted(frame.dense.items()):
-            image = images[self.export]
-            yield self.export + sensor_path(frame, camera, image).removeprefix(FOLDER), image
+            yield dense_path(frame, camera, self.export), images[self.export]
 
     def excerpt(self, frame: Frame) -> None:
         pass

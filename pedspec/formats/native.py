@@ -48,6 +48,11 @@ def sensor_path(frame: Frame, sensor: str, blob: Blob) -> str:
     return f"{_stem(frame.split, frame.id)}_{sensor}{blob.suffix}"
 
 
+def dense_path(frame: Frame, camera: str, export: str) -> str:
+    """A depth or semantic image has its picture's path, in the export's folder."""
+    return f"{export}{_stem(frame.split, frame.id).removeprefix(FOLDER)}_{camera}.png"
+
+
 def frame_files(frame: Frame) -> Iterator[FrameFile]:
     images, scans = (
         {sensor: sensor_path(frame, sensor, blobs[sensor]) for sensor in sorted(blobs)}

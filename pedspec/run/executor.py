@@ -31,8 +31,10 @@ _NO_RESTARTS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 class LocalExecutor:
     """Workers start with the first task. Unlike multiprocessing's, loky's do not run the user's script again."""
 
-    def __init__(self, jobs: int | None = None) -> None:
+    def __init__(self, jobs: int | None = None, idle_s: float | None = None) -> None:
+        """A worker that has had no task for `idle_s` ends, and the next task starts another."""
         self.jobs: int = jobs or loky.cpu_count()
+        self._idle_s = idle_s
         self._pool: loky.ProcessPoolExecutor | None = None
 
     def staff(self, recipe: Recipe, needs: Needs) -> None:
@@ -40,7 +42,7 @@ class LocalExecutor:
 
     def submit(self, task: str, *arguments: object) -> Future[Any]:
         if self._pool is None:
-            self._pool = worker_pool(self.jobs)
+            self._pool = worker_pool(self.jobs, idle_s=self._idle_s)
         return self._pool.submit(run_task, task, *arguments)
 
     def close(self) -> None:
@@ -77,10 +79,12 @@ def choose_executor(name: str | None, address: str | None, jobs: int | None) -> 
     return registry.create(registry.find("executor", name), setup)
 
 
-def worker_pool(processes: int, threads: int = 1) -> loky.ProcessPoolExecutor:
+def worker_pool(processes: int, threads: int = 1, idle_s: float | None = None) -> loky.ProcessPoolExecutor:
     environment = worker_environment(threads) | _NO_RESTARTS
     _start_trackers()
-    pool = loky.ProcessPoolExecutor(processes, initializer=_start_worker, initargs=(os.getpid(),), env=environment)
+    pool = loky.ProcessPoolExecutor(
+        processes, timeout=idle_s, initializer=_start_worker, initargs=(os.getpid(),), env=environment
+    )
     with _ctrl_c_held_back():
         pool.submit(int)  # the first task starts the workers
     return pool

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from pedspec.arrays import Array
 from pedspec.backend import registry
 from pedspec.backend.declaration import Kind
 from pedspec.backend.executor import Executor, Needs
@@ -39,6 +40,7 @@ _FIGURES_A_TASK = 4
 _MOST_FRAMES_A_TASK = 8
 _TASKS_A_WORKER = 100  # at least, before frames share tasks, so that workers end together
 _TASKS_AHEAD_A_WORKER = 8
+_ARRAYS_AHEAD_A_WORKER = 4  # fewer, since frames that wait to be streamed are held in memory
 _CACHED_FOR_WORKERS = 300  # the driver packs fewer frames than this sooner than workers would start
 
 
@@ -65,7 +67,7 @@ class Pipeline:
     def confirm_device(self, stage: str) -> bool:
         """Ask a backend which device it takes; True if that changes any key. Every worker warms up meanwhile."""
         answers = [self._submit("backends.device", stage) for _ in range(self._executor.jobs)]
-        device = _result(answers[0])
+        device = result_of(answers[0])
         self._vet(self.recipe, stage, device)
         if device == self.recipe.devices.get(stage):
             return False
@@ -78,13 +80,28 @@ class Pipeline:
         """Group by group. With `confirm`, the texture backend is asked for its device even if nobody is lacking."""
         self._staff("texture")
         if self.recipe.spec.assets:
-            _result(self._submit("people.check_assets"))
+            result_of(self._submit("people.check_assets"))
         if confirm:
             self.confirm_device("texture")
         for identities in groups:
             self._make_group(identities)
         # These workers may have loaded torch, which frame workers must not carry.
         self._staff("camera")
+
+    def prepare(self, identities: Sequence[Identity]) -> None:
+        """All that comes before frames with these people."""
+        self.make_people(identities)
+        if self.recipe.spec.rig.cameras:
+            self.confirm_device("camera")
+
+    def stream(self, plans: Iterable[FramePlan]) -> Iterator[Frame[Array]]:
+        tasks = deque[Future[Frame[Array]]]()
+        for plan in plans:
+            tasks.append(self._submit("stream_frame", plan))
+            if len(tasks) > _ARRAYS_AHEAD_A_WORKER * self._executor.jobs:
+                yield result_of(tasks.popleft())
+        while tasks:
+            yield result_of(tasks.popleft())
 
     def _staff(self, kind: Kind) -> None:
         choice = choices(self.recipe.spec).get(kind)
@@ -107,7 +124,7 @@ class Pipeline:
             self._run_batches("faces", "people.make_faces", lacking(self.recipe.texture), _FACES_A_TASK)
         if missing := lacking(self.recipe.asset):
             self._progress("base body (slow once a machine)", 0, None)
-            _result(self._submit("people.prepare_bodies"))
+            result_of(self._submit("people.prepare_bodies"))
             self._progress("base body (slow once a machine)", 1, 1)
             self._run_batches("pedestrians", "people.make_figures", missing, _FIGURES_A_TASK)
 
@@ -182,7 +199,7 @@ class Pipeline:
         def take() -> tuple[list[_Wanted], Any]:
             nonlocal done
             batch, task = queue.popleft()
-            answer = task and _result(task)
+            answer = task and result_of(task)
             for frame in batch:
                 if not frame.finished:
                     done += 1
@@ -212,7 +229,7 @@ class Pipeline:
                 yield identity.id, reject
 
     def _read(self, task: str, subject: object, address: Address) -> bytes:
-        return read_result(self.recipe.store, address, lambda: self.ledger.add(_result(self._submit(task, subject))))
+        return read_result(self.recipe.store, address, lambda: self.ledger.add(result_of(self._submit(task, subject))))
 
     def _run_batches(self, label: str, task: str, identities: Sequence[Identity], size: int) -> None:
         batches = [identities[start : start + size] for start in range(0, len(identities), size)]
@@ -220,7 +237,7 @@ class Pipeline:
         done = 0
         self._progress(label, done, len(identities))
         for finished in as_completed(sizes):
-            self.ledger.add(_result(finished))
+            self.ledger.add(result_of(finished))
             done += sizes[finished]
             self._progress(label, done, len(identities))
 
@@ -234,7 +251,7 @@ def open_pipeline(
         yield pipeline
 
 
-def _result(task: Future[Any]) -> Any:
+def result_of(task: Future[Any]) -> Any:
     with _deaths_as_message():
         return task.result()
 

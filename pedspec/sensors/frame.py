@@ -1,6 +1,6 @@
 """From a scene to a frame. Nothing here reads a cache, a file or a clock."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from pedspec.arrays import Array
@@ -28,12 +28,12 @@ def make_frame(
     backends: Backends,
     *,
     gains: Mapping[str, float] | None = None,
-    dense: bool = False,
+    dense: Collection[str] = (),
     tracer: Tracer | None = None,
 ) -> Frame[Array]:
     """Every sensor's data, and the labels.
 
-    `gains` are exposures by camera, in place of the light meter's. `dense` adds depth and semantic images.
+    `gains` are exposures by camera, in place of the light meter's. `dense` may ask for "depth" and "semantic".
     `tracer` is the one that laid the scene out: it saves casting the same rays again, and changes no result.
     """
     tracer = tracer or Tracer(backends.rays, scene.world.street)
@@ -42,11 +42,12 @@ def make_frame(
         assert backends.camera, "the rig has a camera"
         images[camera.name] = photograph(scene, camera, backends.camera, (gains or {}).get(camera.name)).image
     scans = {lidar.name: scan_scene(scene, rig, lidar, tracer) for lidar in rig.lidars}
+    maps = {camera.name: dense_images(tracer, scene.world.pedestrians, camera) for camera in rig.cameras if dense}
     return synthetic_frame(
         scene.plan,
         rig,
         images=images,
         scans={name: scan.points for name, scan in scans.items()},
         labels=label_scene(scene, rig, scans, tracer),
-        dense={camera.name: dense_images(tracer, scene.world.pedestrians, camera) for camera in rig.cameras if dense},
+        dense={camera: {name: images[name] for name in dense} for camera, images in maps.items()},
     )

@@ -20,7 +20,7 @@ from pedspec.sensors.frame import Backends, make_frame
 from pedspec.sensors.frame_labels import label_scene
 from pedspec.sensors.lidar import Scan, scan_scene
 from pedspec.sensors.photograph import lighting_of, photograph
-from pedspec.spec.model import Camera, Lidar
+from pedspec.spec.model import DENSE_EXPORTS, Camera, Lidar
 from pedspec.store.files import Address
 from pedspec.worker.backends import backend, pixel_backend
 from pedspec.worker.fetching import Fetcher
@@ -75,8 +75,8 @@ def stream_frame(recipe: Recipe, plan: FramePlan) -> Frame[Array]:
     spec, scenes = recipe.spec, SceneMaker(Fetcher(recipe), shares_clips=False)
     scene, tracer = scenes.scene(plan)
     backends = Backends(backend(recipe, "rays"), pixel_backend(recipe, "camera") if spec.rig.cameras else None)
-    gains = _base_gains(scenes, plan)
-    frame = make_frame(scene, spec.rig, backends, gains=gains, dense=bool(spec.dense_cameras), tracer=tracer)
+    gains, dense = _base_gains(scenes, plan), [name for name in DENSE_EXPORTS if name in spec.exports]
+    frame = make_frame(scene, spec.rig, backends, gains=gains, dense=dense, tracer=tracer)
     if spec.image_format == "png":
         return frame
     lossy = {name: Blob("", ".jpg", partial(_ENCODERS["jpeg"], image)) for name, image in frame.images.items()}
