@@ -17,7 +17,7 @@ _INSTALL = "On Debian or Ubuntu, run: sudo apt-get install libegl1 libgl1 libgl1
 
 
 def open_context(wanted: str, threads: int) -> tuple[moderngl.Context, str]:
-    """A context for `wanted` (auto, gpu or cpu), and the name of its device."""
+    """A context for `wanted` (auto, gpu or cpu), and its device's model and driver."""
     # Mesa reads this when it loads. With 0 it draws on the calling thread.
     os.environ["LP_NUM_THREADS"] = str(threads if threads > 1 else 0)
     failures: list[str] = []
@@ -26,7 +26,9 @@ def open_context(wanted: str, threads: int) -> tuple[moderngl.Context, str]:
         for context in _contexts(failures):
             name = context.info["GL_RENDERER"]
             if any(word in name.lower() for word in _SOFTWARE) == on_cpu:
-                return context, f"{name.split(' (')[0]} (CPU)" if on_cpu else name
+                # As in "4.5 (Core Profile) Mesa 22.3.6". Another driver may draw other pixels.
+                driver = context.info["GL_VERSION"].replace(" (Core Profile)", "").partition(" ")[2]
+                return context, f"{name.split(' (')[0]}, {driver} (CPU)" if on_cpu else f"{name}, {driver}"
             found.append(name)
             context.release()
     if found:

@@ -1,10 +1,11 @@
-from dataclasses import replace
+from dataclasses import re
 from pathlib import Path
 
 import cv2
 import moderngl
 import numpy as np
 import pytest
+import replace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
@@ -163,7 +164,7 @@ def test_old_atlases_are_let_go_and_come_back_the_same(monkeypatch):
 
 
 def test_the_device_is_named(renderer):
-    assert renderer.device == "llvmpipe (CPU)"
+    assert re.fullmatch(r"llvmpipe, Mesa \d+\.\d+\.\d+\S* \(CPU\)", renderer.device)
 
 
 class FakeContext:
