@@ -17,6 +17,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
+import psutil
 import ray
 from ray.exceptions import AuthenticationError, RayError
 
@@ -31,7 +32,6 @@ from pedspec_ray.settings import LOOPBACK
 from pedspec_ray.stage import Stage
 
 _ATTEMPTS = 4
-_SECONDS_TO_JOIN = 30  # `ray.init` would go on trying for minutes
 _SECONDS_TO_CHECK = 120  # a node hashes the spec's assets and models, perhaps over a slow mount
 _SECONDS_TO_POLL = 2
 _SECONDS_BEFORE_WARNING = 30
@@ -106,9 +106,8 @@ class Driver:
             f"cannot join a Ray cluster at {address}. Give its head's own port, usually 6379, and compile on one of "
             "its nodes; `pedspec node --cpus 0 --join` makes this machine one."
         )
-        timeout = threading.Timer(_SECONDS_TO_JOIN, self._reply, ("error", refusal))
-        if self._stage.address:
-            timeout.start()
+        if not any(process.info["name"] == "raylet" for process in psutil.process_iter(["name"])):
+            raise PedspecError(refusal)  # `ray.init` would wait a minute for a node to appear
         try:
             runtime = {"env_vars": worker_environment()} if self._stage.address else None  # our own Ray inherits them
             with chdir(self._folder):  # Ray puts the working directory first on its workers' import path
@@ -120,7 +119,6 @@ class Driver:
             ) from error
         except (ConnectionError, RuntimeError, ValueError, RayError) as error:
             raise PedspecError(f"{refusal}\n{error}") from error
-        timeout.cancel()
 
     def _checked(self, nodes: frozenset[Node], strict: bool) -> frozenset[Node]:
         """Those whose results would deserve this compile's keys."""

@@ -143,6 +143,17 @@ def test_cluster_that_does_not_answer_is_reported_before_anything_is_written(sma
     assert f"cannot reach a Ray cluster at {address}" in said and not (tmp_path / "out").exists()
 
 
+def test_what_answers_but_is_no_head_is_named(small, warm_cache, head):
+    """`head` makes this machine a node, so that Ray itself has to find out."""
+    with (
+        socket.create_server(("127.0.0.1", 0)) as other,
+        closing(choose_executor(None, f"127.0.0.1:{other.getsockname()[1]}", None)) as executor,
+    ):
+        executor.staff(recipe_for(pedspec.load_spec(small.spec)), Needs())
+        with pytest.raises(PedspecError, match="Give its head's own port"):
+            executor.submit("os:getpid").result(120)
+
+
 def test_wrong_token_is_named(small, people_only, tmp_path, head, monkeypatch):
     monkeypatch.setenv("RAY_AUTH_TOKEN", "0" * 64)
     assert "Set RAY_AUTH_TOKEN" in refusal("compile", small.spec, "-o", tmp_path / "out", "--address", head.address)
