@@ -46,7 +46,7 @@ def command(head: str | None, host: str, port: int, ports: range | None, cpus: i
     require_posix()
     if ports and not head and port in ports:
         raise PedspecError(f"--ports includes {port}, which is the head's own --port. Give a range without it.")
-    if not (os.environ.get("RAY_AUTH_TOKEN") or os.environ.get("RAY_AUTH_TOKEN_PATH")):
+    if not settings.has_token(os.environ):
         raise PedspecError(
             "without a token, anyone who reaches this node could run code on it. Set RAY_AUTH_TOKEN to one secret for "
             "every node and compile, as from: openssl rand -hex 32"

@@ -118,7 +118,8 @@ class Driver:
                 "if the cluster has none."
             ) from error
         except (ConnectionError, RuntimeError, ValueError, RayError) as error:
-            raise PedspecError(f"{refusal}\n{error}") from error
+            # Older versions of Ray report a wrong token in this way too.
+            raise PedspecError(f"{refusal} Check RAY_AUTH_TOKEN too.\n{error}".rstrip()) from error
 
     def _checked(self, nodes: frozenset[Node], strict: bool) -> frozenset[Node]:
         """Those whose results would deserve this compile's keys."""

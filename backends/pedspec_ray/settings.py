@@ -24,6 +24,10 @@ _NODE = {
 _IMPATIENT = {"RAY_py_gcs_connect_timeout_s": "4"}  # with an address where something answers that is not Ray
 
 
+def has_token(environment: Mapping[str, str]) -> bool:
+    return bool(environment.get("RAY_AUTH_TOKEN") or environment.get("RAY_AUTH_TOKEN_PATH"))
+
+
 def for_own_ray(environment: Mapping[str, str]) -> dict[str, str]:
     """The user's Ray settings are for their other Ray. The token keeps out this machine's other users."""
     kept = {name: value for name, value in environment.items() if not name.startswith("RAY_")}
@@ -33,7 +37,8 @@ def for_own_ray(environment: Mapping[str, str]) -> dict[str, str]:
 def for_joining(environment: Mapping[str, str]) -> dict[str, str]:
     """With RAY_ADDRESS=local, `ray.init("auto")` would start a Ray that is not ours."""
     kept = {name: value for name, value in environment.items() if name != "RAY_ADDRESS"}
-    return {"RAY_NUM_REDIS_GET_RETRIES": "2", **_IMPATIENT, **kept, **_QUIET}
+    mode = _BY_TOKEN if has_token(environment) else {}  # older versions of Ray ignore a token without it
+    return {"RAY_NUM_REDIS_GET_RETRIES": "2", **mode, **_IMPATIENT, **kept, **_QUIET}
 
 
 def for_node(environment: Mapping[str, str]) -> dict[str, str]:
