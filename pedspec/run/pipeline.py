@@ -1,5 +1,6 @@
 """The driver: it hands missing tasks to workers, and passes finished frames on in order."""
 
+import logging
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, as_completed
@@ -64,11 +65,14 @@ class Pipeline:
         self._progress: Progress = progress or (lambda *_: None)
         self._vet: Vet = vet or (lambda *_: None)
 
-    def confirm_device(self, stage: str) -> bool:
+    def confirm_device(self, stage: Kind) -> bool:
         """Ask a backend which device it takes; True if that changes any key. Every worker warms up meanwhile."""
         answers = [self._submit("backends.device", stage) for _ in range(self._executor.jobs)]
         device = result_of(answers[0])
         self._vet(self.recipe, stage, device)
+        choice = choices(self.recipe.spec)[stage]
+        if warning := registry.find(stage, choice.backend).device_warning(choice.options, device):
+            logging.getLogger("pedspec").warning(warning)
         if device == self.recipe.devices.get(stage):
             return False
         self.machine.note_device(stage, device)

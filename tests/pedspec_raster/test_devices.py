@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 from click.testing import CliRunner
 
+import pedspec
 import pedspec_raster
 from pedspec.backend import registry
 from pedspec.cli import main
@@ -63,6 +64,13 @@ def test_only_a_gpu_that_goes_unused_by_accident_is_warned_of(dev, monkeypatch):
     assert not warning({"device": "cpu"}, "llvmpipe (CPU)") and not warning({"device": "auto"}, A100)
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     assert not warning({"device": "auto"}, "llvmpipe (CPU)")
+
+
+def test_a_compile_that_draws_gives_the_remedy_once(small, warm_cache, dev, caplog):
+    (dev / "nvidia0").touch()
+    overrides = ["splits.train.frames=1", "splits.val.frames=1", "render.supersampling=1"]
+    result = pedspec.compile(small.spec, dev / "out", overrides=overrides, jobs=1)
+    assert caplog.text.count(REMEDY) == result.devices["camera"].endswith("(CPU)")
 
 
 def test_doctor_gives_the_remedy(dev, monkeypatch):
