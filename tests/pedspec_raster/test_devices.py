@@ -31,7 +31,8 @@ def chosen(monkeypatch):
         def create(device_index, **_):
             if device_index >= len(names) or names[device_index] is None:
                 raise Exception("eglInitialize failed")
-            return SimpleNamespace(info={"GL_RENDERER": names[device_index]}, release=lambda: None)
+            info = {"GL_RENDERER": names[device_index], "GL_VERSION": "3.3.0 Driver 1.2"}
+            return SimpleNamespace(info=info, release=lambda: None)
 
         monkeypatch.setattr(context.moderngl, "create_context", create)
         return context.open_context(wanted, 1)[1]
@@ -40,14 +41,14 @@ def chosen(monkeypatch):
 
 
 def test_a_gpu_is_taken_wherever_egl_lists_it_unless_the_cpu_is_asked_for(chosen):
-    assert chosen("auto", MESA, None, A100) == chosen("gpu", MESA, A100) == A100
-    assert chosen("cpu", A100, MESA) == chosen("auto", None, MESA) == "llvmpipe (CPU)"
+    assert chosen("auto", MESA, None, A100) == chosen("gpu", MESA, A100) == f"{A100}, Driver 1.2"
+    assert chosen("cpu", A100, MESA) == chosen("auto", None, MESA) == "llvmpipe, Driver 1.2 (CPU)"
 
 
 def test_the_gpu_that_a_scheduler_gave_is_taken(chosen, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "1")
     monkeypatch.setattr(cuda, "cuda_numbers", lambda most: {1: 0})
-    assert chosen("auto", A100, T4, MESA) == T4
+    assert chosen("auto", A100, T4, MESA) == f"{T4}, Driver 1.2"
 
 
 def test_asking_for_a_gpu_without_its_graphics_driver_gives_the_remedy(chosen, dev):

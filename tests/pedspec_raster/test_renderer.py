@@ -1,5 +1,5 @@
-from dataclasses import re
-from pathlib import Path
+import re
+from dataclasses import replace
 
 import cv2
 import moderngl
@@ -169,7 +169,7 @@ def test_the_device_is_named(renderer):
 
 class FakeContext:
     def __init__(self, name):
-        self.info = {"GL_RENDERER": name}
+        self.info = {"GL_RENDERER": name, "GL_VERSION": "4.5 (Core Profile) Driver 1.2"}
 
     def release(self):
         pass
@@ -187,9 +187,9 @@ def offer(monkeypatch, *names):
 def test_a_gpu_is_preferred_wherever_it_is_listed(monkeypatch):
     offer(monkeypatch, "llvmpipe (LLVM 15)", "Some GPU")
     assert [open_context(wanted, 1)[1] for wanted in ("auto", "gpu", "cpu")] == [
-        "Some GPU",
-        "Some GPU",
-        "llvmpipe (CPU)",
+        "Some GPU, Driver 1.2",
+        "Some GPU, Driver 1.2",
+        "llvmpipe, Driver 1.2 (CPU)",
     ]
 
 
