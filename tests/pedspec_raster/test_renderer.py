@@ -1,11 +1,11 @@
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import moderngl
 import numpy as np
 import pytest
-import replace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
