@@ -91,8 +91,8 @@ def _image(frame: Frame, camera: Camera) -> dict[str, Any]:
 
 
 def _sightings(frame: Frame, camera: Camera) -> Iterator[Sighting]:
-    labelled = (*frame.labels.people, *(frame.labels.vehicles or ()))
-    return (one.sightings[camera.name] for one in labelled if camera.name in one.sightings)
+    for labelled in (frame.labels.people, frame.labels.vehicles or ()):
+        yield from (one.sightings[camera.name] for one in labelled if camera.name in one.sightings)
 
 
 def _annotations(frame: Frame, camera: Camera) -> Iterator[dict[str, Any]]:

@@ -98,7 +98,7 @@ class NuScenesWriter:
             for split in names
         ]
         tokens = [log["token"] for log in logs]
-        small = _vocabulary() | {
+        small: dict[str, list[Record]] = _vocabulary() | {
             "log": logs,
             "map": [{"token": digest("map"), "log_tokens": tokens, "category": "semantic_prior", "filename": _MAP}],
         }
