@@ -122,9 +122,7 @@ def _arrivals(journal: sqlite3.Connection) -> Iterator[tuple[File, int]]:
 
 def _clear(tree: Tree, journal: sqlite3.Connection) -> None:
     """Remove the lock, the indexes, and the frames' files that the next version lacks."""
-    # An index is always staged anew, unless it has become a frame's file with the same bytes.
-    stays = "SELECT 1 FROM next WHERE next.path = present.path AND (present.turn = 0 OR staged IS NULL)"
-    query = f"SELECT path FROM present WHERE turn = ? AND NOT EXISTS ({stays})"
+    query = "SELECT path FROM present WHERE turn = ? AND (turn > 0 OR path NOT IN (SELECT path FROM next))"
     copies = _Copies(tree)
     for turn in reversed(Turn):
         for (path,) in journal.execute(query, (turn,)):

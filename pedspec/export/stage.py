@@ -16,6 +16,7 @@ from pedspec.errors import PedspecError
 from pedspec.export import journal
 from pedspec.export.journal import Turn
 from pedspec.export.packing import Parcel, Shelves
+from pedspec.formats.standard_splits import BLANK_FRAME_FOLDERS
 
 _FILES = msgspec.msgpack.Decoder(list[File])
 
@@ -37,7 +38,7 @@ class Stage:
         trusted = any(file.path == MANIFEST and self._tree.intact(file) for file in indexes)
 
         def note(files: Iterable[File], turn: Turn) -> None:
-            rows = ((file.path, turn) for file in files)
+            rows = ((file.path, _turn(file.path, turn)) for file in files)
             self._journal.executemany("INSERT OR REPLACE INTO present VALUES (?, ?)", rows)
 
         for entry in read_manifest(self._root):
@@ -68,7 +69,7 @@ class Stage:
                 sha256.update(piece)
         file = File(path, sha256.hexdigest(), Path(location).stat().st_size)
         mark(location, file)
-        self._note(file, turn, number)
+        self._note(file, _turn(path, turn), number)
         journal.refuse_to_overwrite(self._tree, self._journal, file)
         return file
 
@@ -92,6 +93,11 @@ class Stage:
             )
         except sqlite3.IntegrityError:
             raise PedspecError(f"two frames or sensors would both be written to {file.path}") from None
+
+
+def _turn(path: str, usual: Turn) -> Turn:
+    """The blank test frame has to be in place before the indexes that list it."""
+    return Turn.FRAME if path.startswith(BLANK_FRAME_FOLDERS) else usual
 
 
 def discard_stage(root: Path) -> None:

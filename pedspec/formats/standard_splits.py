@@ -7,6 +7,7 @@ from pedspec.sensors.labels import FrameLabels
 from pedspec.spec.roles import split_role
 
 STANDARD = ("train", "val", "test")
+BLANK_FRAME_FOLDERS = ("kitti/testing/", "nuscenes/samples/")  # its files are written with the indexes, into these
 _FIRST_TEST_NUMBER = 200_000  # only a split called `test` has it
 
 
