@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from pedspec.arrays import Floats
-from pedspec.scene.dice import Dice
 from pedspec.scene.markings import mark_roads
+from pedspec.scene.sampler import Sampler
 from pedspec.scene.sketch import UP, Finish, Shape, Sketch, sheet_triangles
 from pedspec.scene.street import BLOCK_DEPTH_M, CORNER_M, OUTER_PAVEMENT_M, RING_ROAD_M, Prop, Roads, Side, Span
 from pedspec.scene.tables import table
@@ -24,16 +24,16 @@ BLEMISH_M, PATCH_M, GUTTER_LIFT_M, SHADOW_M = 0.0005, 0.001, 0.002, 0.003
 class Wear:
     """How light the asphalt is from place to place: polished wheel tracks, oil between them, dirt at the kerbs."""
 
-    def __init__(self, roads: Roads, dice: Dice) -> None:
+    def __init__(self, roads: Roads, sampler: Sampler) -> None:
         depth = 0.03 + 0.14 * roads.wear
         lanes = np.arange(-roads.lanes, roads.lanes)[:, None]
         right, left = roads.sides
         lane_ys_m = ((lanes + np.array([0.02, 0.27, 0.5, 0.73])) * roads.lane_m).ravel()
-        tones = dice.rng.uniform(0.93, 1.07, lanes.shape) * (1 + depth * np.array([-0.3, 1, -1, 1]))
+        tones = sampler.rng.uniform(0.93, 1.07, lanes.shape) * (1 + depth * np.array([-0.3, 1, -1, 1]))
         self.ys_m = np.array([-right.kerb_m, *lane_ys_m, roads.lanes * roads.lane_m, left.kerb_m])
         self._tones = np.array([0.8, *tones.ravel(), 0.95, 0.8])
-        self._waves = dice.rng.uniform(-1, 1, (2, 5)) * [[0.4], [0.7]]
-        self._phases = dice.rng.uniform(0, math.tau, 5)
+        self._waves = sampler.rng.uniform(-1, 1, (2, 5)) * [[0.4], [0.7]]
+        self._phases = sampler.rng.uniform(0, math.tau, 5)
 
     def at(self, points: Floats) -> Floats:
         blotches = np.sin(points[..., :2] @ self._waves + self._phases).sum(axis=-1)
@@ -41,17 +41,20 @@ class Wear:
 
 
 def ground_shape(roads: Roads, props: tuple[Prop, ...]) -> Shape:
-    dice, sketch = Dice(stream(roads.seed, "ground")), Sketch()
-    asphalt, wear = Finish("asphalt", dice.color("asphalt")), Wear(roads, dice)
-    paving = Finish(dice.pick(("slabs", "slabs", "pavers", "pavers", "asphalt")), dice.color("paving"))
-    stone, grass = Finish("kerbstone", dice.pick((0xA8A59E, 0x96938C, 0xB0AA9C))), Finish("grass", dice.color("grass"))
+    sampler, sketch = Sampler(stream(roads.seed, "ground")), Sketch()
+    asphalt, wear = Finish("asphalt", sampler.color("asphalt")), Wear(roads, sampler)
+    paving = Finish(sampler.pick(("slabs", "slabs", "pavers", "pavers", "asphalt")), sampler.color("paving"))
+    stone, grass = (
+        Finish("kerbstone", sampler.pick((0xA8A59E, 0x96938C, 0xB0AA9C))),
+        Finish("grass", sampler.color("grass")),
+    )
 
     if roads.layout == "pedestrian":
-        asphalt = Finish(dice.pick(("slabs", "pavers")), dice.color("paving"))
-        paving = Finish("slabs", dice.color("paving"))
+        asphalt = Finish(sampler.pick(("slabs", "pavers")), sampler.color("paving"))
+        paving = Finish("slabs", sampler.color("paving"))
     else:
-        _repairs(sketch, roads, asphalt, dice)
-        _blemishes(sketch, roads, asphalt, wear, dice)
+        _repairs(sketch, roads, asphalt, sampler)
+        _blemishes(sketch, roads, asphalt, wear, sampler)
     _carriageways(sketch, roads, asphalt, wear)
     _shadows(sketch, props, asphalt, wear)
     for side in roads.sides:
@@ -60,11 +63,11 @@ def ground_shape(roads: Roads, props: tuple[Prop, ...]) -> Shape:
             _edge(sketch, roads, (xs_m, ys_m), side.pavement_m, paving, stone)
             inner = [(low + side.pavement_m, high - side.pavement_m) for low, high in (xs_m, ys_m)]
             sketch.floor(inner[0], inner[1], roads.kerb_height_m, grass)
-            _pavement_repairs(sketch, roads, side, xs_m, paving, dice)
+            _pavement_repairs(sketch, roads, side, xs_m, paving, sampler)
             if side.verge_m:
-                _verge(sketch, roads, side, xs_m, grass, dice)
+                _verge(sketch, roads, side, xs_m, grass, sampler)
     _outskirts(sketch, roads, paving, stone, grass)
-    mark_roads(sketch, roads, dice)
+    mark_roads(sketch, roads, sampler)
     return sketch.shape()
 
 
@@ -85,19 +88,20 @@ def _carriageways(sketch: Sketch, roads: Roads, asphalt: Finish, wear: Wear) -> 
         sketch.floor((back_m, front_m), side.across(behind_m, behind_m + RING_ROAD_M), 0, asphalt)
 
 
-def _repairs(sketch: Sketch, roads: Roads, asphalt: Finish, dice: Dice) -> None:
+def _repairs(sketch: Sketch, roads: Roads, asphalt: Finish, sampler: Sampler) -> None:
     """Patches over trenches, and cracks sealed with tar. Each has its own stretch of road, so none overlap."""
     half_m, x_m, age = roads.lanes * roads.lane_m, -15.0, roads.wear
     while x_m < 55:
-        length_m, y_m = dice.between(1.5, 8), dice.between(-half_m + 0.2, half_m - 1.8)
-        if dice.chance(0.4 * age):
-            tone = dice.pick((0.6, 0.7, 0.8, 1.2))
-            ys_m = (y_m, y_m + dice.between(0.6, 1.7)) if length_m > 2.2 else (-half_m, dice.pick((0, half_m)))
+        length_m, y_m = sampler.between(1.5, 8), sampler.between(-half_m + 0.2, half_m - 1.8)
+        if sampler.chance(0.4 * age):
+            tone = sampler.pick((0.6, 0.7, 0.8, 1.2))
+            ys_m = (y_m, y_m + sampler.between(0.6, 1.7)) if length_m > 2.2 else (-half_m, sampler.pick((0, half_m)))
             sketch.floor((x_m, x_m + length_m), ys_m, PATCH_M, asphalt, (tone, tone, tone, tone))
-        elif dice.chance(age):
-            drift_m = dice.between(-0.15, 0.15)
+        elif sampler.chance(age):
+            drift_m = sampler.between(-0.15, 0.15)
             path = [
-                (x_m + length_m * step / 6, y_m + 0.8 + drift_m * step + dice.between(-0.08, 0.08)) for step in range(7)
+                (x_m + length_m * step / 6, y_m + 0.8 + drift_m * step + sampler.between(-0.08, 0.08))
+                for step in range(7)
             ]
             for (x0, y0), (x1, y1) in pairwise(path):
                 corners = (x0, y0, PATCH_M), (x1, y1, PATCH_M), (x1, y1 + 0.04, PATCH_M), (x0, y0 + 0.04, PATCH_M)
@@ -105,9 +109,9 @@ def _repairs(sketch: Sketch, roads: Roads, asphalt: Finish, dice: Dice) -> None:
         x_m += length_m
 
 
-def _blemishes(sketch: Sketch, roads: Roads, asphalt: Finish, wear: Wear, dice: Dice) -> None:
+def _blemishes(sketch: Sketch, roads: Roads, asphalt: Finish, wear: Wear, sampler: Sampler) -> None:
     """Oil stains, filled potholes and places where the surface has worn pale. Each fades into the road around it."""
-    count, corners, rng = round(16 * roads.wear), 9, dice.rng
+    count, corners, rng = round(16 * roads.wear), 9, sampler.rng
     if not count:
         return
     half_m = roads.lanes * roads.lane_m - 1
@@ -173,32 +177,34 @@ def _edge(
     sketch.sheet(rings[3:], paving, [[0.95], [1.0], [0.68]], up[3:])
 
 
-def _pavement_repairs(sketch: Sketch, roads: Roads, side: Side, block_m: Span, paving: Finish, dice: Dice) -> None:
+def _pavement_repairs(
+    sketch: Sketch, roads: Roads, side: Side, block_m: Span, paving: Finish, sampler: Sampler
+) -> None:
     """Covers over pipes and cables, and stretches that were dug up and laid again."""
-    x_m, z_m = max(block_m[0] + CORNER_M, -20) + dice.between(0, 6), roads.kerb_height_m + PATCH_M
+    x_m, z_m = max(block_m[0] + CORNER_M, -20) + sampler.between(0, 6), roads.kerb_height_m + PATCH_M
     while x_m < min(block_m[1] - CORNER_M - 4, 45):
-        near_m = dice.between(side.verge_m + 0.3, side.pavement_m - 1.4)
-        if dice.chance(0.55):
-            side_m = dice.between(0.3, 0.7)
+        near_m = sampler.between(side.verge_m + 0.3, side.pavement_m - 1.4)
+        if sampler.chance(0.55):
+            side_m = sampler.between(0.3, 0.7)
             cover, ys_m = cell("fittings", "cover"), side.across(near_m, near_m + side_m)
             sketch.floor((x_m, x_m + side_m), ys_m, z_m, Finish("fitting"), cell=cover)
         else:
-            tone, finish = dice.pick((0.6, 0.75, 1.15)), dice.pick((paving, paving._replace(material="asphalt")))
-            ys_m = side.across(near_m, near_m + dice.between(0.6, 1.2))
-            sketch.floor((x_m, x_m + dice.between(1, 4)), ys_m, z_m, finish, (tone, tone, tone, tone))
-        x_m += dice.between(4, 12)
+            tone, finish = sampler.pick((0.6, 0.75, 1.15)), sampler.pick((paving, paving._replace(material="asphalt")))
+            ys_m = side.across(near_m, near_m + sampler.between(0.6, 1.2))
+            sketch.floor((x_m, x_m + sampler.between(1, 4)), ys_m, z_m, finish, (tone, tone, tone, tone))
+        x_m += sampler.between(4, 12)
 
 
-def _verge(sketch: Sketch, roads: Roads, side: Side, block_m: Span, grass: Finish, dice: Dice) -> None:
+def _verge(sketch: Sketch, roads: Roads, side: Side, block_m: Span, grass: Finish, sampler: Sampler) -> None:
     """Strips of grass, with paving between them and at the crossing."""
     x_m, end_m = block_m[0] + CORNER_M, block_m[1] - CORNER_M
     before_m, after_m = (roads.crossing_m[0], roads.crossings_m[-1][1]) if roads.zebra else (end_m, end_m)
     while x_m < end_m:
-        stop_m = min(x_m + dice.between(9, 30), end_m)
+        stop_m = min(x_m + sampler.between(9, 30), end_m)
         for xs_m in ((x_m, min(stop_m, before_m)), (max(x_m, after_m), stop_m)):
             if xs_m[1] - xs_m[0] > 1:
                 sketch.floor(xs_m, side.across(KERB_WIDTH_M, side.verge_m), roads.kerb_height_m + SHADOW_M, grass)
-        x_m = stop_m + dice.between(1.2, 3)
+        x_m = stop_m + sampler.between(1.2, 3)
 
 
 def _outskirts(sketch: Sketch, roads: Roads, paving: Finish, stone: Finish, grass: Finish) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from numpy.random import Generator
 
-from pedspec.scene.dice import Dice
 from pedspec.scene.plan.bays import fill_bays
 from pedspec.scene.plan.clearance import clear_sensors
 from pedspec.scene.plan.furniture import furnish
@@ -16,6 +15,7 @@ from pedspec.scene.plan.site import Rules, Site
 from pedspec.scene.plan.traffic import drive, park
 from pedspec.scene.plan.zones import mark_road, mark_side
 from pedspec.scene.rig_footprint import rig_footprints
+from pedspec.scene.sampler import Sampler
 from pedspec.scene.street import Street
 from pedspec.spec.model import Vec3
 
@@ -26,9 +26,9 @@ def lay_street(rules: Rules, rng: Generator, sensors: Sequence[Vec3] = (), trave
     It has zones of every name, except that `between_cars` needs a parked vehicle. It leaves room for the rig's
     `exposed_sensors`, where they are and for `travel_m` along the street.
     """
-    dice = Dice(rng)
-    school_sign = dice.pick((-1, 1)) if dice.chance(rules["school"]) else 0
-    site = Site(rules, dice, lay_roads(rules, dice, school_sign))
+    sampler = Sampler(rng)
+    school_sign = sampler.pick((-1, 1)) if sampler.chance(rules["school"]) else 0
+    site = Site(rules, sampler, lay_roads(rules, sampler, school_sign))
     rig = rig_footprints(sensors)
     site.add_to_rig(rig[1:], travel_m)
     mark_road(site)
@@ -44,4 +44,4 @@ def lay_street(rules: Rules, rng: Generator, sensors: Sequence[Vec3] = (), trave
     close_view(site)
     zones, obstacles, props = tuple(site.zones), tuple(site.obstacles), tuple(site.props)
     street = Street(zones, obstacles, site.roads, props, site.vehicle_y_m, site.heading_rad, rig_footprints=len(rig))
-    return clear_sensors(with_imports(street, dice), sensors, travel_m)
+    return clear_sensors(with_imports(street, sampler), sensors, travel_m)

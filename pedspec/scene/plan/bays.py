@@ -12,7 +12,7 @@ BAYS_A_LAMP = 8
 
 
 def fill_bays(site: Site, side: Side) -> None:
-    roads, dice, (width_m, depth_m) = site.roads, site.dice, BAY_M
+    roads, sampler, (width_m, depth_m) = site.roads, site.sampler, BAY_M
     if roads.zebra:
         site.reserve(roads.crossing_m, side.across(-side.parking_m, 0))
     for bay in BAYS_ALONG[3::BAYS_A_LAMP]:
@@ -23,10 +23,10 @@ def fill_bays(site: Site, side: Side) -> None:
         for bay in BAYS_ALONG:
             kind, scale = model(site, "parked")
             slack_m = (depth_m - extent_m(kind, scale)[0]) / 2
-            if slack_m > 0 and dice.chance(site.rules["parked"]):
-                y_m = side.sign * (roads.lane_m + near_m + depth_m / 2 + dice.between(-slack_m, slack_m))
-                center_m = ((bay + 0.5) * width_m + dice.between(-0.1, 0.1), y_m)
-                stand(site, kind, scale, center_m, dice.pick((side.sign, side.sign, -side.sign)), False)
+            if slack_m > 0 and sampler.chance(site.rules["parked"]):
+                y_m = side.sign * (roads.lane_m + near_m + depth_m / 2 + sampler.between(-slack_m, slack_m))
+                center_m = ((bay + 0.5) * width_m + sampler.between(-0.1, 0.1), y_m)
+                stand(site, kind, scale, center_m, sampler.pick((side.sign, side.sign, -side.sign)), False)
     xs_m = (BAYS_ALONG.start * width_m, BAYS_ALONG.stop * width_m)
     ys_m = side.across(roads.lane_m - side.kerb_m - STEP_OUT_M, roads.lane_m - side.kerb_m + depth_m / 2)
     site.zone("between_cars", xs_m, ys_m, 0.0, (-side.sign * math.pi / 2,))

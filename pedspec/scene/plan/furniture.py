@@ -15,10 +15,10 @@ SMALLEST_CROWN_M = 1.7
 
 
 def furnish(site: Site, side: Side, plots: list[Plot], school: bool) -> None:
-    roads, dice = site.roads, site.dice
+    roads, sampler = site.roads, site.sampler
     for xs_m in roads.crossings_m:
         site.reserve(xs_m, side.across(0, side.pavement_m))
-    iron = dice.color("ironwork")
+    iron = sampler.color("ironwork")
     # Traffic keeps right, so each side's signs stand before the crossing as its own drivers come to it.
     before_m = roads.crossing_m[0] - 0.5 if side.sign < 0 else roads.crossings_m[-1][1] + 0.5
     if roads.signals:
@@ -28,10 +28,10 @@ def furnish(site: Site, side: Side, plots: list[Plot], school: bool) -> None:
     elif roads.zebra:
         _sign(site, side, "crossing", before_m)
     if school:
-        _sign(site, side, "school", before_m + side.sign * dice.between(2.5, 6))
-        _sign(site, side, "limit_30", before_m + dice.between(12, 24))
+        _sign(site, side, "school", before_m + side.sign * sampler.between(2.5, 6))
+        _sign(site, side, "limit_30", before_m + sampler.between(12, 24))
     for _, end_m in side.blocks_m[: -2 if roads.signals and roads.layout == "crossroads" else -1]:
-        _sign(site, side, dice.pick(("give_way", "no_entry", "priority")), end_m - CORNER_M - 0.2)
+        _sign(site, side, sampler.pick(("give_way", "no_entry", "priority")), end_m - CORNER_M - 0.2)
 
     _lamps_and_trees(site, side, plots, iron)
     for start_m, end_m in side.blocks_m:
@@ -53,38 +53,38 @@ def _junction_signals(site: Site, side: Side, iron: int) -> None:
 
 def _lamps_and_trees(site: Site, side: Side, plots: list[Plot], iron: int) -> None:
     """They share one row of evenly spaced spots, so that no lamp is lost in a crown."""
-    dice, props = site.dice, table("props")
-    avenue, kin = dice.chance(site.rules["trees"]), [species(site), species(site)]
-    lamp, step_m = site.roads.seed % props["furniture"]["lamp"]["variants"], dice.between(8, 11.5)
-    first_m = site.roads.ends_m[0] + dice.between(0, 3 * step_m)
+    sampler, props = site.sampler, table("props")
+    avenue, row_species = sampler.chance(site.rules["trees"]), [species(site), species(site)]
+    lamp, step_m = site.roads.seed % props["furniture"]["lamp"]["variants"], sampler.between(8, 11.5)
+    first_m = site.roads.ends_m[0] + sampler.between(0, 3 * step_m)
     for spot in range(int((site.roads.ends_m[1] - first_m) / step_m)):
         x_m = first_m + spot * step_m
         if spot % 3 == 0:
             _stand(site, side, "lamp", lamp, x_m, iron)
-        elif avenue and dice.chance(0.85) and _on_straight(side, x_m):
+        elif avenue and sampler.chance(0.85) and _on_straight(side, x_m):
             beside = [plot.kind for plot in plots if plot.span_m[0] - 3 < x_m < plot.span_m[1] + 3]
             inset_m = max(side.verge_m / 2, 0.75)
             room_m = side.pavement_m - inset_m + min((props["plots"][kind]["clear"] for kind in beside), default=0)
-            radius_m = min(dice.between(2.5, 3.5), room_m)
+            radius_m = min(sampler.between(2.5, 3.5), room_m)
             trunk_m = 2 * props["trees"]["trunk"] * radius_m / props["trees"]["radius"]
             y_m = side.sign * (side.kerb_m + inset_m)
             if radius_m > SMALLEST_CROWN_M and site.claim((x_m, y_m), (trunk_m, trunk_m)):
                 position_m = (x_m, y_m, site.roads.kerb_height_m)
-                plant_tree(site, position_m, radius_m, like=dice.pick(kin))
+                plant_tree(site, position_m, radius_m, like=sampler.pick(row_species))
                 if not side.verge_m:
                     site.put("tree_pit", 0, position_m, 0)
 
 
 def _strew(site: Site, side: Side, span_m: Span) -> None:
-    dice, props = site.dice, table("props")
+    sampler, props = site.sampler, table("props")
     weights = {kind: row["clutter"] for kind, row in props["furniture"].items() if "clutter" in row}
-    for _ in range(round(dice.between(*site.rules["clutter"]) * (span_m[1] - span_m[0]) / 50)):
-        kind, x_m = dice.weighted(weights), dice.between(*span_m)
+    for _ in range(round(sampler.between(*site.rules["clutter"]) * (span_m[1] - span_m[0]) / 50)):
+        kind, x_m = sampler.weighted(weights), sampler.between(*span_m)
         row = props["furniture"][kind]
-        variant = dice.whole(0, (props["signs"].index("school") if kind == "sign" else row["variants"]) - 1)
-        color = dice.color(row["palette"])
+        variant = sampler.whole(0, (props["signs"].index("school") if kind == "sign" else row["variants"]) - 1)
+        color = sampler.color(row["palette"])
         fewest, most, step_m = row.get("row", (1, 1, 0))
-        for index in range(dice.whole(fewest, most)):
+        for index in range(sampler.whole(fewest, most)):
             _stand(site, side, kind, variant, x_m + index * step_m, color)
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from pedspec.arrays import Bools, Floats
 from pedspec.assets.library import choose, current_library
 from pedspec.assets.models import Model, read_model
-from pedspec.scene.dice import Dice
 from pedspec.scene.props.sizes import PLOT_DEPTH_M, plot_width_m
+from pedspec.scene.sampler import Sampler
 from pedspec.scene.street import CORNER_M, HEADROOM_M, Footprint, Prop, Street
 from pedspec.scene.tables import table
 from pedspec.spec.model import Asset
@@ -20,25 +20,25 @@ _EDGE_GAP_M = 0.15
 _LEAST_LENGTH = 0.45  # of the vehicle that one replaces, so that no car stands in for a bus
 
 
-def with_imports(street: Street, dice: Dice) -> Street:
+def with_imports(street: Street, sampler: Sampler) -> Street:
     library = current_library()
     if not library.of_kind("prop", "vehicle", "building"):
         return street
-    lot = _Lot(street)
+    occupancy = _Occupancy(street)
     vehicles, buildings = library.of_kind("vehicle"), library.of_kind("building")
     for prop in street.props:
-        if prop.kind in table("vehicles") and (asset := choose(vehicles, dice.between(0, 1))):
-            lot.swap_vehicle(prop, asset, library.load(read_model, asset))
-        elif prop.kind in table("props")["plots"] and (asset := choose(buildings, dice.between(0, 1))):
-            lot.swap_plot(prop, asset, library.load(read_model, asset))
+        if prop.kind in table("vehicles") and (asset := choose(vehicles, sampler.between(0, 1))):
+            occupancy.swap_vehicle(prop, asset, library.load(read_model, asset))
+        elif prop.kind in table("props")["plots"] and (asset := choose(buildings, sampler.between(0, 1))):
+            occupancy.swap_plot(prop, asset, library.load(read_model, asset))
     for asset in library.of_kind("prop"):
-        if choose([asset], dice.between(0, 1)):
-            for _ in range(dice.whole(*asset.count)):
-                lot.stand(asset, library.load(read_model, asset), dice)
-    return replace(street, props=tuple(lot.props), obstacles=tuple(lot.obstacles))
+        if choose([asset], sampler.between(0, 1)):
+            for _ in range(sampler.whole(*asset.count)):
+                occupancy.stand(asset, library.load(read_model, asset), sampler)
+    return replace(street, props=tuple(occupancy.props), obstacles=tuple(occupancy.obstacles))
 
 
-class _Lot:
+class _Occupancy:
     """A street's props and obstacles. Boxes are (2, 2), the lowest and highest x and y in the street's frame."""
 
     def __init__(self, street: Street) -> None:
@@ -82,12 +82,12 @@ class _Lot:
             position_m = (float(spot[0]), float(spot[1]), prop.position_m[2])
             self.props.append(Prop("imported_building", 0, position_m, prop.yaw_rad - math.pi / 2, asset=asset.name))
 
-    def stand(self, asset: Asset, model: Model, dice: Dice) -> None:
+    def stand(self, asset: Asset, model: Model, sampler: Sampler) -> None:
         """On a pavement, facing the road. Only what is under head height takes ground, so a lamp may reach out."""
         roads = self._street.roads
         (back_m, right_m), (front_m, left_m) = (ends.tolist() for ends in model.extent_m(HEADROOM_M))
         for _ in range(_TRIES_A_PROP):
-            side, x_m = dice.pick(roads.sides), dice.between(*_PROP_REACH_M)
+            side, x_m = sampler.pick(roads.sides), sampler.between(*_PROP_REACH_M)
             inset_m = _EDGE_GAP_M + front_m if asset.at == "kerb" else side.pavement_m - _EDGE_GAP_M + back_m
             xs_m = sorted((x_m + side.sign * right_m, x_m + side.sign * left_m))
             box = np.column_stack([xs_m, side.across(inset_m - front_m, inset_m - back_m)])

@@ -33,10 +33,10 @@ class Place(NamedTuple):
 
 
 def place_own(site: Site) -> None:
-    either, patches = site.dice.pick(site.roads.sides), _patches(site.roads)
+    either, patches = site.sampler.pick(site.roads.sides), _patches(site.roads)
     for rule in site.rules["props"]:
         for place in _places(site.roads, rule, either):
-            if site.dice.chance(rule["chance"]):
+            if site.sampler.chance(rule["chance"]):
                 _props(site, rule, place, patches)
     for name, rule in sorted(site.rules["zones"].items()):
         for place in _places(site.roads, rule, either):
@@ -75,7 +75,7 @@ def _common(first: Span, second: Span) -> Span:
 
 
 def _props(site: Site, rule: Rules, place: Place, patches: list[Patch]) -> None:
-    dice, count, in_row = site.dice, site.dice.whole(*rule["count"]), rule["arrange"] == "row"
+    sampler, count, in_row = site.sampler, site.sampler.whole(*rule["count"]), rule["arrange"] == "row"
     (x0, x1), (y0, y1) = place.xs_m, place.ys_m
     look = _look(site, rule)
     for index in range(count):
@@ -83,12 +83,12 @@ def _props(site: Site, rule: Rules, place: Place, patches: list[Patch]) -> None:
         for _ in range(1 if in_row else TRIES):
             along = across = index / (count - 1) if count > 1 else 0.5
             if not in_row:
-                along, across = dice.between(0, 1), dice.between(0, 1)
+                along, across = sampler.between(0, 1), sampler.between(0, 1)
             elif x1 - x0 >= y1 - y0:
                 across = 0.5
             else:
                 along = 0.5
-            yaw_rad = place.yaw_rad + math.radians(dice.between(*rule["heading"]))
+            yaw_rad = place.yaw_rad + math.radians(sampler.between(*rule["heading"]))
             if _stand(site, look, (x0 + along * (x1 - x0), y0 + across * (y1 - y0)), yaw_rad, patches):
                 break
 
@@ -101,17 +101,21 @@ class Look(NamedTuple):
 
 
 def _look(site: Site, rule: Rules) -> Look:
-    dice, kind, props, vehicles = site.dice, rule["prop"], table("props"), table("vehicles")
+    sampler, kind, props, vehicles = site.sampler, rule["prop"], table("props"), table("vehicles")
     if kind == "car":
-        kind = dice.weighted({name: row["parked"] for name, row in vehicles.items() if row["class"] == "car"})
+        kind = sampler.weighted({name: row["parked"] for name, row in vehicles.items() if row["class"] == "car"})
     if kind in vehicles:
-        return Look(kind, dice.whole(0, VEHICLE_VARIANTS - 1), dice.color(vehicles[kind]["palette"]), extent_m(kind, 1))
+        return Look(
+            kind, sampler.whole(0, VEHICLE_VARIANTS - 1), sampler.color(vehicles[kind]["palette"]), extent_m(kind, 1)
+        )
     if kind == "tree":
         trunk_m = 2 * props["trees"]["trunk"] * CROWN_M / props["trees"]["radius"]
-        return Look(kind, dice.whole(0, props["trees"]["variants"] - 1), dice.color(site.leaves), (trunk_m, trunk_m))
+        return Look(
+            kind, sampler.whole(0, props["trees"]["variants"] - 1), sampler.color(site.leaves), (trunk_m, trunk_m)
+        )
     row = props["furniture"][kind]
-    variant = props["signs"].index(rule["face"]) if "face" in rule else dice.whole(0, row["variants"] - 1)
-    return Look(kind, variant, dice.color(row["palette"]), row["size"])
+    variant = props["signs"].index(rule["face"]) if "face" in rule else sampler.whole(0, row["variants"] - 1)
+    return Look(kind, variant, sampler.color(row["palette"]), row["size"])
 
 
 def _stand(site: Site, look: Look, center_m: Vec2, yaw_rad: float, patches: list[Patch]) -> bool:

@@ -79,21 +79,21 @@ def close_view(site: Site) -> None:
 
 
 def _woods(site: Site, start_m: Vec2, end_m: Vec2) -> None:
-    treeline, dice = table("props")["treeline"], site.dice
+    treeline, sampler = table("props")["treeline"], site.sampler
     row = Row(start_m, math.atan2(end_m[1] - start_m[1], end_m[0] - start_m[0]))
     length_m = math.dist(start_m, end_m)
     count = round(length_m / treeline["length"])
     for index in range(count):
         position_m = row.at(site, (index + 0.5) * length_m / count, 0)
-        scale = (length_m / count / treeline["length"], 1, dice.between(0.85, 1.3))
-        variant = dice.whole(0, treeline["variants"] - 1)
-        site.put("treeline", variant, position_m, row.yaw_rad, scale, dice.color(site.leaves))
+        scale = (length_m / count / treeline["length"], 1, sampler.between(0.85, 1.3))
+        variant = sampler.whole(0, treeline["variants"] - 1)
+        site.put("treeline", variant, position_m, row.yaw_rad, scale, sampler.color(site.leaves))
 
 
 def _around_school(site: Site, span_m: Span) -> list[Plot]:
-    variant = site.dice.whole(0, table("props")["plots"]["school"]["variants"] - 1)
+    variant = site.sampler.whole(0, table("props")["plots"]["school"]["variants"] - 1)
     width_m = plot_width_m("school", variant)
-    end_m = min(site.roads.crossing_m[1] + site.dice.between(20, 36), span_m[1])
+    end_m = min(site.roads.crossing_m[1] + site.sampler.between(20, 36), span_m[1])
     if span_m[1] - end_m < 10:
         end_m = span_m[1]
     start_m = max(end_m - width_m, span_m[0])
@@ -103,14 +103,14 @@ def _around_school(site: Site, span_m: Span) -> list[Plot]:
 
 def _divide(site: Site, span_m: Span) -> list[Plot]:
     """Plots that fill a frontage, each stretched or squeezed a little. One too short for any stays grass."""
-    dice, length_m = site.dice, span_m[1] - span_m[0]
+    sampler, length_m = site.sampler, span_m[1] - span_m[0]
     weights = {kind: site.rules["buildings"][kind] for kind in ("houses", "apartments", "shops", "park")}
-    usual = dice.weighted(weights)
+    usual = sampler.weighted(weights)
     chosen: list[tuple[str, int, float]] = []
     total_m = 0.0
     while True:
-        kind = usual if dice.chance(0.65) else dice.weighted(weights)
-        variant = dice.whole(0, table("props")["plots"][kind]["variants"] - 1)
+        kind = usual if sampler.chance(0.65) else sampler.weighted(weights)
+        variant = sampler.whole(0, table("props")["plots"][kind]["variants"] - 1)
         width_m = plot_width_m(kind, variant)
         if total_m + width_m / 2 > length_m or length_m / (total_m + width_m) < 0.85:
             break
@@ -125,10 +125,10 @@ def _divide(site: Site, span_m: Span) -> list[Plot]:
 
 
 def _build(site: Site, row: Row, plot: Plot, middle_m: float) -> None:
-    dice, width_m = site.dice, plot.span_m[1] - plot.span_m[0]
+    sampler, width_m = site.sampler, plot.span_m[1] - plot.span_m[0]
     stretch = width_m / plot_width_m(plot.kind, plot.variant)
     position_m = row.at(site, middle_m, 0)
-    site.put(plot.kind, plot.variant, position_m, row.yaw_rad, (stretch, 1, 1), dice.color("wall"))
+    site.put(plot.kind, plot.variant, position_m, row.yaw_rad, (stretch, 1, 1), sampler.color("wall"))
 
     def plant(x_m: float, depth_m: float, radius_m: float, conifers: float) -> None:
         # A conifer is widest at the ground, and there may be a pavement beside the plot.
@@ -137,17 +137,20 @@ def _build(site: Site, row: Row, plot: Plot, middle_m: float) -> None:
 
     if plot.kind == "park":
         for across, depth_m in ((-0.25, 5.0), (0.25, 7.0), (-0.1, 16.0)):
-            x_m = middle_m + across * width_m + dice.between(-1, 1)
-            plant(x_m, depth_m + dice.between(-1, 2), dice.between(3.0, 4.4), conifers=0.15)
+            x_m = middle_m + across * width_m + sampler.between(-1, 1)
+            plant(x_m, depth_m + sampler.between(-1, 2), sampler.between(3.0, 4.4), conifers=0.15)
     elif plot.kind == "school":
         for across in (-1, 1):
-            plant_tree(site, row.at(site, middle_m + across * (width_m / 2 - 4), 4.2), dice.between(2.6, 3.4))
+            plant_tree(site, row.at(site, middle_m + across * (width_m / 2 - 4), 4.2), sampler.between(2.6, 3.4))
     elif plot.kind == "houses":
         x_m = middle_m + (width_m - DRIVE_M * stretch) / 2
         if not has_drive(plot.variant):
-            plant(x_m, 2.9, dice.between(1.8, 2.5), conifers=0.3)
-        elif math.hypot(*position_m[:2]) < DETAIL_REACH_M and dice.chance(0.55):
-            kind, yaw_rad = dice.pick(("hatchback", "saloon", "suv")), row.yaw_rad + dice.pick((-1, 1)) * math.pi / 2
-            site.put(kind, 0, row.at(site, x_m, dice.between(3.2, 5)), yaw_rad, color=dice.color("car"))
-        if dice.chance(0.45):
-            plant(x_m - dice.between(0, 6), PLOT_DEPTH_M - 3, dice.between(3.0, 3.6), conifers=0.25)
+            plant(x_m, 2.9, sampler.between(1.8, 2.5), conifers=0.3)
+        elif math.hypot(*position_m[:2]) < DETAIL_REACH_M and sampler.chance(0.55):
+            kind, yaw_rad = (
+                sampler.pick(("hatchback", "saloon", "suv")),
+                row.yaw_rad + sampler.pick((-1, 1)) * math.pi / 2,
+            )
+            site.put(kind, 0, row.at(site, x_m, sampler.between(3.2, 5)), yaw_rad, color=sampler.color("car"))
+        if sampler.chance(0.45):
+            plant(x_m - sampler.between(0, 6), PLOT_DEPTH_M - 3, sampler.between(3.0, 3.6), conifers=0.25)

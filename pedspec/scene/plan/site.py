@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pedspec.scene.dice import Dice
 from pedspec.scene.rig_footprint import CAR, in_line
+from pedspec.scene.sampler import Sampler
 from pedspec.scene.street import Footprint, Prop, Roads, Span, Vec2, Zone
 from pedspec.spec.model import Vec3
 
@@ -17,11 +17,11 @@ _SENSOR_GAP_M = 3.0  # along the street, so that nothing parked fills the view o
 class Site:
     """Takes what is placed in the street's frame, and keeps zones and obstacles in the vehicle's."""
 
-    def __init__(self, rules: Rules, dice: Dice, roads: Roads) -> None:
-        self.rules, self.dice, self.roads = rules, dice, roads
-        self.heading_rad = math.radians(dice.between(*rules["heading"]))
-        self.vehicle_y_m = -(dice.whole(0, roads.lanes - 1) + 0.5) * roads.lane_m + dice.between(-0.25, 0.35)
-        self.leaves = "autumn_leaf" if dice.chance(0.15) else "leaf"
+    def __init__(self, rules: Rules, sampler: Sampler, roads: Roads) -> None:
+        self.rules, self.sampler, self.roads = rules, sampler, roads
+        self.heading_rad = math.radians(sampler.between(*rules["heading"]))
+        self.vehicle_y_m = -(sampler.whole(0, roads.lanes - 1) + 0.5) * roads.lane_m + sampler.between(-0.25, 0.35)
+        self.leaves = "autumn_leaf" if sampler.chance(0.15) else "leaf"
         self.props: list[Prop] = []
         self.zones: list[Zone] = []
         self.obstacles = [CAR]

@@ -4,21 +4,21 @@ import math
 
 import numpy as np
 
-from pedspec.scene.dice import Dice
 from pedspec.scene.props.plants import hedge
+from pedspec.scene.sampler import Sampler
 from pedspec.scene.sketch import Finish, Sketch
 from pedspec.scene.street import Span
 from pedspec.streams import stream
 
 
-def boundary(sketch: Sketch, kind: str, spans_m: list[Span], level: int, dice: Dice) -> None:
+def boundary(sketch: Sketch, kind: str, spans_m: list[Span], level: int, sampler: Sampler) -> None:
     """Along the front of a plot, just behind y = 0."""
-    height_m, seed = dice.between(0.9, 1.3), dice.whole(0, 1 << 30)
-    stone = dice.pick((Finish("red_brick", 0x865A4A), Finish("plaster", 0xB4AEA2), Finish("buff_brick", 0x948A78)))
+    height_m, seed = sampler.between(0.9, 1.3), sampler.whole(0, 1 << 30)
+    stone = sampler.pick((Finish("red_brick", 0x865A4A), Finish("plaster", 0xB4AEA2), Finish("buff_brick", 0x948A78)))
     wood, iron, leaf = (
-        Finish("boards", dice.color("fence")),
-        Finish("paint", dice.color("ironwork")),
-        dice.color("leaf"),
+        Finish("boards", sampler.color("fence")),
+        Finish("paint", sampler.color("ironwork")),
+        sampler.color("leaf"),
     )
     for xs_m in spans_m:
         if kind == "hedge":

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pedspec.scene.dice import Dice
+from pedspec.scene.sampler import Sampler
 from pedspec.scene.sketch import Finish, Shape, Sketch
 from pedspec.scene.street import Span
 from pedspec.scene.textures.cells import Cell, cell, cutting, names
@@ -43,27 +43,29 @@ class Opening(NamedTuple):
     window: bool = False  # it gets a sill, and any lintel or shutters
 
 
-def draw_style(dice: Dice, brick: float) -> Style:
+def draw_style(sampler: Sampler, brick: float) -> Style:
     """`brick` is the chance of brick. Plaster takes the colour of each copy."""
     wall = Finish("plaster", tinted=True)
-    if dice.chance(brick):
-        wall = dice.pick((Finish("red_brick", 0x8A6454), Finish("red_brick", 0x70524A), Finish("buff_brick", 0xB09C7C)))
-    elif dice.chance(0.3):
+    if sampler.chance(brick):
+        wall = sampler.pick(
+            (Finish("red_brick", 0x8A6454), Finish("red_brick", 0x70524A), Finish("buff_brick", 0xB09C7C))
+        )
+    elif sampler.chance(0.3):
         wall = Finish("ashlar", 0xD0D0D0, tinted=True)
-    glazing = dice.whole(0, 3)
-    width_m = dice.between(1.4, 1.9) if glazing == 3 else dice.between(1.0, 1.3)
+    glazing = sampler.whole(0, 3)
+    width_m = sampler.between(1.4, 1.9) if glazing == 3 else sampler.between(1.0, 1.3)
     return Style(
         wall=wall,
-        trim=Finish("plaster", dice.color("trim")),
-        plinth=Finish("plaster", dice.color("plinth")),
-        joinery=Finish("fitting", dice.color("joinery")),
-        roof=Finish("roof_tiles", dice.color("roof")),
-        window_m=(width_m, dice.between(1.3, 1.6)),
+        trim=Finish("plaster", sampler.color("trim")),
+        plinth=Finish("plaster", sampler.color("plinth")),
+        joinery=Finish("fitting", sampler.color("joinery")),
+        roof=Finish("roof_tiles", sampler.color("roof")),
+        window_m=(width_m, sampler.between(1.3, 1.6)),
         glazing=glazing,
-        bay_m=width_m + dice.between(1.25, 1.7),
-        storey_m=dice.between(2.8, 3.1),
-        shutters=glazing in (0, 2) and dice.chance(0.45),
-        lintels=glazing != 3 and dice.chance(0.6),
+        bay_m=width_m + sampler.between(1.25, 1.7),
+        storey_m=sampler.between(2.8, 3.1),
+        shutters=glazing in (0, 2) and sampler.chance(0.45),
+        lintels=glazing != 3 and sampler.chance(0.6),
     )
 
 
@@ -73,9 +75,9 @@ def bays(style: Style, width_m: float, sparse: float = 1.0) -> list[float]:
     return [((index + 0.5) / count - 0.5) * width_m for index in range(count)]
 
 
-def window(style: Style, dice: Dice, x_m: float, floor_m: float) -> Opening:
+def window(style: Style, sampler: Sampler, x_m: float, floor_m: float) -> Opening:
     width_m, height_m = style.window_m
-    dressing = dice.whole(0, LIT_ROW)
+    dressing = sampler.whole(0, LIT_ROW)
     finish = Finish("lit_window" if dressing == LIT_ROW else "window")
     picture = cell("windows", names("windows")[4 * dressing + style.glazing])
     return Opening(
@@ -145,15 +147,17 @@ def _opening(sketch: Sketch, style: Style, opening: Opening, level: int) -> None
 
 
 def storeys_of_windows(
-    style: Style, dice: Dice, xs_m: list[float], count: int, ground_m: float = 0.1
+    style: Style, sampler: Sampler, xs_m: list[float], count: int, ground_m: float = 0.1
 ) -> list[list[Opening]]:
-    return [[window(style, dice, x_m, ground_m + storey * style.storey_m) for x_m in xs_m] for storey in range(count)]
+    return [
+        [window(style, sampler, x_m, ground_m + storey * style.storey_m) for x_m in xs_m] for storey in range(count)
+    ]
 
 
 def shell(
     sketch: Sketch,
     style: Style,
-    dice: Dice,
+    sampler: Sampler,
     area: tuple[Span, Span],
     height_m: float,
     front: list[list[Opening]],
@@ -163,26 +167,26 @@ def shell(
     """Four walls. `blind` is the chance that the side walls have no windows."""
     (x0, x1), (y0, y1) = area
     sketch.add(facade(style, x1 - x0, height_m, front, level), ((x0 + x1) / 2, y0, 0))
-    count = 0 if dice.chance(blind) else int(height_m / style.storey_m)
+    count = 0 if sampler.chance(blind) else int(height_m / style.storey_m)
     side = facade(
-        style, y1 - y0, height_m, storeys_of_windows(style, dice, bays(style, y1 - y0, 1.3), count), max(level, 1)
+        style, y1 - y0, height_m, storeys_of_windows(style, sampler, bays(style, y1 - y0, 1.3), count), max(level, 1)
     )
     sketch.add(side, (x0, (y0 + y1) / 2, 0), -math.pi / 2)
     sketch.add(side, (x1, (y0 + y1) / 2, 0), math.pi / 2)
     sketch.box(*area, (0, height_m), style.wall, "Y", foot=0.75)
-    if dice.chance(0.5):
+    if sampler.chance(0.5):
         daubed = Sketch()
-        _daub(daubed, dice, y1 - y0, 2.4 if count == 0 else 0.9)
+        _daub(daubed, sampler, y1 - y0, 2.4 if count == 0 else 0.9)
         for x_m, way in ((x0, -1), (x1, 1)):
             sketch.add(daubed.shape(), (x_m, (y0 + y1) / 2, 0), way * math.pi / 2)
     if level == 0:
         sketch.box((x0 + 0.15, x0 + 0.24), (y0 - 0.11, y0 - 0.02), (0, height_m), GUTTER, "xXy")
 
 
-def _daub(sketch: Sketch, dice: Dice, wall_m: float, height_m: float) -> None:
+def _daub(sketch: Sketch, sampler: Sampler, wall_m: float, height_m: float) -> None:
     """Posters or graffiti along the foot of a wall that is centred on x = 0."""
-    layer, width_m = dice.pick(("posters", "graffiti")), wall_m * dice.between(0.3, 0.95)
-    left_m, picture = dice.between(-wall_m / 2, wall_m / 2 - width_m), cutting(dice, layer, width_m, height_m)
+    layer, width_m = sampler.pick(("posters", "graffiti")), wall_m * sampler.between(0.3, 0.95)
+    left_m, picture = sampler.between(-wall_m / 2, wall_m / 2 - width_m), cutting(sampler, layer, width_m, height_m)
     sketch.wall((left_m, left_m + width_m), -PROUD_M, (0.05, height_m), Finish(layer, 0x848280), (0.7, 1), picture)
 
 

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from pedspec.scene.dice import Dice
 from pedspec.scene.props.boundaries import boundary, party_fence
 from pedspec.scene.props.facades import (
     Opening,
@@ -19,6 +18,7 @@ from pedspec.scene.props.facades import (
 )
 from pedspec.scene.props.plants import bush
 from pedspec.scene.props.sizes import DRIVE_M, PLOT_DEPTH_M, has_drive, plot_width_m
+from pedspec.scene.sampler import Sampler
 from pedspec.scene.sketch import Finish, Shape, Sketch
 from pedspec.scene.street import Span
 from pedspec.scene.textures.cells import Cell, cell, cutting, names
@@ -37,25 +37,30 @@ _DISPLAY_ODDS = {"wares": 7, "posters": 2, "graffiti": 1}
 
 
 def plot(kind: str, variant: int, level: int) -> Shape:
-    sketch, dice, half_m = Sketch(), Dice(stream("plot", kind, variant)), plot_width_m(kind, variant) / 2
+    sketch, sampler, half_m = Sketch(), Sampler(stream("plot", kind, variant)), plot_width_m(kind, variant) / 2
     if kind == "houses":
-        _house(sketch, dice, half_m, level, has_drive(variant))
+        _house(sketch, sampler, half_m, level, has_drive(variant))
     elif kind == "shops":
         trades = names("fascias")[: names("fascias").index("school")]
-        _shop(sketch, dice, half_m, level, trades[variant % len(trades)])
+        _shop(sketch, sampler, half_m, level, trades[variant % len(trades)])
     else:
-        {"apartments": _apartments, "school": _school, "park": _park}[kind](sketch, dice, half_m, level)
+        {"apartments": _apartments, "school": _school, "park": _park}[kind](sketch, sampler, half_m, level)
     return sketch.shape()
 
 
-def _bushes(sketch: Sketch, dice: Dice, xs_m: Span, y_m: float, count: int, radius_m: float, level: int) -> None:
+def _bushes(sketch: Sketch, sampler: Sampler, xs_m: Span, y_m: float, count: int, radius_m: float, level: int) -> None:
     """In a row, each in its own share of it."""
     step_m = (xs_m[1] - xs_m[0]) / count
     for index in range(count):
-        size_m = min(radius_m * dice.between(0.6, 1), step_m / 2.6)
-        x_m = xs_m[0] + index * step_m + dice.between(1.3 * size_m, step_m - 1.3 * size_m)
+        size_m = min(radius_m * sampler.between(0.6, 1), step_m / 2.6)
+        x_m = xs_m[0] + index * step_m + sampler.between(1.3 * size_m, step_m - 1.3 * size_m)
         bush(
-            sketch, stream(dice.whole(0, 1 << 30)), (x_m, y_m, 0), size_m, level, Finish("foliage", dice.color("leaf"))
+            sketch,
+            stream(sampler.whole(0, 1 << 30)),
+            (x_m, y_m, 0),
+            size_m,
+            level,
+            Finish("foliage", sampler.color("leaf")),
         )
 
 
@@ -67,25 +72,25 @@ def _porch(sketch: Sketch, style: Style, x_m: float, y_m: float, half_m: float, 
         sketch.box((x_m - half_m - 0.2, x_m + half_m + 0.2), (y_m - 0.8, y_m), (2.55, 2.67), style.trim, "xXyZz")
 
 
-def _house(sketch: Sketch, dice: Dice, half_m: float, level: int, drive: bool) -> None:
-    style, front_m = draw_style(dice, brick=0.3), dice.between(4.3, 6)
-    xs_m, ys_m = (0.9 - half_m, half_m - DRIVE_M - 0.4), (front_m, front_m + dice.between(7.5, 9))
-    storeys, middle_m = dice.pick((1, 2, 2, 2)), sum(xs_m) / 2
+def _house(sketch: Sketch, sampler: Sampler, half_m: float, level: int, drive: bool) -> None:
+    style, front_m = draw_style(sampler, brick=0.3), sampler.between(4.3, 6)
+    xs_m, ys_m = (0.9 - half_m, half_m - DRIVE_M - 0.4), (front_m, front_m + sampler.between(7.5, 9))
+    storeys, middle_m = sampler.pick((1, 2, 2, 2)), sum(xs_m) / 2
     columns_m = bays(style, xs_m[1] - xs_m[0])
-    front, entrance = storeys_of_windows(style, dice, columns_m, storeys), dice.whole(0, len(columns_m) - 1)
+    front, entrance = storeys_of_windows(style, sampler, columns_m, storeys), sampler.whole(0, len(columns_m) - 1)
     front[0][entrance] = door(style, columns_m[entrance])
     eaves_m, door_m = storeys * style.storey_m + 0.45, middle_m + columns_m[entrance]
-    shell(sketch, style, dice, (xs_m, ys_m), eaves_m, front, level)
-    form, pitch = dice.pick(("eaves", "eaves", "gable", "hip")), dice.between(0.6, 0.95)
+    shell(sketch, style, sampler, (xs_m, ys_m), eaves_m, front, level)
+    form, pitch = sampler.pick(("eaves", "eaves", "gable", "hip")), sampler.between(0.6, 0.95)
     ridge_m = pitched_roof(sketch, style, (xs_m, ys_m), eaves_m, pitch, form, level)
     if form == "eaves" and pitch > 0.7:
         dormers(sketch, style, [middle_m - 1.8, middle_m + 1.8], front_m, eaves_m, pitch)
-    chimney(sketch, middle_m + dice.between(-1.2, 1.2), sum(ys_m) / 2 + 0.6, eaves_m, ridge_m)
+    chimney(sketch, middle_m + sampler.between(-1.2, 1.2), sum(ys_m) / 2 + 0.6, eaves_m, ridge_m)
     _porch(sketch, style, door_m, front_m, 0.65, level)
 
     if drive:
         strip_m = (half_m - DRIVE_M + 0.5, half_m - 0.5)
-        sketch.floor(strip_m, (0, 8.5), PAVED_M, Finish("pavers", dice.color("paving")))
+        sketch.floor(strip_m, (0, 8.5), PAVED_M, Finish("pavers", sampler.color("paving")))
         sketch.box(strip_m, (8.5, 14), (0, 2.5), style.wall, foot=0.7)
         sketch.box((strip_m[0] - 0.1, strip_m[1] + 0.1), (8.35, 14.1), (2.5, 2.66), style.plinth, "xXyYZz")
         sketch.wall(
@@ -94,32 +99,34 @@ def _house(sketch: Sketch, dice: Dice, half_m: float, level: int, drive: bool) -
     spans_m = [(0.03 - half_m, door_m - 0.65), (door_m + 0.65, half_m - (DRIVE_M - 0.4 if drive else 0.03))]
     boundary(
         sketch,
-        dice.weighted({"hedge": 4, "wall": 2, "pickets": 1.5, "railings": 1.5, "boards": 1}),
+        sampler.weighted({"hedge": 4, "wall": 2, "pickets": 1.5, "railings": 1.5, "boards": 1}),
         spans_m,
         level,
-        dice,
+        sampler,
     )
-    party_fence(sketch, 0.06 - half_m, (1.1, PLOT_DEPTH_M - 0.5), Finish("boards", dice.color("fence")))
+    party_fence(sketch, 0.06 - half_m, (1.1, PLOT_DEPTH_M - 0.5), Finish("boards", sampler.color("fence")))
     wider_m = max((0.3 - half_m, door_m - 0.8), (door_m + 0.8, xs_m[1]), key=lambda span: span[1] - span[0])
-    _bushes(sketch, dice, wider_m, 2.6, 2, 1.15, level)
+    _bushes(sketch, sampler, wider_m, 2.6, 2, 1.15, level)
 
 
-def _apartments(sketch: Sketch, dice: Dice, half_m: float, level: int) -> None:
-    style, front_m, storeys = draw_style(dice, brick=0.3), dice.between(3, 4.5), dice.whole(3, 5)
-    gap_m = dice.pick((0.02, 0.02, 1.5))
+def _apartments(sketch: Sketch, sampler: Sampler, half_m: float, level: int) -> None:
+    style, front_m, storeys = draw_style(sampler, brick=0.3), sampler.between(3, 4.5), sampler.whole(3, 5)
+    gap_m = sampler.pick((0.02, 0.02, 1.5))
     xs_m, ys_m = (gap_m - half_m, half_m - gap_m), (front_m, front_m + 11)
-    columns_m, balconies = bays(style, xs_m[1] - xs_m[0], 1.1), dice.chance(0.7)
+    columns_m, balconies = bays(style, xs_m[1] - xs_m[0], 1.1), sampler.chance(0.7)
     style = replace(style, shutters=style.shutters and not balconies)
-    front, entrance = storeys_of_windows(style, dice, columns_m, storeys, 0.4), len(columns_m) // 2
+    front, entrance = storeys_of_windows(style, sampler, columns_m, storeys, 0.4), len(columns_m) // 2
     door_m, height_m = columns_m[entrance], storeys * style.storey_m + 0.7
     front[0][entrance] = Opening(
         (door_m - 0.7, door_m + 0.7), (0.15, 2.5), Finish("shopfront"), cell("shopfronts", "door")
     )
-    shell(sketch, style, dice, (xs_m, ys_m), height_m, front, level, blind=0.15)
-    _roof(sketch, style, dice, (xs_m, ys_m), height_m, level)
+    shell(sketch, style, sampler, (xs_m, ys_m), height_m, front, level, blind=0.15)
+    _roof(sketch, style, sampler, (xs_m, ys_m), height_m, level)
     _porch(sketch, style, door_m, front_m, 1.0, level)
 
-    parapet = dice.pick((style.trim, Finish("boards", dice.color("fence")), Finish("paint", dice.color("joinery"))))
+    parapet = sampler.pick(
+        (style.trim, Finish("boards", sampler.color("fence")), Finish("paint", sampler.color("joinery")))
+    )
     for x_m in (columns_m[1], columns_m[-2]) if balconies and len(columns_m) > 3 else ():
         for storey in range(1, storeys):
             z_m, span_m = 0.4 + storey * style.storey_m, (x_m - 1.3, x_m + 1.3)
@@ -129,43 +136,45 @@ def _apartments(sketch: Sketch, dice: Dice, half_m: float, level: int) -> None:
         z_m = style.storey_m + 0.35
         sketch.box(xs_m, (front_m - 0.08, front_m), (z_m, z_m + 0.18), style.trim, "yZz")
     spans_m = [(0.03 - half_m, door_m - 1.0), (door_m + 1.0, half_m - 0.03)]
-    boundary(sketch, dice.weighted({"hedge": 3, "wall": 2, "railings": 1}), spans_m, level, dice)
-    _bushes(sketch, dice, dice.pick(spans_m), front_m - 1.05, 2, 0.75, level)
+    boundary(sketch, sampler.weighted({"hedge": 3, "wall": 2, "railings": 1}), spans_m, level, sampler)
+    _bushes(sketch, sampler, sampler.pick(spans_m), front_m - 1.05, 2, 0.75, level)
 
 
-def _roof(sketch: Sketch, style: Style, dice: Dice, area: tuple[Span, Span], height_m: float, level: int) -> None:
+def _roof(sketch: Sketch, style: Style, sampler: Sampler, area: tuple[Span, Span], height_m: float, level: int) -> None:
     """For a building that may touch its neighbours."""
-    if dice.chance(0.4):
+    if sampler.chance(0.4):
         flat_roof(sketch, style, area, height_m)
     else:
-        pitch = dice.between(0.5, 0.85)
+        pitch = sampler.between(0.5, 0.85)
         ridge_m = pitched_roof(sketch, style, area, height_m, pitch, "eaves", level, verge_m=0.015)
         if pitch > 0.65:
             dormers(sketch, style, bays(style, area[0][1] - area[0][0], 1.6), area[1][0], height_m, pitch)
         chimney(sketch, area[0][0] + 1, sum(area[1]) / 2, height_m, ridge_m)
 
 
-def _shop(sketch: Sketch, dice: Dice, half_m: float, level: int, trade: str) -> None:
-    style, front_m, upper = draw_style(dice, brick=0.4), dice.between(0.22, 0.45), dice.pick((1, 2, 2, 3))
-    xs_m, ys_m = (0.02 - half_m, half_m - 0.02), (front_m, front_m + dice.between(10, 13))
+def _shop(sketch: Sketch, sampler: Sampler, half_m: float, level: int, trade: str) -> None:
+    style, front_m, upper = draw_style(sampler, brick=0.4), sampler.between(0.22, 0.45), sampler.pick((1, 2, 2, 3))
+    xs_m, ys_m = (0.02 - half_m, half_m - 0.02), (front_m, front_m + sampler.between(10, 13))
     count = round(2 * half_m / 2.9)
-    entrance, bay_m = dice.whole(0, count - 1), (2 * half_m - 0.6) / count
-    displays = dice.pick((("shelves", "posters"), ("cafe", "shelves"), ("office", "posters"), ("posters", "clothes")))
-    ground, lit = [], dice.chance(0.6)
+    entrance, bay_m = sampler.whole(0, count - 1), (2 * half_m - 0.6) / count
+    displays = sampler.pick(
+        (("shelves", "posters"), ("cafe", "shelves"), ("office", "posters"), ("posters", "clothes"))
+    )
+    ground, lit = [], sampler.chance(0.6)
     for index in range(count):
         x_m = 0.3 - half_m + (index + 0.5) * bay_m
         name, reach_m, sill_m = (
-            ("door", 0.65, 0.03) if index == entrance else (dice.pick(displays), bay_m / 2 - 0.16, 0.5)
+            ("door", 0.65, 0.03) if index == entrance else (sampler.pick(displays), bay_m / 2 - 0.16, 0.5)
         )
         finish, picture = Finish("shopfront"), cell("shopfronts", name)
-        if index != entrance and dice.chance(0.8):
-            finish, sill_m = _DISPLAYS[layer := dice.weighted(_DISPLAY_ODDS)][lit], dice.pick((0.1, 0.5))
-            picture = cutting(dice, layer, 2 * reach_m, 2.85 - sill_m)
+        if index != entrance and sampler.chance(0.8):
+            finish, sill_m = _DISPLAYS[layer := sampler.weighted(_DISPLAY_ODDS)][lit], sampler.pick((0.1, 0.5))
+            picture = cutting(sampler, layer, 2 * reach_m, 2.85 - sill_m)
         ground.append(Opening((x_m - reach_m, x_m + reach_m), (sill_m, 2.85), finish, picture))
-    above = storeys_of_windows(style, dice, bays(style, 2 * half_m), upper, SHOP_STOREY_M)
+    above = storeys_of_windows(style, sampler, bays(style, 2 * half_m), upper, SHOP_STOREY_M)
     height_m = SHOP_STOREY_M + upper * style.storey_m + 0.3
-    shell(sketch, style, dice, (xs_m, ys_m), height_m, [ground, *above], level, blind=0.4)
-    _roof(sketch, style, dice, (xs_m, ys_m), height_m, level)
+    shell(sketch, style, sampler, (xs_m, ys_m), height_m, [ground, *above], level, blind=0.4)
+    _roof(sketch, style, sampler, (xs_m, ys_m), height_m, level)
     sketch.floor((-half_m, half_m), (0, front_m + 0.2), PAVED_M, STEP, (0.7, 0.7, 0.4, 0.4))
 
     board_m = (0.3 - half_m, half_m - 0.3)
@@ -175,15 +184,15 @@ def _shop(sketch: Sketch, dice: Dice, half_m: float, level: int, trade: str) -> 
         sketch.wall(span_m, front_m - 0.12, (3.05, 3.75), Finish("fascia"), cell=part)
     sketch.box(board_m, (front_m - 0.12, front_m), (3.05, 3.75), style.plinth, "xXz")
     sketch.box(xs_m, (front_m - 0.2, front_m), (3.75, 3.88), style.trim, "xXyZz")
-    if dice.chance(0.55):
-        _awning(sketch, dice, board_m, front_m, level)
+    if sampler.chance(0.55):
+        _awning(sketch, sampler, board_m, front_m, level)
     else:
-        _hanging_sign(sketch, dice.pick(board_m), front_m, sign)
+        _hanging_sign(sketch, sampler.pick(board_m), front_m, sign)
 
 
-def _awning(sketch: Sketch, dice: Dice, xs_m: Span, wall_m: float, level: int) -> None:
-    cloth = Finish("canvas", dice.color("awning"))
-    stripes = round((xs_m[1] - xs_m[0]) / 0.4) if dice.chance(0.4) and level < 2 else 1
+def _awning(sketch: Sketch, sampler: Sampler, xs_m: Span, wall_m: float, level: int) -> None:
+    cloth = Finish("canvas", sampler.color("awning"))
+    stripes = round((xs_m[1] - xs_m[0]) / 0.4) if sampler.chance(0.4) and level < 2 else 1
     step_m, out_m = (xs_m[1] - xs_m[0]) / stripes, wall_m - 1.15
     for index in range(stripes):
         x0, x1 = xs_m[0] + index * step_m, xs_m[0] + (index + 1) * step_m
@@ -203,20 +212,20 @@ def _hanging_sign(sketch: Sketch, x_m: float, wall_m: float, picture: Cell) -> N
         sketch.quad(*corners, Finish("fascia"), cell=picture)
 
 
-def _school(sketch: Sketch, dice: Dice, half_m: float, level: int) -> None:
-    style = replace(draw_style(dice, brick=0.6), window_m=(2.1, 1.85), bay_m=2.9, storey_m=3.5, shutters=False)
-    front_m, storeys = dice.between(9, 10.5), dice.pick((2, 2, 3))
+def _school(sketch: Sketch, sampler: Sampler, half_m: float, level: int) -> None:
+    style = replace(draw_style(sampler, brick=0.6), window_m=(2.1, 1.85), bay_m=2.9, storey_m=3.5, shutters=False)
+    front_m, storeys = sampler.between(9, 10.5), sampler.pick((2, 2, 3))
     xs_m, ys_m, height_m = (2 - half_m, half_m - 2), (front_m, PLOT_DEPTH_M - 1.5), storeys * style.storey_m + 0.5
     shell(
         sketch,
         style,
-        dice,
+        sampler,
         (xs_m, ys_m),
         height_m,
-        storeys_of_windows(style, dice, bays(style, xs_m[1] - xs_m[0]), storeys),
+        storeys_of_windows(style, sampler, bays(style, xs_m[1] - xs_m[0]), storeys),
         level,
     )
-    if dice.chance(0.5):
+    if sampler.chance(0.5):
         flat_roof(sketch, style, (xs_m, ys_m), height_m)
     else:
         pitched_roof(sketch, style, (xs_m, ys_m), height_m, 0.55, "hip", level)
@@ -226,20 +235,20 @@ def _school(sketch: Sketch, dice: Dice, half_m: float, level: int) -> None:
         Opening((x_m, x_m + 1.2), (0.05, 2.6), Finish("shopfront"), cell("shopfronts", "door"))
         for x_m in (-1.9, -0.6, 0.7)
     ]
-    bright = replace(style, wall=Finish("plaster", dice.pick((0xBCA05C, 0x5C7C98, 0xA0644C, 0xD8D4C8, 0x7C9470))))
-    shell(sketch, bright, dice, hall, 3.9, [doors], level)
+    bright = replace(style, wall=Finish("plaster", sampler.pick((0xBCA05C, 0x5C7C98, 0xA0644C, 0xD8D4C8, 0x7C9470))))
+    shell(sketch, bright, sampler, hall, 3.9, [doors], level)
     flat_roof(sketch, style, hall, 3.9)
     sketch.wall((-2.6, 2.6), front_m - 3.55, (2.9, 3.7), Finish("fascia"), cell=cell("fascias", "school"))
-    sketch.floor((7 - half_m, half_m - 7), (0, front_m), PAVED_M, Finish("pavers", dice.color("paving")))
-    boundary(sketch, "high_railings", [(0.03 - half_m, -1.8), (1.8, half_m - 0.03)], level, dice)
+    sketch.floor((7 - half_m, half_m - 7), (0, front_m), PAVED_M, Finish("pavers", sampler.color("paving")))
+    boundary(sketch, "high_railings", [(0.03 - half_m, -1.8), (1.8, half_m - 0.03)], level, sampler)
 
 
-def _park(sketch: Sketch, dice: Dice, half_m: float, level: int) -> None:
-    path_m = dice.between(-1, 1)
+def _park(sketch: Sketch, sampler: Sampler, half_m: float, level: int) -> None:
+    path_m = sampler.between(-1, 1)
     sketch.floor((path_m - 0.9, path_m + 0.9), (0, 12), PAVED_M, Finish("asphalt", 0x9C907C))
     spans_m = [(0.03 - half_m, path_m - 1), (path_m + 1, half_m - 0.03)]
-    if dice.chance(0.6):
-        boundary(sketch, dice.pick(("hedge", "hedge", "railings")), spans_m, level, dice)
+    if sampler.chance(0.6):
+        boundary(sketch, sampler.pick(("hedge", "hedge", "railings")), spans_m, level, sampler)
     for span_m in spans_m:
-        _bushes(sketch, dice, span_m, dice.between(2.6, 3), 2, 1.3, level)
-    _bushes(sketch, dice, (-half_m, half_m), 19, 3, 2.4, max(level, 1))
+        _bushes(sketch, sampler, span_m, sampler.between(2.6, 3), 2, 1.3, level)
+    _bushes(sketch, sampler, (-half_m, half_m), 19, 3, 2.4, max(level, 1))

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from pedspec.arrays import Floats, Ints
-from pedspec.scene.dice import Dice
+from pedspec.scene.sampler import Sampler
 from pedspec.scene.tables import table
 
 Cell = tuple[float, float, float, float]  # left, top, right, bottom, from 0 to 1
@@ -24,11 +24,11 @@ def cell(layer: str, name: str) -> Cell:
     return column / columns + MARGIN, row / rows + MARGIN, (column + 1) / columns - MARGIN, (row + 1) / rows - MARGIN
 
 
-def cutting(dice: Dice, layer: str, width_m: float, height_m: float) -> Cell:
+def cutting(sampler: Sampler, layer: str, width_m: float, height_m: float) -> Cell:
     """Any piece of a repeating layer, enlarged or shrunk a little, and perhaps mirrored."""
-    scale = dice.between(0.5, 1.3) / table("materials")["layers"][layer]["tile_m"]
-    left, top = dice.between(0, 1), dice.between(0, 1)
-    return left, top, left + dice.pick((-1, 1)) * width_m * scale, top + height_m * scale
+    scale = sampler.between(0.5, 1.3) / table("materials")["layers"][layer]["tile_m"]
+    left, top = sampler.between(0, 1), sampler.between(0, 1)
+    return left, top, left + sampler.pick((-1, 1)) * width_m * scale, top + height_m * scale
 
 
 def within(picture: Cell, outline: Floats) -> Floats:

@@ -10,7 +10,7 @@ from pedspec.scene.tables import table
 T = TypeVar("T")
 
 
-class Dice:
+class Sampler:
     def __init__(self, rng: Generator) -> None:
         self.rng = rng
 
