@@ -89,7 +89,7 @@ class Recipe:
             "scene",
             (spec.seed, frame.split, frame.index, series),
             (scenario.street, scenario.zones, scenario.activities, scenario.grouped, scenario.distance_m),
-            (self.versions["body"], frame.people, frame.roles),
+            (self.versions["body"], frame.people, frame.appearances),
             exposed_sensors(spec.rig),
             (_geometry(spec.rig.primary), replace(spec.labels, box="visible", vehicles=False, box3d_size=None)),
         )

@@ -127,7 +127,9 @@ def _cannot_fit(spec: Spec, frame: FramePlan, most: int, refusals: Counter[Refus
         advice += f" Everyone is in the zone {zones[0]}, which {zone_rule(zones[0])}."
     else:
         advice += f" They stand only in the scenario's `zones`: {listing(zones, 'and')}."
-    if quotas := [name for name in ("distance", "group") if any(getattr(role, name) for role in frame.roles)]:
+    if quotas := [
+        name for name in ("distance", "group") if any(getattr(appearance, name) for appearance in frame.appearances)
+    ]:
         advice += f" Or ease the quota on {' or '.join(f'`{name}`' for name in quotas)}."
     if most and "`pedestrians`" not in advice:
         advice += " Fewer `pedestrians` may fit as well."

@@ -9,7 +9,7 @@ import numpy as np
 
 from pedspec.layout.scene import Actor
 from pedspec.planner.groups import EMPTY_HANDED, GROUP_SIZES
-from pedspec.planner.model import FramePlan, Role
+from pedspec.planner.model import Appearance, FramePlan
 from pedspec.spec.bands import ANY, Band, edges
 
 _HAND_IN_HAND = 0.7  # of the very young who have company and could hold an adult's hand
@@ -47,18 +47,18 @@ def form_parties(
     behind them; then the many and the short, who are the hardest to show. A party goes to the zone of its
     first member, among `zones`.
     """
-    roles = frame.roles or (Role(),) * len(actors)
-    dealt = any(role.group for role in roles)
+    appearances = frame.appearances or (Appearance(),) * len(actors)
+    planned = any(appearance.group for appearance in appearances)
     parties = []
-    for members, group in _as_dealt(roles) if dealt else _by_chance(frame, roles, actors, rng):
-        role, zone = roles[members[0]], zones[members[0]]
+    for members, group in _as_planned(appearances) if planned else _by_chance(frame, appearances, actors, rng):
+        appearance, zone = appearances[members[0]], zones[members[0]]
         if group == "holding_hands":
             members = sorted(members, key=lambda member: frame.people[member].age_years)
-        activity = role.activity or _activity(frame, [actors[member] for member in members], group, rng)
-        (near_m, far_m), (start_m, end_m) = frame.scenario.distance_m, _band(role.distance)
-        visibility = tuple(_band(roles[member].visibility) for member in members)
+        activity = appearance.activity or _activity(frame, [actors[member] for member in members], group, rng)
+        (near_m, far_m), (start_m, end_m) = frame.scenario.distance_m, _band(appearance.distance)
+        visibility = tuple(_band(appearances[member].visibility) for member in members)
         distance_m = max(near_m, start_m), min(far_m, end_m - 0.001)  # a label has millimetres
-        parties.append(Party(tuple(members), group, activity, distance_m, visibility, dealt, zone, bool(frame.clip)))
+        parties.append(Party(tuple(members), group, activity, distance_m, visibility, planned, zone, bool(frame.clip)))
 
     def turn(party: Party) -> tuple[float, ...]:
         shortest_m = min(actors[member].figure.height_m for member in party.members)
@@ -76,31 +76,35 @@ def _band(name: str | None) -> Band:
     return edges(name) if name else ANY
 
 
-def _as_dealt(roles: Sequence[Role]) -> Iterator[tuple[list[int], str]]:
+def _as_planned(appearances: Sequence[Appearance]) -> Iterator[tuple[list[int], str]]:
     together: dict[int, list[int]] = {}
-    for index, role in enumerate(roles):
-        together.setdefault(role.party or -1 - index, []).append(index)
-    return ((members, roles[members[0]].group or "alone") for members in together.values())
+    for index, appearance in enumerate(appearances):
+        together.setdefault(appearance.group_number or -1 - index, []).append(index)
+    return ((members, appearances[members[0]].group or "alone") for members in together.values())
 
 
 def _by_chance(
-    frame: FramePlan, roles: Sequence[Role], actors: Sequence[Actor], rng: np.random.Generator
+    frame: FramePlan, appearances: Sequence[Appearance], actors: Sequence[Actor], rng: np.random.Generator
 ) -> Iterator[tuple[list[int], str]]:
-    """Company among those whose roles are alike and need no cover. Children are the likeliest to have it."""
+    """Company among those whose appearances are alike and need no cover. Children are the likeliest to have it."""
     share, size = float(frame.scenario.grouped), float(np.mean(GROUP_SIZES))
     chance = share / (size - share * (size - 1))  # that a party is more than one, for that share of the people
     ages = [person.age for person in frame.people]
     empty_handed = [all(actor.figure.look[name] == "none" for name in EMPTY_HANDED) for actor in actors]
-    waiting = sorted(rng.permutation(len(roles)).tolist(), key=lambda index: ages[index] != "very_young")
+    waiting = sorted(rng.permutation(len(appearances)).tolist(), key=lambda index: ages[index] != "very_young")
     while waiting:
         first = waiting.pop(0)
-        role, child = roles[first], ages[first] == "very_young"
-        alike = [index for index in waiting if roles[index] == role and _band(role.visibility)[1] == math.inf]
+        appearance, child = appearances[first], ages[first] == "very_young"
+        alike = [
+            index
+            for index in waiting
+            if appearances[index] == appearance and _band(appearance.visibility)[1] == math.inf
+        ]
         if not alike or rng.random() >= (share if child else chance):
             yield [first], "alone"
             continue
         guardians = [index for index in alike if ages[index] in ("adult", "old") and empty_handed[index]]
-        can_hold = child and guardians and empty_handed[first] and role.activity != "looking_at_phone"
+        can_hold = child and guardians and empty_handed[first] and appearance.activity != "looking_at_phone"
         if can_hold and rng.random() < _HAND_IN_HAND:
             others, group = guardians[:1], "holding_hands"
         else:

@@ -1,4 +1,4 @@
-"""A clip is dealt as one frame would be: one street, one list of people, one light."""
+"""A clip is planned as one frame would be: one street, one list of people, one light."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -12,7 +12,7 @@ def count_streets(frames: int, clips: Clips | None) -> int:
     return -(-frames // clips.length) if clips else frames
 
 
-def as_dealt(split: Split) -> Split:
+def by_street(split: Split) -> Split:
     return replace(split, frames=count_streets(split.frames, split.clips))
 
 

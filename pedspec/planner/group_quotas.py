@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pedspec.arrays import Ints
-from pedspec.planner.dealing import Key, deal
+from pedspec.planner.apportionment import Key, apportion
 from pedspec.planner.groups import BACKTRACK_FRAMES, EMPTY_HANDED, SHARED, Grouping, GroupSearch
 from pedspec.spec.diagnostics import Diagnostic, SpecError
 from pedspec.spec.model import Quotas, Scenario, Spec, Split
@@ -59,7 +59,7 @@ def head_ranges(scenarios: Sequence[Scenario]) -> Ints:
 
 def _has_room(quotas: Quotas, scenarios: Sequence[Scenario]) -> bool:
     weights = [scenario.share * (1 - scenario.empty) for scenario in scenarios]
-    ranges = head_ranges(scenarios)[deal([weight / sum(weights) for weight in weights], _TRIAL_FRAMES, ("trial",))]
+    ranges = head_ranges(scenarios)[apportion([weight / sum(weights) for weight in weights], _TRIAL_FRAMES, ("trial",))]
     heads = stream("trial", "heads").integers(ranges[:, 0], ranges[:, 1], endpoint=True)
     search = GroupSearch(quotas, heads, ranges, ("trial",))
     if not all(search.advance(_TRIAL_FAILURES) for _ in heads):

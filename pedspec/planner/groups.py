@@ -15,8 +15,8 @@ from math import lcm
 import numpy as np
 
 from pedspec.arrays import Ints
-from pedspec.planner.dealing import Key
-from pedspec.planner.kinds import ADULT, SHAPE, deal_kinds
+from pedspec.planner.apportionment import Key
+from pedspec.planner.kinds import ADULT, SHAPE, assign_kinds
 from pedspec.spec.appearances import tolerance
 from pedspec.spec.model import Quotas, Shares
 from pedspec.streams import stream
@@ -102,7 +102,7 @@ class GroupSearch:
         self._quotas = {name: _Quota(quotas[name]) for name in (*SHARED, *EMPTY_HANDED) if name in quotas}
         self._group = _Quota(quotas["group"])
         self._drawn, self._ranges = heads.tolist(), ranges
-        self._kinds = deal_kinds(quotas, int(ranges[:, 1].sum()), key)
+        self._kinds = assign_kinds(quotas, int(ranges[:, 1].sum()), key)
         self._ages = (self._kinds // int(np.prod(SHAPE[1:]))).tobytes()
         # Numpy's generators are ten times slower at single draws.
         self._draw = random.Random(int(stream(*key, "group").integers(2**63))).random

@@ -1,4 +1,4 @@
-"""Dealing the kind of each pedestrian: one value of every attribute.
+"""Assigning the kind of each pedestrian: one value of every attribute.
 
 Age, sex and beard depend on one another, since only adult and old males have beards. Halving a count and rounding to
 the nearest errs by 1/2 at most, and halving the result again by less than 1. That gives the grown-ups, and among them
@@ -12,7 +12,7 @@ from fractions import Fraction
 import numpy as np
 
 from pedspec.arrays import Bools, Floats, Ints
-from pedspec.planner.dealing import Deck, Key, blocks, floors
+from pedspec.planner.apportionment import Apportioner, Key, blocks, floors
 from pedspec.spec.model import ATTRIBUTES, Quotas
 
 SHAPE = tuple(len(values) for values in ATTRIBUTES.values())
@@ -32,9 +32,11 @@ def kind_shares(quotas: Quotas) -> Floats:
     return np.einsum("a,s,t,asb->astb", age, sex, skin_tone, np.stack([1 - bearded, bearded], axis=-1)).ravel()
 
 
-def deal_kinds(quotas: Quotas, count: int, key: Key) -> Ints:
+def assign_kinds(quotas: Quotas, count: int, key: Key) -> Ints:
     """(count,) kinds, of which every prefix meets every quota."""
-    ages, sexes, tones = (Deck(list(quotas[name].values()), (*key, name)) for name in ("age", "sex", "skin_tone"))
+    ages, sexes, tones = (
+        Apportioner(list(quotas[name].values()), (*key, name)) for name in ("age", "sex", "skin_tone")
+    )
     kinds = [np.zeros(0, np.int8)]
     lean, tone_surplus = 0.0, np.zeros((SHAPE[0] + SHAPE[1], SHAPE[2]))
     for start, size in blocks(count):
@@ -44,10 +46,10 @@ def deal_kinds(quotas: Quotas, count: int, key: Key) -> Ints:
         # The sex quota overrules some wishes, and not evenly. The next block leans against what that did to this one.
         # The first block is all that a small split gets, so it tries several leans.
         leans = (lean,) if start else _FIRST_LEANS
-        deals = {each: _males(quotas, start, int(sexes.dealt[1]), grown, beard, each) for each in leans}
-        surplus = {each: _surplus_boys(quotas, deal[~grown]) for each, deal in deals.items()}
+        options = {each: _males(quotas, start, int(sexes.counted[1]), grown, beard, each) for each in leans}
+        surplus = {each: _surplus_boys(quotas, option[~grown]) for each, option in options.items()}
         lean = min(leans, key=lambda each: abs(surplus[each]))
-        sex = deals[lean]
+        sex = options[lean]
         lean += 2 * surplus[lean] / size
         sex = sexes.shuffle(sex, least=beard, classes=grown)
         groups = np.stack([age, SHAPE[0] + sex], axis=1)

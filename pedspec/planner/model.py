@@ -16,10 +16,10 @@ class ClipStep:
 
 
 @dataclass(frozen=True)
-class Role:
+class Appearance:
     """What quotas ask of one person in one frame. None leaves it to layout."""
 
-    party: int = 0  # people with the same number, from 1, keep each other company
+    group_number: int = 0  # people with the same number, from 1, are one group
     group: str | None = None
     activity: str | None = None
     visibility: str | None = None  # the name of a band, as is `distance`
@@ -35,7 +35,7 @@ class FramePlan:
     people: tuple[Identity, ...]  # nobody twice
     time: str
     weather: str
-    roles: tuple[Role, ...] = ()  # one for each of `people`, or none
+    appearances: tuple[Appearance, ...] = ()  # one for each of `people`, or none
     clip: ClipStep | None = None
     base: "FramePlan | None" = None  # of a copy, which has the same `index`
     change: Change | None = None

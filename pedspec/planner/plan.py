@@ -10,12 +10,12 @@ import numpy as np
 from pedspec.arrays import Bools, Ints
 from pedspec.people.identity import Identity
 from pedspec.planner import clips, numbering, pool, tables, variants
-from pedspec.planner.dealing import count_values, deal
+from pedspec.planner.appearances import Appearances
+from pedspec.planner.apportionment import apportion, count_values
 from pedspec.planner.group_quotas import asks_for_groups, check_groups, counted_together, find_groups, head_ranges
 from pedspec.planner.groups import BACKTRACK_FRAMES, Grouping
-from pedspec.planner.kinds import KINDS, deal_kinds
+from pedspec.planner.kinds import KINDS, assign_kinds
 from pedspec.planner.model import FramePlan
-from pedspec.planner.roles import Roles
 from pedspec.planner.tables import CrossRow, Group, QuotaRow
 from pedspec.spec.model import Change, Clips, Scenario, Shares, Spec, Split
 from pedspec.streams import stream
@@ -43,7 +43,7 @@ class SplitPlan:
     scenarios: tuple[Scenario, ...]
     _frames: _Frames = field(repr=False)
     _people: Ints = field(repr=False)  # (pedestrians,) indices into `identities`
-    _roles: Roles = field(repr=False)
+    _appearances: Appearances = field(repr=False)
     clips: Clips | None = None  # with these, `_frames` has a row a clip, and `pedestrians` counts tracks
     changes: tuple[Change, ...] = ()
 
@@ -65,15 +65,15 @@ class SplitPlan:
     @cached_property
     def altered(self) -> Bools:
         """(changes, frames) which frames each change would alter, and so makes a copy of."""
-        dealt, rows = self._frames, []
+        assigned, rows = self._frames, []
         for change in self.changes:
             if change.of_people:
                 other = np.array([getattr(one, change.attribute) != change.value for one in self.identities], bool)
-                rows.append(np.diff(np.r_[0, np.cumsum(other[self._people])][dealt.offsets]) > 0)
+                rows.append(np.diff(np.r_[0, np.cumsum(other[self._people])][assigned.offsets]) > 0)
             else:
                 own = list(getattr(self.scenarios[0], change.attribute)).index(change.value)
-                rows.append(getattr(dealt, change.attribute) != own)
-        return self._by_frame(np.array(rows, bool).reshape(len(rows), len(dealt.scenario)), self.frames) > 0
+                rows.append(getattr(assigned, change.attribute) != own)
+        return self._by_frame(np.array(rows, bool).reshape(len(rows), len(assigned.scenario)), self.frames) > 0
 
     @property
     def copies(self) -> int:
@@ -88,29 +88,29 @@ class SplitPlan:
     def frames_in(self, start: int = 0, stop: int | None = None) -> Iterator[FramePlan]:
         """The frames from `start` up to `stop` or the split's end. It costs nothing to start late."""
         if self.clips is None:
-            return self._dealt(start, stop)
+            return self._street_plans(start, stop)
         indices = range(self.frames)[start:stop]
-        openings = self._dealt(indices.start // self.clips.length, clips.count_streets(indices.stop, self.clips))
+        openings = self._street_plans(indices.start // self.clips.length, clips.count_streets(indices.stop, self.clips))
         number = partial(numbering.synthetic_number, self.slot, mixed=self.mixed)
         return clips.unroll(openings, self.clips, indices, number)
 
-    def _by_frame(self, dealt: Ints, frames: int) -> Ints:
-        return np.repeat(dealt, self.clips.length, axis=-1)[..., :frames] if self.clips else dealt
+    def _by_frame(self, assigned: Ints, frames: int) -> Ints:
+        return np.repeat(assigned, self.clips.length, axis=-1)[..., :frames] if self.clips else assigned
 
-    def _dealt(self, start: int, stop: int | None) -> Iterator[FramePlan]:
-        dealt = self._frames
+    def _street_plans(self, start: int, stop: int | None) -> Iterator[FramePlan]:
+        assigned = self._frames
         for index in range(self.frames)[start:stop]:
-            scenario = self.scenarios[dealt.scenario[index]]
-            members = self._people[dealt.offsets[index] : dealt.offsets[index + 1]].tolist()
+            scenario = self.scenarios[assigned.scenario[index]]
+            members = self._people[assigned.offsets[index] : assigned.offsets[index + 1]].tolist()
             yield FramePlan(
                 split=self.name,
                 index=index,
                 number=numbering.synthetic_number(self.slot, index, self.mixed),
                 scenario=scenario,
                 people=tuple(self.identities[member] for member in members),
-                time=list(scenario.time)[dealt.time[index]],
-                weather=list(scenario.weather)[dealt.weather[index]],
-                roles=self._roles.of(*dealt.offsets[index : index + 2].tolist()),
+                time=list(scenario.time)[assigned.time[index]],
+                weather=list(scenario.weather)[assigned.weather[index]],
+                appearances=self._appearances.of(*assigned.offsets[index : index + 2].tolist()),
             )
 
     def likeness(self, other: "SplitPlan") -> Ints:
@@ -124,13 +124,13 @@ class SplitPlan:
         same = heads == np.diff(theirs)
         places = {identity: place for place, identity in enumerate(other.identities)}
         there = np.array([places.get(identity, -1) for identity in self.identities], np.int32)
-        for seat in range(heads.max(initial=0)):
-            taken = np.flatnonzero(same & (heads > seat))
-            same[taken] = there[self._people[own[taken] + seat]] == other._people[theirs[taken] + seat]
-            same[taken] &= self._roles.agree(own[taken] + seat, other._roles, theirs[taken] + seat)
+        for position in range(heads.max(initial=0)):
+            taken = np.flatnonzero(same & (heads > position))
+            same[taken] = there[self._people[own[taken] + position]] == other._people[theirs[taken] + position]
+            same[taken] &= self._appearances.agree(own[taken] + position, other._appearances, theirs[taken] + position)
         numbers = same * 2 + (heads > 0)
-        for dealt in (self._frames, other._frames):
-            for column in (dealt.scenario, dealt.time, dealt.weather):
+        for assigned in (self._frames, other._frames):
+            for column in (assigned.scenario, assigned.time, assigned.weather):
                 numbers = numbers << 8 | column[:shared]
         return self._by_frame(numbers, frames)
 
@@ -152,35 +152,35 @@ def make_plan(spec: Spec) -> Plan:
     splits, cross = [], list[CrossRow]()
     quotas, blend, conditions = list[QuotaRow](), list[QuotaRow](), list[QuotaRow]()
     for whole in spec.splits:
-        split = clips.as_dealt(whole)
-        frames, groupings = _with_groups(spec.seed, split, _deal_frames(spec.seed, split, conditions))
-        kinds, roles, groups = _deal_people(spec.seed, split, frames, groupings)
-        cast = _cast(spec, split, numbering.slot(spec, split), frames, kinds, roles)
-        splits.append(replace(cast, frames=whole.frames, clips=whole.clips, changes=whole.changes))
+        split = clips.by_street(whole)
+        frames, groupings = _with_groups(spec.seed, split, _assign_frames(spec.seed, split, conditions))
+        kinds, appearances, groups = _assign_people(spec.seed, split, frames, groupings)
+        planned = _split_plan(spec, split, numbering.slot(spec, split), frames, kinds, appearances)
+        splits.append(replace(planned, frames=whole.frames, clips=whole.clips, changes=whole.changes))
         quotas += [row for group in groups for row in tables.quota_rows(split.name, group)]
         blend += tables.quota_rows(split.name, tables.blend(groups))
         cross += tables.cross_rows(split.name, groups)
     return Plan(spec, tuple(splits), tuple(quotas), tuple(blend), tuple(cross), tuple(conditions))
 
 
-def _deal_frames(seed: int, split: Split, rows: list[QuotaRow]) -> _Frames:
-    """Appends what was dealt to `rows`."""
+def _assign_frames(seed: int, split: Split, rows: list[QuotaRow]) -> _Frames:
+    """Appends what was assigned to `rows`."""
 
-    def dealt(scenario: str | None, attribute: str, shares: Shares, count: int) -> Ints:
-        values = deal(list(shares.values()), count, (seed, split.name, scenario or "", attribute))
+    def assigned(scenario: str | None, attribute: str, shares: Shares, count: int) -> Ints:
+        values = apportion(list(shares.values()), count, (seed, split.name, scenario or "", attribute))
         rows.extend(tables.share_rows(split.name, scenario, attribute, shares, count_values(values, len(shares))))
         return values
 
-    which = dealt(None, "scenario", {scenario.name: scenario.share for scenario in split.scenarios}, split.frames)
+    which = assigned(None, "scenario", {scenario.name: scenario.share for scenario in split.scenarios}, split.frames)
     heads, time, weather = np.zeros((3, split.frames), np.int8)
     for index, scenario in enumerate(split.scenarios):
         own = np.flatnonzero(which == index)
         fewest, most = scenario.pedestrians
         drawn = fewest + stream(seed, split.name, scenario.name, "heads").random(len(own)) * (most - fewest + 1)
-        empty = dealt(scenario.name, "empty", {"no": 1 - scenario.empty, "yes": scenario.empty}, len(own))
+        empty = assigned(scenario.name, "empty", {"no": 1 - scenario.empty, "yes": scenario.empty}, len(own))
         heads[own] = np.where(empty, 0, drawn)
-        time[own] = dealt(scenario.name, "time", scenario.time, len(own))
-        weather[own] = dealt(scenario.name, "weather", scenario.weather, len(own))
+        time[own] = assigned(scenario.name, "time", scenario.time, len(own))
+        weather[own] = assigned(scenario.name, "weather", scenario.weather, len(own))
     return _Frames(which, time, weather, np.concatenate([[0], np.cumsum(heads)]))
 
 
@@ -201,7 +201,7 @@ def _heads_ahead(seed: int, split: Split, scenarios: list[int], count: int) -> t
     """The head counts, and their ranges, of `count` or more frames of these scenarios, as a longer split has them."""
     extra = BACKTRACK_FRAMES
     while True:
-        longer = _deal_frames(seed, replace(split, frames=split.frames + extra), [])
+        longer = _assign_frames(seed, replace(split, frames=split.frames + extra), [])
         heads = np.diff(longer.offsets)
         own = np.isin(longer.scenario, scenarios) & (heads > 0)
         if own.sum() >= count or extra >= _MOST_LOOK_AHEAD:
@@ -209,25 +209,27 @@ def _heads_ahead(seed: int, split: Split, scenarios: list[int], count: int) -> t
         extra *= 16
 
 
-def _deal_people(
+def _assign_people(
     seed: int, split: Split, frames: _Frames, groupings: dict[str | None, Grouping]
-) -> tuple[Ints, Roles, list[Group]]:
+) -> tuple[Ints, Appearances, list[Group]]:
     heads = np.diff(frames.offsets).astype(np.int8)
     kinds = np.empty(frames.offsets[-1], np.int8)
-    roles, groups = Roles(len(kinds)), []
+    appearances, groups = Appearances(len(kinds)), []
     for name, scenarios in counted_together(split).items():
         quotas, key = split.scenarios[scenarios[0]].quotas or split.quotas, (seed, split.name, name or "")
         own_frames, grouping = np.isin(frames.scenario, scenarios), groupings.get(name)
         own = np.repeat(own_frames, heads)
-        kinds[own] = dealt = grouping.kinds if grouping else deal_kinds(quotas, int(np.count_nonzero(own)), key)
-        others = roles.deal(quotas, own, heads[own_frames], grouping, key)
-        groups.append(Group(name, quotas, count_values(dealt, len(KINDS)), others))
-    return kinds, roles, groups
+        kinds[own] = assigned = grouping.kinds if grouping else assign_kinds(quotas, int(np.count_nonzero(own)), key)
+        others = appearances.assign(quotas, own, heads[own_frames], grouping, key)
+        groups.append(Group(name, quotas, count_values(assigned, len(KINDS)), others))
+    return kinds, appearances, groups
 
 
-def _cast(spec: Spec, split: Split, slot: int, frames: _Frames, kinds: Ints, roles: Roles) -> SplitPlan:
+def _split_plan(
+    spec: Spec, split: Split, slot: int, frames: _Frames, kinds: Ints, appearances: Appearances
+) -> SplitPlan:
     members = pool.first_members(pool.expected_kinds(split), spec.identities)
-    people = pool.cast(members, kinds, frames.offsets)
+    people = pool.choose_members(members, kinds, frames.offsets)
     used = count_values(people, len(members)) > 0
     identities, ranks = [], Counter[int]()
     for member, kind in enumerate(members):
@@ -235,7 +237,7 @@ def _cast(spec: Spec, split: Split, slot: int, frames: _Frames, kinds: Ints, rol
             identities.append(pool.identity(spec.seed, split.name, member, kind, ranks[kind]))
         ranks[kind] += 1
     people = (np.cumsum(used) - 1).astype(people.dtype)[people]
-    identities, people = roles.dress(identities, people)
+    identities, people = appearances.with_looks(identities, people)
     grown = len(members) - spec.identities
     mixed = bool(split.real)
     return SplitPlan(
@@ -249,5 +251,5 @@ def _cast(spec: Spec, split: Split, slot: int, frames: _Frames, kinds: Ints, rol
         split.scenarios,
         frames,
         people,
-        roles,
+        appearances,
     )

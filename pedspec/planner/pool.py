@@ -1,4 +1,4 @@
-"""A split's pool of identities, and who of them plays each pedestrian."""
+"""A split's pool of identities, and which of them each pedestrian is."""
 
 from collections.abc import Sequence
 
@@ -37,7 +37,7 @@ def first_members(shares: Floats, size: int) -> list[int]:
     return members
 
 
-def cast(members: list[int], kinds: Ints, offsets: Ints) -> Ints:
+def choose_members(members: list[int], kinds: Ints, offsets: Ints) -> Ints:
     """The member of the pool for each of `kinds`, where frame i has the people from offsets[i] to offsets[i + 1].
 
     The members of a kind take turns, so a frame's people differ. Where a frame has more of a kind than the pool,
@@ -54,10 +54,10 @@ def cast(members: list[int], kinds: Ints, offsets: Ints) -> Ints:
         have = np.bincount(members, minlength=len(KINDS))
         sizes = [_sizes(frames[slots], have[kind]) for kind, slots in enumerate(by_kind)]
         members += [kind for _, kind in sorted(_newcomers(by_kind, sizes, have, frames))]
-        roster = np.array(members)
+        member_kinds = np.array(members)
         for kind, slots in enumerate(by_kind):
             turn = (turns[kind] + np.arange(len(slots))) % sizes[kind]
-            chosen[people][slots] = np.flatnonzero(roster == kind)[turn]
+            chosen[people][slots] = np.flatnonzero(member_kinds == kind)[turn]
             turns[kind] += len(slots)
     return chosen
 

@@ -58,7 +58,7 @@ def quota_rows(split: str, group: Group) -> Iterator[QuotaRow]:
 
 
 def blend(groups: list[Group]) -> Group:
-    """All groups as one, each weighted by its pedestrians, in the attributes whose values they all deal."""
+    """All groups as one, each weighted by its pedestrians, in the attributes whose values they all apportion."""
     sizes = [int(group.counts.sum()) for group in groups]
     common = {
         attribute: shares

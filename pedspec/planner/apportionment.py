@@ -1,9 +1,9 @@
 """Sequences of values whose every prefix meets given shares to within one.
 
-After n slots, a value with share p has been dealt floor(np) or ceil(np) times. So its k-th card may lie in any slot
-from floor((k-1)/p) + 1 to ceil(k/p): its window. Dealing by earliest deadline keeps every card in its window, but is
-periodic, and two periodic sequences lock in phase (every child a girl). So each card is then moved to a random place
-in its window.
+After n slots, a value with share p has occurred floor(np) or ceil(np) times. So its k-th entry may lie in any slot
+from floor((k-1)/p) + 1 to ceil(k/p): its window. Filling by earliest deadline keeps every entry in its window, but is
+periodic, and two periodic sequences lock in phase (every child a girl). So each entry is then moved to a random
+place in its window.
 """
 
 from collections.abc import Iterator, Sequence
@@ -19,15 +19,15 @@ Key = tuple[int | str, ...]
 
 _FIRST_BLOCK, _LARGEST_BLOCK = 1 << 10, 1 << 16
 _ROUND = tuple((distance, odd) for distance in (1, 2, 1, 3) for odd in (0, 1))  # of an odd-even sort
-# Sorting carries a rare card across its wide window, but favours some slots of a narrow one. Coin tosses even that out.
+# Sorting carries a rare entry across its wide window, but favours some slots of a narrow one. Coin tosses even that out.
 _SORTING_ROUNDS, _RANDOM_ROUNDS = 3, 3
 _TICKS = 64  # to a slot
-_REACH = 50  # slots that a card may move each way; twice this and a swap fit in a byte
+_REACH = 50  # slots that a entry may move each way; twice this and a swap fit in a byte
 _FREE = np.iinfo(np.int64).max
 
 
 def blocks(count: int) -> Iterator[tuple[int, int]]:
-    """The start and size of blocks that cover `count` slots. A longer deal has the same ones, and more."""
+    """The start and size of blocks that cover `count` slots. A longer sequence has the same ones, and more."""
     start = 0
     while start < count:
         size = min(max(start, _FIRST_BLOCK), _LARGEST_BLOCK)
@@ -44,28 +44,28 @@ def floors(base: int, steps: Ints, rate: Fraction, offset: Fraction = Fraction()
     return ((steps.astype(np.int64 if fits else object) * step + remainder) // scale + whole).astype(np.int64)
 
 
-def _windows(share: Fraction, dealt: int, cards: int, start: int) -> tuple[Ints, Ints]:
-    """The first and last slot, counted from 0 at `start`, of the `cards` that follow the `dealt` ones."""
+def _windows(share: Fraction, counted: int, entries: int, start: int) -> tuple[Ints, Ints]:
+    """The first and last slot, counted from 0 at `start`, of the `entries` that follow the `counted` ones."""
     # Past the horizon a deadline only has to be late, and the tiniest share would overflow.
     spacing = min(1 / share, Fraction(2**40))
-    index = np.arange(cards)
-    return floors(dealt, index, spacing) - start, -floors(dealt + 1, index, -spacing) - 1 - start
+    index = np.arange(entries)
+    return floors(counted, index, spacing) - start, -floors(counted + 1, index, -spacing) - 1 - start
 
 
-def by_deadline(shares: Sequence[Fraction], dealt: Ints, size: int) -> Ints:
-    """The next `size` values after the counts `dealt`: each slot gets the open card whose window ends first."""
-    start = int(dealt.sum())
+def by_deadline(shares: Sequence[Fraction], counted: Ints, size: int) -> Ints:
+    """The next `size` values after the counts `counted`: each slot gets the open entry whose window ends first."""
+    start = int(counted.sum())
     firsts, ranks = [], []
-    for value, (share, count) in enumerate(zip(shares, dealt.tolist(), strict=True)):
+    for value, (share, count) in enumerate(zip(shares, counted.tolist(), strict=True)):
         if share:
             first, last = _windows(share, count, -(-(start + size) * share // 1) - count, start)
             firsts.append(np.maximum(first, 0))
             ranks.append(last * len(shares) + value)
-    # All cards go for their first slot at once. The most urgent stays, and the others move on until they find room.
+    # All entries go for their first slot at once. The most urgent stays, and the others move on until they find room.
     slot, rank = np.concatenate(firsts), np.concatenate(ranks)
     holder = np.full(size + 1, _FREE)
     while len(slot):
-        if (ahead := 4096 // len(slot)) > 8:  # the last few cards are rare ones, with far to go
+        if (ahead := 4096 // len(slot)) > 8:  # the last few entries are rare ones, with far to go
             room = holder[np.minimum(slot[:, None] + np.arange(ahead), size)] > rank[:, None]
             slot += np.where(room.any(axis=1), room.argmax(axis=1), ahead)
         inside = np.flatnonzero(slot < size)
@@ -78,41 +78,41 @@ def by_deadline(shares: Sequence[Fraction], dealt: Ints, size: int) -> Ints:
     return (holder[:size] % len(shares)).astype(np.int8)
 
 
-class Deck:
+class Apportioner:
     """One attribute's sequence, a block at a time."""
 
     def __init__(self, shares: Sequence[Fraction], key: Key) -> None:
         self.shares = shares
-        self.dealt = np.zeros(len(shares), np.int64)
+        self.counted = np.zeros(len(shares), np.int64)
         self.rng = stream(*key)
 
     def draw(self, size: int) -> Ints:
-        return self.shuffle(by_deadline(self.shares, self.dealt, size))
+        return self.shuffle(by_deadline(self.shares, self.counted, size))
 
     def draw_across(self, groups: Ints, surplus: Floats) -> Ints:
         """The next block, with each value spread evenly over the slots' groups, as far as the windows allow.
 
         `groups` is (slots, n): the rows of `surplus` that each slot counts toward. `surplus` is (rows, values): how
-        many more of a value a group has had than its share. This goes slot by slot, so it suits short deals.
+        many more of a value a group has had than its share. This goes slot by slot, so it suits short sequences.
         """
-        values = by_deadline(self.shares, self.dealt, len(groups))
+        values = by_deadline(self.shares, self.counted, len(groups))
         back, forth, _ = self._take(values)
         slots = np.arange(len(values))
-        cards = list(zip(values.tolist(), (slots - back).tolist(), (slots + forth).tolist(), strict=True))
-        shares, ties = np.array(self.shares, float), self.rng.random((len(cards), len(self.shares))) / 4
+        entries = list(zip(values.tolist(), (slots - back).tolist(), (slots + forth).tolist(), strict=True))
+        shares, ties = np.array(self.shares, float), self.rng.random((len(entries), len(self.shares))) / 4
         for slot, rows in enumerate(groups):
             cost = (surplus[rows].sum(axis=0) + ties[slot]).tolist()
-            within_reach = range(slot, min(cards[slot][2] + 1, len(cards)))
-            best = min((at for at in within_reach if cards[at][1] <= slot), key=lambda at: cost[cards[at][0]])
-            cards[slot], cards[best] = cards[best], cards[slot]
+            within_reach = range(slot, min(entries[slot][2] + 1, len(entries)))
+            best = min((at for at in within_reach if entries[at][1] <= slot), key=lambda at: cost[entries[at][0]])
+            entries[slot], entries[best] = entries[best], entries[slot]
             surplus[rows] -= shares
-            surplus[rows, cards[slot][0]] += 1
-        return np.array([value for value, _, _ in cards], np.int8)
+            surplus[rows, entries[slot][0]] += 1
+        return np.array([value for value, _, _ in entries], np.int8)
 
     def shuffle(self, values: Ints, least: Ints | None = None, classes: Bools | None = None) -> Ints:
-        """Take `values` as the next block, sort its cards by random goals in their windows, then swap some at random.
+        """Take `values` as the next block, sort its entries by random goals in their windows, then swap some at random.
 
-        No card leaves its window, no slot gets a value under its `least`, and only slots of the same `classes` swap.
+        No entry leaves its window, no slot gets a value under its `least`, and only slots of the same `classes` swap.
         """
         values = values.astype(np.int8)
         back, forth, goal = self._take(values)
@@ -134,18 +134,18 @@ class Deck:
         return values
 
     def _take(self, values: Ints) -> tuple[Ints, Ints, Ints]:
-        """Count `values` as dealt. For each: the slots that it may move back and forth, and the ticks to its goal."""
-        start = int(self.dealt.sum())
+        """Count `values` as counted. For each: the slots that it may move back and forth, and the ticks to its goal."""
+        start = int(self.counted.sum())
         back, forth = np.zeros((2, len(values)), np.int8)
         goal = np.zeros(len(values), np.int16)
         for value, share in enumerate(self.shares):
             if len(slots := np.flatnonzero(values == value)):
-                dealt = int(self.dealt[value])
-                first, last = _windows(share, dealt, len(slots), start)
+                counted = int(self.counted[value])
+                first, last = _windows(share, counted, len(slots), start)
                 back[slots], forth[slots] = np.minimum(slots - first, _REACH), np.minimum(last - slots, _REACH)
-                wanted = (dealt + np.arange(len(slots)) + self.rng.random(len(slots))) / float(share) - start
+                wanted = (counted + np.arange(len(slots)) + self.rng.random(len(slots))) / float(share) - start
                 goal[slots] = np.floor(np.clip(wanted - slots, -_REACH, _REACH) * _TICKS)
-                self.dealt[value] += len(slots)
+                self.counted[value] += len(slots)
         return back, forth, goal
 
 
@@ -161,9 +161,9 @@ def count_values(values: Ints, size: int) -> Ints:
     return counts
 
 
-def deal(shares: Sequence[Fraction], count: int, key: Key) -> Ints:
+def apportion(shares: Sequence[Fraction], count: int, key: Key) -> Ints:
     """(count,) indices into `shares`."""
     if 1 in shares or count == 0:
         return np.full(count, np.argmax(np.array(shares)), np.int8)
-    deck = Deck(shares, key)
-    return np.concatenate([deck.draw(size) for _, size in blocks(count)])[:count]
+    apportioner = Apportioner(shares, key)
+    return np.concatenate([apportioner.draw(size) for _, size in blocks(count)])[:count]

@@ -30,14 +30,17 @@ def quotas(*parts):
 known_look = cache(look_of)
 
 
-def appearances(frame):
-    return [{**known_look(person), **vars(role)} for person, role in zip(frame.people, frame.roles, strict=True)]
+def values_of(frame):
+    return [
+        {**known_look(person), **vars(appearance)}
+        for person, appearance in zip(frame.people, frame.appearances, strict=True)
+    ]
 
 
 def worst_errors(frames, asked):
     counts, total, worst = Counter(), 0, Counter()
     for frame in frames:
-        people = appearances(frame)
+        people = values_of(frame)
         total += len(people)
         for name in asked.keys() & appearance_values().keys():
             counts.update((name, person[name]) for person in people)
@@ -112,15 +115,15 @@ def test_the_example_in_the_docs_holds_after_each_of_2500_frames_and_keeps_their
 def test_companions_agree_and_a_pair_is_a_child_and_an_adult_with_free_hands(plan):
     sizes = Counter()
     for frame in plan(quotas("aid: {cane: 20%}", PLACE, GROUP)).splits[0].frames_in():
-        people = [one | {"age": person.age} for one, person in zip(appearances(frame), frame.people, strict=True)]
-        assert all((one["group"] == "alone") == (one["party"] == 0) for one in people)
-        for number in {one["party"] for one in people} - {0}:
-            party = [one for one in people if one["party"] == number]
-            sizes[len(party)] += 1
-            assert len({(one["group"], one["activity"], one["distance"]) for one in party}) == 1
-            if party[0]["group"] == "holding_hands":
-                assert sorted(one["age"] for one in party) in (["adult", "very_young"], ["old", "very_young"])
-                assert {(one["aid"], one["holding"]) for one in party} == {("none", "none")}
+        people = [one | {"age": person.age} for one, person in zip(values_of(frame), frame.people, strict=True)]
+        assert all((one["group"] == "alone") == (one["group_number"] == 0) for one in people)
+        for number in {one["group_number"] for one in people} - {0}:
+            group = [one for one in people if one["group_number"] == number]
+            sizes[len(group)] += 1
+            assert len({(one["group"], one["activity"], one["distance"]) for one in group}) == 1
+            if group[0]["group"] == "holding_hands":
+                assert sorted(one["age"] for one in group) in (["adult", "very_young"], ["old", "very_young"])
+                assert {(one["aid"], one["holding"]) for one in group} == {("none", "none")}
     assert set(sizes) == {2, 3, 4}
 
 
@@ -149,9 +152,11 @@ def test_a_scenario_counts_its_own_bands_apart(plan):
     assert {row.attribute for row in made.blend} >= {"activity", "visibility"}
 
 
-def test_frames_are_alike_only_if_their_roles_are(plan):
+def test_frames_are_alike_only_if_their_appearances_are(plan):
     before, after = (plan(quotas(f"activity: {{running: {share}, walking: 99%}}")).splits[0] for share in ("0%", "1%"))
-    same = [one.roles == other.roles for one, other in zip(before.frames_in(), after.frames_in(), strict=True)]
+    same = [
+        one.appearances == other.appearances for one, other in zip(before.frames_in(), after.frames_in(), strict=True)
+    ]
     assert set(same) == {True, False}
     kinds = set(zip(before.likeness(after).tolist(), same, strict=True))
     assert len(kinds) == len(dict(kinds))
