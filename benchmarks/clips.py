@@ -14,9 +14,9 @@ import numpy as np
 
 from pedspec.keys.recipe import recipe_for
 from pedspec.layout.crowd import footprint_of
-from pedspec.layout.motion import Film, film, scene_at
+from pedspec.layout.layout import Actor, stand
+from pedspec.layout.motion import ClipMotion, layout_at, plan_motion
 from pedspec.layout.rectangles import Rectangles
-from pedspec.layout.scene import Actor, stand
 from pedspec.people.figure import Figure
 from pedspec.people.gait import GAITS
 from pedspec.people.stance import rides
@@ -35,10 +35,10 @@ rig: {{cameras: {{front: {{size: [620, 188], fov: 81, position: [0, 0, 1.65]}}}}
 """
 
 
-def examine(made: Film, actors: list[Actor], counts: Counter[str], slips_m_s: list[float]) -> None:
+def examine(made: ClipMotion, actors: list[Actor], counts: Counter[str], slips_m_s: list[float]) -> None:
     planted: dict[int, np.ndarray] = {}
     for step, ego in enumerate(made.ego):
-        scene = scene_at(made, step)
+        scene = layout_at(made, step)
         people = list(map(stand, actors, scene.placements))
         footprints = [footprint_of(person, margin_m=0) for person in people]
         obstacles, before, planted = scene.street.obstacles, planted, {}
@@ -46,7 +46,7 @@ def examine(made: Film, actors: list[Actor], counts: Counter[str], slips_m_s: li
             counts["overlaps"] += Rectangles.of([*obstacles[:index], *obstacles[index + 1 :]]).touch(obstacles[index])
         for index, (placement, footprint) in enumerate(zip(scene.placements, footprints, strict=True)):
             # Hands that are held overlap, and should.
-            mates = [one.party == placement.party and one.pose.reach for one in scene.placements]
+            mates = [one.party == placement.group_number and one.pose.reach for one in scene.placements]
             others = [one for one, mate in zip(footprints[:index], mates, strict=False) if not mate]
             counts["overlaps"] += Rectangles.of([*obstacles, *others]).touch(footprint)
             gait = GAITS[placement.pose.activity]
@@ -76,7 +76,7 @@ def main(clips: int = 8, length: int = 20) -> None:
             assets = map(recipe.asset, frame.people)
             actors = [Actor(Figure.from_bytes(recipe.store.get(at) or b""), at.key) for at in assets]
             start = time.process_time()
-            made = film(spec, frame, actors, backend(recipe, "rays"))
+            made = plan_motion(spec, frame, actors, backend(recipe, "rays"))
             seconds += time.process_time() - start
             examine(made, actors, counts, slips_m_s)
         print(f"{scenario:14}{seconds / clips:5.2f} s a clip  {dict(counts)}", flush=True)

@@ -72,10 +72,10 @@ class Recipe:
     def shelf(self, split: str, index: int) -> str:
         return f"{digest(self.spec.seed, split)[:12]}-{index // SHELF_FRAMES}"
 
-    def film(self, frame: FramePlan) -> Address:
+    def clip_motion(self, frame: FramePlan) -> Address:
         """The motion that the frames of a clip share. It is a by-product of their `scene` tasks."""
         opening = self.frame(frame.opening).scene
-        return replace(opening, key=f"{opening.key}-film")
+        return replace(opening, key=f"{opening.key}-motion")
 
     def frame(self, frame: FramePlan) -> FrameAddresses:
         spec, scenario, shelf = self.spec, frame.scenario, self.shelf(frame.split, frame.index)

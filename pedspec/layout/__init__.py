@@ -1,1 +1,1 @@
-"""Plan to Scene: standing a frame's people in a street, where the rig labels them."""
+"""Plan to layout: standing a frame's people in a street, where the rig labels them."""

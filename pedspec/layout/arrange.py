@@ -9,11 +9,11 @@ from numpy.random import Generator
 
 from pedspec.backend.protocols import RayBackend
 from pedspec.errors import InputError
-from pedspec.layout.company import Party, draw, form_parties
 from pedspec.layout.crowd import Refusal
-from pedspec.layout.scene import Actor, Scene, stand
+from pedspec.layout.groups import Group, draw, form_groups
+from pedspec.layout.layout import Actor, Layout, stand
+from pedspec.layout.placer import Placer
 from pedspec.layout.spots import Ground
-from pedspec.layout.usher import Usher
 from pedspec.planner.model import FramePlan
 from pedspec.scene.rig_footprint import exposed_sensors
 from pedspec.scene.street import Street
@@ -26,7 +26,7 @@ from pedspec.spec.places import zone_rule
 from pedspec.streams import stream
 from pedspec.words import listing
 
-# A frame's allowance, in units of `Usher.work`: a few milliseconds each. It is counted and not timed, so that every
+# A frame's allowance, in units of `Placer.work`: a few milliseconds each. It is counted and not timed, so that every
 # machine gives up at the same point. A frame that has come near gets more, since one unlucky frame must not end a run
 # of a million; a scenario that cannot work says so in seconds.
 _WORK, _WORK_IF_NEAR = 1000, 3500
@@ -36,21 +36,21 @@ _CANDIDATES = 5  # for each of those, of which the one with ground in the most p
 
 
 @dataclass(frozen=True, eq=False)
-class Stage:
-    """A scene in memory, ready for sensors."""
+class PosedLayout:
+    """A layout's triangles in memory, ready for sensors."""
 
-    scene: Scene
+    layout: Layout
     world: World
     tracer: Tracer
 
 
-def restage(scene: Scene, actors: Sequence[Actor], rays: RayBackend) -> Stage:
-    """A stored scene, with the very triangles that `arrange` had."""
-    world = World(street_meshes(scene.street), tuple(map(stand, actors, scene.placements)))
-    return Stage(scene, world, Tracer(rays, world.street))
+def pose_layout(layout: Layout, actors: Sequence[Actor], rays: RayBackend) -> PosedLayout:
+    """A stored layout, with the very triangles that `arrange` had."""
+    world = World(street_meshes(layout.street), tuple(map(stand, actors, layout.placements)))
+    return PosedLayout(layout, world, Tracer(rays, world.street))
 
 
-def arrange(spec: Spec, frame: FramePlan, actors: Sequence[Actor], rays: RayBackend) -> Stage:
+def arrange(spec: Spec, frame: FramePlan, actors: Sequence[Actor], rays: RayBackend) -> PosedLayout:
     refusals: Counter[Refusal] = Counter()
     most = work = 0
     zones = {name: share for name, share in frame.scenario.zones.items() if share}
@@ -62,26 +62,26 @@ def arrange(spec: Spec, frame: FramePlan, actors: Sequence[Actor], rays: RayBack
             break
         key, scarce = (spec.seed, frame.split, frame.index, attempt), attempt >= _STREETS_AS_DRAWN
         rng = stream(*key, "people")
-        parties = form_parties(frame, actors, drawn, rng)
+        groups = form_groups(frame, actors, drawn, rng)
         if scarce and attempt % 2:  # the most hidden get the street's cover first, and not the cover of other people
-            parties.sort(key=lambda party: min(end for _, end in party.visibility))
+            groups.sort(key=lambda group: min(end for _, end in group.visibility))
         candidates = _streets(spec, frame, zones, stream(*key, "street"), rng)
-        street, ground = _most_suitable(itertools.islice(candidates, 1 if scarce else _CANDIDATES), parties)
+        street, ground = _most_suitable(itertools.islice(candidates, 1 if scarce else _CANDIDATES), groups)
         work += _WORK_OF_RULES
-        if not all(ground.scattered(party.distance_m) for party in parties):
+        if not all(ground.scattered(group.distance_m) for group in groups):
             refusals["no_ground"] += 1
             continue
         tracer = Tracer(rays, street_meshes(street))
-        usher = Usher(spec, zones, street, ground, tracer, rng, scarce)
-        complete = all(usher.place(party, actors) for party in parties)
-        placed = usher.placed
+        placer = Placer(spec, zones, street, ground, tracer, rng, scarce)
+        complete = all(placer.place(group, actors) for group in groups)
+        placed = placer.placed
         if complete:
             listed = [placed[index] for index in range(len(actors))]
-            scene = Scene(street, tuple(placement for placement, _ in listed))
-            return Stage(scene, World(tracer.street, tuple(person for _, person in listed)), tracer)
-        refusals += usher.refusals
+            layout = Layout(street, tuple(placement for placement, _ in listed))
+            return PosedLayout(layout, World(tracer.street, tuple(person for _, person in listed)), tracer)
+        refusals += placer.refusals
         most = max(most, len(placed))
-        work += _WORK_OF_MESHES + usher.work
+        work += _WORK_OF_MESHES + placer.work
     raise InputError(_cannot_fit(spec, frame, most, refusals))
 
 
@@ -95,11 +95,11 @@ def _streets(
         yield street, Ground(street, zones, spec.rig.primary, spot_rng)
 
 
-def _most_suitable(candidates: Iterable[tuple[Street, Ground]], parties: Sequence[Party]) -> tuple[Street, Ground]:
-    """The first street with free ground in every party's zone, or else the one that lacks it for the fewest people."""
+def _most_suitable(candidates: Iterable[tuple[Street, Ground]], groups: Sequence[Group]) -> tuple[Street, Ground]:
+    """The first street with free ground in every group's zone, or else the one that lacks it for the fewest people."""
     tried = []
     for street, ground in candidates:
-        lacking = sum(len(party.members) for party in parties if party.zone not in ground.scattered(party.distance_m))
+        lacking = sum(len(group.members) for group in groups if group.zone not in ground.scattered(group.distance_m))
         if not lacking:
             return street, ground
         tried.append((lacking, (street, ground)))

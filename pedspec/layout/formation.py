@@ -1,4 +1,4 @@
-"""A party's poses, and where each member stands in the party's own frame: x ahead, y to the left."""
+"""A group's poses, and where each member stands in the group's own frame: x ahead, y to the left."""
 
 import math
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pedspec.arrays import Floats
-from pedspec.layout.company import Party
+from pedspec.layout.groups import Group
 from pedspec.people.figure import Figure
 from pedspec.people.gait import Pose, Reach, draw_pose
 from pedspec.people.posing import Body, pose_figure
@@ -29,14 +29,14 @@ class Formation:
     sizes_m: Floats  # (members, 2) about how wide and tall each looks
 
 
-def line_up(party: Party, figures: Sequence[Figure], abreast: int, rng: np.random.Generator) -> Formation:
+def line_up(group: Group, figures: Sequence[Figure], abreast: int, rng: np.random.Generator) -> Formation:
     """Side by side, in rows of `abreast`."""
-    drawn = (draw_pose(party.activity, rng) for _ in figures)
-    poses = tuple(pose if party.filmed else maybe_recorded(pose, rng) for pose in drawn)
+    drawn = (draw_pose(group.activity, rng) for _ in figures)
+    poses = tuple(pose if group.in_clip else maybe_recorded(pose, rng) for pose in drawn)
     bodies = [pose_figure(figure, pose, math.inf) for figure, pose in zip(figures, poses, strict=True)]
     tops_m = [float(body.keypoints[:, 2].max()) + 0.12 for body in bodies]  # the crown is above the eyes
     sizes_m = np.c_[[0.22 * figure.height_m for figure in figures], tops_m]
-    if party.group == "holding_hands":
+    if group.kind == "holding_hands":
         return Formation(*_hand_in_hand(poses, figures, bodies, rng), sizes_m)
     return Formation(poses, _rows(bodies, abreast, rng) if len(bodies) > 1 else np.zeros((1, 2)), sizes_m)
 
@@ -56,7 +56,7 @@ def _rows(bodies: Sequence[Body], abreast: int, rng: np.random.Generator) -> Flo
 def _hand_in_hand(
     poses: Sequence[Pose], figures: Sequence[Figure], bodies: Sequence[Body], rng: np.random.Generator
 ) -> tuple[tuple[Pose, ...], Floats]:
-    """The hands meet over the party's origin, as low as both arms reach."""
+    """The hands meet over the group's origin, as low as both arms reach."""
     sides = ("l", "r") if rng.random() < 0.5 else ("r", "l")
     heights_m = np.array([figure.height_m for figure in figures])
     shoulders = np.array([body.keypoints[_SHOULDER[side]] for body, side in zip(bodies, sides, strict=True)], float)

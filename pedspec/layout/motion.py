@@ -1,6 +1,6 @@
-"""A clip: one laid-out scene, set in motion.
+"""A clip: one layout, set in motion.
 
-Each vehicle and each party is planned in turn, around the whole ways of those before it and the starting places of
+Each vehicle and each group is planned in turn, around the whole ways of those before it and the starting places of
 those after. So standing still is always safe, and nothing meets anything at any moment.
 """
 
@@ -13,11 +13,11 @@ import numpy as np
 
 from pedspec.arrays import Floats
 from pedspec.backend.protocols import RayBackend
-from pedspec.layout.arrange import Stage, arrange
+from pedspec.layout.arrange import PosedLayout, arrange
 from pedspec.layout.crowd import footprint_of
 from pedspec.layout.driving import Driver
+from pedspec.layout.layout import Actor, Layout, Motion, Placement
 from pedspec.layout.pace import Pace
-from pedspec.layout.scene import Actor, Motion, Placement, Scene
 from pedspec.layout.sweeps import Sweep
 from pedspec.layout.walking import Route, Walkers, follow
 from pedspec.layout.zones import Zones
@@ -48,7 +48,7 @@ class Drive:
 
 
 @dataclass(frozen=True)
-class Film:
+class ClipMotion:
     """Every frame of a clip, in the vehicle's frame at its start."""
 
     street: Street
@@ -57,35 +57,35 @@ class Film:
     people: tuple[tuple[tuple[Placement, Vec3], ...], ...]  # by person and frame, with their velocity
 
 
-def film(spec: Spec, frame: FramePlan, actors: Sequence[Actor], rays: RayBackend) -> Film:
+def plan_motion(spec: Spec, frame: FramePlan, actors: Sequence[Actor], rays: RayBackend) -> ClipMotion:
     assert frame.clip, "any frame of the clip will do"
     opening, rules = frame.opening, frame.clip.rules
     # A rig that stood askew would have to drive sideways.
     straight = replace(opening.scenario, street={**opening.scenario.street, "heading": (0.0, 0.0)})
-    stage = arrange(spec, replace(opening, scenario=straight), actors, rays)
-    street, every = stage.scene.street, math.ceil(_MOMENTS_A_SECOND / rules.rate_hz)
+    posed = arrange(spec, replace(opening, scenario=straight), actors, rays)
+    street, every = posed.layout.street, math.ceil(_MOMENTS_A_SECOND / rules.rate_hz)
     times_s = np.arange((rules.length - 1) * every + 1) / (rules.rate_hz * every)
     drivers, props = _drivers(street, rules, times_s, stream(spec.seed, opening.split, opening.index, "speeds"))
-    routes = _plan(stage, actors, drivers, times_s)
+    routes = _plan(posed, actors, drivers, times_s)
 
-    floor = rays.target(stage.world.street[0].positions, stage.world.street[0].triangles)
+    floor = rays.target(posed.world.street[0].positions, posed.world.street[0].triangles)
     people = [
         follow(start, routes[index], times_s, floor) if index in routes else [(start, (0.0, 0.0, 0.0))] * len(times_s)
-        for index, start in enumerate(stage.scene.placements)
+        for index, start in enumerate(posed.layout.placements)
     ]
     rig = np.round([drivers[_RIG].travelled_m, drivers[_RIG].speeds_m_s], 4).T[::every].tolist()
     traffic = [_drive(prop, obstacle, drivers[obstacle], every) for obstacle, prop in props.items()]
     zones = Zones(street.zones)
     tracks = tuple(tuple((zones.relabel(at), velocity) for at, velocity in one[::every]) for one in people)
-    return Film(street, tuple(Ego(*row) for row in rig), tuple(traffic), tracks)
+    return ClipMotion(street, tuple(Ego(*row) for row in rig), tuple(traffic), tracks)
 
 
-def scene_at(film: Film, step: int) -> Scene:
+def layout_at(clip: ClipMotion, step: int) -> Layout:
     """In the vehicle's frame at that moment."""
-    street, ego = film.street, film.ego[step]
+    street, ego = clip.street, clip.ego[step]
     back_m = (-ego.travelled_m, 0.0)
     props, obstacles = list(street.props), list(street.obstacles)
-    for drive in film.traffic:
+    for drive in clip.traffic:
         props[drive.prop] = props[drive.prop].moved(*drive.moves_m[step])
         obstacles[drive.obstacle] = _moved(obstacles[drive.obstacle], drive.moves_m[step])
     street = replace(
@@ -97,10 +97,10 @@ def scene_at(film: Film, step: int) -> Scene:
         zones=tuple(replace(zone, area=_moved(zone.area, back_m)) for zone in street.zones),
         travelled_m=ego.travelled_m,
     )
-    now = [person[step] for person in film.people]
+    now = [person[step] for person in clip.people]
     placements = (replace(one, position_m=(one.position_m[0] + back_m[0], *one.position_m[1:])) for one, _ in now)
-    traffic_m_s = {drive.prop: drive.velocities_m_s[step] for drive in film.traffic}
-    return Scene(street, tuple(placements), Motion(ego, tuple(velocity for _, velocity in now), traffic_m_s))
+    traffic_m_s = {drive.prop: drive.velocities_m_s[step] for drive in clip.traffic}
+    return Layout(street, tuple(placements), Motion(ego, tuple(velocity for _, velocity in now), traffic_m_s))
 
 
 def _drivers(
@@ -134,27 +134,27 @@ def _drivers(
     return dict(sorted(drivers.items(), key=lambda pair: (pair[1].way != 1, pair[1].room_m))), props
 
 
-def _plan(stage: Stage, actors: Sequence[Actor], drivers: dict[int, Driver], times_s: Floats) -> dict[int, Route]:
+def _plan(posed: PosedLayout, actors: Sequence[Actor], drivers: dict[int, Driver], times_s: Floats) -> dict[int, Route]:
     """Sets the drivers going, and returns the route of each person who moves."""
-    street, placements = stage.scene.street, stage.scene.placements
+    street, placements = posed.layout.street, posed.layout.placements
     moving = {*range(street.rig_footprints), *drivers}
     fixed = Sweep.still([one for index, one in enumerate(street.obstacles) if index not in moving])
     ground = Sweep.still([zone.area for zone in street.zones]).grown(_OFF_ZONE_M)
-    people = [Sweep.still([footprint_of(person)]) for person in stage.world.pedestrians]
+    people = [Sweep.still([footprint_of(person)]) for person in posed.world.pedestrians]
 
     def drive() -> None:
         berths = [person.grown(_BERTH_M) for person in people]
         for driver in drivers.values():
             driver.plan(fixed, [*berths, *(other.sweep for other in drivers.values() if other is not driver)])
 
-    parties: dict[object, list[int]] = defaultdict(list)
+    groups: dict[object, list[int]] = defaultdict(list)
     for index, placement in enumerate(placements):
         if GAITS[placement.pose.activity].moving:
-            parties[placement.party or -1 - index].append(index)
+            groups[placement.group_number or -1 - index].append(index)
     drive()
     vehicles = [driver.sweep.grown(_BERTH_M if driver.stop_m else 0) for driver in drivers.values()]
     routes = {}
-    for members in parties.values():
+    for members in groups.values():
         paces = [(placements[index], Pace.of(actors[index].figure, placements[index].pose)) for index in members]
         others = [fixed, *vehicles, *(person for index, person in enumerate(people) if index not in members)]
         for index, route in zip(members, Walkers(paces, times_s).plan(others, ground), strict=True):

@@ -22,27 +22,27 @@ _TOO_CLOSE = (0.45, 0.7, 1.6), (1, 0.08, 0)  # metres between strangers, and the
 
 
 class Sightlines:
-    """People are cards here: rows of x, y and z of their feet, then their width and height."""
+    """People are billboards here, upright rectangles that face the sensor: rows of x, y and z of their feet, then their width and height."""
 
     def __init__(self, street: RayTarget, origin: Floats, least_visibility: float) -> None:
         self._street, self._origin, self._least = street, origin, least_visibility
-        self._cards = np.empty((0, 5))
+        self._billboards = np.empty((0, 5))
 
-    def add(self, cards: Floats) -> None:
-        self._cards = np.vstack([self._cards, cards])
+    def add(self, billboards: Floats) -> None:
+        self._billboards = np.vstack([self._billboards, billboards])
 
     @property
     def people(self) -> Floats:
         """(P, 2) where those placed so far stand."""
-        return self._cards[:, :2]
+        return self._billboards[:, :2]
 
-    def misses(self, cards: Floats, bands: Sequence[Band], shown: Floats, floors: Floats) -> Floats:
+    def misses(self, billboards: Floats, bands: Sequence[Band], shown: Floats, floors: Floats) -> Floats:
         """(C,) how far each of (C, members, 5) choices would leave its members, and earlier people, from their bands.
 
         The earlier ones have `shown` of themselves in view, and must keep `floors`.
         """
-        own, others = self._outlines(cards), self._outlines(self._cards)
-        visible = self._clear(cards) * (1 - _covered(own[:, :, None], others)).prod(axis=2)
+        own, others = self._outlines(billboards), self._outlines(self._billboards)
+        visible = self._clear(billboards) * (1 - _covered(own[:, :, None], others)).prod(axis=2)
         visible *= (1 - _covered(own[:, :, None], own[:, None])).prod(axis=2)
         start, end = np.array(bands).T
         start = np.maximum(start, self._least)
@@ -50,27 +50,27 @@ class Sightlines:
         miss = np.maximum(start + margin - visible, visible - end + margin).clip(0).sum(axis=1)
         left = shown * (1 - _covered(others, own[:, :, None])).prod(axis=1)
         # Strangers keep apart where they can, so that nobody labelled as alone seems to be one of a group.
-        gaps_m = np.linalg.norm(cards[:, :, None, :2] - self.people, axis=-1).min(axis=(1, 2), initial=np.inf)
+        gaps_m = np.linalg.norm(billboards[:, :, None, :2] - self.people, axis=-1).min(axis=(1, 2), initial=np.inf)
         miss += np.interp(gaps_m, *_TOO_CLOSE)
         return miss + (np.minimum(floors + _MARGIN, shown) - left).clip(0).sum(axis=1)
 
-    def _clear(self, cards: Floats) -> Floats:
+    def _clear(self, billboards: Floats) -> Floats:
         """(C, members) the share of each that the street does not hide."""
-        toward = cards[..., None, :3] - self._origin
+        toward = billboards[..., None, :3] - self._origin
         across = np.stack([-toward[..., 1], toward[..., 0]], axis=-1)
         across /= np.linalg.norm(across, axis=-1, keepdims=True) + 1e-9
-        sizes = cards[..., None, 3:] * _BODY
+        sizes = billboards[..., None, 3:] * _BODY
         offsets = (toward + np.concatenate([across * sizes[..., :1], sizes[..., 1:]], axis=-1)).reshape(-1, 3)
         distance_m = np.linalg.norm(offsets, axis=1)
         met_m, _ = self._street.cast(self._origin, offsets / distance_m[:, None])
-        return (met_m > distance_m).reshape(*cards.shape[:2], -1).mean(axis=2)
+        return (met_m > distance_m).reshape(*billboards.shape[:2], -1).mean(axis=2)
 
-    def _outlines(self, cards: Floats) -> Floats:
+    def _outlines(self, billboards: Floats) -> Floats:
         """(..., 5) as the sensor sees each: range, bearing, half its angle across, and the slopes to feet and head."""
-        x, y, z = np.moveaxis(cards[..., :3] - self._origin, -1, 0)
+        x, y, z = np.moveaxis(billboards[..., :3] - self._origin, -1, 0)
         range_m = np.hypot(x, y) + 1e-6
-        slopes = z / range_m, (z + cards[..., 4]) / range_m
-        return np.stack([range_m, np.arctan2(y, x), cards[..., 3] / 2 / range_m, *slopes], axis=-1)
+        slopes = z / range_m, (z + billboards[..., 4]) / range_m
+        return np.stack([range_m, np.arctan2(y, x), billboards[..., 3] / 2 / range_m, *slopes], axis=-1)
 
 
 def _covered(back: Floats, front: Floats) -> Floats:

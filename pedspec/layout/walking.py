@@ -9,8 +9,8 @@ import numpy as np
 
 from pedspec.arrays import Bools, Floats
 from pedspec.backend.protocols import RayTarget
+from pedspec.layout.layout import Placement
 from pedspec.layout.pace import MARGIN_M, Pace, slowed
-from pedspec.layout.scene import Placement
 from pedspec.layout.sweeps import Points, Sweep
 from pedspec.spec.model import Vec3
 
@@ -19,8 +19,8 @@ _TURN_RAD_S = 2.0
 _LOOK_AHEAD_S = 1.5
 _DECIDE_EVERY_S = 0.4
 _STOPPING_S = 0.5
-_FALL_IN_S = 0.2  # for a party's members to face the same way
-_SPREAD = 0.3  # how much a party opens up meanwhile, so that swinging limbs clear each other
+_FALL_IN_S = 0.2  # for a group's members to face the same way
+_SPREAD = 0.3  # how much a group opens up meanwhile, so that swinging limbs clear each other
 _CLIMB_M_S = 0.8  # at a kerb
 _EYE_M = 300.0  # from which the ground is sounded
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from pedspec.layout.layout import Placement
 from pedspec.layout.rectangles import Rectangles
-from pedspec.layout.scene import Placement
 from pedspec.scene.street import Zone
 
 SPILL_M = 0.2  # how far over the edge of a zone someone still counts as in it, as companions in a narrow one are

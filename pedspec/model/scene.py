@@ -10,7 +10,7 @@ from pedspec.streams import stream
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-    from pedspec.layout.scene import Scene as Layout
+    from pedspec.layout.layout import Layout
     from pedspec.people.figure import Figure
     from pedspec.planner.model import FramePlan
     from pedspec.scene.world import World

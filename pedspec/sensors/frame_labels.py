@@ -43,7 +43,7 @@ def _people(scene: Scene, rig: Rig, scans: Mapping[str, Scan], tracer: Tracer) -
                 sightings={name: found for name, each in sorted(seen.items()) if (found := each[index])},
                 look=scene.figures[index].look,
                 group=placement.group,
-                party=placement.party or None,
+                party=placement.group_number or None,
                 counterpart=plan.base.people[index].id if plan.base else None,
                 zone=placement.zone,
             )

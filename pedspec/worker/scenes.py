@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import msgspec
 
 from pedspec.keys.recipe import Recipe
-from pedspec.layout.arrange import Stage, arrange, restage
-from pedspec.layout.motion import Film, film, scene_at
-from pedspec.layout.recast import recast
-from pedspec.layout.scene import Actor
-from pedspec.layout.scene import Scene as Layout
+from pedspec.layout.arrange import PosedLayout, arrange, pose_layout
+from pedspec.layout.layout import Actor, Layout
+from pedspec.layout.motion import ClipMotion, layout_at, plan_motion
+from pedspec.layout.refit import refit
 from pedspec.model.scene import Scene
 from pedspec.planner.model import FramePlan
 from pedspec.sensors.tracing import Tracer
@@ -19,7 +18,7 @@ from pedspec.worker.backends import backend
 from pedspec.worker.fetching import Fetcher
 from pedspec.worker.people import fetch_figure
 
-_last_clip: dict[Address, Film] = {}  # a worker mostly gets several frames of one clip in a row
+_last_clip: dict[Address, ClipMotion] = {}  # a worker mostly gets several frames of one clip in a row
 
 
 @dataclass(frozen=True)
@@ -35,9 +34,9 @@ class SceneMaker:
         """It stores no layout: that is for the frame's own task."""
         spec, actors, rays = self.recipe.spec, self._actors(plan), backend(self.recipe, "rays")
         layout = self._stored_or_derived(plan)
-        stage: Stage = restage(layout, actors, rays) if layout else arrange(spec, plan, actors, rays)
+        posed = pose_layout(layout, actors, rays) if layout else arrange(spec, plan, actors, rays)
         figures = tuple(actor.figure for actor in actors)
-        return Scene(plan, spec.seed, spec.labels, stage.scene, figures, stage.world), stage.tracer
+        return Scene(plan, spec.seed, spec.labels, posed.layout, figures, posed.world), posed.tracer
 
     def _actors(self, plan: FramePlan) -> Sequence[Actor]:
         return [Actor(fetch_figure(self.fetcher, one), self.recipe.asset(one).key) for one in plan.people]
@@ -51,18 +50,18 @@ class SceneMaker:
             if plan.change.attribute != "age":
                 return layout
             changed = [new != old for new, old in zip(plan.people, plan.base.people, strict=True)]
-            return recast(layout, self._actors(plan), changed, backend(self.recipe, "rays"))
-        return scene_at(self._motion(plan), plan.clip.step) if plan.clip else None
+            return refit(layout, self._actors(plan), changed, backend(self.recipe, "rays"))
+        return layout_at(self._motion(plan), plan.clip.step) if plan.clip else None
 
-    def _motion(self, plan: FramePlan) -> Film:
+    def _motion(self, plan: FramePlan) -> ClipMotion:
         """Two workers may both plan a clip, and get the same bytes. That is quicker than making one wait."""
-        address = self.recipe.film(plan)
+        address = self.recipe.clip_motion(plan)
         if address not in _last_clip:
             if (stored := self.recipe.store.get(address)) is None:
-                made = film(self.recipe.spec, plan, self._actors(plan), backend(self.recipe, "rays"))
+                made = plan_motion(self.recipe.spec, plan, self._actors(plan), backend(self.recipe, "rays"))
                 stored = msgspec.msgpack.encode(made)
                 if self.shares_clips:
                     self.recipe.store.put(address, stored)
             _last_clip.clear()
-            _last_clip[address] = msgspec.msgpack.decode(stored, type=Film)
+            _last_clip[address] = msgspec.msgpack.decode(stored, type=ClipMotion)
         return _last_clip[address]

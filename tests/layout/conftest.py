@@ -2,7 +2,7 @@ import pytest
 
 import pedspec
 from pedspec.keys.recipe import recipe_for
-from pedspec.layout.scene import Actor
+from pedspec.layout.layout import Actor
 from pedspec.people.figure import Figure
 from pedspec.planner.plan import make_plan
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import pedspec
 from pedspec.keys.recipe import recipe_for
-from pedspec.layout.arrange import arrange, restage
-from pedspec.layout.motion import film, scene_at
+from pedspec.layout.arrange import arrange, pose_layout
+from pedspec.layout.motion import layout_at, plan_motion
 from pedspec.planner.plan import make_plan
 from pedspec.scene.street_mesh import street_meshes
 from pedspec.scene.street_rules import lay_street
@@ -80,10 +80,10 @@ def test_nothing_meets_a_sensor_at_any_moment_of_a_clip(planned):
     spec, frames = planned(f"scenarios: [{scenario}]\n{RIG}", "{frames: 24, clips: {length: 12, rate: 3, speed: 8}}")
     travelled_m = []
     for frame, actors in frames[::12]:
-        clip = film(spec, frame, actors, RAYS)
+        clip = plan_motion(spec, frame, actors, RAYS)
         travelled_m.append(clip.ego[-1].travelled_m)
         for step in range(12):
-            world = restage(scene_at(clip, step), actors, RAYS).world
+            world = pose_layout(layout_at(clip, step), actors, RAYS).world
             assert intrusions(PLACES, world.street, world.pedestrians) == []
     assert max(travelled_m) > 3
 

@@ -6,9 +6,9 @@ import pytest
 
 from pedspec.dataset.zones import ZoneTally
 from pedspec.errors import InputError
-from pedspec.layout import usher
+from pedspec.layout import placer
 from pedspec.layout.arrange import arrange
-from pedspec.layout.motion import film, scene_at
+from pedspec.layout.motion import layout_at, plan_motion
 from tests.blocks import RAYS
 from tests.scene.street.survey import covers
 
@@ -24,14 +24,14 @@ def test_people_keep_to_the_scenarios_zones_under_quotas_that_few_streets_suit(p
     quotas = "population: {quotas: {distance: {20-24m: 100%}, group: {in_group: 50%}}}"
     spec, frames = planned(f"scenarios: [{{pedestrians: 4, zones: crossing}}]\n{quotas}\n{CAMERA}")
     for frame, actors in frames:
-        scene = arrange(spec, frame, actors, RAYS).scene
+        scene = arrange(spec, frame, actors, RAYS).layout
         assert all(one.zone == "crossing" and is_in_its_zone(one, scene.street, 0.21) for one in scene.placements)
 
 
 def test_a_zone_that_only_some_streets_have_keeps_its_share(planned):
     scenario = "{pedestrians: 3, grouped: 0%, zones: {between_cars: 90%, road: 10%}, street: {parking: 25%}}"
     spec, frames = planned(f"scenarios: [{scenario}]\n{CAMERA}", "{frames: 12}")
-    zones = Counter(one.zone for each in frames for one in arrange(spec, *each, RAYS).scene.placements)
+    zones = Counter(one.zone for each in frames for one in arrange(spec, *each, RAYS).layout.placements)
     assert zones["between_cars"] / zones.total() > 0.7
 
 
@@ -45,8 +45,8 @@ def test_a_zone_that_cannot_hold_under_a_quota_is_refused_by_name(planned):
 def test_a_walkers_zone_follows_them_through_a_clip(planned):
     scenario = "{pedestrians: 3, zones: kerb, activities: walking, street: {parking: 0%, traffic: 0}}"
     spec, frames = planned(f"scenarios: [{scenario}]\n{CAMERA}", "{frames: 1, clips: {length: 8, rate: 2, speed: 0}}")
-    clip = film(spec, *frames[0], RAYS)
-    scenes = [scene_at(clip, step) for step in range(8)]
+    clip = plan_motion(spec, *frames[0], RAYS)
+    scenes = [layout_at(clip, step) for step in range(8)]
     assert {one.zone for one in scenes[0].placements} == {"kerb"}
     assert {one.zone for one in scenes[-1].placements} & {"road", "crossing"}
     assert all(is_in_its_zone(one, scene.street, 0.5) for scene in scenes for one in scene.placements)
@@ -73,8 +73,8 @@ def test_a_zone_far_short_of_its_share_is_reported_with_its_cause(planned, on_cr
 )
 def test_a_hopeless_scenario_is_refused_after_little_work(planned, monkeypatch, text):
     spec, frames = planned(text)
-    posed, stand = [], usher.stand
-    monkeypatch.setattr(usher, "stand", lambda *given: posed.append(1) or stand(*given))
+    posed, stand = [], placer.stand
+    monkeypatch.setattr(placer, "stand", lambda *given: posed.append(1) or stand(*given))
     with pytest.raises(InputError, match="cannot fit its people"):
         arrange(spec, *frames[0], RAYS)
     assert len(posed) < 1500

@@ -15,8 +15,8 @@ import pedspec
 from pedspec.formats.codecs import decode_image
 from pedspec.keys.recipe import recipe_for
 from pedspec.layout.crowd import footprint_of
+from pedspec.layout.layout import Actor, Layout, stand
 from pedspec.layout.rectangles import Rectangles
-from pedspec.layout.scene import Actor, Scene, stand
 from pedspec.people.figure import Figure
 from pedspec.planner.plan import make_plan
 from tests.compiling import hashes, workspace
@@ -71,9 +71,9 @@ def made(tmp_path_factory):
     )
 
 
-def staged(made, frame):
+def posed(made, frame):
     plan, store = made.plans[frame.number], made.recipe.store
-    scene = msgspec.msgpack.decode(store.get(made.recipe.frame(plan).scene), type=Scene)
+    scene = msgspec.msgpack.decode(store.get(made.recipe.frame(plan).scene), type=Layout)
     actors = [Actor(Figure.from_bytes(store.get(made.recipe.asset(one))), "") for one in plan.people]
     return scene, list(map(stand, actors, scene.placements))
 
@@ -121,7 +121,7 @@ def test_weather_changes_the_picture_and_no_2d_label(made):
 
 def test_age_puts_other_bodies_in_the_same_clothes_and_poses_and_none_overlaps(made):
     base, copy = made.copies[None], made.copies["adult"]
-    (before, _), (after, people) = staged(made, base), staged(made, copy)
+    (before, _), (after, people) = posed(made, base), posed(made, copy)
     assert after.street == before.street
     assert_apart(after, people)
     for old, new in zip(before.placements, after.placements, strict=True):
@@ -144,7 +144,7 @@ def test_a_copy_names_its_base_frame_in_the_manifest_and_in_coco(made):
 
 
 def test_in_a_clip_nothing_overlaps_velocities_are_true_and_planted_feet_stay(made):
-    stages = [staged(made, frame) for frame in made.clip]
+    stages = [posed(made, frame) for frame in made.clip]
     for stage in stages:
         assert_apart(*stage)
     ahead = np.array([(frame.labels.ego.travelled_m, 0) for frame in made.clip])[:, None]

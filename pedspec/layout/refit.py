@@ -1,4 +1,4 @@
-"""The same scene with other bodies in it."""
+"""The same layout with other bodies in it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,8 +8,8 @@ import numpy as np
 from pedspec.backend.protocols import RayBackend
 from pedspec.errors import InputError
 from pedspec.layout.crowd import footprint_of, is_level
+from pedspec.layout.layout import Actor, Layout, Placement, stand
 from pedspec.layout.rectangles import Rectangles
-from pedspec.layout.scene import Actor, Placement, Scene, stand
 from pedspec.layout.zones import Zones
 from pedspec.scene.street import Footprint
 from pedspec.scene.street_mesh import street_meshes
@@ -19,22 +19,22 @@ _RADII_M = np.geomspace(0.03, 12, 28)
 _BEARINGS = np.exp(2j * np.pi * np.arange(16) / 16)
 
 
-def recast(scene: Scene, actors: Sequence[Actor], changed: Sequence[bool], rays: RayBackend) -> Scene:
+def refit(layout: Layout, actors: Sequence[Actor], changed: Sequence[bool], rays: RayBackend) -> Layout:
     """Everyone keeps their pose, and their spot if the new body fits there. If not, they take the nearest that does.
 
     Nobody is moved in order to be seen: the labels say how much of them shows.
     """
-    tracer, obstacles = Tracer(rays, street_meshes(scene.street)), Rectangles.of(scene.street.obstacles)
+    tracer, obstacles = Tracer(rays, street_meshes(layout.street)), Rectangles.of(layout.street.obstacles)
     # A hand that was held is no longer where it was.
-    parted = {one.party for one, new in zip(scene.placements, changed, strict=True) if new and one.pose.reach}
+    parted = {one.group_number for one, new in zip(layout.placements, changed, strict=True) if new and one.pose.reach}
     placements = [
         replace(one, pose=replace(one.pose, reach=None), group="in_group")
-        if one.pose.reach and one.party in parted
+        if one.pose.reach and one.group_number in parted
         else one
-        for one in scene.placements
+        for one in layout.placements
     ]
     footprints = [footprint_of(stand(*pair)) for pair in zip(actors, placements, strict=True)]
-    waiting = [index for index, new in enumerate(changed) if new or placements[index] != scene.placements[index]]
+    waiting = [index for index, new in enumerate(changed) if new or placements[index] != layout.placements[index]]
 
     def fits(index: int, footprint: Footprint) -> bool:
         others = [each for other, each in enumerate(footprints) if other not in waiting]
@@ -50,7 +50,7 @@ def recast(scene: Scene, actors: Sequence[Actor], changed: Sequence[bool], rays:
             raise InputError("a street has no room for its people at another age. Lower `pedestrians`.")
         placements[index], footprints[index] = found
         waiting.remove(index)
-    return replace(scene, placements=tuple(map(Zones(scene.street.zones).relabel, placements)))
+    return replace(layout, placements=tuple(map(Zones(layout.street.zones).relabel, placements)))
 
 
 def _near(placement: Placement, footprint: Footprint) -> Iterator[tuple[Placement, Footprint]]:

@@ -1,4 +1,4 @@
-"""A scene: the small description that is stored, and the triangles that it stands for."""
+"""A layout: the small description that is stored, and the triangles that it stands for."""
 
 import math
 from dataclasses import dataclass, replace
@@ -21,7 +21,7 @@ class Placement:
     position_m: Vec3
     yaw_rad: float
     group: str = "alone"
-    party: int = 0  # people with the same number, from 1, keep each other company
+    group_number: int = 0  # people with the same number, from 1, are one group
     zone: str | None = None
 
     @property
@@ -39,7 +39,7 @@ class Motion:
 
 
 @dataclass(frozen=True)
-class Scene:
+class Layout:
     street: Street
     placements: tuple[Placement, ...]  # of the frame's people, in the plan's order
     motion: Motion | None = None
