@@ -46,7 +46,7 @@ def examine(made: ClipMotion, actors: list[Actor], counts: Counter[str], slips_m
             counts["overlaps"] += Rectangles.of([*obstacles[:index], *obstacles[index + 1 :]]).touch(obstacles[index])
         for index, (placement, footprint) in enumerate(zip(scene.placements, footprints, strict=True)):
             # Hands that are held overlap, and should.
-            mates = [one.party == placement.group_number and one.pose.reach for one in scene.placements]
+            mates = [one.group_number == placement.group_number and one.pose.reach for one in scene.placements]
             others = [one for one, mate in zip(footprints[:index], mates, strict=False) if not mate]
             counts["overlaps"] += Rectangles.of([*obstacles, *others]).touch(footprint)
             gait = GAITS[placement.pose.activity]

@@ -27,7 +27,7 @@ class Group:
     visibility: tuple[Band, ...]  # of each member
     binding: bool  # whether a quota counts on their staying together
     zone: str  # the one that they were drawn for; they may end in another of the scenario's
-    in_clip: bool = False  # in a clip, which needs the gait's own cycle and so no recorded motion
+    in_clip: bool = False  # which needs the gait's own cycle and so no recorded motion
 
     @property
     def needs_cover(self) -> bool:

@@ -22,7 +22,7 @@ _TOO_CLOSE = (0.45, 0.7, 1.6), (1, 0.08, 0)  # metres between strangers, and the
 
 
 class Sightlines:
-    """People are billboards here, upright rectangles that face the sensor: rows of x, y and z of their feet, then their width and height."""
+    """People are billboards that face the sensor: rows of x, y and z of their feet, then their width and height."""
 
     def __init__(self, street: RayTarget, origin: Floats, least_visibility: float) -> None:
         self._street, self._origin, self._least = street, origin, least_visibility

@@ -67,11 +67,8 @@ class Appearances:
         return same
 
     def _group_numbers(self, rows: Ints) -> Ints:
-        return (
-            self.indices["group_number"][rows].clip(0)
-            if "group_number" in self.indices
-            else np.zeros(len(rows), np.int8)
-        )
+        numbers = self.indices.get("group_number")
+        return np.zeros(len(rows), np.int8) if numbers is None else numbers[rows].clip(0)
 
     def _spelled(self, name: str, rows: Ints) -> object:
         return np.array([*self.values[name], ""], object)[self.indices[name][rows]] if name in self.values else ""

@@ -19,10 +19,10 @@ Key = tuple[int | str, ...]
 
 _FIRST_BLOCK, _LARGEST_BLOCK = 1 << 10, 1 << 16
 _ROUND = tuple((distance, odd) for distance in (1, 2, 1, 3) for odd in (0, 1))  # of an odd-even sort
-# Sorting carries a rare entry across its wide window, but favours some slots of a narrow one. Coin tosses even that out.
+# Sorting takes a rare entry across its wide window, but favours some slots of a narrow one. Random swaps even it out.
 _SORTING_ROUNDS, _RANDOM_ROUNDS = 3, 3
 _TICKS = 64  # to a slot
-_REACH = 50  # slots that a entry may move each way; twice this and a swap fit in a byte
+_REACH = 50  # slots that an entry may move each way; twice this and a swap fit in a byte
 _FREE = np.iinfo(np.int64).max
 
 
@@ -134,7 +134,7 @@ class Apportioner:
         return values
 
     def _take(self, values: Ints) -> tuple[Ints, Ints, Ints]:
-        """Count `values` as counted. For each: the slots that it may move back and forth, and the ticks to its goal."""
+        """Count these `values`. For each: the slots that it may move back and forth, and the ticks to its goal."""
         start = int(self.counted.sum())
         back, forth = np.zeros((2, len(values)), np.int8)
         goal = np.zeros(len(values), np.int16)

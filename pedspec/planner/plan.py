@@ -166,21 +166,21 @@ def make_plan(spec: Spec) -> Plan:
 def _assign_frames(seed: int, split: Split, rows: list[QuotaRow]) -> _Frames:
     """Appends what was assigned to `rows`."""
 
-    def assigned(scenario: str | None, attribute: str, shares: Shares, count: int) -> Ints:
+    def assign(scenario: str | None, attribute: str, shares: Shares, count: int) -> Ints:
         values = apportion(list(shares.values()), count, (seed, split.name, scenario or "", attribute))
         rows.extend(tables.share_rows(split.name, scenario, attribute, shares, count_values(values, len(shares))))
         return values
 
-    which = assigned(None, "scenario", {scenario.name: scenario.share for scenario in split.scenarios}, split.frames)
+    which = assign(None, "scenario", {scenario.name: scenario.share for scenario in split.scenarios}, split.frames)
     heads, time, weather = np.zeros((3, split.frames), np.int8)
     for index, scenario in enumerate(split.scenarios):
         own = np.flatnonzero(which == index)
         fewest, most = scenario.pedestrians
         drawn = fewest + stream(seed, split.name, scenario.name, "heads").random(len(own)) * (most - fewest + 1)
-        empty = assigned(scenario.name, "empty", {"no": 1 - scenario.empty, "yes": scenario.empty}, len(own))
+        empty = assign(scenario.name, "empty", {"no": 1 - scenario.empty, "yes": scenario.empty}, len(own))
         heads[own] = np.where(empty, 0, drawn)
-        time[own] = assigned(scenario.name, "time", scenario.time, len(own))
-        weather[own] = assigned(scenario.name, "weather", scenario.weather, len(own))
+        time[own] = assign(scenario.name, "time", scenario.time, len(own))
+        weather[own] = assign(scenario.name, "weather", scenario.weather, len(own))
     return _Frames(which, time, weather, np.concatenate([[0], np.cumsum(heads)]))
 
 

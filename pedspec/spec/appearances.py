@@ -62,7 +62,7 @@ def check_pairs(scenario: str, quotas: Quotas, owners: Mapping[str, Settings], p
 def check_scenario(
     scenario: Settings, quotas: Quotas, owners: Mapping[str, Settings], root: Settings, problems: Problems
 ) -> None:
-    """Each frame must be able to take whatever is dealt to it, or no prefix would be exact."""
+    """Each frame must be able to take whatever is assigned to it, or no prefix would be exact."""
     if scenario["pedestrians"][1] == 0 or scenario["empty"] == 1:
         return
     name, (near_m, far_m) = scenario["name"], scenario["distance"]
@@ -105,5 +105,5 @@ def _outside(quotas: Quotas, attribute: str, low: float, high: float) -> dict[st
 
 
 def tolerance(attribute: str) -> int:
-    """How many pedestrians a count may be from its share. Company comes in twos: 10% of 12 can only be 0 or 2."""
+    """How many pedestrians a count may be from its share. Groups come in twos: 10% of 12 can only be 0 or 2."""
     return 2 if attribute == "group" else 1

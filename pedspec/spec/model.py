@@ -141,7 +141,7 @@ class Scenario:
     weather: Shares
     quotas: Quotas | None  # None where it shares the split's count
     zones: Shares  # where people stand
-    activities: Shares  # chances, where no quota deals them
+    activities: Shares  # chances, where no quota assigns them
     grouped: Fraction  # the same, of having company
     street: Mapping[str, Any]  # rules by `schemas/street.json`, with its defaults
     origin: str = field(compare=False)  # "file:line:column" of its entry, for messages; no part of any key or output

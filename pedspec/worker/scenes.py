@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import msgspec
 
 from pedspec.keys.recipe import Recipe
-from pedspec.layout.arrange import PosedLayout, arrange, pose_layout
+from pedspec.layout.arrange import arrange, pose_layout
 from pedspec.layout.layout import Actor, Layout
 from pedspec.layout.motion import ClipMotion, layout_at, plan_motion
 from pedspec.layout.refit import refit

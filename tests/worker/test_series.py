@@ -82,7 +82,7 @@ def assert_apart(scene, people):
     footprints = [footprint_of(person, margin_m=0) for person in people]
     assert not any(map(Rectangles.of(scene.street.obstacles).touch, footprints))
     for (first, one), (second, other) in itertools.combinations(zip(scene.placements, footprints, strict=True), 2):
-        assert (first.pose.reach and first.party == second.party) or not Rectangles.of([one]).touch(other)
+        assert (first.pose.reach and first.group_number == second.group_number) or not Rectangles.of([one]).touch(other)
 
 
 def load(made, path):
@@ -144,18 +144,18 @@ def test_a_copy_names_its_base_frame_in_the_manifest_and_in_coco(made):
 
 
 def test_in_a_clip_nothing_overlaps_velocities_are_true_and_planted_feet_stay(made):
-    stages = [posed(made, frame) for frame in made.clip]
-    for stage in stages:
-        assert_apart(*stage)
+    layouts = [posed(made, frame) for frame in made.clip]
+    for layout in layouts:
+        assert_apart(*layout)
     ahead = np.array([(frame.labels.ego.travelled_m, 0) for frame in made.clip])[:, None]
     assert np.diff(ahead[:, 0, 0]) * RATE == pytest.approx([f.labels.ego.speed_m_s for f in made.clip[1:]], abs=0.3)
     assert ahead[-1, 0, 0] > 1
-    places = ahead + [[person.position_m[:2] for person in people] for _, people in stages]
-    ankles = ahead + [[person.keypoints[15, :2] for person in people] for _, people in stages]
+    places = ahead + [[person.position_m[:2] for person in people] for _, people in layouts]
+    ankles = ahead + [[person.keypoints[15, :2] for person in people] for _, people in layouts]
     velocities = np.array([[one.velocity_m_s[:2] for one in frame.labels.people] for frame in made.clip])
     moving = velocities[1:-1].any(axis=2)
     assert velocities[1:-1][moving] == pytest.approx(((places[2:] - places[:-2]) * RATE / 2)[moving], abs=0.01)
-    phases = np.array([[one.pose.phase for one in scene.placements] for scene, _ in stages])
+    phases = np.array([[one.pose.phase for one in scene.placements] for scene, _ in layouts])
     flat = (phases > 0.08) & (phases < 0.42)
     slips, steps = (np.linalg.norm(np.diff(each, axis=0), axis=2)[flat[1:] & flat[:-1]] for each in (ankles, places))
     assert slips.sum() < 0.25 * steps.sum()
@@ -225,7 +225,7 @@ def test_bdd100k_and_coco_give_each_person_one_id_through_a_clip(made):
 def test_copies_and_clips_are_the_same_bytes_from_one_worker_and_a_partly_emptied_cache(made, monkeypatch, tmp_path):
     cache = made.recipe.store.root
     monkeypatch.setenv("PEDSPEC_CACHE", str(cache))
-    by_products = list(cache.rglob("*-film*"))
+    by_products = list(cache.rglob("*-motion*"))
     assert len(by_products) == 2
     lost = [address for number in (150_000_000, 100_005) for address in made.recipe.frame(made.plans[number]).all()]
     for path in (*by_products, *(path for address in lost for path in cache.rglob(f"{address.key}*"))):
