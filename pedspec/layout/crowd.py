@@ -18,8 +18,8 @@ from pedspec.spec.model import LabelRules
 
 Refusal = Shortfall | Literal["crowded", "no_ground", "cut_off", "band"]
 
-_ELBOW_ROOM_M = 0.04
-_MAX_TRUNCATION = 0.7
+_ELBOW_ROOM_M = 0.04  # around a footprint, so that nobody brushes against anything
+_MAX_TRUNCATION = 0.7  # beyond this only a limb is in the picture
 _GROUND_TOLERANCE_M = 0.02  # markings and manholes stand a little proud of the road
 
 

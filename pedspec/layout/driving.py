@@ -8,9 +8,9 @@ import numpy as np
 from pedspec.arrays import Floats
 from pedspec.layout.sweeps import Sweep
 
-_BRAKING_M_S2 = 4.0
+_BRAKING_M_S2 = 4.0  # firm, and about half of an emergency stop
 _GAP_M = 1.5  # left in front of a vehicle that has stopped
-_STOPS_APART_M = 0.5
+_STOPS_APART_M = 0.5  # between the stopping places that are tried
 
 
 @dataclass(eq=False)

@@ -14,8 +14,8 @@ from pedspec.people.posing import Body, pose_figure
 from pedspec.people.recorded import maybe_recorded
 
 _GAP_M = (0.04, 0.22)  # between neighbours
-_STAGGER_M = 0.15
-_ROW_GAP_M = 0.25
+_STAGGER_M = 0.15  # ahead or behind, since nobody keeps an exact line
+_ROW_GAP_M = 0.25  # between one row's heels and the next one's toes
 _SHOULDER = {"l": 5, "r": 6}  # among the keypoints
 # As shares of a person's height: from shoulder to palm, and how far out the child and the adult hold their hands.
 _ARM = 0.345

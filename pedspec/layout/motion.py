@@ -30,8 +30,8 @@ from pedspec.spec.model import Clips, Spec, Vec3
 from pedspec.streams import stream
 
 _MOMENTS_A_SECOND = 10  # at least, so that nothing passes through anything between two frames
-_TRAFFIC_M_S = (5.0, 11.0)
-_CAR_PARK_M_S = (1.5, 3.5)
+_TRAFFIC_M_S = (5.0, 11.0)  # 18 to 40 km/h, as in a town
+_CAR_PARK_M_S = (1.5, 3.5)  # 5 to 13 km/h
 _BERTH_M = 0.25  # between a person and a vehicle that passes
 _OFF_ZONE_M = 0.5  # how far people stray from a zone, which takes them over kerbs and verges
 _RIG = 0  # its first footprint among a street's obstacles

@@ -13,13 +13,13 @@ from pedspec.people.gait import GAITS, Pose
 from pedspec.people.posing import pose_figure
 from pedspec.people.stance import rides
 
-_PHASES = np.arange(16) / 16
+_PHASES = np.arange(16) / 16  # of a cycle, at which the ground that they cover is measured
 _FAR_M = 100.0  # for the coarsest level of detail
-MARGIN_M = 0.03
+MARGIN_M = 0.03  # for limbs between those phases, and at finer detail
 _LEFT_ANKLE = 15  # among COCO's keypoints
 _FLAT_FOOT = (0.17, 0.69)  # the part of a foot's contact in which neither end of it has risen
 _CYCLES_A_SECOND = {"walking": 1.0, "running": 1.45}  # at the reference height; a shorter leg swings faster
-_REFERENCE_HEIGHT_M = 1.72
+_REFERENCE_HEIGHT_M = 1.72  # a mean adult's
 _WHEELS_M_S = {"wheelchair": 1.0, "scooter": 2.2}  # in one cycle a second
 
 

@@ -24,13 +24,13 @@ from pedspec.spec.model import Shares, Spec
 
 _ROUNDS = 12  # of guesses for one group
 _ROUNDS_IN_OWN_ZONE = 6  # before any other of the scenario's, so that zones with much cover keep their share
-_ROUNDS_FOR_A_CHANCE_GROUP = 3
+_ROUNDS_FOR_A_CHANCE_GROUP = 3  # few, since it can break up
 _GUESSES, _GUESSES_FOR_A_BAND = 12, 160  # in a round
 _TRIES = 6  # of the best guesses in a round
 _NEAR_MISS = 0.16  # of visibility; a guess that is further out is not tried
-_PULL_A_METRE = 0.002
-_HEADING_SPREAD_RAD = {"walking": 0.2, "running": 0.15, "waiting": 0.35}
-_IDLE_SPREAD_RAD = 0.8
+_PULL_A_METRE = 0.002  # as a miss in visibility: enough to break ties, too little to outweigh a band
+_HEADING_SPREAD_RAD = {"walking": 0.2, "running": 0.15, "waiting": 0.35}  # about the zone's heading
+_IDLE_SPREAD_RAD = 0.8  # those who are going nowhere face almost any way
 
 
 class Placer:

@@ -15,7 +15,7 @@ from pedspec.scene.street import Footprint
 from pedspec.scene.street_mesh import street_meshes
 from pedspec.sensors.tracing import Tracer
 
-_RADII_M = np.geomspace(0.03, 12, 28)
+_RADII_M = np.geomspace(0.03, 12, 28)  # of the rings of spots that are tried: from a nudge to a street's width
 _BEARINGS = np.exp(2j * np.pi * np.arange(16) / 16)
 
 

@@ -14,12 +14,12 @@ from pedspec.sensors.geometry import project, vehicle_from_sensor
 from pedspec.spec.bands import Band
 from pedspec.spec.model import Camera, Lidar
 
-_SAMPLES = 3000
-_BEARINGS = 1440
+_SAMPLES = 3000  # which leaves a few dozen in a gap between two cars
+_BEARINGS = 1440  # a quarter of a degree apart
 _CLEARANCE_M = 0.2  # from a zone's edge and from obstacles; the posed body is checked again
-_GRAZE_M = 0.25
+_GRAZE_M = 0.25  # half a body's width, so that cover hides anything from a little of them to all
 _BODY_HEIGHTS_M = (0.4, 1.0, 1.6)  # knees, waist and head
-_TALLEST_M = 2.0
+_TALLEST_M = 2.0  # of a pedestrian
 
 
 @dataclass(frozen=True, eq=False)

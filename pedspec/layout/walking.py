@@ -15,10 +15,10 @@ from pedspec.layout.sweeps import Points, Sweep
 from pedspec.spec.model import Vec3
 
 _DETOURS_RAD = np.array([0, *np.outer([0.2, 0.45, 0.8, 1.2, 1.6], [1, -1]).ravel()])  # from their first heading
-_TURN_RAD_S = 2.0
-_LOOK_AHEAD_S = 1.5
-_DECIDE_EVERY_S = 0.4
-_STOPPING_S = 0.5
+_TURN_RAD_S = 2.0  # a right angle in under a second
+_LOOK_AHEAD_S = 1.5  # time enough to turn by the widest detour
+_DECIDE_EVERY_S = 0.4  # about a step
+_STOPPING_S = 0.5  # about a step too
 _FALL_IN_S = 0.2  # for a group's members to face the same way
 _SPREAD = 0.3  # how much a group opens up meanwhile, so that swinging limbs clear each other
 _CLIMB_M_S = 0.8  # at a kerb

@@ -15,7 +15,7 @@ from pedspec.spec.model import ATTRIBUTES, Quotas
 
 _OF_LAYOUT = ("activity", "group", "visibility", "distance")
 _UNASKED = -1
-_FRAMES_AT_ONCE = 1 << 14
+_FRAMES_AT_ONCE = 1 << 14  # which bounds the memory for sorting
 
 
 @dataclass(frozen=True, eq=False)

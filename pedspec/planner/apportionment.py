@@ -17,7 +17,7 @@ from pedspec.streams import stream
 
 Key = tuple[int | str, ...]
 
-_FIRST_BLOCK, _LARGEST_BLOCK = 1 << 10, 1 << 16
+_FIRST_BLOCK, _LARGEST_BLOCK = 1 << 10, 1 << 16  # a small plan is quick, and a large one's arrays stay in cache
 _ROUND = tuple((distance, odd) for distance in (1, 2, 1, 3) for odd in (0, 1))  # of an odd-even sort
 # Sorting takes a rare entry across its wide window, but favours some slots of a narrow one. Random swaps even it out.
 _SORTING_ROUNDS, _RANDOM_ROUNDS = 3, 3

@@ -16,7 +16,7 @@ from pedspec.spec.model import Quotas, Scenario, Spec, Split
 from pedspec.streams import stream
 from pedspec.words import listing
 
-_TRIAL_FRAMES = 1000
+_TRIAL_FRAMES = 1000  # enough to meet long runs of small frames, in a fraction of a second
 _TRIAL_FAILURES, _FAILURES = 1000, 100_000  # at one frame
 _MOST_REDRAWN = 0.05  # of the trial's head counts; beyond that, `pedestrians` would not be drawn evenly
 

@@ -10,7 +10,7 @@ from pedspec.planner.kinds import KINDS, kind_shares
 from pedspec.spec.model import AGE_YEARS, ATTRIBUTES, Split
 from pedspec.streams import stream
 
-_FRAMES_AT_ONCE = 1 << 14
+_FRAMES_AT_ONCE = 1 << 14  # which bounds the memory for sorting
 # (kinds, values): 1 where a kind has a value of an attribute.
 _HAS = np.array([[kind[a] == v for a, vs in enumerate(ATTRIBUTES.values()) for v in vs] for kind in KINDS], float)
 

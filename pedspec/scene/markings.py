@@ -11,7 +11,7 @@ from pedspec.scene.street import BAY_M, BAY_ROWS_M, BAYS_ALONG, BLOCK_DEPTH_M, C
 from pedspec.scene.textures.cells import cell, disc
 
 PAINT_M = 0.004  # above the road
-LINE_M = 0.12
+LINE_M = 0.12  # the width of a lane line
 YELLOW = Finish("marking", 0xC4A23C)
 
 

@@ -19,7 +19,7 @@ from pedspec.scene.street import Prop, Street
 TRIANGLES = 46_000  # detail is drawn in until a street has no more than this, if it can be
 # Tried in turn: within this distance nothing changes, and beyond it detail fades this many times as fast as usual.
 FADINGS = ((15, 0.7), (15, 1.0), (14, 1.3), (13, 1.7), (12, 2.2), (10, 2.6), (8, 3.2), (4, 4.0))
-PIECE_M = 24.0
+PIECE_M = 24.0  # about the length of the nearest pieces, which a renderer culls one by one
 DARK_PAINT = 0.05  # linear; a LiDAR sees little of a car darker than this
 
 

@@ -8,7 +8,7 @@ from pedspec.scene.plan.zones import STEP_OUT_M
 from pedspec.scene.street import BAY_M, BAY_ROWS_M, BAYS_ALONG, Side
 from pedspec.scene.tables import table
 
-BAYS_A_LAMP = 8
+BAYS_A_LAMP = 8  # a lamp about every 20 m
 
 
 def fill_bays(site: Site, side: Side) -> None:

@@ -10,8 +10,8 @@ from pedspec.scene.tables import table
 
 KERB_GAP_M = 0.35  # between the kerb's face and the furniture along it
 POLE_GAP_M = 2.0  # kept clear along the kerb, so that no sign hides another
-CLUTTER_REACH_M = (-20.0, 60.0)
-SMALLEST_CROWN_M = 1.7
+CLUTTER_REACH_M = (-20.0, 60.0)  # along the street; further off it would be a few pixels
+SMALLEST_CROWN_M = 1.7  # in radius; a pavement with less room gets no tree
 
 
 def furnish(site: Site, side: Side, plots: list[Plot], school: bool) -> None:

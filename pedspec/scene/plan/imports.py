@@ -14,9 +14,9 @@ from pedspec.scene.street import CORNER_M, HEADROOM_M, Footprint, Prop, Street
 from pedspec.scene.tables import table
 from pedspec.spec.model import Asset
 
-_PROP_REACH_M = (6.0, 45.0)
-_TRIES_A_PROP = 12
-_EDGE_GAP_M = 0.15
+_PROP_REACH_M = (6.0, 45.0)  # along the street, where a front camera sees it
+_TRIES_A_PROP = 12  # after which a crowded pavement goes without it
+_EDGE_GAP_M = 0.15  # from the kerb or the back of the pavement
 _LEAST_LENGTH = 0.45  # of the vehicle that one replaces, so that no car stands in for a bus
 
 

@@ -12,7 +12,7 @@ from pedspec.scene.street import CORNER_M, Roads, Side, Span, Vec2
 from pedspec.scene.tables import table
 
 TRIES = 6  # for a prop that may stand anywhere in its rectangle
-CROWN_M = 2.2
+CROWN_M = 2.2  # the radius of a tree that a rule asks for
 NARROWEST_ZONE_M = 0.01  # a kerb can cut a sliver off a zone, which a footprint's rounding would leave with no width
 
 

@@ -4,7 +4,7 @@ from pedspec.scene.plan.site import Rules
 from pedspec.scene.sampler import Sampler
 from pedspec.scene.street import BAY_M, BAY_ROWS_M, CORNER_M, Roads, Side, Span
 
-PARKING_M = 2.25
+PARKING_M = 2.25  # the width of a parking lane
 SIDE_STREET_M = 6.5  # its width
 CAR_PARK_PAVEMENT_M = 5.5  # any wider, and the plots behind it would not fit their block
 SHOULDER_M = 0.35  # between the outer lane and the kerb, where nobody parks

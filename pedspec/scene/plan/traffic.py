@@ -8,11 +8,11 @@ from pedspec.scene.props.sizes import MIRROR_M, VEHICLE_VARIANTS
 from pedspec.scene.street import CORNER_M, Side, Span, Vec2
 from pedspec.scene.tables import table
 
-PARKING_REACH_M = (-30.0, 85.0)
+PARKING_REACH_M = (-30.0, 85.0)  # along the street; further vehicles would cost triangles and hardly show
 CLEAR_AHEAD_M = 30.0  # of the vehicle's own lane, where anything would hide most of the street
 SKEW_RAD = 0.025  # nobody parks or drives quite straight
 _SKEW_ALLOWED = 0.7  # of a skew's swing at the nose, for which a footprint has room
-_LONG_M = 6.0
+_LONG_M = 6.0  # longer than any van: a bus or a truck
 
 
 def park(site: Site, side: Side) -> list[Span]:

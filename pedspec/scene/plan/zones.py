@@ -10,10 +10,10 @@ ALONG = (0.0, math.pi)
 ACROSS = (math.pi / 2, -math.pi / 2)
 ROAD_HEADINGS = {"pedestrian": (*ALONG * 5, *ACROSS), "car_park": (*ALONG * 2, *ACROSS)}
 EDGE_M = 0.2  # kept between a zone and a step in the ground
-KERB_STRIP_M = 0.9
+KERB_STRIP_M = 0.9  # room for one row of people who wait to cross
 SIDE_STREET_M = 14.0  # how far the pavements of a side street count
 STEP_OUT_M = 0.9  # how far past the parked vehicles someone is still emerging from them
-WIDEST_GAP_M = 3.2
+WIDEST_GAP_M = 3.2  # a wider gap between parked vehicles is open road
 
 
 def mark_road(site: Site) -> None:

@@ -28,7 +28,7 @@ BODY_ROWS = np.array(
         (1.0, 0.07, 0.17, 0.1),
     ]
 )
-ARCH_GAP_M = 0.05
+ARCH_GAP_M = 0.05  # between a tyre and its wheel arch
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from pedspec.scene.sketch import Finish, Shape, Sketch
 from pedspec.scene.street import Span
 from pedspec.scene.textures.cells import Cell, cell, cutting, names
 
-REVEAL_M = 0.14
+REVEAL_M = 0.14  # how far a window or a door lies behind the wall's face
 PROUD_M = 0.03  # how far a flat window stands off its wall, so that the two do not flicker
 LIT_ROW = 4  # of the `windows` layer
 GUTTER = Finish("metal", 0x55585A)

@@ -2,7 +2,7 @@
 
 from pedspec.scene.tables import table
 
-PLOT_DEPTH_M = 22.0
+PLOT_DEPTH_M = 22.0  # a front garden, a house and a back garden
 SILL_M = 0.15  # how far sills and stray leaves may stand out past the ends of a plot
 DRIVE_M = 4.2  # the strip beside a house, at the +x end of its plot
 MIRROR_M = 0.17  # how far a vehicle's mirrors stand out on each side
