@@ -12,18 +12,18 @@ from pathlib import Path
 
 import numpy as np
 
-from pedspec.keys.recipe import recipe_for
-from pedspec.layout.crowd import footprint_of
-from pedspec.layout.layout import Actor, stand
-from pedspec.layout.motion import ClipMotion, layout_at, plan_motion
-from pedspec.layout.rectangles import Rectangles
-from pedspec.people.figure import Figure
+from pedspec.engine.keys.recipe import recipe_for
+from pedspec.engine.tasks.backends import backend
+from pedspec.engine.tasks.people import make_figures
+from pedspec.model.figure import Figure
 from pedspec.people.gait import GAITS
 from pedspec.people.stance import rides
+from pedspec.placement.crowd import footprint_of
+from pedspec.placement.layout import Actor, stand
+from pedspec.placement.motion import ClipMotion, layout_at, plan_motion
+from pedspec.placement.rectangles import Rectangles
 from pedspec.planner.plan import make_plan
 from pedspec.spec.load import load_spec
-from pedspec.worker.backends import backend
-from pedspec.worker.people import make_figures
 
 RATE = 10
 SPEC = """

@@ -12,14 +12,14 @@ import cv2
 
 import pedspec
 from pedspec.backend.protocols import Setup
-from pedspec.scene.lighting import draw_lighting
-from pedspec.scene.street_mesh import street_meshes
-from pedspec.scene.street_rules import lay_street
-from pedspec.scene.world import World
-from pedspec.sensors.lidar import scan
-from pedspec.sensors.picture import take_picture
+from pedspec.model.world import World
+from pedspec.sensors.camera.picture import take_picture
+from pedspec.sensors.lidar.scan import scan
 from pedspec.sensors.tracing import Tracer
 from pedspec.streams import stream
+from pedspec.world.light.lighting import draw_lighting
+from pedspec.world.roads.street_mesh import street_meshes
+from pedspec.world.roads.street_rules import lay_street
 from pedspec_numba.rays import NumbaRays
 from pedspec_raster import BACKEND
 from pedspec_raster.renderer import Renderer

@@ -21,13 +21,13 @@ from typing import Any
 import numpy as np
 import psutil
 
-from pedspec.arrays import Image
 from pedspec.backend.protocols import Setup
-from pedspec.compiler.still import still
-from pedspec.scene.materials import texture_layers
-from pedspec.sensors.imaging import code_light
+from pedspec.engine.still import still
+from pedspec.model.arrays import Image
+from pedspec.model.spec import Camera
+from pedspec.sensors.camera.imaging import code_light
 from pedspec.spec.load import load_spec
-from pedspec.spec.model import Camera
+from pedspec.world.materials import texture_layers
 from pedspec_cycles import PYTHON_VARIABLE, describe
 from pedspec_cycles.inside.wire import receive, send
 from pedspec_cycles.renderer import Renderer

@@ -20,13 +20,13 @@ from pycocotools import mask as rle
 
 import pedspec
 from pedspec.dataset.lock import LOCK, Provenance
+from pedspec.dataset.write.output import open_output
 from pedspec.digest import digest
-from pedspec.export.output import open_output
 from pedspec.formats.codecs import encode_image
-from pedspec.formats.frame import Blob, Frame
-from pedspec.people.identity import Identity
-from pedspec.sensors.labels import Box3D, FrameLabels, PersonLabel, Sighting
-from pedspec.spec.model import Spec
+from pedspec.model.frame import Blob, Frame
+from pedspec.model.identity import Identity
+from pedspec.model.labels import Box3D, FrameLabels, PersonLabel, Sighting
+from pedspec.model.spec import Spec
 from pedspec.streams import stream
 
 SPEC = """\

@@ -26,12 +26,12 @@ import psutil
 
 from benchmarks.measure import scratch
 from pedspec.backend.executor import Executor, Needs
-from pedspec.compiler.compiling import compile_plan
-from pedspec.keys.recipe import FrameAddresses, Recipe
+from pedspec.engine.compiling import compile_plan
+from pedspec.engine.keys.recipe import FrameAddresses, Recipe
+from pedspec.engine.run.executor import LocalExecutor, choose_executor
+from pedspec.engine.run.pipeline import Pipeline, open_pipeline
+from pedspec.engine.run.real import check_real
 from pedspec.planner.plan import Plan, make_plan
-from pedspec.run.executor import LocalExecutor, choose_executor
-from pedspec.run.pipeline import Pipeline, open_pipeline
-from pedspec.run.real import check_real
 from pedspec.spec.load import load_spec
 
 SPEC = Path(__file__).with_name("frames.yaml")

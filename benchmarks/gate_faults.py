@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from pedspec.arrays import Floats, Image
+from pedspec.model.arrays import Floats, Image
 from pedspec.people.face_layout import skin_color
 from pedspec_painted.shapes import blurred, ramp
 

@@ -16,7 +16,7 @@ import cv2
 import numpy as np
 
 from benchmarks.gate_faults import FAULTS, retoned
-from pedspec.arrays import Image
+from pedspec.model.arrays import Image
 from pedspec.people.face_layout import skin_color
 from pedspec.people.face_tone import BANDS
 from pedspec.streams import stream

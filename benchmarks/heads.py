@@ -13,16 +13,16 @@ import click
 import cv2
 import numpy as np
 
-from pedspec.arrays import Image
 from pedspec.backend import registry
 from pedspec.backend.protocols import AssetBackend, Setup, TextureBackend
+from pedspec.engine.cache.files import cache_root
+from pedspec.model.arrays import Image
+from pedspec.model.figure import Figure
+from pedspec.model.identity import Identity
 from pedspec.people.face_layout import LANDMARKS
 from pedspec.people.face_tone import BANDS
-from pedspec.people.figure import Figure
 from pedspec.people.head_check import head_faults
 from pedspec.people.head_view import HEAD_PX, view_head
-from pedspec.people.identity import Identity
-from pedspec.store.files import cache_root
 from pedspec_anny.atlas import TILES
 from pedspec_painted.population import balanced_identity
 

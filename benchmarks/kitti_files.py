@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from pedspec.arrays import Floats, Ints
-from pedspec.scoring.boxes import Detections, Role, Truths
+from pedspec.evaluation.scoring.boxes import Detections, Role, Truths
+from pedspec.model.arrays import Floats, Ints
 
 NEIGHBOURS = {"Car": "Van", "Pedestrian": "Person_sitting"}
 

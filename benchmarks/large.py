@@ -23,12 +23,12 @@ import msgspec
 import pedspec
 from benchmarks.measure import scratch
 from pedspec.backend.executor import Needs
-from pedspec.compiler.compiling import compile_plan
-from pedspec.keys.recipe import Recipe, recipe_for
-from pedspec.planner.model import FramePlan
+from pedspec.engine.compiling import compile_plan
+from pedspec.engine.keys.recipe import Recipe, recipe_for
+from pedspec.engine.run.real import RealFrames
+from pedspec.model.labels import FrameLabels
+from pedspec.model.plan import FramePlan
 from pedspec.planner.plan import make_plan
-from pedspec.run.real import RealFrames
-from pedspec.sensors.labels import FrameLabels
 
 SPEC = """\
 pedspec: 1

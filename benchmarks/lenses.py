@@ -9,13 +9,13 @@ import cv2
 
 import pedspec
 from pedspec.backend.protocols import Setup
-from pedspec.scene.lighting import draw_lighting
-from pedspec.scene.street_mesh import street_meshes
-from pedspec.scene.street_rules import lay_street
-from pedspec.scene.world import World
-from pedspec.sensors.picture import take_picture, tiles
-from pedspec.spec.model import Camera
+from pedspec.model.spec import Camera
+from pedspec.model.world import World
+from pedspec.sensors.camera.picture import take_picture, tiles
 from pedspec.streams import stream
+from pedspec.world.light.lighting import draw_lighting
+from pedspec.world.roads.street_mesh import street_meshes
+from pedspec.world.roads.street_rules import lay_street
 from pedspec_raster.renderer import Renderer
 from tests.lenses import edge_width_px, marker_errors_px
 

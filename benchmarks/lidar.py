@@ -22,19 +22,19 @@ from typing import Any
 import numpy as np
 import open3d
 
-from pedspec.arrays import Floats
 from pedspec.backend.protocols import RayBackend
-from pedspec.keys.recipe import recipe_for
+from pedspec.engine.keys.recipe import recipe_for
+from pedspec.engine.run.executor import worker_pool
+from pedspec.engine.tasks.backends import backend
+from pedspec.engine.tasks.frames import lit_world
+from pedspec.model.arrays import Floats
+from pedspec.model.world import World
 from pedspec.planner.plan import make_plan
-from pedspec.run.executor import worker_pool
-from pedspec.scene.world import World
-from pedspec.sensors.lidar import Scan, scan
+from pedspec.sensors.lidar.scan import Scan, scan
 from pedspec.sensors.tracing import Occlusion, Tracer
 from pedspec.sensors.views import LidarView, lidar_view
 from pedspec.spec.load import load_spec
 from pedspec.streams import stream
-from pedspec.worker.backends import backend
-from pedspec.worker.tasks import lit_world
 
 TURNS = 3
 SAME_M = 0.001

@@ -11,9 +11,9 @@ import cv2
 import numpy as np
 
 from pedspec.backend.protocols import Setup
-from pedspec.people.figure import Figure
+from pedspec.model.figure import Figure
+from pedspec.model.identity import Identity
 from pedspec.people.gait import draw_pose
-from pedspec.people.identity import Identity
 from pedspec.people.posing import pose_figure
 from pedspec.streams import stream
 from pedspec_anny.builder import FigureBuilder

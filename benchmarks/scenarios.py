@@ -12,15 +12,15 @@ import os
 import time
 
 from benchmarks.measure import scratch
-from pedspec.keys.recipe import recipe_for
+from pedspec.engine.keys.recipe import recipe_for
+from pedspec.engine.tasks.frames import cache_frame
+from pedspec.engine.tasks.people import make_figures, prepare_bodies
 from pedspec.planner.plan import make_plan
-from pedspec.scene.street_mesh import street_meshes
-from pedspec.scene.street_rules import lay_street
 from pedspec.spec.layers import DEFAULT_SCENARIO, presets
 from pedspec.spec.load import load_spec
 from pedspec.streams import stream
-from pedspec.worker.people import make_figures, prepare_bodies
-from pedspec.worker.tasks import cache_frame
+from pedspec.world.roads.street_mesh import street_meshes
+from pedspec.world.roads.street_rules import lay_street
 
 SPEC = """\
 pedspec: 1

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from benchmarks.kitti_files import read
-from pedspec.scoring.kitti import kitti_scores
+from pedspec.evaluation.scoring.kitti import kitti_scores
 
 
 def main() -> None:

@@ -16,7 +16,7 @@ import yaml
 import pedspec
 from pedspec.backend.detectors import Detection, Training
 from pedspec.backend.protocols import Setup
-from pedspec.scoring.overlap import box_rows, iou_3d
+from pedspec.model.overlap import box_rows, iou_3d
 from pedspec_second.backend import Second
 
 

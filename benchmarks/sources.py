@@ -20,7 +20,7 @@ print(count, time.process_time() - start, time.process_time(), resource.getrusag
 """
 _INDEX = """
 import sys, time, pedspec, pedspec.formats.kitti.reader
-from pedspec.sources.index import read_index
+from pedspec.formats.sources.index import read_index
 source = pedspec.load_spec(sys.argv[1]).sources[0]
 start = time.process_time()
 count = sum(len(record.labels.people) for record in read_index(source).records)
@@ -28,7 +28,7 @@ count = sum(len(record.labels.people) for record in read_index(source).records)
 _CHECK = """
 import sys, time, pedspec
 from pedspec.planner.mix import draw_real
-from pedspec.run.real import check_real
+from pedspec.engine.run.real import check_real
 spec = pedspec.load_spec(sys.argv[1])
 draws = draw_real(spec)
 start = time.process_time()

@@ -7,9 +7,9 @@ from typing import Any
 import torch
 from torch.utils.data import DataLoader
 
-from pedspec.arrays import Array
-from pedspec.formats.frame import Frame
-from pedspec.sensors.geometry import transform, vehicle_from_sensor
+from pedspec.model.arrays import Array
+from pedspec.model.frame import Frame
+from pedspec.model.geometry import transform, vehicle_from_sensor
 from pedspec.torch import Dataset
 
 Sample = dict[str, Any]

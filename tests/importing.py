@@ -10,8 +10,8 @@ import numpy as np
 import trimesh
 from PIL import Image
 
-from pedspec.assets.library import open_library
-from pedspec.spec.model import Asset
+from pedspec.model.spec import Asset
+from pedspec.world.assets.library import open_library
 
 MIXAMO = {"pelvis": "Hips", "spine": "Spine", "chest": "Spine2", "neck": "Neck", "head": "Head"}
 LIMBS = {"upper_arm": "Arm", "forearm": "ForeArm", "hand": "Hand", "thigh": "UpLeg", "calf": "Leg", "foot": "Foot"}

@@ -10,11 +10,11 @@ from pycocotools import mask as rle
 from scipy.spatial.transform import Rotation
 
 from pedspec.dataset.lock import Provenance
-from pedspec.export.output import open_output
-from pedspec.formats.frame import Blob, Frame
-from pedspec.people.identity import Identity
-from pedspec.sensors.labels import Box3D, FrameLabels, PersonLabel, Sighting
-from pedspec.spec.model import BackendChoice, Camera, LabelRules, Lidar, Mount, Rig, Spec, Split
+from pedspec.dataset.write.output import open_output
+from pedspec.model.frame import Blob, Frame
+from pedspec.model.identity import Identity
+from pedspec.model.labels import Box3D, FrameLabels, PersonLabel, Sighting
+from pedspec.model.spec import BackendChoice, Camera, LabelRules, Lidar, Mount, Rig, Spec, Split
 
 POINTS = 40  # on each person
 HALF = Fraction(1, 2)

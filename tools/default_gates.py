@@ -14,7 +14,7 @@ from numpy.random import Generator
 from safetensors.numpy import save
 
 from benchmarks.gate_faults import as_jpeg
-from pedspec.arrays import Floats, Image
+from pedspec.model.arrays import Floats, Image
 from pedspec.people.face_layout import skin_color
 from pedspec.streams import stream
 from pedspec_painted.painter import paint

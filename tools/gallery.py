@@ -13,17 +13,17 @@ import cv2
 import numpy as np
 import yaml
 
-from pedspec.arrays import Image
 from pedspec.backend import registry
 from pedspec.backend.protocols import CameraBackend, Setup
-from pedspec.compiler.still import still
+from pedspec.engine.cache.files import cache_root
+from pedspec.engine.still import still
 from pedspec.formats.codecs import encode_image
-from pedspec.sensors.imaging import Settings
-from pedspec.sensors.picture import take_picture
+from pedspec.model.arrays import Image
+from pedspec.model.spec import IMAGING_KEYS
+from pedspec.sensors.camera.imaging import Settings
+from pedspec.sensors.camera.picture import take_picture
 from pedspec.spec.layers import presets
 from pedspec.spec.load import load_spec
-from pedspec.spec.model import IMAGING_KEYS
-from pedspec.store.files import cache_root
 from pedspec.streams import stream
 
 RENDERERS = ("raster", "cycles")

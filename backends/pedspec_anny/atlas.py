@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pedspec.arrays import Floats
+from pedspec.model.arrays import Floats
 from pedspec_anny.kit.chart import TILE_SIZE
 
 ATLAS_SIZE = (448, 512)  # rows, columns

@@ -5,13 +5,13 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from pedspec.arrays import Floats, Image
-from pedspec.assets.surface import Surface
 from pedspec.backend.protocols import Setup
-from pedspec.people.figure import LEVEL_LIMITS_M, Figure
-from pedspec.people.identity import Identity
-from pedspec.spec.model import Asset
+from pedspec.model.arrays import Floats, Image
+from pedspec.model.figure import LEVEL_LIMITS_M, Figure
+from pedspec.model.identity import Identity
+from pedspec.model.spec import Asset
 from pedspec.streams import stream
+from pedspec.world.assets.surface import Surface
 from pedspec_anny import rig
 from pedspec_anny.atlas import ATLAS_SIZE, GUTTER, TILES
 from pedspec_anny.cut import extras

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from pedspec.arrays import Floats
+from pedspec.model.arrays import Floats
 
 
 def ramp(values: Floats, start: float, end: float) -> Floats:

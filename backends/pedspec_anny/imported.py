@@ -10,13 +10,13 @@ from functools import cache
 import numpy as np
 from scipy.spatial import KDTree
 
-from pedspec.arrays import Floats, Ints
-from pedspec.assets.files import fault
-from pedspec.assets.library import current_library
-from pedspec.assets.makehuman import HAIRY, read_wearable
-from pedspec.assets.surface import Surface, cut_out, reduced, smooth_normals
-from pedspec.people.figure import BONE
-from pedspec.spec.model import Asset
+from pedspec.model.arrays import Floats, Ints
+from pedspec.model.figure import BONE
+from pedspec.model.spec import Asset
+from pedspec.world.assets.files import fault
+from pedspec.world.assets.library import current_library
+from pedspec.world.assets.makehuman import HAIRY, read_wearable
+from pedspec.world.assets.surface import Surface, cut_out, reduced, smooth_normals
 from pedspec_anny.kit.relax import relax
 from pedspec_anny.kit.source import BaseMesh, read_base_mesh
 from pedspec_anny.physique import Physique

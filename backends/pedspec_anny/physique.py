@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pedspec.arrays import Floats
-from pedspec.people.figure import REFERENCE_HEIGHT_M
-from pedspec.people.identity import Identity
+from pedspec.model.arrays import Floats
+from pedspec.model.figure import REFERENCE_HEIGHT_M
+from pedspec.model.identity import Identity
 from pedspec.streams import stream
 from pedspec_anny.kit.model import SEXES, STAGES, Kit
 from pedspec_anny.tables import read_table

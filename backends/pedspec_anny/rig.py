@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pedspec.arrays import Floats, Ints
-from pedspec.people.figure import BONE, BONE_PARENTS, Skeleton
+from pedspec.model.arrays import Floats, Ints
+from pedspec.model.figure import BONE, BONE_PARENTS, Skeleton
 from pedspec_anny.cut.part import MIRROR
 from pedspec_anny.physique import Physique
 

@@ -9,8 +9,8 @@ import numpy as np
 from msgspec import Struct, structs
 from numpy.random import Generator
 
-from pedspec.arrays import Floats
-from pedspec.people.identity import Identity
+from pedspec.model.arrays import Floats
+from pedspec.model.identity import Identity
 from pedspec.people.looks import LOOKS, look_of
 from pedspec.streams import stream
 from pedspec_anny.kit.model import SEXES

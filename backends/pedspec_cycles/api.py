@@ -7,12 +7,12 @@ from tempfile import TemporaryDirectory
 
 from pedspec.backend import registry
 from pedspec.backend.protocols import Setup
-from pedspec.compiler.still import still
+from pedspec.engine.cache.files import cache_root
+from pedspec.engine.still import still
 from pedspec.errors import InputError
 from pedspec.paths import user_path
 from pedspec.progress import Progress
 from pedspec.spec.load import load_spec
-from pedspec.store.files import cache_root
 from pedspec_cycles import BACKEND
 
 

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from pedspec.arrays import Floats, Ints
-from pedspec.scene.lamps import Lamp, lamps_of
-from pedspec.scene.lighting import Lighting
-from pedspec.scene.materials import LAYERS, MATERIALS
-from pedspec.scene.mesh import Mesh
-from pedspec.scene.weather import ROAD_LEVEL_M
-from pedspec.scene.world import Pedestrian, World
-from pedspec.sensors.geometry import optical_from_vehicle
-from pedspec.sensors.imaging import base_exposure
-from pedspec.spec.model import Camera
+from pedspec.model.arrays import Floats, Ints
+from pedspec.model.geometry import optical_from_vehicle
+from pedspec.model.mesh import Mesh
+from pedspec.model.spec import Camera
+from pedspec.model.world import Pedestrian, World
+from pedspec.sensors.camera.imaging import base_exposure
 from pedspec.streams import stream
+from pedspec.world.light.lamps import Lamp, lamps_of
+from pedspec.world.light.lighting import Lighting
+from pedspec.world.materials import LAYERS, MATERIALS
+from pedspec.world.weather.conditions import ROAD_LEVEL_M
 
 _RADIANCES = ("sun", "ambient", "zenith", "horizon", "aureole", "cloud_lit", "cloud_shade")
 _OPTICAL_FROM_BLENDER = np.diag([1, -1, -1, 1])  # Blender's cameras look along -z, with y up

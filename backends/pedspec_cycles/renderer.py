@@ -8,14 +8,14 @@ from uuid import uuid4
 import cv2
 import numpy as np
 
-from pedspec.arrays import Floats, Image
 from pedspec.backend.protocols import Setup
 from pedspec.errors import PedspecError
-from pedspec.scene.lighting import Lighting
-from pedspec.scene.materials import texture_layers
-from pedspec.scene.world import World
-from pedspec.sensors.imaging import code_light
-from pedspec.spec.model import Camera
+from pedspec.model.arrays import Floats, Image
+from pedspec.model.spec import Camera
+from pedspec.model.world import World
+from pedspec.sensors.camera.imaging import code_light
+from pedspec.world.light.lighting import Lighting
+from pedspec.world.materials import texture_layers
 from pedspec_cycles import BACKEND, describe
 from pedspec_cycles.process import Blender, BlenderDied
 

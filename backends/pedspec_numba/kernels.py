@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
-from pedspec.arrays import Floats, Ints
-from pedspec.spec.model import Vec3
+from pedspec.model.arrays import Floats, Ints
+from pedspec.model.spec import Vec3
 
 Edges = tuple[Vec3, Vec3, Vec3]  # each is positive on the triangle's side
 

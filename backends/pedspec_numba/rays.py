@@ -8,8 +8,8 @@ from functools import cache
 
 import numpy as np
 
-from pedspec.arrays import Floats, Ints
 from pedspec.backend.protocols import Setup
+from pedspec.model.arrays import Floats, Ints
 from pedspec_numba.caching import checked_cache
 from pedspec_numba.kernels import cast, run_boxes
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pedspec.backend.protocols import Face, Setup
-from pedspec.people.identity import Identity
+from pedspec.model.identity import Identity
 from pedspec_painted import BACKEND
 from pedspec_painted.painter import paint
 from pedspec_painted.traits import draw_traits

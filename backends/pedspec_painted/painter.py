@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from pedspec.arrays import Floats, Image
+from pedspec.model.arrays import Floats, Image
 from pedspec.people.face_layout import Box, skin_color
 from pedspec.streams import stream
 from pedspec_painted.shapes import CANVAS, blurred, half_axes, mirrored, ramp, resized

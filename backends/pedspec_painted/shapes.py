@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import cv2
 import numpy as np
 
-from pedspec.arrays import Floats
+from pedspec.model.arrays import Floats
 
 CANVAS = 1024  # shapes are given in the pixels of a texture this wide
 

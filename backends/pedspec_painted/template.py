@@ -8,7 +8,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from pedspec.arrays import Floats
+from pedspec.model.arrays import Floats
 from pedspec.streams import stream
 from pedspec_painted.shapes import CANVAS, blurred, half_mask, mirrored, resized
 from pedspec_painted.tables import table

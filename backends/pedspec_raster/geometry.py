@@ -6,10 +6,10 @@ from typing import Literal
 import moderngl
 import numpy as np
 
-from pedspec.arrays import Bools, Floats, Ints
-from pedspec.scene.materials import MATERIALS
-from pedspec.scene.mesh import Texture
-from pedspec.scene.world import World
+from pedspec.model.arrays import Bools, Floats, Ints
+from pedspec.model.mesh import Texture
+from pedspec.model.world import World
+from pedspec.world.materials import MATERIALS
 from pedspec_raster.views import in_view
 
 Part = Literal["whole", "matt", "glossy"]

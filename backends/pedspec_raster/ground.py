@@ -11,10 +11,10 @@ import cv2
 import moderngl
 import numpy as np
 
-from pedspec.arrays import Floats, Image
-from pedspec.scene.lighting import Lighting
-from pedspec.scene.world import World
-from pedspec.spec.model import Camera
+from pedspec.model.arrays import Floats, Image
+from pedspec.model.spec import Camera
+from pedspec.model.world import World
+from pedspec.world.light.lighting import Lighting
 from pedspec_raster.geometry import Geometry
 from pedspec_raster.noise import fractal_noise
 from pedspec_raster.programs import UNITS, load_program, set_uniforms

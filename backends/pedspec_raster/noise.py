@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pedspec.arrays import Image
+from pedspec.model.arrays import Image
 from pedspec.streams import stream
 
 

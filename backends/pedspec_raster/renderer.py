@@ -7,14 +7,14 @@ from typing import Any
 import moderngl
 import numpy as np
 
-from pedspec.arrays import Image
 from pedspec.backend.protocols import Setup
-from pedspec.scene.lamps import lamps_of
-from pedspec.scene.lighting import Lighting
-from pedspec.scene.weather import ROAD_LEVEL_M
-from pedspec.scene.world import World
-from pedspec.sensors.imaging import base_exposure, code_light
-from pedspec.spec.model import Camera
+from pedspec.model.arrays import Image
+from pedspec.model.spec import Camera
+from pedspec.model.world import World
+from pedspec.sensors.camera.imaging import base_exposure, code_light
+from pedspec.world.light.lamps import lamps_of
+from pedspec.world.light.lighting import Lighting
+from pedspec.world.weather.conditions import ROAD_LEVEL_M
 from pedspec_raster import BACKEND
 from pedspec_raster.context import open_context
 from pedspec_raster.geometry import Geometry, Part

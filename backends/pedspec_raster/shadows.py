@@ -6,9 +6,9 @@ from typing import Any
 import moderngl
 import numpy as np
 
-from pedspec.arrays import Floats, Ints
-from pedspec.sensors.geometry import transform
-from pedspec.spec.model import Camera, Vec3
+from pedspec.model.arrays import Floats, Ints
+from pedspec.model.geometry import transform
+from pedspec.model.spec import Camera, Vec3
 from pedspec_raster.geometry import Geometry
 from pedspec_raster.programs import UNITS, load_program, set_uniforms
 from pedspec_raster.views import box_corners, clip_from_box, frustum_corners, in_view

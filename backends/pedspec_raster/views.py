@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pedspec.arrays import Bools, Floats
-from pedspec.sensors.geometry import optical_from_vehicle, pixel_rays
-from pedspec.spec.model import Camera
+from pedspec.model.arrays import Bools, Floats
+from pedspec.model.geometry import optical_from_vehicle, pixel_rays
+from pedspec.model.spec import Camera
 
 # A 24-bit depth buffer then tells surfaces 6 mm apart along a ray at 100 m. Seen from a car, paint 2 mm above the
 # road is 120 mm in front of it there.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.cluster.vq import kmeans, vq
 
-from pedspec.arrays import Floats, Ints
+from pedspec.model.arrays import Floats, Ints
 from pedspec_second.voxels import Grid
 
 Shape = tuple[float, float, float, float]  # the centre's z, the length, the width and the height

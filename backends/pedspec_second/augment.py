@@ -5,9 +5,9 @@ from typing import IO
 
 import numpy as np
 
-from pedspec.arrays import Floats
-from pedspec.scoring.overlap import bev_iou_matrix
-from pedspec.sensors.geometry import yaw_rotation
+from pedspec.model.arrays import Floats
+from pedspec.model.geometry import yaw_rotation
+from pedspec.model.overlap import bev_iou_matrix
 from pedspec_second.clouds import Cloud, inside
 
 _FEWEST_POINTS = 5  # of a person worth pasting

@@ -9,7 +9,7 @@ from pedspec.backend.detectors import Detection, Training
 from pedspec.backend.protocols import Setup
 from pedspec.dataset.read import open_dataset
 from pedspec.errors import InputError, PedspecError
-from pedspec.formats.frame import Frame
+from pedspec.model.frame import Frame
 from pedspec.streams import stream
 from pedspec_second import files
 from pedspec_second.anchors import Anchors

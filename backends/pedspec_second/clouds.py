@@ -4,20 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pedspec.arrays import Bools, Floats
 from pedspec.formats.codecs import decode_scan
-from pedspec.formats.frame import Frame
 from pedspec.formats.kitti.reader import labelling_camera
-from pedspec.scoring.overlap import box_rows
-from pedspec.sensors.geometry import project, transform, vehicle_from_sensor
-from pedspec.sensors.labels import Box2D, FrameLabels
-from pedspec.spec.model import Camera
+from pedspec.model.arrays import Bools, Floats
+from pedspec.model.frame import Frame
+from pedspec.model.geometry import project, transform, vehicle_from_sensor
+from pedspec.model.labels import Box2D, FrameLabels
+from pedspec.model.overlap import box_rows
+from pedspec.model.spec import Camera
 
 
 @dataclass(frozen=True, eq=False)
 class Cloud:
     points: Floats  # (N, 4) float32: x, y, z and intensity
-    boxes: Floats  # (M, 7) the people, in the rows of `pedspec.scoring.overlap`
+    boxes: Floats  # (M, 7) the people, in the rows of `pedspec.model.overlap`
     # (K, 3) places that may or may not be a person. As points, they follow any augmentation, which pixels could not.
     unsure: Floats
 

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pedspec.arrays import Floats
 from pedspec.backend.detectors import Detection
-from pedspec.formats.frame import Frame
 from pedspec.formats.kitti.reader import labelling_camera
-from pedspec.scoring.overlap import bev_iou
-from pedspec.sensors.geometry import box_corners, project
-from pedspec.sensors.labels import Box2D, Box3D
-from pedspec.spec.model import Camera
+from pedspec.model.arrays import Floats
+from pedspec.model.frame import Frame
+from pedspec.model.geometry import box_corners, project
+from pedspec.model.labels import Box2D, Box3D
+from pedspec.model.overlap import bev_iou
+from pedspec.model.spec import Camera
 from pedspec_second.anchors import Anchors
 from pedspec_second.network import Outputs
 from pedspec_second.terrain import Terrain

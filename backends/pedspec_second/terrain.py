@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from pedspec.arrays import Floats
+from pedspec.model.arrays import Floats
 from pedspec_second.clouds import Cloud
 
 _CELL_M = 1.0

@@ -14,7 +14,7 @@ import torch
 from pedspec.backend.detectors import Diverged, Training
 from pedspec.digest import digest
 from pedspec.errors import InputError
-from pedspec.formats.frame import Frame
+from pedspec.model.frame import Frame
 from pedspec.streams import stream
 from pedspec_second import files
 from pedspec_second.anchors import Anchors, Targets, fit_shapes

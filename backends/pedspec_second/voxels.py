@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from pedspec.arrays import Bools, Floats, Ints
 from pedspec.errors import InputError
-from pedspec.spec.model import Vec3
+from pedspec.model.arrays import Bools, Floats, Ints
+from pedspec.model.spec import Vec3
 from pedspec_second.options import Options
 
 STRIDE = 8  # voxels along the side of a BEV cell

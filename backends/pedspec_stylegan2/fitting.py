@@ -9,8 +9,8 @@ from typing import Any, cast, get_args
 
 import numpy as np
 
-from pedspec.arrays import Bools, Floats
 from pedspec.errors import InputError
+from pedspec.model.arrays import Bools, Floats
 from pedspec.people.face_layout import skin_color
 from pedspec.people.face_tone import lab_from_srgb
 from pedspec.streams import stream

@@ -11,8 +11,8 @@ import cv2
 import numpy as np
 import PIL.Image
 
-from pedspec.arrays import Image
 from pedspec.errors import InputError, PedspecError
+from pedspec.model.arrays import Image
 from pedspec.streams import stream
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff")

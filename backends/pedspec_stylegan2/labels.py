@@ -12,8 +12,8 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from pedspec.errors import InputError
+from pedspec.model.spec import AGE_YEARS
 from pedspec.paths import user_text
-from pedspec.spec.model import AGE_YEARS
 from pedspec_stylegan2.folder import SUFFIXES, TextureFolder
 
 _SPELLINGS = {

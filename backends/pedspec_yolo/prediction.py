@@ -8,7 +8,7 @@ import torch
 from torchvision.ops import nms
 
 from pedspec.backend.detectors import Detection
-from pedspec.formats.frame import Frame
+from pedspec.model.frame import Frame
 from pedspec_yolo.examples import decode, padded
 from pedspec_yolo.library import augment, ops
 from pedspec_yolo.model import Model

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Protocol
 
 from pedspec.errors import PedspecError
-from pedspec.sensors.labels import Box2D, Box3D
+from pedspec.model.labels import Box2D, Box3D
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
-    from pedspec.keys.recipe import Recipe
+    from pedspec.engine.keys.recipe import Recipe
 
 # A process a core uses the cores better than threads in each library would, and keeps sums in one order.
 _THREAD_COUNTS = (
@@ -51,9 +51,9 @@ def worker_environment(threads: int = 1) -> dict[str, str]:
 
 
 def run_task(task: str, *arguments: object) -> object:
-    """A task is a function of `pedspec.worker.tasks`, or "module.function" for another module of that package.
+    """A task is a function of `pedspec.engine.tasks.frames`, or "module.function" for another module of that package.
 
     A function anywhere else is named in full, as "package.module:function".
     """
     module, _, name = task.rpartition(".")
-    return resolve_name(task if ":" in task else f"pedspec.worker.{module or 'tasks'}:{name}")(*arguments)
+    return resolve_name(task if ":" in task else f"pedspec.engine.tasks.{module or 'tasks'}:{name}")(*arguments)

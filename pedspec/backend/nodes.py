@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from pedspec.assets.library import asset_versions
 from pedspec.backend import registry
+from pedspec.engine.cache.files import require_writable
+from pedspec.engine.keys.recipe import Recipe
+from pedspec.engine.keys.versions import choices, code_versions, option_paths, stage_versions
 from pedspec.errors import PedspecError
-from pedspec.keys.recipe import Recipe
-from pedspec.keys.versions import choices, code_versions, option_paths, stage_versions
-from pedspec.store.files import require_writable
+from pedspec.world.assets.library import asset_versions
 
 
 def node_check(recipe: Recipe) -> tuple[Path, Callable[[Path], None]]:

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
-    from pedspec.arrays import Floats, Image, Ints
-    from pedspec.assets.surface import Surface
-    from pedspec.people.figure import Figure
-    from pedspec.people.identity import Identity
-    from pedspec.scene.lighting import Lighting
-    from pedspec.scene.world import World
-    from pedspec.spec.model import Asset, Camera
+    from pedspec.model.arrays import Floats, Image, Ints
+    from pedspec.model.figure import Figure
+    from pedspec.model.identity import Identity
+    from pedspec.model.spec import Asset, Camera
+    from pedspec.model.world import World
+    from pedspec.world.assets.surface import Surface
+    from pedspec.world.light.lighting import Lighting
 
 
 @dataclass(frozen=True)

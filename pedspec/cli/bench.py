@@ -4,9 +4,6 @@ from collections.abc import Iterator
 
 import click
 
-from pedspec.benchmark.api import bench
-from pedspec.benchmark.output import REPORT
-from pedspec.benchmark.results import Results, Score
 from pedspec.cli.options import (
     address_option,
     echo_json,
@@ -19,7 +16,10 @@ from pedspec.cli.options import (
 )
 from pedspec.cli.progress import show_progress
 from pedspec.errors import InputError
-from pedspec.scoring.bootstrap import Interval
+from pedspec.evaluation.bench.api import bench
+from pedspec.evaluation.bench.output import REPORT
+from pedspec.evaluation.bench.results import Results, Score
+from pedspec.evaluation.bootstrap import Interval
 from pedspec.spec.layers import presets
 from pedspec.words import listing, printable
 

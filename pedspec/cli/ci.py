@@ -22,7 +22,7 @@ def command(ctx: click.Context, paths: tuple[str, ...], base: str | None, summar
     found = find_files(paths)
     specs = [*found.specs, *found.benchmarks]
     if base:
-        from pedspec.compare.review import review  # the hook has no time to load the planner
+        from pedspec.engine.changes.review import review  # the hook has no time to load the planner
 
         summary.write(review(paths, base).encode())
         summary.flush()

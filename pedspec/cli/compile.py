@@ -12,7 +12,7 @@ from pedspec.cli.options import (
     spec_argument,
 )
 from pedspec.cli.progress import show_progress
-from pedspec.compiler.compiling import compile
+from pedspec.engine.compiling import compile
 from pedspec.words import plural
 
 

@@ -3,8 +3,8 @@
 import click
 
 from pedspec.cli.options import echo_json
-from pedspec.compare.api import diff
-from pedspec.compare.text import as_markdown, as_text
+from pedspec.dataset.diff.text import as_markdown, as_text
+from pedspec.engine.changes.api import diff
 
 
 @click.command("diff")
@@ -27,7 +27,7 @@ def command(ctx: click.Context, before: str, after: str, style: str) -> None:
     if style == "json":
         echo_json(difference)
     elif style == "html":
-        from pedspec.compare.page import as_html  # the other formats need no templates
+        from pedspec.dataset.diff.page import as_html  # the other formats need no templates
 
         click.echo(as_html(difference).encode())
     else:

@@ -4,7 +4,7 @@ import click
 from rich.filesize import decimal
 
 from pedspec.cli.options import echo_json, json_option
-from pedspec.compiler.doctor import doctor
+from pedspec.engine.doctor import doctor
 from pedspec.words import plural
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import click
 
 from pedspec.cli.options import echo_json, json_option
-from pedspec.scoring.evaluate import Evaluation, evaluate
-from pedspec.scoring.ground_truth import Dimensions
-from pedspec.scoring.metrics import SliceScore
-from pedspec.scoring.pairs import PairedDifference
+from pedspec.evaluation.scoring.evaluate import Evaluation, evaluate
+from pedspec.evaluation.scoring.ground_truth import Dimensions
+from pedspec.evaluation.scoring.metrics import SliceScore
+from pedspec.evaluation.scoring.pairs import PairedDifference
 from pedspec.words import printable
 
 

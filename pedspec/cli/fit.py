@@ -3,8 +3,8 @@
 import click
 
 from pedspec.cli.options import echo_json, json_option, sample_seed_option
-from pedspec.domain.fitting import fit
-from pedspec.domain.layer import flow
+from pedspec.evaluation.gap.fitting import fit
+from pedspec.evaluation.gap.layer import flow
 from pedspec.words import printable
 
 _VALUE_COLUMNS = 60

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import click
 
 from pedspec.cli.options import echo_json, json_option, sample_seed_option
-from pedspec.domain.comparing import Gap, SensorGap, gap
-from pedspec.domain.page import SENSORS, UNSURE, auc_interval, frames, gap_size, typical
-from pedspec.domain.separability import Separability
+from pedspec.evaluation.gap.comparing import Gap, SensorGap, gap
+from pedspec.evaluation.gap.page import SENSORS, UNSURE, auc_interval, frames, gap_size, typical
+from pedspec.evaluation.gap.separability import Separability
 from pedspec.words import printable
 
 

@@ -8,8 +8,6 @@ from typing import Any
 import click
 from rich.filesize import decimal
 
-from pedspec.benchmark.files import is_benchmark
-from pedspec.benchmark.forecast import BenchForecast, plan_benchmark
 from pedspec.cli.options import (
     echo_json,
     files_or_benchmarks,
@@ -18,7 +16,9 @@ from pedspec.cli.options import (
     scale_option,
     set_option,
 )
-from pedspec.compiler.forecast import Forecast, plan
+from pedspec.engine.forecast import Forecast, plan
+from pedspec.evaluation.bench.files import is_benchmark
+from pedspec.evaluation.bench.forecast import BenchForecast, plan_benchmark
 from pedspec.planner.clips import count_streets
 from pedspec.planner.mix import Draw, notes
 from pedspec.planner.plan import SplitPlan

@@ -7,7 +7,7 @@ import click
 
 from pedspec.cli.options import jobs_option, set_option, spec_argument
 from pedspec.cli.progress import show_progress
-from pedspec.compiler.preview import MAX_FRAMES, preview
+from pedspec.engine.preview import MAX_FRAMES, preview
 from pedspec.formats.codecs import encode_image
 from pedspec.paths import user_path
 

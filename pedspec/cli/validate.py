@@ -4,10 +4,10 @@ import json
 
 import click
 
-from pedspec.benchmark.validation import validate
 from pedspec.cli import describe
 from pedspec.cli.options import files_or_benchmarks
 from pedspec.errors import InputError, PedspecError
+from pedspec.evaluation.bench.validation import validate
 from pedspec.spec.diagnostics import Diagnostic, Location, Source
 from pedspec.words import plural
 

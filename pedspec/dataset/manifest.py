@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from pedspec.formats.series import ClipFrame, Variant
+from pedspec.model.series import ClipFrame, Variant
 
 MANIFEST = "manifest.jsonl"
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from pedspec.formats.frame import Frame
-from pedspec.people.identity import Identity
-from pedspec.sensors.labels import PersonLabel
+from pedspec.model.bands import band_of
+from pedspec.model.frame import Frame
+from pedspec.model.identity import Identity
+from pedspec.model.labels import PersonLabel
+from pedspec.model.spec import ATTRIBUTES, SYNTHETIC, Quotas, Spec
 from pedspec.spec.appearances import tolerance
-from pedspec.spec.bands import band_of
-from pedspec.spec.model import ATTRIBUTES, SYNTHETIC, Quotas, Spec
 
 
 @dataclass(frozen=True)

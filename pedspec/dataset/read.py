@@ -18,12 +18,12 @@ from pedspec.dataset.manifest import MANIFEST, Entry, entry_at, entry_offsets, r
 from pedspec.dataset.tree import PARTIAL, Tree
 from pedspec.errors import InputError, PedspecError
 from pedspec.formats import native
-from pedspec.formats.frame import Blob, Frame
+from pedspec.model.frame import Blob, Frame
+from pedspec.model.spec import DENSE_EXPORTS
 from pedspec.paths import user_path
-from pedspec.spec.model import DENSE_EXPORTS
 
 if TYPE_CHECKING:
-    from pedspec.arrays import Array
+    from pedspec.model.arrays import Array
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from pedspec.formats.frame import Frame
-from pedspec.spec.model import SYNTHETIC, Spec
+from pedspec.model.frame import Frame
+from pedspec.model.spec import SYNTHETIC, Spec
 from pedspec.spec.places import zone_rule
 
 # A zone is reported where it is short by this part of its share, and by four standard deviations besides.

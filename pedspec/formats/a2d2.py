@@ -17,16 +17,16 @@ import numpy as np
 from pedspec.digest import digest
 from pedspec.formats import json_stream
 from pedspec.formats.faults import BadFile
-from pedspec.formats.frame import Blob, Frame
 from pedspec.formats.inspection import open_picture
 from pedspec.formats.listing import entries, stem, walk
 from pedspec.formats.reader import CAMERA, Files, LabelList, Reader, Record, checked_box, cut_to_image, loose_frame
-from pedspec.sensors.labels import Box3D, FrameLabels, Sighting
+from pedspec.model.frame import Blob, Frame
+from pedspec.model.labels import Box3D, FrameLabels, Sighting
+from pedspec.model.spec import Camera, Mount, Rig, Vec3
 from pedspec.spec.beams import model_lidar
 from pedspec.spec.calibration.a2d2 import read_a2d2
 from pedspec.spec.calibration.file import CalibrationFile
 from pedspec.spec.diagnostics import SpecError
-from pedspec.spec.model import Camera, Mount, Rig, Vec3
 
 _SUBSET = "camera_lidar_semantic_bboxes"
 _RIG_FILE = "cams_lidars.json"

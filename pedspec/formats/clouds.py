@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from pedspec.arrays import Floats
 from pedspec.digest import digest
 from pedspec.formats.codecs import decode_scan
-from pedspec.formats.frame import Blob, Frame
-from pedspec.sensors.geometry import transform, vehicle_from_sensor
-from pedspec.spec.model import Mount
+from pedspec.model.arrays import Floats
+from pedspec.model.frame import Blob, Frame
+from pedspec.model.geometry import transform, vehicle_from_sensor
+from pedspec.model.spec import Mount
 
 
 def cloud(frame: Frame) -> Floats:

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from zlib_ng import zlib_ng
 
-from pedspec.arrays import Floats, Image
 from pedspec.errors import PedspecError
-from pedspec.formats.frame import Blob
+from pedspec.model.arrays import Floats, Image
+from pedspec.model.frame import Blob
 
 _SUB_FILTER, _RGB = 1, 2  # PNG's codes for "less the pixel to the left", and for its colour type
 

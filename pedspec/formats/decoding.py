@@ -6,9 +6,9 @@ from typing import Any, cast
 import cv2
 import numpy as np
 
-from pedspec.arrays import Array
 from pedspec.formats.codecs import decode_image, decode_scan
-from pedspec.formats.frame import Blob, Frame
+from pedspec.model.arrays import Array
+from pedspec.model.frame import Blob, Frame
 
 
 def decoded(frame: Frame) -> Frame[Array]:

@@ -5,10 +5,10 @@ from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from typing import Any, ClassVar
 
-from pedspec.formats.frame import Frame
 from pedspec.formats.native import dense_path
 from pedspec.formats.writer import FrameFile, IndexFile
-from pedspec.sensors.dense import CLASSES, DEPTH_STEPS_A_METRE
+from pedspec.model.frame import Frame
+from pedspec.sensors.dense.images import CLASSES, DEPTH_STEPS_A_METRE
 
 
 class _DenseWriter:

@@ -15,10 +15,10 @@ from typing import TYPE_CHECKING
 
 from pedspec.digest import digest
 from pedspec.formats.faults import BadFile
-from pedspec.formats.frame import Blob
 from pedspec.formats.listing import leads_outside
 from pedspec.formats.reader import Files
-from pedspec.sensors.labels import Box2D
+from pedspec.model.frame import Blob
+from pedspec.model.labels import Box2D
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import msgspec
 
-from pedspec.formats.frame import Blob, Frame, thousand
-from pedspec.formats.series import ClipFrame, Variant
 from pedspec.formats.writer import FrameFile
-from pedspec.sensors.labels import FrameLabels
-from pedspec.spec.model import Rig
+from pedspec.model.frame import Blob, Frame, thousand
+from pedspec.model.labels import FrameLabels
+from pedspec.model.series import ClipFrame, Variant
+from pedspec.model.spec import Rig
 
 FOLDER = "frames"
 

@@ -11,12 +11,12 @@ from typing import Any, ClassVar, Protocol, TypeVar
 
 from pedspec.formats.classes import ClassMap
 from pedspec.formats.faults import BadFile, Faults
-from pedspec.formats.frame import Blob, Frame
-from pedspec.formats.groups import group_of, short
 from pedspec.formats.images import Images
+from pedspec.model.frame import Blob, Frame
+from pedspec.model.groups import group_of, short
+from pedspec.model.labels import Box2D, Box3D, FrameLabels, IgnoreRegion, PersonLabel, Sighting
+from pedspec.model.spec import Camera, Mount, Rig
 from pedspec.paths import user_text
-from pedspec.sensors.labels import Box2D, Box3D, FrameLabels, IgnoreRegion, PersonLabel, Sighting
-from pedspec.spec.model import Camera, Mount, Rig
 
 T = TypeVar("T")
 CAMERA = "front"

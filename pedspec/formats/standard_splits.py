@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from pedspec.formats.frame import Blob, Frame
-from pedspec.sensors.labels import FrameLabels
+from pedspec.model.frame import Blob, Frame
+from pedspec.model.labels import FrameLabels
 from pedspec.spec.roles import split_role
 
 STANDARD = ("train", "val", "test")

@@ -5,8 +5,8 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-from pedspec.formats.frame import Blob, Frame
-from pedspec.spec.model import Camera
+from pedspec.model.frame import Blob, Frame
+from pedspec.model.spec import Camera
 
 LARGE_SPLIT = 10_000
 

@@ -1,41 +1,78 @@
-"""A planned frame, once its sensors' data is there."""
+"""A finished frame: what the run produces and every format consumes."""
 
-from __future__ import annotations
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Generic
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing_extensions import TypeVar
 
-from pedspec.formats.frame import Data, Frame, frame_id
-from pedspec.formats.series import ClipFrame, Variant
-from pedspec.spec.model import SYNTHETIC, Rig
-
-if TYPE_CHECKING:
-    from pedspec.planner.model import FramePlan
-    from pedspec.sensors.labels import FrameLabels
+from pedspec.model.groups import group_of, is_public
+from pedspec.model.labels import FrameLabels
+from pedspec.model.series import ClipFrame, Variant
+from pedspec.model.spec import Rig
 
 
-def synthetic_frame(
-    plan: FramePlan,
-    rig: Rig,
-    images: Mapping[str, Data],
-    scans: Mapping[str, Data],
-    labels: FrameLabels,
-    dense: Mapping[str, Mapping[str, Data]],
-) -> Frame[Data]:
-    base, change, clip = plan.base, plan.change, plan.clip
-    return Frame(
-        number=plan.number,
-        split=plan.split,
-        source=SYNTHETIC,
-        scenario=plan.scenario.name,
-        conditions={"time": plan.time, "weather": plan.weather},
-        rig=rig,
-        images=images,
-        scans=scans,
-        labels=labels,
-        dense=dense,
-        variant=Variant(frame_id(base.number), change.attribute, change.value) if base and change else None,
-        clip=ClipFrame(frame_id(plan.clip_number), clip.step, round(clip.step / clip.rules.rate_hz, 6))
-        if clip
-        else None,
-    )
+@dataclass(frozen=True)
+class Blob:
+    """A file's bytes, read only when they are needed."""
+
+    key: str  # equal keys mean equal bytes
+    suffix: str  # ".png", ".jpg" or ".bin"
+    read: Callable[[], bytes]
+
+
+Data = TypeVar("Data", default=Blob, covariant=True)
+
+
+@dataclass(frozen=True)
+class Frame(Generic[Data]):
+    """Its sensors' data are files, or in a `Frame[Array]` arrays."""
+
+    number: int  # unique in the dataset
+    split: str
+    source: str  # "synthetic", or a real source's name
+    scenario: str  # empty in a real frame
+    conditions: Mapping[str, str]  # time and weather
+    rig: Rig
+    images: Mapping[str, Data]  # by camera
+    scans: Mapping[str, Data]  # by LiDAR; float32 x, y, z in its own frame (x forward, z up) and intensity, 0 to 1
+    labels: FrameLabels
+    name: str = ""  # in its source: "000015", "b1c66a42-6f7d68ca"; empty in a frame that was made here
+    drive: str = ""  # the drive, video or photograph that it was taken from, where its source tells
+    kitti_calibration: str | None = None  # a KITTI frame's own file, which says more than `rig` can hold
+    cloud_height_m: float | None = None  # in a mix, exports put every cloud's origin this far above the ground
+    dense: Mapping[str, Mapping[str, Data]] = field(default_factory=dict)  # by camera: "depth" and "semantic" PNGs
+    variant: Variant | None = None
+    clip: ClipFrame | None = None
+
+    @property
+    def id(self) -> str:
+        return frame_id(self.number)
+
+    @property
+    def group(self) -> str:
+        """Its drive, video, photograph, clip or base frame. Frames of one group are not independent."""
+        if self.name or self.drive:
+            group = group_of(self.name or self.id, self.drive)
+            return group if is_public(group) else f"{self.source}/{group}"
+        copied_by = self.number - int(self.variant.base) if self.variant else 0  # the same all through a clip's copy
+        return frame_id((int(self.clip.id) if self.clip else self.number) - copied_by)
+
+    @property
+    def calibrated(self) -> bool:
+        """If not, it is a photograph, whose camera is a nominal one."""
+        return bool(self.scenario or self.kitti_calibration or self.rig.lidars)
+
+    @property
+    def counted(self) -> bool:
+        """Whether quotas count its people: not in a copy, and in a clip only at its start."""
+        return not (self.variant or (self.clip and self.clip.index))
+
+
+def thousand(frame_id: str) -> str:
+    """The name of a frame's folder, where a folder holds a thousand frames at most."""
+    return frame_id[:-3]
+
+
+def frame_id(number: int) -> str:
+    return f"{number:06d}"

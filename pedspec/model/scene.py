@@ -10,11 +10,11 @@ from pedspec.streams import stream
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-    from pedspec.layout.layout import Layout
-    from pedspec.people.figure import Figure
-    from pedspec.planner.model import FramePlan
-    from pedspec.scene.world import World
-    from pedspec.spec.model import LabelRules
+    from pedspec.model.figure import Figure
+    from pedspec.model.plan import FramePlan
+    from pedspec.model.spec import LabelRules
+    from pedspec.model.world import World
+    from pedspec.placement.layout import Layout
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,10 +6,10 @@ from dataclasses import fields, replace
 import cv2
 import numpy as np
 
-from pedspec.arrays import Bools, Image
-from pedspec.assets.surface import Surface
-from pedspec.people.figure import Figure, Level, strongest_bones
-from pedspec.scene.materials import INDEX, MATERIALS
+from pedspec.model.arrays import Bools, Image
+from pedspec.model.figure import Figure, Level, strongest_bones
+from pedspec.world.assets.surface import Surface
+from pedspec.world.materials import INDEX, MATERIALS
 
 _PER_VERTEX = [field.name for field in fields(Level) if field.name != "triangles"]
 

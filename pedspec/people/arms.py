@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from pedspec.arrays import Floats
+from pedspec.model.arrays import Floats
+from pedspec.model.figure import BONE, SIDES, Figure
 from pedspec.people.bearing import phone_use
-from pedspec.people.figure import BONE, SIDES, Figure
 from pedspec.people.gait import Pose
 
 _PALM_M = 0.07  # from the wrist

@@ -7,7 +7,7 @@ from importlib.resources import files
 
 import numpy as np
 
-from pedspec.people.figure import Figure
+from pedspec.model.figure import Figure
 from pedspec.people.gait import GAITS, Pose
 
 _AGEING = tomllib.loads(files(__package__).joinpath("ageing.toml").read_text("utf-8"))

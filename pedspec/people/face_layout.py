@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pedspec.arrays import Floats, Image
+from pedspec.model.arrays import Floats, Image
 
 _MIDLINE = {
     "crown": 0.025,

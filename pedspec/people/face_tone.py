@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from pedspec.arrays import Floats, Image
+from pedspec.model.arrays import Floats, Image
 from pedspec.people.face_layout import skin_color
 
 # Each band holds the angles, in degrees, above its first value and up to its second.

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pedspec.arrays import Floats
+from pedspec.model.arrays import Floats
+from pedspec.model.figure import BONE, SIDES, Figure
 from pedspec.people import gear_shapes as shapes
 from pedspec.people.arms import axes, free_side, palm, phone_side
 from pedspec.people.bearing import phone_use
-from pedspec.people.figure import BONE, SIDES, Figure
 from pedspec.people.gait import GAITS, Pose
-from pedspec.scene.sketch import Shape
+from pedspec.world.sketch import Shape
 
 TUBE_SIDES = (6, 4, 3)  # at each level of detail
 _UNTURNED, _LEFT = np.eye(3), np.array([0.0, 1.0, 0.0])

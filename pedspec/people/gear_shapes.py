@@ -8,9 +8,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from pedspec.arrays import Floats
-from pedspec.scene.sketch import Finish, Shape, Sketch
-from pedspec.spec.model import Vec3
+from pedspec.model.arrays import Floats
+from pedspec.model.spec import Vec3
+from pedspec.world.sketch import Finish, Shape, Sketch
 
 DECK_M = 0.085  # the height of a scooter's deck
 FOOTREST_M = 0.1

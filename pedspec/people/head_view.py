@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from pedspec.arrays import Bools, Floats, Image, Ints
-from pedspec.people.figure import Figure
-from pedspec.scene.materials import INDEX
+from pedspec.model.arrays import Bools, Floats, Image, Ints
+from pedspec.model.figure import Figure
+from pedspec.world.materials import INDEX
 
 HEAD_PX = 100  # from the crown to the bottom of the chin, so a pixel is 1% of the head's height
 SIZE_PX = (80, 104)  # width, height: from the forehead to the base of the neck

@@ -8,7 +8,7 @@ from bisect import bisect
 from importlib.resources import files
 from itertools import accumulate
 
-from pedspec.people.identity import Identity
+from pedspec.model.identity import Identity
 
 _AGES = ("very_young", "young", "adult", "old")
 _WEIGHTS: dict[str, dict[str, list[float]]] = tomllib.loads(

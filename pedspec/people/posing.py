@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from pedspec.arrays import Floats
+from pedspec.model.arrays import Floats
+from pedspec.model.figure import BONE, SIDES, Figure, level_number
+from pedspec.model.mesh import Mesh
 from pedspec.people.arms import hand_targets, reach_for
 from pedspec.people.bearing import as_borne
-from pedspec.people.figure import BONE, SIDES, Figure, level_number
 from pedspec.people.gait import Pose
 from pedspec.people.gear import TUBE_SIDES, place_aid, place_held
 from pedspec.people.gear_shapes import DECK_M, FOOTREST_M
 from pedspec.people.recorded import recorded_rotations
 from pedspec.people.stance import bone_rotations, rides
-from pedspec.scene.materials import REFLECTANCE
-from pedspec.scene.mesh import Mesh
-from pedspec.scene.sketch import Shape
+from pedspec.world.materials import REFLECTANCE
+from pedspec.world.sketch import Shape
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from pedspec.arrays import Floats
-from pedspec.assets.bones import LIMBS, swing
-from pedspec.assets.bvh import read_motion
-from pedspec.assets.library import choose, current_library
-from pedspec.people.figure import BONE, BONE_PARENTS, Figure
+from pedspec.model.arrays import Floats
+from pedspec.model.figure import BONE, BONE_PARENTS, Figure
 from pedspec.people.gait import Pose
+from pedspec.world.assets.bones import LIMBS, swing
+from pedspec.world.assets.bvh import read_motion
+from pedspec.world.assets.library import choose, current_library
 
 _SKIRT_BONES = {"hem_front": max, "hem_back": min}
 

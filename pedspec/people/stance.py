@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pedspec.arrays import Floats
-from pedspec.people.figure import BONE, SIDES, Figure
+from pedspec.model.arrays import Floats
+from pedspec.model.figure import BONE, SIDES, Figure
 from pedspec.people.gait import GAITS, Pose
 from pedspec.people.gear_shapes import DECK_M
 

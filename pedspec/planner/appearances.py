@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from pedspec.arrays import Bools, Ints
-from pedspec.people.identity import Identity
+from pedspec.model.arrays import Bools, Ints
+from pedspec.model.identity import Identity
+from pedspec.model.plan import Appearance
+from pedspec.model.spec import ATTRIBUTES, Quotas
 from pedspec.people.looks import LOOKS, look_of
 from pedspec.planner.apportionment import Key, apportion, count_values
 from pedspec.planner.groups import EMPTY_HANDED, HOLDING_HANDS, Grouping
-from pedspec.planner.model import Appearance
-from pedspec.spec.model import ATTRIBUTES, Quotas
 
 _OF_LAYOUT = ("activity", "group", "visibility", "distance")
 _UNASKED = -1

@@ -12,7 +12,7 @@ from functools import cache
 
 import numpy as np
 
-from pedspec.arrays import Bools, Floats, Ints
+from pedspec.model.arrays import Bools, Floats, Ints
 from pedspec.streams import stream
 
 Key = tuple[int | str, ...]

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from pedspec.planner.model import ClipStep, FramePlan
-from pedspec.spec.model import Clips, Split
+from pedspec.model.plan import ClipStep, FramePlan
+from pedspec.model.spec import Clips, Split
 
 
 def count_streets(frames: int, clips: Clips | None) -> int:

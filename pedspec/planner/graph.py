@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from pedspec.model.spec import Spec
 from pedspec.planner.mix import Draw
 from pedspec.planner.plan import Plan, SplitPlan
 from pedspec.planner.pool import shared_face
-from pedspec.spec.model import Spec
 
 Stage = Literal["texture", "asset", "scene", "camera", "lidar", "labels", "dense", "export"]
 STAGES: tuple[Stage, ...] = ("texture", "asset", "scene", "camera", "lidar", "labels", "dense", "export")

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pedspec.arrays import Ints
+from pedspec.model.arrays import Ints
+from pedspec.model.spec import Quotas, Scenario, Spec, Split
 from pedspec.planner.apportionment import Key, apportion
 from pedspec.planner.groups import BACKTRACK_FRAMES, EMPTY_HANDED, SHARED, Grouping, GroupSearch
 from pedspec.spec.diagnostics import Diagnostic, SpecError
-from pedspec.spec.model import Quotas, Scenario, Spec, Split
 from pedspec.streams import stream
 from pedspec.words import listing
 

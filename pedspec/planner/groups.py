@@ -14,11 +14,11 @@ from math import lcm
 
 import numpy as np
 
-from pedspec.arrays import Ints
+from pedspec.model.arrays import Ints
+from pedspec.model.spec import Quotas, Shares
 from pedspec.planner.apportionment import Key
 from pedspec.planner.kinds import ADULT, SHAPE, assign_kinds
 from pedspec.spec.appearances import tolerance
-from pedspec.spec.model import Quotas, Shares
 from pedspec.streams import stream
 
 SHARED = ("activity", "distance")

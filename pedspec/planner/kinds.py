@@ -11,9 +11,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from pedspec.arrays import Bools, Floats, Ints
+from pedspec.model.arrays import Bools, Floats, Ints
+from pedspec.model.spec import ATTRIBUTES, Quotas
 from pedspec.planner.apportionment import Apportioner, Key, blocks, floors
-from pedspec.spec.model import ATTRIBUTES, Quotas
 
 SHAPE = tuple(len(values) for values in ATTRIBUTES.values())
 KINDS = tuple(itertools.product(*ATTRIBUTES.values()))  # a kind is an index into these: (age, sex, skin tone, beard)

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Literal
 
-from pedspec.formats.groups import is_numbered, is_public, origin_name, origin_of
 from pedspec.formats.reader import Record
+from pedspec.formats.sources.duplicates import Duplicates
+from pedspec.formats.sources.index import Index
+from pedspec.model.groups import is_numbered, is_public, origin_name, origin_of
+from pedspec.model.spec import Spec
 from pedspec.planner.plan import make_plan
-from pedspec.sources.duplicates import Duplicates
-from pedspec.sources.index import Index
-from pedspec.spec.model import Spec
 from pedspec.spec.roles import split_role
 
 Conflict = Literal["taken", "same seed", "same people", "unknown drives"]

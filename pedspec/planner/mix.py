@@ -12,11 +12,11 @@ from dataclasses import dataclass, field, replace
 from pedspec.digest import digest
 from pedspec.errors import InputError
 from pedspec.formats.reader import Record
-from pedspec.planner import numbering
+from pedspec.formats.sources.fitted import count_fitted
+from pedspec.formats.sources.index import INDEPENDENT, Index, read_index, seeded_place
+from pedspec.model import numbering
+from pedspec.model.spec import RealSource, Spec, Split
 from pedspec.planner.ledger import Conflict, Ledger, Taker
-from pedspec.sources.fitted import count_fitted
-from pedspec.sources.index import INDEPENDENT, Index, read_index, seeded_place
-from pedspec.spec.model import RealSource, Spec, Split
 from pedspec.spec.roles import is_held_out, split_role
 from pedspec.words import listing, plural, printable
 

@@ -7,17 +7,18 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from pedspec.arrays import Bools, Ints
-from pedspec.people.identity import Identity
-from pedspec.planner import clips, numbering, pool, tables, variants
+from pedspec.model import numbering
+from pedspec.model.arrays import Bools, Ints
+from pedspec.model.identity import Identity
+from pedspec.model.plan import FramePlan
+from pedspec.model.spec import Change, Clips, Scenario, Shares, Spec, Split
+from pedspec.planner import clips, pool, tables, variants
 from pedspec.planner.appearances import Appearances
 from pedspec.planner.apportionment import apportion, count_values
 from pedspec.planner.group_quotas import asks_for_groups, check_groups, counted_together, find_groups, head_ranges
 from pedspec.planner.groups import BACKTRACK_FRAMES, Grouping
 from pedspec.planner.kinds import KINDS, assign_kinds
-from pedspec.planner.model import FramePlan
 from pedspec.planner.tables import CrossRow, Group, QuotaRow
-from pedspec.spec.model import Change, Clips, Scenario, Shares, Spec, Split
 from pedspec.streams import stream
 
 _MOST_LOOK_AHEAD = 1 << 21  # frames of a split, so that a scenario with a minute share cannot exhaust the memory

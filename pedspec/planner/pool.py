@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pedspec.arrays import Floats, Ints
-from pedspec.people.identity import Identity
+from pedspec.model.arrays import Floats, Ints
+from pedspec.model.identity import Identity
+from pedspec.model.spec import AGE_YEARS, ATTRIBUTES, Split
 from pedspec.planner.kinds import KINDS, kind_shares
-from pedspec.spec.model import AGE_YEARS, ATTRIBUTES, Split
 from pedspec.streams import stream
 
 _FRAMES_AT_ONCE = 1 << 14  # which bounds the memory for sorting

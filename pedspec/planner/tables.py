@@ -7,9 +7,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from pedspec.arrays import Ints
+from pedspec.model.arrays import Ints
+from pedspec.model.spec import ATTRIBUTES, Quotas, Shares
 from pedspec.planner.kinds import SHAPE, kind_shares
-from pedspec.spec.model import ATTRIBUTES, Quotas, Shares
 
 
 @dataclass(frozen=True)

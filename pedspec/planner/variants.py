@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from pedspec.people.identity import Identity
+from pedspec.model import numbering
+from pedspec.model.identity import Identity
+from pedspec.model.plan import FramePlan
+from pedspec.model.spec import AGE_YEARS, Change
 from pedspec.people.looks import look_of
-from pedspec.planner import numbering
-from pedspec.planner.model import FramePlan
-from pedspec.spec.model import AGE_YEARS, Change
 
 
 def copy_of(base: FramePlan, change: Change) -> FramePlan:

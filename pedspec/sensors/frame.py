@@ -3,17 +3,17 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from pedspec.arrays import Array
 from pedspec.backend.protocols import CameraBackend, RayBackend
-from pedspec.formats.frame import Frame
-from pedspec.model.frame import synthetic_frame
+from pedspec.model.arrays import Array
+from pedspec.model.frame import Frame
 from pedspec.model.scene import Scene
-from pedspec.sensors.dense import dense_images
-from pedspec.sensors.frame_labels import label_scene
-from pedspec.sensors.lidar import scan_scene
-from pedspec.sensors.photograph import photograph
+from pedspec.model.spec import Rig
+from pedspec.model.synthetic import synthetic_frame
+from pedspec.sensors.camera.photograph import photograph
+from pedspec.sensors.dense.images import dense_images
+from pedspec.sensors.labels.scene import label_scene
+from pedspec.sensors.lidar.scan import scan_scene
 from pedspec.sensors.tracing import Tracer
-from pedspec.spec.model import Rig
 
 
 @dataclass(frozen=True)

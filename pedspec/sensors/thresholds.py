@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-from pedspec.arrays import Bools
+from pedspec.model.arrays import Bools
+from pedspec.model.spec import LabelRules
 from pedspec.sensors.tracing import Silhouette
 from pedspec.sensors.views import CameraView, View
-from pedspec.spec.model import LabelRules
 
 Shortfall = Literal["small", "hidden"]
 

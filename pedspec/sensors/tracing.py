@@ -11,10 +11,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from pedspec.arrays import Bools, Floats, Ints
 from pedspec.backend.protocols import RayBackend, RayTarget
-from pedspec.scene.mesh import Mesh
-from pedspec.scene.world import Pedestrian
+from pedspec.model.arrays import Bools, Floats, Ints
+from pedspec.model.mesh import Mesh
+from pedspec.model.world import Pedestrian
 from pedspec.sensors.views import View
 
 NOBODY = -1

@@ -5,9 +5,9 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from pedspec.arrays import Bools, Floats, Ints
-from pedspec.sensors.geometry import optical_from_vehicle, pixel_rays, project, transform, vehicle_from_sensor
-from pedspec.spec.model import Camera, Lidar
+from pedspec.model.arrays import Bools, Floats, Ints
+from pedspec.model.geometry import optical_from_vehicle, pixel_rays, project, transform, vehicle_from_sensor
+from pedspec.model.spec import Camera, Lidar
 
 _NO_RAYS = np.empty(0, np.int64)
 _RAYS_A_BATCH = 1 << 15  # small enough to stay in the processor's cache

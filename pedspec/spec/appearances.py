@@ -8,10 +8,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pedspec.spec.bands import BANDS, edges
+from pedspec.model.bands import BANDS, edges
+from pedspec.model.spec import Quotas
 from pedspec.spec.conform import Settings
 from pedspec.spec.diagnostics import Problems
-from pedspec.spec.model import Quotas
 from pedspec.spec.shares import percent
 
 _NARROWEST = {"distance": 1.0, "visibility": 0.05}  # of a band, for layout to hit it

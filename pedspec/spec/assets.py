@@ -1,12 +1,12 @@
-"""The `assets` key. No asset is opened here: `pedspec.assets` reads them when a run starts."""
+"""The `assets` key. No asset is opened here: `pedspec.world.assets` reads them when a run starts."""
 
 from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 
+from pedspec.model.spec import Asset
 from pedspec.spec.conform import AlreadyReported, Settings
 from pedspec.spec.diagnostics import Problems
-from pedspec.spec.model import Asset
 from pedspec.spec.shares import format_share
 from pedspec.spec.sources import late_path
 from pedspec.words import listing

@@ -7,8 +7,8 @@ from typing import Any
 
 import yaml
 
+from pedspec.model.spec import Lidar, Mount
 from pedspec.spec.layers import PRESETS
-from pedspec.spec.model import Lidar, Mount
 from pedspec.spec.tree import LOADER
 
 

@@ -10,7 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from pedspec.spec.bands import edges, spelled
+from pedspec.model.bands import edges, spelled
 from pedspec.spec.diagnostics import Location, Problems
 from pedspec.spec.layers import expand_path
 from pedspec.spec.shares import WrongValue, complete, parse_share, percent

@@ -2,11 +2,11 @@
 
 import math
 
+from pedspec.model.lens import angle_at
+from pedspec.model.spec import Camera, Lidar, Quotas
 from pedspec.spec.conform import Settings
 from pedspec.spec.diagnostics import Location, Problems
 from pedspec.spec.layers import PRESETS
-from pedspec.spec.lens import angle_at
-from pedspec.spec.model import Camera, Lidar, Quotas
 
 SHORTEST_M = {"very_young": 0.9, "young": 1.3, "adult": 1.5, "old": 1.45}
 PERSON_WIDTH_M = 0.5

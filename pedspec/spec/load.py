@@ -11,6 +11,7 @@ from pedspec.backend import registry
 from pedspec.backend.declaration import Backend, Kind
 from pedspec.backend.extras import is_light_install
 from pedspec.errors import PedspecError
+from pedspec.model.spec import DENSE_EXPORTS, Asset, BackendChoice, LabelRules, RealSource, Rig, Spec, Split
 from pedspec.paths import user_path
 from pedspec.spec import schema
 from pedspec.spec.assets import build_assets
@@ -18,7 +19,6 @@ from pedspec.spec.conform import AlreadyReported, Conformer, Settings, TypedPath
 from pedspec.spec.diagnostics import Location, Problems, Source, SpecError
 from pedspec.spec.fit import check_fit
 from pedspec.spec.layers import Layers
-from pedspec.spec.model import DENSE_EXPORTS, Asset, BackendChoice, LabelRules, RealSource, Rig, Spec, Split
 from pedspec.spec.places import check_places
 from pedspec.spec.rig import build_rig
 from pedspec.spec.shares import format_share

@@ -2,9 +2,9 @@
 
 from contextlib import suppress
 
+from pedspec.model.spec import ZONES
 from pedspec.spec.conform import AlreadyReported, Settings
 from pedspec.spec.diagnostics import Problems
-from pedspec.spec.model import ZONES
 from pedspec.spec.tree import fold
 
 _SMALLEST_ZONE_M = 0.6

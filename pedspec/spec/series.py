@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from pedspec.model.spec import ATTRIBUTES, VARIED, Change, Clips, Scenario, Split
 from pedspec.spec import limits
 from pedspec.spec.conform import AlreadyReported, Settings
 from pedspec.spec.diagnostics import Problems
-from pedspec.spec.model import ATTRIBUTES, VARIED, Change, Clips, Scenario, Split
 from pedspec.spec.tree import fold
 from pedspec.words import suggestion
 

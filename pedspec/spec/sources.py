@@ -5,10 +5,10 @@ from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 
+from pedspec.model.spec import SYNTHETIC, FittedTo, RealSource, Split
 from pedspec.spec.conform import AlreadyReported, Settings, TypedPath
 from pedspec.spec.diagnostics import Problems, SpecError
 from pedspec.spec.layers import expand_path
-from pedspec.spec.model import SYNTHETIC, FittedTo, RealSource, Split
 from pedspec.spec.shares import WrongValue, complete, parse_share
 from pedspec.spec.tree import Node, fold
 from pedspec.words import listing

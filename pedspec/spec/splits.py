@@ -5,12 +5,12 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
+from pedspec.model.spec import Quotas, Scenario, Split
 from pedspec.spec import limits
 from pedspec.spec.appearances import check_pairs, check_scenario, quota_rules
 from pedspec.spec.conform import AlreadyReported, Settings, TypedPath
 from pedspec.spec.diagnostics import Problems
 from pedspec.spec.mix import count_frames
-from pedspec.spec.model import Quotas, Scenario, Split
 from pedspec.spec.series import with_series
 from pedspec.spec.shares import WrongValue, complete, percent
 from pedspec.words import listing

@@ -23,8 +23,8 @@ from pedspec.backend.declaration import Backend
 from pedspec.backend.detectors import Detection, Training
 from pedspec.backend.protocols import Face
 from pedspec.dataset.read import open_dataset
-from pedspec.people.figure import BONE
-from pedspec.scene.materials import INDEX
+from pedspec.model.figure import BONE
+from pedspec.world.materials import INDEX
 
 
 def contract(kind, backend=None, **attributes):

@@ -5,10 +5,10 @@ import pytest
 
 import pedspec
 from pedspec.backend.nodes import check_node
+from pedspec.engine.keys.recipe import recipe_for
+from pedspec.engine.keys.versions import code_versions
+from pedspec.engine.tasks.people import make_faces
 from pedspec.errors import PedspecError
-from pedspec.keys.recipe import recipe_for
-from pedspec.keys.versions import code_versions
-from pedspec.worker.people import make_faces
 
 SPEC = """\
 pedspec: 1
@@ -48,7 +48,7 @@ def test_node_with_other_code_under_the_same_version_number_is_refused(driver):
 
 def test_worker_with_another_device_stores_no_pixels_under_this_ones_key(driver, monkeypatch):
     recipe = replace(driver[0], devices={"texture": "cuda"})
-    monkeypatch.setattr("pedspec.worker.backends.backend", lambda *_: SimpleNamespace(device="cpu"))
+    monkeypatch.setattr("pedspec.engine.tasks.backends.backend", lambda *_: SimpleNamespace(device="cpu"))
     identity = pedspec.plan(driver[2]).plan.splits[0].identities[0]
     with pytest.raises(PedspecError, match=r"run on cuda, but a worker on .* has cpu"):
         make_faces(recipe, [identity])

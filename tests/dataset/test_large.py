@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from pedspec.dataset.lock import Provenance
 from pedspec.dataset.verify import verify
-from pedspec.export.output import open_output
+from pedspec.dataset.write.output import open_output
 from pedspec.formats.exports import WRITERS
 from tests import known_frames as known
 from tests.known_frames import contents

@@ -9,9 +9,9 @@ import pytest
 from pedspec.dataset.read import open_dataset
 from pedspec.dataset.tree import Tree
 from pedspec.dataset.verify import verify
+from pedspec.dataset.write.output import open_output
 from pedspec.errors import PedspecError
-from pedspec.export.output import open_output
-from pedspec.spec.model import Rig
+from pedspec.model.spec import Rig
 from tests import known_frames as known
 from tests.known_frames import contents, write
 

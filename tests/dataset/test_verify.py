@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from pedspec.cli.verify import command
 from pedspec.dataset.verify import verify
 from pedspec.errors import PedspecError
-from pedspec.spec.model import Rig
+from pedspec.model.spec import Rig
 from tests import known_frames as known
 from tests.known_frames import contents, write
 

@@ -2,9 +2,9 @@ import json
 from dataclasses import replace
 
 import pedspec
-from pedspec.formats.series import ClipFrame
-from pedspec.sensors.labels import IgnoreRegion
-from pedspec.spec.model import Rig
+from pedspec.model.labels import IgnoreRegion
+from pedspec.model.series import ClipFrame
+from pedspec.model.spec import Rig
 from tests import known_frames as known
 
 REGIONS = tuple(IgnoreRegion(name, "front", (1, 2, 11, 22)) for name in ("Cyclist", "Person_sitting", "crowd"))

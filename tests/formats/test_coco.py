@@ -8,8 +8,8 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from pedspec.formats.coco.outlines import mask_of
-from pedspec.sensors.labels import FrameLabels, IgnoreRegion, Sighting
-from pedspec.spec.model import Rig
+from pedspec.model.labels import FrameLabels, IgnoreRegion, Sighting
+from pedspec.model.spec import Rig
 from tests import known_frames as known
 from tests.checkers import count_attribute, quota_problems
 

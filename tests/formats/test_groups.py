@@ -1,10 +1,10 @@
 import pytest
 
-from pedspec.formats.frame import Frame
-from pedspec.formats.groups import group_of
-from pedspec.formats.series import ClipFrame, Variant
-from pedspec.sensors.labels import FrameLabels
-from pedspec.spec.model import Rig
+from pedspec.model.frame import Frame
+from pedspec.model.groups import group_of
+from pedspec.model.labels import FrameLabels
+from pedspec.model.series import ClipFrame, Variant
+from pedspec.model.spec import Rig
 
 HASH, OTHER = "98f13708210194c475687be6106a3b84", "3c59dc048e8850243be8079a5c74d079"
 

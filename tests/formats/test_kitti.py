@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pedspec.formats.frame import Blob
 from pedspec.formats.kitti.writer import KittiWriter
-from pedspec.sensors.labels import FrameLabels
-from pedspec.spec.model import Rig
+from pedspec.model.frame import Blob
+from pedspec.model.labels import FrameLabels
+from pedspec.model.spec import Rig
 from tests import known_frames as known
 from tests.checkers import kitti_pedestrians, kitti_problems, read_calib
 

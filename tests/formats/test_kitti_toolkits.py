@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from pedspec.spec.model import Rig
+from pedspec.model.spec import Rig
 from tests import known_frames as known
 
 RIG = Rig((known.camera(pitch_deg=5, yaw_deg=20),), (known.lidar(),))

@@ -12,8 +12,8 @@ import pedspec
 from pedspec.errors import InputError
 from pedspec.formats.nuscenes.sensors import channels
 from pedspec.formats.nuscenes.writer import NuScenesWriter
-from pedspec.formats.series import ClipFrame
-from pedspec.spec.model import Rig
+from pedspec.model.series import ClipFrame
+from pedspec.model.spec import Rig
 from tests import known_frames as known
 
 RIG = Rig(

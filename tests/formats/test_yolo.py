@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 import yaml
 
-from pedspec.formats.series import ClipFrame
 from pedspec.formats.yolo.writer import YoloWriter
-from pedspec.sensors.labels import IgnoreRegion
-from pedspec.spec.model import Rig
+from pedspec.model.labels import IgnoreRegion
+from pedspec.model.series import ClipFrame
+from pedspec.model.spec import Rig
 from tests import known_frames as known
 
 LOAD = """

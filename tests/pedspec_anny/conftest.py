@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from pedspec.backend.protocols import Setup
-from pedspec.people.identity import Identity
-from pedspec.store.files import cache_root
+from pedspec.engine.cache.files import cache_root
+from pedspec.model.identity import Identity
 from pedspec_anny.builder import FigureBuilder
 
 ON_FOOT = (("aid", "none"), ("holding", "none"))

@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 import numpy as np
 import pytest
 
-from pedspec.people.figure import BONE, Figure
+from pedspec.model.figure import BONE, Figure
 from pedspec.people.gait import draw_pose
 from pedspec.people.posing import pose_figure
 from pedspec_anny.paint.details import DETAILS
@@ -16,7 +16,7 @@ from pedspec_anny.wardrobe import PALETTES, WARDROBE, draw_outfit
 BUILD = """
 import hashlib, sys, numpy, pathlib
 from pedspec.backend.protocols import Setup
-from pedspec.people.identity import Identity
+from pedspec.model.identity import Identity
 from pedspec_anny.builder import FigureBuilder
 builder = FigureBuilder(Setup({}, pathlib.Path(sys.argv[1])))
 builder.prepare()

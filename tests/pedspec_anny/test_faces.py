@@ -2,9 +2,9 @@ import cv2
 import numpy as np
 import pytest
 
+from pedspec.model.figure import BONE
 from pedspec.people.face_layout import LANDMARKS, skin_color
-from pedspec.people.figure import BONE
-from pedspec.scene.materials import INDEX
+from pedspec.world.materials import INDEX
 from pedspec_anny.atlas import TILES
 
 FEATURES = (

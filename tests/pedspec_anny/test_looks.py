@@ -8,11 +8,11 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from pedspec.people.figure import BONE
+from pedspec.model.figure import BONE
 from pedspec.people.gait import ACTIVITIES, Reach, draw_pose
 from pedspec.people.looks import LOOKS
 from pedspec.people.posing import pose_figure
-from pedspec.scene.materials import INDEX
+from pedspec.world.materials import INDEX
 from pedspec_anny.wardrobe import draw_outfit
 from tests.pedspec_anny.test_dressed import assert_covered, first_hits, in_tile
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pedspec.people.figure import BONE
+from pedspec.model.figure import BONE
 from pedspec.people.gait import ACTIVITIES, GAITS, draw_pose
 from pedspec.people.posing import pose_figure
 

@@ -8,10 +8,10 @@ import pytest
 
 from pedspec.backend.protocols import Setup
 from pedspec.errors import PedspecError
-from pedspec.scene.lighting import draw_lighting
-from pedspec.scene.world import World
-from pedspec.spec.model import Camera, Mount
+from pedspec.model.spec import Camera, Mount
+from pedspec.model.world import World
 from pedspec.streams import stream
+from pedspec.world.light.lighting import draw_lighting
 from pedspec_cycles import PYTHON_VARIABLE
 from pedspec_cycles.inside.wire import receive, send
 from pedspec_cycles.renderer import Renderer

@@ -13,12 +13,12 @@ from scipy.spatial.transform import Rotation
 from pedspec.backend.contract.shapes import GROUND, box, person, plain, quad
 from pedspec.backend.protocols import Setup
 from pedspec.errors import PedspecError
-from pedspec.scene.lighting import draw_lighting
-from pedspec.scene.world import World
-from pedspec.sensors.geometry import project
-from pedspec.sensors.picture import take_picture
-from pedspec.spec.model import Camera, Mount
+from pedspec.model.geometry import project
+from pedspec.model.spec import Camera, Mount
+from pedspec.model.world import World
+from pedspec.sensors.camera.picture import take_picture
 from pedspec.streams import stream
+from pedspec.world.light.lighting import draw_lighting
 from pedspec_raster import BACKEND, textures
 from pedspec_raster.context import open_context
 from pedspec_raster.renderer import Renderer

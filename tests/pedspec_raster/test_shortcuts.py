@@ -8,14 +8,14 @@ import pytest
 
 from pedspec.backend.contract.shapes import GROUND, box, person
 from pedspec.backend.protocols import Setup
-from pedspec.scene.lighting import draw_lighting
-from pedspec.scene.street_mesh import street_meshes
-from pedspec.scene.street_rules import lay_street
-from pedspec.scene.world import World
-from pedspec.sensors.geometry import project
+from pedspec.model.geometry import project
+from pedspec.model.spec import Camera, Mount
+from pedspec.model.world import World
 from pedspec.spec.load import load_spec
-from pedspec.spec.model import Camera, Mount
 from pedspec.streams import stream
+from pedspec.world.light.lighting import draw_lighting
+from pedspec.world.roads.street_mesh import street_meshes
+from pedspec.world.roads.street_rules import lay_street
 from pedspec_raster import textures
 from pedspec_raster.renderer import Renderer
 

@@ -14,9 +14,9 @@ import pedspec
 from pedspec.backend import registry
 from pedspec.backend.executor import Needs
 from pedspec.cli import main
+from pedspec.engine.keys.recipe import recipe_for
+from pedspec.engine.run.executor import choose_executor
 from pedspec.errors import PedspecError
-from pedspec.keys.recipe import recipe_for
-from pedspec.run.executor import choose_executor
 from tests.clusters import EXAMPLES, alive, needs_ray, node, titled, until, with_commands
 from tests.compiling import hashes
 

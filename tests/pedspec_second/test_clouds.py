@@ -7,9 +7,9 @@ import pytest
 
 import pedspec
 from pedspec.errors import InputError
-from pedspec.scoring.overlap import bev_iou_matrix
-from pedspec.sensors.labels import Box3D, FrameLabels, IgnoreRegion
-from pedspec.spec.model import Rig
+from pedspec.model.labels import Box3D, FrameLabels, IgnoreRegion
+from pedspec.model.overlap import bev_iou_matrix
+from pedspec.model.spec import Rig
 from pedspec_second.augment import Bank, jostle
 from pedspec_second.clouds import Cloud, inside, read_cloud, read_points
 from pedspec_second.options import read_options

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 
-from pedspec.sensors.labels import IgnoreRegion
+from pedspec.model.labels import IgnoreRegion
 from pedspec_yolo import catalogue
 from pedspec_yolo.data import Images
 from pedspec_yolo.examples import Example, read_examples

@@ -19,9 +19,9 @@ from PIL import Image
 from pedspec.backend import registry
 from pedspec.backend.detectors import Diverged, Training
 from pedspec.backend.protocols import Setup
-from pedspec.benchmark.worker import Worker
 from pedspec.errors import InputError, PedspecError
-from pedspec.sensors.labels import VehicleLabel
+from pedspec.evaluation.bench.worker import Worker
+from pedspec.model.labels import VehicleLabel
 from pedspec_yolo import catalogue, files, stock, trainer
 from pedspec_yolo.data import Images
 from pedspec_yolo.examples import read_examples

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from pedspec.people.identity import Identity
+from pedspec.model.identity import Identity
 from pedspec.people.looks import LOOKS, default_shares, look_of
 
 SOMEONE = Identity("", 0, "old", 70, "female", "tan", False)

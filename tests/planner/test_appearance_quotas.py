@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pedspec
-from pedspec.keys.recipe import recipe_for
+from pedspec.engine.keys.recipe import recipe_for
 from pedspec.people.gait import ACTIVITIES
 from pedspec.people.looks import LOOKS, look_of
 from pedspec.planner.graph import task_graph

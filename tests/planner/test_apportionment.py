@@ -4,9 +4,9 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pedspec.model.spec import ATTRIBUTES
 from pedspec.planner.apportionment import apportion
 from pedspec.planner.kinds import KINDS, assign_kinds
-from pedspec.spec.model import ATTRIBUTES
 
 WEIGHT = st.integers(0, 4) | st.integers(0, 100) | st.integers(0, 10**9) | st.integers(0, 10**20)
 

@@ -3,8 +3,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from pedspec.model.spec import ATTRIBUTES
 from pedspec.planner.kinds import SHAPE, assign_kinds
-from pedspec.spec.model import ATTRIBUTES
 
 
 @pytest.mark.parametrize("seed", range(5))

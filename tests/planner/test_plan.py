@@ -1,8 +1,8 @@
 from collections import Counter
 from fractions import Fraction
 
+from pedspec.model.spec import AGE_YEARS
 from pedspec.planner.graph import task_graph
-from pedspec.spec.model import AGE_YEARS
 
 ODD = ("population.quotas.age={very_young: 37%, old: 13%}", "population.quotas.beard=13%")
 TWO = "scenarios=[{use: school_zone, share: 63%, empty: 13%}, {use: parked_cars, quotas: {age: {very_young: 60%}}}]"

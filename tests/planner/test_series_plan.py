@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pedspec
-from pedspec.compare.reruns import reruns
-from pedspec.keys.recipe import recipe_for
+from pedspec.engine.changes.reruns import reruns
+from pedspec.engine.keys.recipe import recipe_for
 from pedspec.planner.graph import task_graph
 from pedspec.planner.plan import make_plan
 

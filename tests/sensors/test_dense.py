@@ -7,11 +7,11 @@ import pytest
 from pycocotools.coco import COCO
 
 import pedspec
-from pedspec.scene.props.catalogue import KINDS
-from pedspec.sensors import dense
-from pedspec.sensors.dense import CLASSES, dense_images
+from pedspec.model.spec import Camera, Mount
+from pedspec.sensors.dense import images as dense
+from pedspec.sensors.dense.images import CLASSES, dense_images
 from pedspec.sensors.tracing import Tracer
-from pedspec.spec.model import Camera, Mount
+from pedspec.world.props.catalogue import KINDS
 from tests.blocks import RAYS, block_person, cuboid
 
 CAMERA = Camera("front", Mount((0, 0, 1.5)), (201, 101), (100, 100), (100, 50))

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from pycocotools import mask as coco_mask
 from scipy.spatial.transform import Rotation
 
-from pedspec.sensors.geometry import pixel_rays, project
-from pedspec.sensors.labelling import box_around, sightings
-from pedspec.spec.model import Camera, LabelRules, Mount
+from pedspec.model.geometry import pixel_rays, project
+from pedspec.model.spec import Camera, LabelRules, Mount
+from pedspec.sensors.labels.people import box_around, sightings
 from tests.blocks import block_person, cuboid, tracer
 
 # At 10 m a metre is 50 pixels, and the horizon is the edge between rows 99 and 100.

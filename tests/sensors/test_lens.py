@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 from pycocotools import mask as coco_mask
 
 from pedspec.backend.protocols import Setup
-from pedspec.scene.lighting import draw_lighting
-from pedspec.scene.world import World
-from pedspec.sensors.geometry import pixel_rays, project
-from pedspec.sensors.labelling import sightings
-from pedspec.sensors.picture import take_picture, tiles
+from pedspec.model.geometry import pixel_rays, project
+from pedspec.model.spec import LabelRules, Mount
+from pedspec.model.world import World
+from pedspec.sensors.camera.picture import take_picture, tiles
+from pedspec.sensors.labels.people import sightings
 from pedspec.sensors.views import camera_view
-from pedspec.spec.model import LabelRules, Mount
 from pedspec.streams import stream
+from pedspec.world.light.lighting import draw_lighting
 from pedspec_raster.renderer import Renderer
 from tests.blocks import block_person, cuboid, tracer
 from tests.lenses import BLACK_SKY, LENSES, edge_width_px, marker_errors_px, opencv_pixels

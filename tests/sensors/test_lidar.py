@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pedspec.sensors.geometry import inside_box
-from pedspec.sensors.labelling import box_around, returns_from
-from pedspec.sensors.lidar import scan
+from pedspec.model.geometry import inside_box
+from pedspec.model.spec import Lidar, Mount
+from pedspec.sensors.labels.people import box_around, returns_from
+from pedspec.sensors.lidar.scan import scan
 from pedspec.sensors.views import lidar_view
-from pedspec.spec.model import Lidar, Mount
 from pedspec.streams import stream
 from tests.blocks import block_person, cuboid, tracer
 

@@ -7,8 +7,8 @@ import pytest
 import pedspec
 from pedspec.model.scene import Scene
 from pedspec.planner.plan import make_plan
-from pedspec.sensors.imaging import code_light
-from pedspec.sensors.photograph import photograph
+from pedspec.sensors.camera.imaging import code_light
+from pedspec.sensors.camera.photograph import photograph
 
 SPEC = """\
 pedspec: 1

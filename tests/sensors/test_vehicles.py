@@ -8,17 +8,17 @@ import pytest
 from pycocotools import mask as coco_mask
 
 from pedspec.backend import registry
-from pedspec.scene.street_mesh import street_meshes
-from pedspec.scene.street_rules import lay_street
-from pedspec.scene.tables import table
-from pedspec.sensors.dense import CLASSES, dense_images
-from pedspec.sensors.geometry import inside_box
-from pedspec.sensors.labelling_vehicles import vehicle_labels
-from pedspec.sensors.lidar import scan
+from pedspec.model.geometry import inside_box
+from pedspec.model.spec import Camera, LabelRules, Lidar, Mount, Rig
+from pedspec.sensors.dense.images import CLASSES, dense_images
+from pedspec.sensors.labels.vehicles import vehicle_labels
+from pedspec.sensors.lidar.scan import scan
 from pedspec.sensors.tracing import Tracer
-from pedspec.spec.model import Camera, LabelRules, Lidar, Mount, Rig
 from pedspec.streams import stream
-from tests.scene.street.survey import preset_rules
+from pedspec.world.roads.street_mesh import street_meshes
+from pedspec.world.roads.street_rules import lay_street
+from pedspec.world.tables import table
+from tests.world.roads.survey import preset_rules
 
 CAMERA = Camera("front", Mount((0, 0, 1.65)), (400, 140), (200, 200), (199.5, 69.5))
 LIDAR = Lidar("top", Mount((0, 0, 1.73)), tuple(np.linspace(-20, 2, 24)), 500, (1, 80), 0.02, 0.0)

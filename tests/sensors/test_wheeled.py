@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from pedspec.sensors.dense import CLASSES, dense_images
-from pedspec.sensors.labelling import box_around, sightings
-from pedspec.sensors.lidar import scan
+from pedspec.model.spec import LabelRules
+from pedspec.sensors.dense.images import CLASSES, dense_images
+from pedspec.sensors.labels.people import box_around, sightings
+from pedspec.sensors.lidar.scan import scan
 from pedspec.sensors.tracing import NOBODY
-from pedspec.spec.model import LabelRules
 from pedspec.streams import stream
 from tests.blocks import block_person, cuboid, tracer
 from tests.sensors.test_labelling import CAMERA

@@ -11,8 +11,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
-from pedspec.sensors.geometry import optical_from_vehicle
-from pedspec.sensors.lens import through_lens
+from pedspec.model.distortion import through_lens
+from pedspec.model.geometry import optical_from_vehicle
 
 MATRIX = np.array([[500, 0, 322.5], [0, 501, 238], [0, 0, 1]])
 RADTAN = [-0.2, 0.05, 0.001, 0.002]

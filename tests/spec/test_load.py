@@ -9,10 +9,10 @@ from jsonschema import Draft202012Validator
 
 import pedspec
 from pedspec.backend.declaration import Backend
+from pedspec.model.spec import ATTRIBUTES, LabelRules
 from pedspec.spec import limits
 from pedspec.spec.layers import PRESETS, presets
 from pedspec.spec.load import load_resolved, load_spec
-from pedspec.spec.model import ATTRIBUTES, LabelRules
 
 SPECS = sorted((Path(__file__).parents[2] / "specs").glob("*.yaml"))
 RICH = """\

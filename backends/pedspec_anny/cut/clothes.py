@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from pedspec.arrays import Floats
+from pedspec.model.arrays import Floats
 from pedspec_anny.cut.part import Finish, bone_weights
 from pedspec_anny.cut.sections import (
     AZIMUTHS,

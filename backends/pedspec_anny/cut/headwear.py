@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pedspec.arrays import Floats
+from pedspec.model.arrays import Floats
 from pedspec_anny.cut.clothes import Tailor
 from pedspec_anny.cut.head import scalp
 from pedspec_anny.cut.part import bone_weights

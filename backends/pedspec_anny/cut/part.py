@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pedspec.arrays import Floats, Ints
-from pedspec.people.figure import BONE, Level, strongest_bones
-from pedspec.scene.materials import INDEX
+from pedspec.model.arrays import Floats, Ints
+from pedspec.model.figure import BONE, Level, strongest_bones
+from pedspec.world.materials import INDEX
 from pedspec_anny.atlas import TILES
 
 MIRROR = np.array([1, -1, 1], np.float32)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pedspec.arrays import Floats
+from pedspec.model.arrays import Floats
 from pedspec_anny.kit.model import COLUMNS
 
 AZIMUTHS = np.linspace(-np.pi, np.pi, COLUMNS + 1, dtype=np.float32)  # 0 is the front

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pedspec.arrays import Floats, Ints
+from pedspec.model.arrays import Floats, Ints
 from pedspec_anny.cut.part import Finish, Part
 
 Detail = tuple[tuple[int, int], ...]  # for each level, bands down and round; a level that is not listed omits the sheet

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pedspec.people.figure import BONE
+from pedspec.model.figure import BONE
 from pedspec_anny.cut.part import Finish, Part
 from pedspec_anny.cut.sections import Sections, centres
 from pedspec_anny.fields import ramp

@@ -5,7 +5,7 @@ Angles are those of the base mesh, so a place on the head keeps its angles at ev
 
 import numpy as np
 
-from pedspec.arrays import Floats
+from pedspec.model.arrays import Floats
 
 CENTRE_M = (0.035, 0.0, 0.715)  # on the base mesh
 TILE_SIZE = (216, 280)  # rows, columns

@@ -7,11 +7,11 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock
 
-from pedspec.arrays import Floats, Ints
 from pedspec.digest import digest
+from pedspec.engine.cache.files import read_checked, write_checked
+from pedspec.model.arrays import Floats, Ints
+from pedspec.model.figure import BONE, pack_array, unpack_array
 from pedspec.people import face_layout
-from pedspec.people.figure import BONE, pack_array, unpack_array
-from pedspec.store.files import read_checked, write_checked
 
 SEXES = ("female", "male")
 STAGES = ("baby", "child", "young", "old")

@@ -6,7 +6,7 @@ Clothes are cut in this pose, which is near every pose that they are seen in, so
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from pedspec.arrays import Floats
+from pedspec.model.arrays import Floats
 from pedspec_anny.kit.source import BaseMesh
 
 # Where the left limbs point.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pedspec.arrays import Floats, Ints
+from pedspec.model.arrays import Floats, Ints
 
 _BORDER_WEIGHT = 2.0
 _SHORT_EDGE_BIAS = 0.002  # among equally flat places, short edges go first, which keeps triangles even

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pedspec.arrays import Floats, Ints
+from pedspec.model.arrays import Floats, Ints
 
 _DATA = Path(str(distribution("anny").locate_file("anny/data/mpfb2")))
 

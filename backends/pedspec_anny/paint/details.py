@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pedspec.arrays import Floats
+from pedspec.model.arrays import Floats
 from pedspec_anny.cut.clothes import Tailor
 from pedspec_anny.fields import ramp
 from pedspec_anny.paint.panel import Panel, inside, line

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from pedspec.arrays import Floats
+from pedspec.model.arrays import Floats
 from pedspec_anny.cut.clothes import RIB_M, Tailor
 from pedspec_anny.cut.sheet import Sheet
 from pedspec_anny.cut.vest import vest_hem_z

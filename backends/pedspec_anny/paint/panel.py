@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from pedspec.arrays import Floats
+from pedspec.model.arrays import Floats
 from pedspec_anny.atlas import TILES
 from pedspec_anny.cut.sections import rows_at
 from pedspec_anny.cut.sheet import Sheet

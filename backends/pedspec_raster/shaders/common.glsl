@@ -3,7 +3,7 @@ uniform vec3 sun_direction, sun, ambient, zenith, horizon, aureole, cloud_lit, c
 uniform vec2 pattern;
 uniform float cloud_cover, haze_m, lamp_level, exposure, extinction_per_m, rain, snow_cover;
 
-// The 8-bit coding of pedspec/sensors/imaging.py.
+// The 8-bit coding of pedspec/sensors/camera/imaging.py.
 vec4 encode(vec3 radiance) {
     vec3 light = max(radiance * exposure, 1e-8);
 #ifdef LAMPS

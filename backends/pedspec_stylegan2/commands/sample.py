@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from pedspec.spec.model import ATTRIBUTES
+from pedspec.model.spec import ATTRIBUTES
 from pedspec_stylegan2 import api
 from pedspec_stylegan2.commands import options
 from pedspec_stylegan2.settings import SampleSettings

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from pedspec.arrays import Bools
+from pedspec.model.arrays import Bools
 from pedspec.streams import stream
 from pedspec_stylegan2.control.annotator import Annotator
 from pedspec_stylegan2.control.cells import LABELS

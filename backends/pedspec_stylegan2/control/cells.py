@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pedspec.arrays import Bools
-from pedspec.people.identity import Identity
-from pedspec.spec.model import AGE_YEARS
+from pedspec.model.arrays import Bools
+from pedspec.model.identity import Identity
+from pedspec.model.spec import AGE_YEARS
 
 # `young` includes the very young. Ages 10 to 20 alone lie between two boundaries, which no one hyperplane describes.
 LABELS = ("male", "beardless", "old", "young", "very_young")

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.special import ndtr
 from scipy.stats import rankdata
 
-from pedspec.arrays import Floats, Image, Ints
-from pedspec.spec.model import AGE_YEARS
+from pedspec.model.arrays import Floats, Image, Ints
+from pedspec.model.spec import AGE_YEARS
 from pedspec_painted.painter import paint
 from pedspec_painted.population import balanced_identity
 from pedspec_painted.traits import TRAIT_NAMES, Traits, draw_traits

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pedspec.arrays import Floats, Image
+from pedspec.model.arrays import Floats, Image
 from pedspec.people.face_layout import skin_color
 from pedspec_stylegan2.folder import resized
 from pedspec_stylegan2.gates.view import SIZE, SKIN_BOX, blurred, halved, opponent, skin_mask

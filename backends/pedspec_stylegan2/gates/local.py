@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 from safetensors.numpy import load_file
 
-from pedspec.arrays import Floats, Image
+from pedspec.model.arrays import Floats, Image
 from pedspec_stylegan2.gates.view import SIZE, SKIN_BOX, blurred, halved, opponent, skin_mask
 
 SHIPPED = Path(__file__).with_name("local.safetensors")

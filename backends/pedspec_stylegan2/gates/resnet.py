@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import torch
 
-from pedspec.arrays import Floats, Image
+from pedspec.model.arrays import Floats, Image
 from pedspec.people.face_layout import skin_color
 from pedspec.streams import stream
 from pedspec_stylegan2.folder import resized

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from pedspec.arrays import Floats, Image, Ints
+from pedspec.model.arrays import Floats, Image, Ints
 from pedspec.people.face_layout import Box, skin_color
 from pedspec.people.face_tone import lab_from_srgb, tone_of_color
 from pedspec.streams import stream

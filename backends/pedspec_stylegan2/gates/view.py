@@ -8,7 +8,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from pedspec.arrays import Floats, Image
+from pedspec.model.arrays import Floats, Image
 from pedspec.people.face_layout import Box, skin_color
 
 SIZE = 128

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from pedspec.arrays import Floats, Image
+from pedspec.model.arrays import Floats, Image
 from pedspec_stylegan2.devices import Batch
 from pedspec_stylegan2.pretrained import pretrained
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from pedspec.arrays import Floats
 from pedspec.errors import PedspecError
+from pedspec.model.arrays import Floats
 from pedspec.streams import stream
 from pedspec_stylegan2.card import EMBEDDED
 from pedspec_stylegan2.devices import pick_device

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import torch
 
-from pedspec.arrays import Image
 from pedspec.errors import InputError
+from pedspec.model.arrays import Image
 from pedspec.streams import stream
 from pedspec_stylegan2.folder import TextureFolder, read_texture
 from pedspec_stylegan2.network.checkpoint import generator_file, load_generator

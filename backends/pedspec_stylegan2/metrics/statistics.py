@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pedspec.arrays import Floats
+from pedspec.model.arrays import Floats
 
 NEIGHBOURS = 3
 _BLOCK_VALUES = 2**23

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from pedspec.arrays import Floats, Image
+from pedspec.model.arrays import Floats, Image
 from pedspec_stylegan2.devices import Batch, one_thread
 from pedspec_stylegan2.network.generator import Generator
 from pedspec_stylegan2.network.strips import StripSynthesis

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pedspec.arrays import Floats, Image
+from pedspec.model.arrays import Floats, Image
 from pedspec.streams import stream
 from pedspec_stylegan2.control.cells import LABELS
 from pedspec_stylegan2.control.directions import LEAST_EXAMPLES, Directions

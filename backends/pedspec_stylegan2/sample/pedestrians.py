@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
-from pedspec.arrays import Image
 from pedspec.errors import InputError
-from pedspec.people.figure import Figure
+from pedspec.model.arrays import Image
+from pedspec.model.figure import Figure
+from pedspec.model.identity import Identity
+from pedspec.model.spec import ATTRIBUTES
 from pedspec.people.gait import draw_pose
-from pedspec.people.identity import Identity
 from pedspec.planner.kinds import KINDS, kind_shares
 from pedspec.planner.pool import identity
-from pedspec.spec.model import ATTRIBUTES
 from pedspec.streams import stream
 from pedspec_stylegan2.sample.sheet import sheet
 from pedspec_stylegan2.sample.studio import Studio, body_camera, head_camera

@@ -6,13 +6,13 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from pedspec.arrays import Image
 from pedspec.backend.protocols import Setup
 from pedspec.errors import InputError
 from pedspec.formats.codecs import encode_image
-from pedspec.formats.gltf import figure_glb
-from pedspec.people.identity import Identity
-from pedspec.worker.heads import checked_figure
+from pedspec.model.arrays import Image
+from pedspec.model.identity import Identity
+from pedspec.people.gltf import figure_glb
+from pedspec.people.heads import checked_figure
 from pedspec_stylegan2.backend import StyleGan2Faces
 from pedspec_stylegan2.card import EMBEDDED
 from pedspec_stylegan2.devices import pick_device

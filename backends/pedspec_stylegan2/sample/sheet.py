@@ -6,9 +6,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from pedspec.arrays import Image
+from pedspec.dataset.report.overlay import palette
 from pedspec.formats.codecs import encode_image
-from pedspec.report.overlay import palette
+from pedspec.model.arrays import Image
 from pedspec_stylegan2.folder import writing_to
 
 Tile = tuple[Image, str]

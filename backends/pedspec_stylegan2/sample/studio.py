@@ -5,21 +5,21 @@ from importlib import import_module
 
 import numpy as np
 
-from pedspec.arrays import Floats, Image
 from pedspec.backend import registry
 from pedspec.backend.protocols import AssetBackend, CameraBackend
 from pedspec.digest import digest
-from pedspec.people.figure import Figure
+from pedspec.engine.cache.files import cache_root
+from pedspec.model.arrays import Floats, Image
+from pedspec.model.figure import Figure
+from pedspec.model.geometry import vehicle_from_sensor
+from pedspec.model.spec import Camera, Mount
+from pedspec.model.world import Pedestrian, World
 from pedspec.people.gait import Pose
 from pedspec.people.posing import Body, pose_figure
-from pedspec.scene.lighting import Lighting
-from pedspec.scene.weather import Weather
-from pedspec.scene.world import Pedestrian, World
-from pedspec.sensors.geometry import vehicle_from_sensor
-from pedspec.sensors.picture import take_picture
-from pedspec.spec.model import Camera, Mount
-from pedspec.store.files import cache_root
+from pedspec.sensors.camera.picture import take_picture
 from pedspec.streams import stream
+from pedspec.world.light.lighting import Lighting
+from pedspec.world.weather.conditions import Weather
 
 _GREY = (0.3, 0.3, 0.3)
 _LIGHT = Lighting(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pedspec.arrays import Ints
+from pedspec.model.arrays import Ints
 from pedspec.streams import stream
 from pedspec_stylegan2.labels import Label
 

@@ -15,8 +15,8 @@ from jsonschema import Draft202012Validator
 from pedspec.backend import registry
 from pedspec.backend.declaration import Backend, Kind
 from pedspec.backend.protocols import Setup
+from pedspec.engine.cache.files import cache_root
 from pedspec.spec import schema
-from pedspec.store.files import cache_root
 
 _IMPORTED = """
 import importlib.metadata, sys

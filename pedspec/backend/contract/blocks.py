@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from pedspec.arrays import Floats
 from pedspec.dataset.lock import Provenance
+from pedspec.dataset.write.output import open_output
 from pedspec.digest import digest
-from pedspec.export.output import open_output
 from pedspec.formats.codecs import encode_image
-from pedspec.formats.frame import Blob, Frame
-from pedspec.sensors.geometry import project, yaw_rotation
-from pedspec.sensors.labels import Box3D, FrameLabels, PersonLabel, Sighting
-from pedspec.spec.model import BackendChoice, Camera, LabelRules, Lidar, Mount, Rig, Spec, Split
+from pedspec.model.arrays import Floats
+from pedspec.model.frame import Blob, Frame
+from pedspec.model.geometry import project, yaw_rotation
+from pedspec.model.labels import Box3D, FrameLabels, PersonLabel, Sighting
+from pedspec.model.spec import BackendChoice, Camera, LabelRules, Lidar, Mount, Rig, Spec, Split
 from pedspec.streams import stream
 
 _CAMERA = Camera("front", Mount((0.3, 0.1, 1.2)), (128, 64), (200.0, 200.0), (63.5, 27.5))

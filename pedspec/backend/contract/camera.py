@@ -11,18 +11,18 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from pedspec.arrays import Floats, Image
 from pedspec.backend.contract.base import Repeatable
 from pedspec.backend.contract.shapes import GROUND, box, person, plain, quad
 from pedspec.backend.protocols import CameraBackend
-from pedspec.scene.lighting import Lighting, draw_lighting
-from pedspec.scene.mesh import Mesh, Texture
-from pedspec.scene.tables import table
-from pedspec.scene.world import Pedestrian, World
-from pedspec.sensors.geometry import project
-from pedspec.sensors.imaging import LIGHT_OF_CODE, base_exposure
-from pedspec.spec.model import Camera, Mount, Vec3
+from pedspec.model.arrays import Floats, Image
+from pedspec.model.geometry import project
+from pedspec.model.mesh import Mesh, Texture
+from pedspec.model.spec import Camera, Mount, Vec3
+from pedspec.model.world import Pedestrian, World
+from pedspec.sensors.camera.imaging import LIGHT_OF_CODE, base_exposure
 from pedspec.streams import stream
+from pedspec.world.light.lighting import Lighting, draw_lighting
+from pedspec.world.tables import table
 
 CAMERA = Camera("front", Mount((0, 0, 1.65)), (48, 32), (40, 40), (23.5, 15.5))
 # The sun is behind the camera.

@@ -13,10 +13,10 @@ from pedspec.backend.contract.base import Contract
 from pedspec.backend.contract.blocks import write_blocks
 from pedspec.backend.detectors import Detection, DetectorBackend, Training
 from pedspec.dataset.read import open_dataset
+from pedspec.engine.keys.versions import hash_tree
 from pedspec.formats.exports import WRITERS
-from pedspec.keys.versions import hash_tree
-from pedspec.scoring.overlap import box_rows, iou_3d
-from pedspec.sensors.labels import PersonLabel
+from pedspec.model.labels import PersonLabel
+from pedspec.model.overlap import box_rows, iou_3d
 
 
 def _train(

@@ -14,9 +14,9 @@ import pytest
 import pedspec
 from pedspec.backend.contract.base import Contract
 from pedspec.backend.executor import Executor, Needs, worker_environment
+from pedspec.engine.keys.recipe import Recipe, recipe_for
+from pedspec.engine.run.executor import choose_executor
 from pedspec.errors import PedspecError
-from pedspec.keys.recipe import Recipe, recipe_for
-from pedspec.run.executor import choose_executor
 
 _SPEC = "{pedspec: 1, splits: {train: {frames: 1}}, population: {textures: {backend: painted}}}"
 _JOBS = 2

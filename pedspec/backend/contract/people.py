@@ -4,10 +4,10 @@ from typing import Any
 
 from pedspec.backend import registry
 from pedspec.backend.declaration import Kind
+from pedspec.engine.cache.files import cache_root
+from pedspec.model.identity import Identity
+from pedspec.model.spec import AGE_YEARS
 from pedspec.people.face_tone import BANDS
-from pedspec.people.identity import Identity
-from pedspec.spec.model import AGE_YEARS
-from pedspec.store.files import cache_root
 
 
 def _everyone() -> list[Identity]:

@@ -4,9 +4,9 @@ from hashlib import sha256
 
 import numpy as np
 
-from pedspec.arrays import Floats, Ints
 from pedspec.backend.contract.base import Repeatable
 from pedspec.backend.protocols import RayBackend
+from pedspec.model.arrays import Floats, Ints
 from pedspec.streams import stream
 
 ORIGIN = np.array([0.3, -0.2, 1.6])

@@ -6,10 +6,10 @@ from hashlib import sha256
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pedspec.arrays import Image
-from pedspec.scene.materials import INDEX
-from pedspec.scene.mesh import Mesh
-from pedspec.scene.world import Pedestrian
+from pedspec.model.arrays import Image
+from pedspec.model.mesh import Mesh
+from pedspec.model.world import Pedestrian
+from pedspec.world.materials import INDEX
 
 
 def quad(

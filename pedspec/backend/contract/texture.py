@@ -11,7 +11,7 @@ from pedspec.backend.contract.people import PEOPLE, built_in
 from pedspec.backend.protocols import Face, TextureBackend
 from pedspec.errors import InputError
 from pedspec.people.face_tone import skin_tone
-from pedspec.worker.heads import checked_figure
+from pedspec.people.heads import checked_figure
 
 
 class TextureContract(Repeatable):

@@ -11,12 +11,12 @@ import msgspec
 
 from pedspec.formats import json_stream
 from pedspec.formats.faults import BadFile
-from pedspec.formats.frame import Frame
 from pedspec.formats.images import ImageName, frame_names
 from pedspec.formats.inspection import only_image, open_picture
 from pedspec.formats.listing import entries, stem, walk
 from pedspec.formats.reader import Files, LabelList, Reader, Record, checked_box, photograph
-from pedspec.sensors.labels import Sighting
+from pedspec.model.frame import Frame
+from pedspec.model.labels import Sighting
 from pedspec.spec.roles import split_role
 
 # A whole download labels the same images several times, and for other tasks too. The first kind found is read.

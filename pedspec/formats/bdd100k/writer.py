@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from pedspec.formats.bdd100k.reader import TIMES, WEATHERS
-from pedspec.formats.frame import Frame
 from pedspec.formats.kitti.writer import occlusion_level
 from pedspec.formats.writer import FrameFile, IndexFile, Spool, camera_stem, json_list
-from pedspec.sensors.labels import Sighting
-from pedspec.spec.model import Camera
+from pedspec.model.frame import Frame
+from pedspec.model.labels import Sighting
+from pedspec.model.spec import Camera
 
 _IGNORED = "other person"  # which BDD100K's scorer takes as an ignore region of pedestrians
 _MOST_IDS = 2**31 - 1  # trackers' tools keep ids as int32

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import msgspec
 
-from pedspec.sensors.labels import Box2D
+from pedspec.model.labels import Box2D
 
 
 class _Runs(msgspec.Struct):

@@ -7,11 +7,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from pedspec.formats import keypoints, native
-from pedspec.formats.frame import Frame
+from pedspec.formats import native
 from pedspec.formats.writer import FrameFile, IndexFile, Spool
-from pedspec.sensors.labels import VEHICLE_CLASSES, Box2D, Box3D, PersonLabel, Sighting
-from pedspec.spec.model import Camera
+from pedspec.model import keypoints
+from pedspec.model.frame import Frame
+from pedspec.model.labels import VEHICLE_CLASSES, Box2D, Box3D, PersonLabel, Sighting
+from pedspec.model.spec import Camera
 
 CATEGORY: dict[str, Any] = {
     "id": 1,

@@ -9,15 +9,15 @@ from pathlib import Path
 
 from pedspec.formats import json_stream
 from pedspec.formats.faults import BadFile
-from pedspec.formats.frame import Frame
 from pedspec.formats.inspection import open_picture
 from pedspec.formats.kitti.calibration import is_kittis_own, read_calibration
 from pedspec.formats.kitti.layout import OTHER_NAMES, SUFFIXES, frame_files, subsets
 from pedspec.formats.listing import entries, stem, walk
 from pedspec.formats.reader import Files, LabelList, Reader, Record, checked_box, cut_to_image, loose_frame, photograph
-from pedspec.sensors.labels import Box2D, Box3D, FrameLabels, Sighting
+from pedspec.model.frame import Frame
+from pedspec.model.labels import Box2D, Box3D, FrameLabels, Sighting
+from pedspec.model.spec import Camera, Rig
 from pedspec.spec.calibration.kitti import RECT_ORIGIN_M, USUAL_SIZE_PX
-from pedspec.spec.model import Camera, Rig
 from pedspec.spec.roles import split_role
 
 _FIELDS = range(15, 20)  # KITTI's own, then a score, a track and the like

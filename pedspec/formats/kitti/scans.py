@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 from pedspec.digest import digest
 from pedspec.errors import PedspecError
 from pedspec.formats.faults import BadFile
-from pedspec.formats.frame import Blob
 from pedspec.formats.kitti.layout import SUFFIXES
 from pedspec.formats.reader import Files
+from pedspec.model.frame import Blob
 from pedspec.words import listing
 
 Points = NDArray[Any]  # (N, 3 or more): x, y, z, then intensity

@@ -14,16 +14,16 @@ from pathlib import Path
 
 import numpy as np
 
-from pedspec.arrays import Floats
 from pedspec.digest import digest
 from pedspec.formats.clouds import merged_scan
 from pedspec.formats.codecs import decode_image, encode_image
-from pedspec.formats.frame import Blob, Frame
 from pedspec.formats.kitti.reader import KittiReader
 from pedspec.formats.reader import CAMERA
 from pedspec.formats.standard_splits import blank_test_frame, fullest, standard_splits
 from pedspec.formats.writer import FrameFile, IndexFile, Spool, as_index
-from pedspec.sensors.geometry import (
+from pedspec.model.arrays import Floats
+from pedspec.model.frame import Blob, Frame
+from pedspec.model.geometry import (
     OPTICAL_FROM_SENSOR,
     box_corners,
     optical_from_vehicle,
@@ -31,9 +31,9 @@ from pedspec.sensors.geometry import (
     transform,
     vehicle_from_sensor,
 )
-from pedspec.sensors.labels import Box2D, Box3D, Sighting
+from pedspec.model.labels import Box2D, Box3D, Sighting
+from pedspec.model.spec import Camera, Mount, Rig
 from pedspec.spec.calibration.kitti import RECT_ORIGIN_M
-from pedspec.spec.model import Camera, Mount, Rig
 from pedspec.spec.roles import split_role
 
 OCCLUDED_BELOW = (0.9, 0.5)  # the visibility under which a person is partly, then largely, occluded

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pedspec.errors import InputError
-from pedspec.formats.frame import Frame
 from pedspec.formats.nuscenes.vocabulary import WORDS
-from pedspec.sensors.labels import Box3D, PersonLabel
+from pedspec.model.frame import Frame
+from pedspec.model.labels import Box3D, PersonLabel
 
 _SITTING = ("human.pedestrian.adult", "pedestrian.sitting_lying_down")
 _GROWN_UP_YEARS = 18

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from pedspec.arrays import Floats, Ints
 from pedspec.digest import digest
 from pedspec.errors import InputError
 from pedspec.formats.clouds import merged_scan
 from pedspec.formats.codecs import decode_scan
-from pedspec.formats.frame import Blob, Frame
-from pedspec.sensors.geometry import optical_from_vehicle, vehicle_from_sensor
-from pedspec.spec.model import Lidar, Mount, Rig
+from pedspec.model.arrays import Floats, Ints
+from pedspec.model.frame import Blob, Frame
+from pedspec.model.geometry import optical_from_vehicle, vehicle_from_sensor
+from pedspec.model.spec import Lidar, Mount, Rig
 
 LIDAR = "LIDAR_TOP"
 _FRONT = "CAM_FRONT"

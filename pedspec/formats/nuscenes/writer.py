@@ -16,7 +16,6 @@ import numpy as np
 from pedspec.digest import digest
 from pedspec.formats.clouds import cloud
 from pedspec.formats.codecs import encode_image
-from pedspec.formats.frame import Frame
 from pedspec.formats.nuscenes.chains import Chain, Record
 from pedspec.formats.nuscenes.objects import objects
 from pedspec.formats.nuscenes.sensors import Recording, recordings
@@ -24,7 +23,8 @@ from pedspec.formats.nuscenes.split import SPOOLED, SplitRecords, encode
 from pedspec.formats.nuscenes.vocabulary import WORDS, scene_names
 from pedspec.formats.standard_splits import STANDARD, blank_test_frame, fullest, standard_splits
 from pedspec.formats.writer import FrameFile, IndexFile, Spool, as_index, json_list
-from pedspec.sensors.geometry import inside_box
+from pedspec.model.frame import Frame
+from pedspec.model.geometry import inside_box
 
 _MAP = "maps/blank.png"
 

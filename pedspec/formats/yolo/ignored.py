@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from pedspec.digest import digest
-from pedspec.formats.frame import Blob, Frame
-from pedspec.sensors.labels import Box2D
+from pedspec.model.frame import Blob, Frame
+from pedspec.model.labels import Box2D
 
 _GREY = 114  # what Ultralytics pads pictures with
 _JPEG_QUALITY = 95

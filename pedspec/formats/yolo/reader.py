@@ -11,15 +11,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pedspec.formats.faults import BadFile
-from pedspec.formats.frame import Frame
 from pedspec.formats.inspection import only_image, open_picture
 from pedspec.formats.listing import walk
 from pedspec.formats.reader import CAMERA, Files, LabelList, Reader, Record, photograph
 from pedspec.formats.yolo.layout import YAML_SUFFIXES, holds_yolo, is_name_list, pairs, read_settings
 from pedspec.formats.yolo.parts import own_parts
 from pedspec.formats.yolo.rows import Layout, Readings, read_row
-from pedspec.sensors.labels import Box2D, FrameLabels, Sighting
-from pedspec.spec.model import Rig
+from pedspec.model.frame import Frame
+from pedspec.model.labels import Box2D, FrameLabels, Sighting
+from pedspec.model.spec import Rig
 
 _TOSS_UP = (
     "could be a triangle, or a box and two more values. Say which in data.yaml, with `task: segment` or `task: detect`."

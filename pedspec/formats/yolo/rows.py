@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pedspec.formats.reader import checked_box
-from pedspec.sensors.labels import Box2D
+from pedspec.model.labels import Box2D
 
 _SLACK = 0.1  # of the image: how far past its edge a box may reach before it is taken to be in other units
 _CORNER_SLACK = 0.5  # an oriented box is seldom cut to the picture

@@ -8,12 +8,12 @@ from pathlib import Path
 import yaml
 
 from pedspec.digest import digest
-from pedspec.formats.frame import Frame, thousand
 from pedspec.formats.standard_splits import by_role
 from pedspec.formats.writer import FrameFile, IndexFile, Spool, camera_stem
 from pedspec.formats.yolo.ignored import shows_unboxed_people, without_ignored
-from pedspec.sensors.labels import VEHICLE_CLASSES, Box2D
-from pedspec.spec.model import Camera
+from pedspec.model.frame import Frame, thousand
+from pedspec.model.labels import VEHICLE_CLASSES, Box2D
+from pedspec.model.spec import Camera
 from pedspec.spec.roles import is_held_out
 
 _NAMES = ("pedestrian", *VEHICLE_CLASSES)

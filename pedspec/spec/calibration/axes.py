@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from pedspec.spec.model import Mount, Vec3
+from pedspec.model.spec import Mount, Vec3
 
 Vector = Sequence[float]
 

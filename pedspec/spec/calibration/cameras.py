@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from pedspec.model.lens import MOST_COEFFICIENTS, Lens, trimmed
+from pedspec.model.spec import Camera, Mount
 from pedspec.spec.calibration.file import CalibrationFile, first, known, needed, number, numbers, wrong
 from pedspec.spec.calibration.wide import as_fisheye, unified
-from pedspec.spec.lens import MOST_COEFFICIENTS, Lens, trimmed
-from pedspec.spec.model import Camera, Mount
 from pedspec.spec.tree import Node
 
 AHEAD = Mount((0, 0, 1.65))  # a lens's calibration does not say where the camera sits

@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
+from pedspec.model.lens import trimmed
+from pedspec.model.spec import Camera
 from pedspec.spec.calibration.cameras import pinhole, stated_size
 from pedspec.spec.calibration.file import CalibrationFile, known, needed, number
 from pedspec.spec.calibration.wide import as_fisheye, unified
-from pedspec.spec.lens import trimmed
-from pedspec.spec.model import Camera
 from pedspec.spec.tree import Node
 
 

@@ -10,10 +10,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from statistics import fmean
 
+from pedspec.model.lens import bend
+from pedspec.model.spec import Camera
 from pedspec.spec.calibration.axes import tidy
 from pedspec.spec.calibration.file import wrong
-from pedspec.spec.lens import bend
-from pedspec.spec.model import Camera
 from pedspec.spec.tree import Node
 
 Model = Callable[[float, complex], complex]

@@ -1,0 +1,110 @@
+"""What the report says about a dataset, gathered as its frames go by, in memory that does not grow with them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from pedspec.dataset.quotas import QuotaGroup, QuotaTally, appearance_of, attribute_values, counted_people
+from pedspec.dataset.report.histogram import Histogram
+from pedspec.digest import digest
+from pedspec.formats import native
+from pedspec.model.frame import Blob, Frame
+
+SAMPLES = 8
+
+
+@dataclass
+class SplitSurvey:
+    frames: int = 0
+    copies: int = 0  # made by `variants`; nothing else here counts them
+    empty: int = 0
+    pedestrians: int = 0
+    identities: set[str] = field(default_factory=set)
+    # Frames by "source", "scenario" and each condition, then by value.
+    settings: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+
+
+class Survey:
+    def __init__(self, groups: Sequence[QuotaGroup]) -> None:
+        self.quotas = QuotaTally(groups)
+        self.splits: dict[str, SplitSurvey] = defaultdict(SplitSurvey)
+        self.kinds: Counter[tuple[str, ...]] = Counter()  # pedestrians by their values of all `ATTRIBUTES`
+        self.appearances: dict[str, Counter[str]] = defaultdict(Counter)  # pedestrians by attribute, then by value
+        self.crowd = Histogram("Pedestrians in a frame", "", 1, whole=True)
+        self.distance = Histogram("Distance", "m", 0.1)
+        self.height = Histogram("Body height", "m", 0.01)
+        self.box_height = Histogram("Box height", "px", 1)
+        self.visibility = Histogram("Visibility", "%", 0.5, most=100)
+        self.points = Histogram("LiDAR points on a person", "", 1, whole=True)
+        self._samples: dict[tuple[str, ...], list[tuple[bool, str, Frame]]] = defaultdict(list)
+
+    def add(self, frame: Frame) -> None:
+        if frame.variant:
+            self.splits[frame.split].copies += 1
+            return
+        people = counted_people(frame)
+        self.quotas.add(frame)
+        split = self.splits[frame.split]
+        split.frames += 1
+        split.empty += not people
+        split.pedestrians += len(people) * frame.counted
+        settings = {"source": frame.source, "scenario": frame.scenario, **dict(sorted(frame.conditions.items()))}
+        for name, value in settings.items():
+            if value:
+                split.settings[name][value] += 1
+        self.crowd.add(len(people))
+        for person in people:
+            if person.identity and frame.counted:
+                split.identities.add(person.identity.id)
+                self.kinds[tuple(attribute_values(person.identity).values())] += 1
+            for attribute, value in appearance_of(person).items() if frame.counted else ():
+                self.appearances[attribute][value] += 1
+            if person.distance_m is not None:
+                self.distance.add(person.distance_m)
+            if person.height_m is not None:
+                self.height.add(person.height_m)
+            if person.lidar_points:
+                self.points.add(sum(person.lidar_points.values()))
+            if seen := person.sightings.get(frame.rig.primary.name):
+                self.box_height.add(seen.box[3] - seen.box[1])
+                if seen.visibility is not None:
+                    self.visibility.add(seen.visibility * 100)
+        # The lowest hashes are a fair sample, and most of them stay when frames are added.
+        kept, rank = self._samples[tuple(settings.values())], (not people, digest(frame.number))
+        if len(kept) < SAMPLES or rank < kept[-1][:2]:
+            kept.append((*rank, _with_files(frame, _unread)))
+            kept[:] = sorted(kept, key=lambda sample: sample[:2])[:SAMPLES]
+
+    @property
+    def histograms(self) -> list[Histogram]:
+        every = (self.crowd, self.distance, self.height, self.box_height, self.visibility, self.points)
+        return [histogram for histogram in every if histogram.count]
+
+    def samples(self, read: Callable[[str], bytes]) -> list[Frame]:
+        """A few frames, of as many settings as will fit. `read` gives the bytes at a path in the dataset."""
+        ranked = sorted(
+            (
+                (empty, place, luck, frame)
+                for kept in self._samples.values()
+                for place, (empty, luck, frame) in enumerate(kept)
+            ),
+            key=lambda sample: sample[:3],
+        )
+        return sorted((_with_files(frame, read) for *_, frame in ranked[:SAMPLES]), key=lambda frame: frame.number)
+
+
+def _unread(path: str) -> bytes:
+    """Stands in for a sample's own readers, which may hold on to its bytes."""
+    raise LookupError(f"{path} is not in the dataset yet")
+
+
+def _with_files(frame: Frame, read: Callable[[str], bytes]) -> Frame:
+    images, scans = (
+        {
+            sensor: Blob(blob.key, blob.suffix, partial(read, native.sensor_path(frame, sensor, blob)))
+            for sensor, blob in blobs.items()
+        }
+        for blobs in (frame.images, frame.scans)
+    )
+    return replace(frame, images=images, scans=scans)

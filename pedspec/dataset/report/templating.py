@@ -1,0 +1,27 @@
+"""The templates of every page. All that they insert is escaped."""
+
+import base64
+
+import jinja2
+
+
+def template(name: str, package: str = "pedspec.dataset.report") -> jinja2.Template:
+    """From a package's `templates` folder. It may include the shared style and charts."""
+    environment = jinja2.Environment(
+        loader=jinja2.ChoiceLoader([jinja2.PackageLoader(package), jinja2.PackageLoader("pedspec.dataset.report")]),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "number": lambda value: f"{value:,.10g}",
+        "percent": lambda share: f"{float(share):.1%}",
+        "words": lambda name: name.replace("_", " "),
+        "jpeg_uri": jpeg_uri,
+    }
+    return environment.get_template(name)
+
+
+def jpeg_uri(data: bytes) -> str:
+    return "data:image/jpeg;base64," + base64.b64encode(data).decode()

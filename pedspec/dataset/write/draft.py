@@ -1,0 +1,84 @@
+"""From frames in their order to a dataset's next version: its manifest, indexes, report and lock."""
+
+import itertools
+import uuid
+from collections.abc import Mapping
+from pathlib import Path
+
+import msgspec
+
+from pedspec import __version__
+from pedspec.dataset.lock import LOCK, Lock, Provenance
+from pedspec.dataset.manifest import MANIFEST, Entry, File
+from pedspec.dataset.quotas import quota_groups
+from pedspec.dataset.tree import REPORT
+from pedspec.dataset.write import journal
+from pedspec.dataset.write.packing import Order, Packer, Parcel
+from pedspec.dataset.write.stage import Stage, as_message, discard_stage
+from pedspec.formats.writer import LARGE_SPLIT, IndexFile, Spool
+from pedspec.model.frame import Frame
+from pedspec.model.spec import Spec
+
+
+class Draft:
+    """The next version of an `Output`'s dataset. It takes frames in their order, wherever they were packed."""
+
+    def __init__(self, root: Path, spec: Spec, split_frames: Mapping[str, int]) -> None:
+        """`split_frames` is how many frames each split is going to have, if any may be large."""
+        from pedspec.dataset.report.survey import Survey  # a compile with nothing to do need not load it
+
+        self._root, self._spec, self._groups = root, spec, quota_groups(spec)
+        large = {split for split, count in split_frames.items() if count > LARGE_SPLIT}
+        self.order = Order(root.absolute(), spec.name, tuple(spec.exports), large)
+        self._writers, self._survey = self.order.writers(), Survey(self._groups)
+        with as_message(root):
+            discard_stage(root)
+            self._stage = Stage(root)
+            self._manifest = Spool(root / journal.STAGE)
+            self._packer = Packer(self.order, self._stage.shelves)
+            self.token = self.order.root / journal.STAGE / uuid.uuid4().hex
+            self.token.touch()
+
+    def present(self, frame_id: str) -> list[File]:
+        with as_message(self._root):
+            return self._stage.present(frame_id)
+
+    def add(self, frame: Frame, parcel: Parcel | None = None) -> None:
+        """With a parcel, none of the frame's blobs is read."""
+        with as_message(self._root):
+            parcel = parcel or self._packer.pack(frame, self._stage.present(frame.id))
+            self._stage.add_frame(parcel)
+            for writer, excerpt in zip(self._writers, parcel.excerpts, strict=True):
+                writer.index(frame, excerpt)
+            conditions = dict(sorted(frame.conditions.items()))
+            links = (frame.name, frame.drive, frame.variant, frame.clip)
+            entry = Entry(frame.id, frame.split, frame.source, frame.scenario, conditions, parcel.files, *links)
+            self._manifest.append(msgspec.json.encode(entry) + b"\n")
+        self._survey.add(frame)
+
+    def finish(self, provenance: Provenance, content_key: str) -> Lock:
+        """Write the indexes, the report and the lock, and switch to this version."""
+        from pedspec.dataset.report.page import render_report  # it loads OpenCV
+
+        spec, stage, survey = self._spec, self._stage, self._survey
+        with as_message(self._root):
+            report = render_report(spec, provenance, survey, stage.read)
+            indexes: list[IndexFile] = [(MANIFEST, self._manifest), (REPORT, [report.encode()])]
+            exported = (index for writer in self._writers for index in writer.finish())
+            lock = Lock(
+                pedspec_version=__version__,
+                content_key=content_key,
+                spec=dict(spec.resolved),
+                backends=list(provenance.backends),
+                code=dict(provenance.code),
+                inputs=list(provenance.inputs),
+                frames={name: split.frames + split.copies for name, split in survey.splits.items()},
+                quotas=self._groups,
+                files=[stage.add_index(path, pieces) for path, pieces in itertools.chain(indexes, exported)],
+            )
+            stage.add_index(LOCK, [lock.encode()], journal.Turn.LOCK)
+            stage.switch()
+        return lock
+
+    def close(self) -> None:
+        self._stage.close()

@@ -1,0 +1,170 @@
+"""What pedspec has put in the cache, and the removal of what was used longest ago.
+
+PEDSPEC_CACHE may name a folder that holds the user's own files, even in folders called `results` or `backends`. So
+nothing counts as pedspec's unless it lies in one of its places and has a name that only pedspec would give it.
+"""
+
+import math
+import os
+import re
+import shutil
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import filelock
+
+from pedspec.backend import registry
+from pedspec.engine.cache.files import listed
+from pedspec.planner.graph import FRAME_STAGES, STAGES
+
+RUNNING = "running"  # where each compile that is running has a lock, and a file beside it
+LEFTOVERS = "leftovers"
+_NOTES = "notes"
+_HASH = "[0-9a-f]{32}"
+_FOLDER = re.compile(_HASH)
+_SHELF = re.compile(r"[0-9a-f]{2}|[0-9a-f]{12}-\d+|texture|camera")
+_RESULT = re.compile(_HASH + "(-rejects|-film|-meter)?")
+_PREPARED = re.compile(rf"[a-z-]+-{_HASH}\.[a-z]+")
+_PARTIAL = re.compile(_HASH + r"\.partial(\.exr)?")
+_LEASE = re.compile(rf"(\d+)-{_HASH}\.frames")
+_RESULT_KINDS = (*STAGES, "shards", "train", "weights", "predict", "score")
+_AGES_A_FOLD = 1000  # ages are told apart to a thousandth, so that no list of files is held
+
+
+class Holding(NamedTuple):
+    kind: str  # a stage, "backends", "benchmarks", "leftovers" or "notes"
+    path: str
+    size: int
+    used_ns: int
+    lock: Path | None = None  # of a folder: whoever works in it holds this
+    fixed: bool = False  # never removed: it is small and slow to learn again, or someone is working in it
+
+
+def holdings(root: Path) -> Iterator[Holding]:
+    for kind in _RESULT_KINDS:
+        for shelf in _folders(root / "results" / kind, _SHELF):
+            yield from _files(shelf, _RESULT, kind)
+    if not (root / "backends").is_symlink():  # then it is another cache's
+        for name in registry.backends():
+            yield from _files(registry.folder(root, name), _PREPARED, "backends")
+    for machine in _folders(root / "machines", _FOLDER):
+        yield from _files(machine, _PREPARED, _NOTES)
+    yield from _files(root, re.compile(r"sources\.sqlite"), _NOTES)
+    for scratch in _folders(root / "benchmarks" / "scratch", _FOLDER):
+        yield _workplace(scratch, scratch.with_suffix(".lock"), abandoned=True)
+    for workshop in _folders(root / "benchmarks" / "training", _FOLDER):
+        finished = (root / "results" / "train" / workshop.name[:2] / workshop.name).exists()
+        yield _workplace(workshop, workshop / "claim", abandoned=finished)
+
+
+def _folders(parent: Path, names: re.Pattern[str]) -> list[Path]:
+    return [Path(each) for each in listed(parent) if names.fullmatch(each.name) and each.is_dir(follow_symlinks=False)]
+
+
+def _files(folder: Path, names: re.Pattern[str], kind: str) -> Iterator[Holding]:
+    for entry in listed(folder):
+        own = kind if names.fullmatch(entry.name) else LEFTOVERS if _PARTIAL.fullmatch(entry.name) else None
+        if own and entry.is_file(follow_symlinks=False):
+            with suppress(FileNotFoundError):
+                status = entry.stat()
+                yield Holding(own, entry.path, status.st_size, status.st_mtime_ns, fixed=own == _NOTES)
+
+
+def _workplace(folder: Path, lock: Path, abandoned: bool) -> Holding:
+    """A benchmark's folder. Unless it is `abandoned`, a training can resume from it."""
+    size, used_ns = 0.0, 0
+    for parent, _, names in os.walk(folder):
+        for path in (Path(parent, name) for name in names):
+            with suppress(FileNotFoundError):
+                status = path.lstat()
+                size += status.st_size / (status.st_nlink or 1)
+                used_ns = max(used_ns, status.st_mtime_ns if path != lock else 0)
+    busy = _is_held(lock)
+    return Holding(LEFTOVERS if abandoned and not busy else "benchmarks", str(folder), round(size), used_ns, lock, busy)
+
+
+def _is_held(lock: Path) -> bool:
+    with suppress(OSError):  # a time-out is one
+        if lock.exists():
+            with filelock.FileLock(lock, blocking=False):
+                pass
+        return False
+    return True
+
+
+@dataclass(frozen=True)
+class _InUse:
+    """Running compiles need what has been used since these dates."""
+
+    people_ns: float
+    frames_ns: float
+
+    def spares(self, holding: Holding) -> bool:
+        return holding.fixed or holding.used_ns >= (self.frames_ns if holding.kind in FRAME_STAGES else self.people_ns)
+
+
+def _in_use(root: Path) -> _InUse:
+    people_ns = frames_ns = math.inf
+    for entry in listed(root / RUNNING):
+        if named := _LEASE.fullmatch(entry.name):
+            lock = Path(entry).with_suffix(".lock")
+            with suppress(OSError):
+                if _is_held(lock):
+                    people_ns, frames_ns = min(people_ns, int(named[1])), min(frames_ns, entry.stat().st_mtime_ns)
+                else:  # its compile was killed
+                    Path(entry).unlink()
+                    lock.unlink()
+    return _InUse(people_ns, frames_ns)
+
+
+def trim(root: Path, most_bytes: float = math.inf, used_before_ns: float = 0) -> int:
+    """Remove leftovers, what was last used before a date, and then the least recently used until the rest fits.
+
+    What running compiles need stays. It returns the bytes that it freed.
+    """
+    in_use, now_ns = _in_use(root), time.time_ns()
+
+    def staleness(holding: Holding) -> float:
+        if holding.kind == LEFTOVERS or holding.used_ns < used_before_ns:
+            return math.inf
+        return round(_AGES_A_FOLD * math.log1p(max(now_ns - holding.used_ns, 0)))
+
+    excess, sizes = -most_bytes, Counter[float]()
+    for holding in holdings(root):
+        excess += holding.size
+        if not in_use.spares(holding):
+            sizes[staleness(holding)] += holding.size
+    excess -= sizes.pop(math.inf, 0)
+    youngest = math.inf  # of the ages that go. Of this one, only `excess` does
+    for age in sorted(sizes, reverse=True):
+        if excess <= sizes.get(youngest, 0):
+            break
+        excess, youngest = excess - sizes.get(youngest, 0), age
+
+    freed, in_use = 0, _in_use(root)
+    for holding in holdings(root):
+        age = staleness(holding)
+        if not in_use.spares(holding) and (age == math.inf or age > youngest or (age == youngest and excess > 0)):
+            freed += _remove(holding)
+            excess -= holding.size * (age == youngest)
+    for shelf in (shelf for kind in _RESULT_KINDS for shelf in _folders(root / "results" / kind, _SHELF)):
+        with suppress(OSError):  # it still holds something
+            shelf.rmdir()
+    return freed
+
+
+def _remove(holding: Holding) -> int:
+    with suppress(OSError):  # it is gone, or another user's, or someone has just claimed it
+        if holding.lock:
+            with filelock.FileLock(holding.lock, blocking=False):
+                shutil.rmtree(holding.path)
+                holding.lock.unlink(missing_ok=True)
+        else:
+            Path(holding.path).unlink()
+        return holding.size
+    return 0

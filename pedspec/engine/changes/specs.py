@@ -1,0 +1,110 @@
+"""Two specs, or a spec and the lock of a dataset, compared without compiling either."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pedspec.dataset.diff.inputs import SOURCE, Inputs, changed_inputs
+from pedspec.dataset.diff.keys import changed_keys
+from pedspec.dataset.diff.model import Difference, KeyChange, QuotaChange, Rerun, SplitSize
+from pedspec.dataset.lock import LOCK, Lock
+from pedspec.digest import digest
+from pedspec.engine.changes.reruns import reruns
+from pedspec.engine.keys.provenance import provenance
+from pedspec.engine.keys.recipe import Recipe, recipe_for
+from pedspec.model.spec import SYNTHETIC, Spec
+from pedspec.planner.plan import Plan, make_plan
+from pedspec.spec.diagnostics import Problems
+from pedspec.spec.layers import Layers
+from pedspec.spec.load import load_resolved, load_spec
+from pedspec.spec.tree import Node
+
+Sizes = Mapping[tuple[str, str], int | None]  # frames, by split and source
+
+
+@dataclass(frozen=True)
+class Version:
+    path: Path
+    recipe: Recipe
+    inputs: Inputs
+    typed: Node | None  # None for a lock
+
+
+def from_spec(path: Path) -> Version:
+    recipe = recipe_for(load_spec(path))
+    return Version(path, recipe, Inputs.present(provenance(recipe, ())), Layers(Problems()).spec(path, ()))
+
+
+def from_lock(path: Path, lock: Lock, beside: Path) -> Version:
+    """The lock's paths are taken as relative to the spec `beside`, since it does not say where its own spec was."""
+    recipe = recipe_for(load_resolved(lock.spec, beside.parent / LOCK))
+    inputs = Inputs.locked(lock)
+    # What has changed here since then gave that dataset other task keys than its spec has now.
+    stale = {
+        stage: change
+        for change in changed_inputs(inputs, Inputs.present(provenance(recipe, ())))
+        for stage in change.stages
+    }
+    versions = {
+        stage: digest(stage, stale[stage].before) if stage in stale else version
+        for stage, version in recipe.versions.items()
+    }
+    return Version(path, replace(recipe, versions=versions), inputs, None)
+
+
+def compare_specs(before: Version, after: Version) -> Difference:
+    old, new = before.recipe, after.recipe
+    typed = (before.typed, after.typed) if before.typed and after.typed else None
+    keys, derived = changed_keys(old.spec.resolved, new.spec.resolved, typed)
+    keys = [key for key in keys if not _same_place(key, before.path.parent, after.path.parent)]
+    # Real data need not be here, so its files are left to `compile --locked`.
+    inputs = [change for change in changed_inputs(before.inputs, after.inputs) if change.stages != (SOURCE,)]
+    plans = make_plan(old.spec), make_plan(new.spec)
+    # A device is the machine's choice. Both sides get the same one, whatever has run here before.
+    stages, frames = reruns(plans[0], replace(old, devices={}), plans[1], replace(new, devices={}))
+    sizes = split_sizes(_sizes(old.spec), _sizes(new.spec))
+    changed = bool(keys or frames or any(change.stages for change in inputs))
+    exported = sum(size.after or 0 for size in sizes)
+    stages["export"] = Rerun(exported, 0) if changed else Rerun(0, exported)
+    return Difference(
+        kind="specs",
+        before=str(before.path),
+        after=str(after.path),
+        changed=changed,
+        keys=keys,
+        derived_keys=derived,
+        inputs=inputs,
+        splits=sizes,
+        quotas=list(_quotas(*plans)),
+        stages=stages,
+        frames_rerun=frames,
+    )
+
+
+def _same_place(key: KeyChange, before: Path, after: Path) -> bool:
+    """A resolved path is relative to its spec, so two specs in two folders spell one place in two ways."""
+    paths = [value for value in (key.before, key.after) if isinstance(value, str)]
+    return len(paths) == 2 and os.path.realpath(before / paths[0]) == os.path.realpath(after / paths[1])
+
+
+def split_sizes(before: Sizes, after: Sizes) -> list[SplitSize]:
+    splits = [split for split, _ in (*after, *before)]
+    keys = sorted({**after, **before}, key=lambda key: splits.index(key[0]))
+    return [SplitSize(*key, before.get(key, 0), after.get(key, 0)) for key in keys]
+
+
+def _sizes(spec: Spec) -> Sizes:
+    mixes = {split.name: {SYNTHETIC: split.frames, **split.real} for split in spec.splits}
+    return {(split, source): count for split, mix in mixes.items() for source, count in mix.items() if count != 0}
+
+
+def _quotas(before: Plan, after: Plan) -> Iterator[QuotaChange]:
+    old, new = (
+        {(row.split, row.group, row.attribute, row.value): (row.asked, row.planned) for row in plan.quotas}
+        for plan in (before, after)
+    )
+    for key in {**new, **old}:
+        (old_share, old_count), (new_share, new_count) = old.get(key, (None, 0)), new.get(key, (None, 0))
+        if old_count or new_count:
+            yield QuotaChange(*key, old_share, new_share, old_count, new_count)

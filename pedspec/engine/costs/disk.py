@@ -1,0 +1,91 @@
+"""Refusing a compile that its disks cannot hold, before it does any work."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from rich.filesize import decimal
+
+from pedspec.dataset.lock import read_lock
+from pedspec.dataset.manifest import read_manifest
+from pedspec.engine.cache.files import existing
+from pedspec.engine.cache.holdings import holdings
+from pedspec.engine.cache.upkeep import read_limit
+from pedspec.engine.costs.estimate import Estimator
+from pedspec.engine.keys.inventory import take_inventory
+from pedspec.engine.keys.recipe import Recipe
+from pedspec.errors import PedspecError
+from pedspec.model.spec import SYNTHETIC
+from pedspec.planner.graph import task_graph
+from pedspec.planner.mix import Draw
+from pedspec.planner.plan import Plan
+
+_SAMPLED = 200  # frames of a split, whose files are looked for in the output
+
+
+def require_room(recipe: Recipe, plan: Plan, draws: Sequence[Draw], output: Path | None) -> None:
+    """For the results that the cache lacks, and for the files that the output lacks. A shard has no output."""
+    cache, graph, estimator = recipe.store.root, task_graph(plan), Estimator(recipe.store.root, plan.spec)
+    tasks: dict[str, int] = {stage: graph.tasks(stage) for stage in graph.stages}
+    real = sum(draw.size_bytes(plan.spec.exports) for draw in draws)
+    dataset = estimator.dataset_bytes(tasks) + real if output else 0
+    limit = read_limit(cache)
+    if limit and not output and (whole := estimator.cache_bytes(tasks)) > limit:
+        raise PedspecError(
+            f"this spec's shards need about {decimal(whole)} in the cache at once, and its limit is {decimal(limit)}. "
+            "Raise it with `pedspec cache --limit SIZE`."
+        )
+    # What is there already takes a look at every frame, so it is counted only where it could matter.
+    if not _shortage(cache, estimator.cache_bytes(tasks), output, dataset):
+        return
+    cached = take_inventory(recipe, plan).cached
+    added = estimator.cache_bytes({stage: count - cached[stage] for stage, count in tasks.items()})
+    if limit:
+        added = min(added, max(limit - sum(holding.size for holding in holdings(cache)), 0))
+    if output:
+        kept, kept_real = _already_written(recipe, plan, output)
+        dataset = estimator.dataset_bytes(tasks, kept) + max(real - kept_real, 0)
+    if problem := _shortage(cache, added, output, dataset):
+        raise PedspecError(problem)
+
+
+def _shortage(cache: Path, added: int, output: Path | None, dataset: int) -> str:
+    places = [(cache, added, "the cache in"), *([(output, dataset, "the dataset in")] if output else [])]
+    problems = []
+    for disk in dict.fromkeys(existing(path).stat().st_dev for path, _, _ in places):
+        needs = [place for place in places if place[1] and existing(place[0]).stat().st_dev == disk]
+        if needs and sum(size for _, size, _ in needs) > (free := shutil.disk_usage(existing(needs[0][0])).free):
+            parts = " and ".join(f"{decimal(size)} for {what} {path}" for path, size, what in needs)
+            advice = "`pedspec cache --limit SIZE` bounds the cache, and PEDSPEC_CACHE moves it. "
+            problems.append(
+                f"too little disk: this compile needs about {parts}, and that disk has {decimal(free)} free. "
+                f"{advice if needs[0][0] is cache else ''}Make room, use another disk, or ask for fewer frames."
+            )
+    return "\n".join(problems)
+
+
+def _already_written(recipe: Recipe, plan: Plan, output: Path) -> tuple[dict[str, float], int]:
+    """By stage, the share of the plan's files that the output holds; and the bytes of its real frames."""
+    lock, _ = read_lock(output)
+    if lock is None:
+        return {}, 0
+    # A cache that has been deleted no longer knows the devices, which are part of a picture's key.
+    used = {backend.kind: backend.device for backend in lock.backends if backend.device}
+    recipe = replace(recipe, devices={**used, **recipe.devices})
+    sample: dict[str, tuple[str, int]] = {}  # by key: its stage, and how many frames it stands for
+    for split in plan.splits:
+        step = max(split.frames // _SAMPLED, 1)
+        for index in range(step // 2, split.frames, step):
+            for frame in split.with_copies(index, index + 1):
+                sample |= {at.key: (at.stage, step) for at in recipe.frame(frame).all()}
+    found, real = set[str](), 0
+    for entry in read_manifest(output):
+        copied = {file.key.partition("-")[0]: file.size for file in entry.files if file.key}
+        found |= copied.keys() & sample.keys()
+        real += sum(copied.values()) if entry.source != SYNTHETIC else 0
+    shares = {}
+    for stage in {stage for stage, _ in sample.values()}:
+        weights = {key: step for key, (own, step) in sample.items() if own == stage}
+        shares[stage] = sum(weights[key] for key in found & weights.keys()) / sum(weights.values())
+    return shares, real

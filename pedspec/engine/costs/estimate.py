@@ -1,0 +1,204 @@
+"""The time and the disk that a compile takes: usual prices, corrected by what this machine has compiled."""
+
+import math
+import os
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from pedspec.digest import digest
+from pedspec.engine.cache.files import read_checked, write_checked
+from pedspec.engine.costs.ledger import Ledger
+from pedspec.engine.costs.workload import Terms, face_prices, people_a_frame, prices, task_bytes, task_seconds
+from pedspec.engine.keys.devices import machine_folder
+from pedspec.errors import PedspecError
+from pedspec.model.spec import DENSE_EXPORTS, Spec
+from pedspec.planner.graph import FRAME_STAGES
+
+_PEOPLE_STAGES = ("texture", "asset")
+_STAGES = (*_PEOPLE_STAGES, *FRAME_STAGES)
+_CPU_STAGES = ("asset", "scene", "lidar", "labels")  # they tell how fast this machine is, whatever its GPU
+_REMEMBERED = 12  # compiles
+_FADING = 0.7  # the weight of a compile, against the one after it
+_LITTLE_DOUBT = 0.05
+_SHOWN_IN_REPORT = 8
+
+
+@dataclass(frozen=True)
+class _Lesson:
+    """What one compile measured of one thing."""
+
+    terms: Terms  # as they were expected
+    ratio: float  # measured over expected
+    tasks: int
+
+
+def usable_cores() -> int:
+    """Those that a compile would find: a container or a batch job may have fewer than its machine."""
+    try:
+        import loky
+    except ModuleNotFoundError:  # the light install, which only plans
+        return os.cpu_count() or 1
+    return loky.cpu_count()
+
+
+class Estimator:
+    """`tasks` are counts by stage. Real frames count toward "export" alone."""
+
+    def __init__(self, cache: Path, spec: Spec) -> None:
+        self._spec, self._path = spec, machine_folder(cache) / f"lessons-{digest(prices())}.msgpack"
+        stored = read_checked(self._path)
+        self._lessons = defaultdict[str, list[_Lesson]](list)  # by topic, the newest first
+        self._lessons |= msgspec.msgpack.decode(stored, type=dict[str, list[_Lesson]]) if stored else {}
+
+    def cache_bytes(self, tasks: Mapping[str, int]) -> int:
+        return round(sum(self._bytes(stage) * tasks.get(stage, 0) for stage in _STAGES))
+
+    def dataset_bytes(self, tasks: Mapping[str, int], kept: Mapping[str, float] | None = None) -> int:
+        """Without real frames' own files. `kept` is, by stage, the share of the files that need not be written."""
+        spec, table, kept = self._spec, prices()["dataset"], kept or {}
+        exports, frames = set(spec.exports), tasks.get("labels", 0)
+        rig, level = spec.rig, all(each.mount.pitch_deg == each.mount.roll_deg == 0 for each in spec.rig.lidars)
+        as_it_is = len(rig.lidars) == 1 and level and rig.primary.mount.yaw_deg == rig.lidars[0].mount.yaw_deg
+        converted = "kitti" in exports and spec.image_format == "jpeg" and rig.cameras
+        merged = "kitti" in exports and (not as_it_is or any(split.real for split in spec.splits))
+        multiples = {  # of the stage's results in the cache
+            "camera": 1 + (table["png_of_jpeg"] / len(rig.cameras) if converted else 0),
+            "lidar": table["scan"] * (1 + merged + table["nuscenes_scan"] * ("nuscenes" in exports)),
+            "dense": sum(table[name] for name in DENSE_EXPORTS if name in exports),
+        }
+        sensors = sum(
+            self._bytes(stage) * tasks.get(stage, 0) * multiple * (1 - kept.get(stage, 0))
+            for stage, multiple in multiples.items()
+        )
+        rows = [table["text"][name] for name in ("frames", *spec.exports) if name in table["text"]]
+        text = sum(row["frame"] + row["labels"] * self._bytes("labels") for row in rows) * frames
+        shown = min(tasks.get("export", 0) * max(len(rig.cameras), 1), _SHOWN_IN_REPORT)
+        return round(sensors + text + table["report"] + table["tile"] * shown)
+
+    def seconds(self, tasks: Mapping[str, int], jobs: int, real_bytes: int = 0) -> float:
+        """From the start of the command to its end."""
+        terms = self._phases(tasks, jobs, {})
+        total = sum(terms.values()) * _correction(self._lessons["whole"], terms, 1, doubt=1)
+        alone = prices()["start"]["command"] + prices()["export"]["real_megabyte"] * real_bytes / 1e6
+        return total + alone * self._slowness()
+
+    def learn(self, ledger: Ledger, jobs: int, local: bool, frames: int = 0, seconds: float = 0) -> None:
+        """Times count only if the workers were `local`. A compile also gives its `frames`, and its `seconds` in all."""
+        # A machine's first compile also prepares the base body, and reads every library from a cold disk.
+        seasoned, crowding = bool(self._lessons), max(jobs / usable_cores(), 1)
+        each = {}
+        for stage, count in ledger.tasks.items():
+            self._note(self._topic("bytes", stage), task_bytes(self._spec, stage), ledger.sizes[stage] / count, count)
+            if local and (warm := count - jobs) > 0:  # each worker's first task is its warm-up
+                each[stage] = (ledger.seconds[stage] - sum(ledger.first[stage][:jobs])) / warm / crowding
+                expected = task_seconds(self._spec, stage, warm / jobs)
+                self._note(self._topic("seconds", stage), expected, each[stage], warm)
+        if seasoned and local and frames:
+            terms = self._phases({**ledger.tasks, "export": frames}, jobs, each)
+            total = sum(terms.values())
+            self._note("whole", terms, min(max(seconds, total / 2), total * 2), frames)
+        with suppress(PedspecError):  # the dataset is finished, even if the cache's disk is now full
+            write_checked(self._path, msgspec.msgpack.encode(self._lessons))
+
+    def _phases(self, tasks: Mapping[str, int], jobs: int, measured: Mapping[str, float]) -> Terms:
+        """Seconds on the clock. `measured` is a stage's mean task, where a compile has just shown it."""
+        spec, cores, slowness, start = self._spec, usable_cores(), self._slowness(), prices()["start"]
+        sensors = {"camera": spec.rig.cameras, "lidar": spec.rig.lidars, "dense": spec.rig.cameras}
+        staged = max(tasks.get(stage, 0) / max(len(sensors.get(stage, ())), 1) for stage in FRAME_STAGES)
+
+        def work(stages: Sequence[str]) -> float:
+            return sum(
+                count * (measured.get(stage) or self._seconds(stage, count / jobs))
+                for stage in stages
+                if (count := tasks.get(stage, 0))
+            )
+
+        people, frames = work(_PEOPLE_STAGES), work(FRAME_STAGES)
+        frames += (staged - tasks.get("scene", 0)) * self._seconds("scene", staged / jobs) * prices()["restaging"]
+        frames += staged * prices()["frame"] * slowness
+        workers = bool(people) * (start["people"] + face_prices(spec)["start"]) + bool(staged) * start["frames"]
+        workers += bool(tasks.get("camera")) * start["camera"]
+        exported, export = tasks.get("export", 0), prices()["export"]
+        # Workers pack the frames, and the driver lists them, on a core of its own if one is left.
+        packing = exported * slowness * self._packing_seconds()
+        listing = exported * slowness * (export["listed_frame"] + export["listed_person"] * people_a_frame(spec))
+        sharing = min(jobs, cores, max(staged, 1))
+        working = frames / sharing + packing / min(jobs, cores)
+        return {
+            "start": slowness * (workers * max(jobs / cores, 1) + start["driver"] + self._report_seconds(exported)),
+            "people": people / min(jobs, cores),
+            "frames": max(working + listing * (jobs >= cores) / cores, listing),
+        }
+
+    def _packing_seconds(self) -> float:
+        spec, table = self._spec, prices()["export"]
+        counts = {"camera": len(spec.rig.cameras), "lidar": len(spec.rig.lidars), "dense": len(spec.dense_cameras)}
+        converted = "kitti" in spec.exports and spec.image_format == "jpeg" and spec.rig.cameras
+        return (
+            sum(table["format"].get(name, 0) for name in ("frames", *spec.exports))
+            + table["person"] * people_a_frame(spec) * len(spec.exports)
+            + table["megabyte"] * self.cache_bytes(counts) / 1e6
+            + table["nuscenes_megabyte"] * self._bytes("lidar") * counts["lidar"] / 1e6 * ("nuscenes" in spec.exports)
+            + (table["conversion"] * math.prod(spec.rig.cameras[0].size_px) / 1e6 if converted else 0)
+        )
+
+    def _report_seconds(self, frames: int) -> float:
+        spec, table = self._spec, prices()["export"]
+        sensors = self.cache_bytes({"camera": bool(spec.rig.cameras), "lidar": len(spec.rig.lidars)})
+        return min(frames, _SHOWN_IN_REPORT) * (table["tile"] + table["tile_megabyte"] * sensors / 1e6)
+
+    def _seconds(self, stage: str, tasks_a_worker: float) -> float:
+        terms = task_seconds(self._spec, stage, tasks_a_worker)
+        # A few tasks are a poor measure of a stage, but the only one where a GPU may run it.
+        lessons, doubt = self._lessons[self._topic("seconds", stage)], 0.3 if stage in _CPU_STAGES else _LITTLE_DOUBT
+        return sum(terms.values()) * _correction(lessons, terms, self._slowness(), doubt)
+
+    def _bytes(self, stage: str) -> float:
+        terms = task_bytes(self._spec, stage)
+        return sum(terms.values()) * _correction(self._lessons[self._topic("bytes", stage)], terms, 1)
+
+    def _slowness(self) -> float:
+        """Of this machine, against the one that the prices are from."""
+        weighed = [
+            (lesson.ratio, sum(lesson.terms.values()) * _weight(lesson, age))
+            for stage in _CPU_STAGES
+            for age, lesson in enumerate(self._lessons.get(self._topic("seconds", stage), ()))
+        ]
+        return _geometric_mean(weighed) if weighed else 1
+
+    def _topic(self, measure: str, stage: str) -> str:
+        """Lessons carry over between a backend's options, but not to another device or model."""
+        choice = {"texture": self._spec.textures, "camera": self._spec.render}.get(stage)
+        backend = choice and (choice.backend, choice.options.get("device"), choice.options.get("model"))
+        return f"{measure} {stage} {digest(backend)}"
+
+    def _note(self, topic: str, terms: Terms, measured: float, tasks: int) -> None:
+        if measured > 0 and (expected := sum(terms.values())):
+            self._lessons[topic] = [_Lesson(terms, measured / expected, tasks), *self._lessons[topic]][:_REMEMBERED]
+
+
+def _correction(lessons: Sequence[_Lesson], terms: Terms, usual: float, doubt: float = _LITTLE_DOUBT) -> float:
+    """Each compile counts by how recent and how large it was, and by how like this one in what took its time or room.
+
+    `usual` is the answer without any, and has the weight `doubt` among them.
+    """
+    weighed = [(usual, doubt)]
+    if total := sum(terms.values()):
+        for age, lesson in enumerate(lessons):
+            own = sum(lesson.terms.values())
+            unlike = sum(abs(part / total - lesson.terms.get(term, 0) / own) for term, part in terms.items())
+            weighed.append((lesson.ratio, _weight(lesson, age) / (0.2 + unlike) ** 2))
+    return _geometric_mean(weighed)
+
+
+def _weight(lesson: _Lesson, age: int) -> float:
+    return _FADING**age * lesson.tasks / (lesson.tasks + 10)
+
+
+def _geometric_mean(weighed: Sequence[tuple[float, float]]) -> float:
+    return math.exp(sum(math.log(value) * weight for value, weight in weighed) / sum(weight for _, weight in weighed))

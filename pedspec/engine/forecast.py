@@ -1,0 +1,48 @@
+"""`pedspec.plan`: what a compile would make and what it would cost, without running anything."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pedspec.engine.costs.estimate import Estimator, usable_cores
+from pedspec.engine.keys.inventory import StageCount, take_inventory
+from pedspec.engine.keys.recipe import recipe_for
+from pedspec.planner.graph import Graph, task_graph
+from pedspec.planner.mix import Draw, draw_real
+from pedspec.planner.plan import Plan, make_plan
+from pedspec.spec.load import load_spec
+
+
+@dataclass(frozen=True)
+class Forecast:
+    plan: Plan
+    graph: Graph
+    stages: dict[str, StageCount]  # for a new output directory
+    jobs: int
+    seconds: float
+    cache_bytes: int  # added to the cache
+    dataset_bytes: int
+    draws: tuple[Draw, ...]  # the real frames
+
+
+def plan(spec: str | os.PathLike[str], *, overrides: Sequence[str] = (), jobs: int | None = None) -> Forecast:
+    """Resolve a spec into its people and tasks. The estimates follow this machine's last compiles."""
+    planned = make_plan(load_spec(spec, overrides))
+    draws = draw_real(planned.spec)
+    graph = task_graph(planned, draws)
+    recipe = recipe_for(planned.spec)
+    cached = take_inventory(recipe, planned).cached
+    tasks: dict[str, int] = {stage: graph.tasks(stage) for stage in graph.stages}
+    missing = {stage: count - cached[stage] for stage, count in tasks.items()}
+    estimator, jobs = Estimator(recipe.store.root, planned.spec), jobs or usable_cores()
+    real = sum(draw.size_bytes(planned.spec.exports) for draw in draws)
+    return Forecast(
+        plan=planned,
+        graph=graph,
+        stages={stage: StageCount(missing[stage], cached[stage]) for stage in graph.stages},
+        jobs=jobs,
+        seconds=round(estimator.seconds(missing, jobs, real), 1),
+        cache_bytes=estimator.cache_bytes(missing),
+        dataset_bytes=estimator.dataset_bytes(tasks) + real,
+        draws=draws,
+    )

@@ -1,0 +1,137 @@
+"""The key of every task. A key holds what can change the result and nothing else, which decides what reruns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from pedspec.digest import digest
+from pedspec.engine.cache.files import Address, Store, cache_root
+from pedspec.engine.keys.devices import Machine
+from pedspec.engine.keys.versions import stage_versions
+from pedspec.model.identity import Identity
+from pedspec.model.plan import FramePlan
+from pedspec.model.spec import IMAGING_KEYS, RESPONSE_KEYS, Camera, Lidar, Spec
+from pedspec.planner.pool import shared_face
+from pedspec.world.assets.library import Library, open_library
+from pedspec.world.roads.rig_footprint import exposed_sensors
+from pedspec.world.weather.conditions import weather_ranges
+
+SHELF_FRAMES = 500
+
+
+@dataclass(frozen=True)
+class FrameAddresses:
+    scene: Address
+    cameras: Mapping[str, Address]
+    lidars: Mapping[str, Address]
+    labels: Address
+    dense: Mapping[str, Address]  # by camera, where depth or semantic images are exported
+
+    def all(self) -> list[Address]:
+        return [self.scene, *self.cameras.values(), *self.lidars.values(), self.labels, *self.dense.values()]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that a worker needs besides the task itself."""
+
+    spec: Spec
+    store: Store
+    versions: Mapping[str, str]  # by stage
+    devices: Mapping[str, str]  # by the stages that make pixels: texture and camera
+
+    def open_assets(self) -> Library:
+        """Make the spec's assets those that this process finds by name."""
+        return open_library(self.spec.assets, digest(self.versions))
+
+    def face_of(self, identity: Identity) -> Identity:
+        """Whose face they wear."""
+        return shared_face(identity, self.spec.faces, self.spec.seed) if self.spec.faces else replace(identity, look=())
+
+    def texture(self, identity: Identity) -> Address:
+        key = digest(self.versions["texture"], self.devices.get("texture"), self.face_of(identity))
+        return Address("texture", key[:2], key)
+
+    def asset(self, identity: Identity) -> Address:
+        if (address := self._assets.get(identity)) is None:
+            key = digest(self.versions["body"], self.texture(identity).key, identity)
+            address = self._assets[identity] = Address("asset", key[:2], key)
+        return address
+
+    @cached_property
+    def _assets(self) -> dict[Identity, Address]:
+        """Every frame's key needs those of all its people."""
+        return {}
+
+    def head_rejects(self, identity: Identity) -> Address:
+        """A second result of the asset's task."""
+        asset = self.asset(identity)
+        return replace(asset, key=f"{asset.key}-rejects")
+
+    def shelf(self, split: str, index: int) -> str:
+        return f"{digest(self.spec.seed, split)[:12]}-{index // SHELF_FRAMES}"
+
+    def clip_motion(self, frame: FramePlan) -> Address:
+        """The motion that the frames of a clip share. It is a by-product of their `scene` tasks."""
+        opening = self.frame(frame.opening).scene
+        return replace(opening, key=f"{opening.key}-motion")
+
+    def frame(self, frame: FramePlan) -> FrameAddresses:
+        spec, scenario, shelf = self.spec, frame.scenario, self.shelf(frame.split, frame.index)
+        series = (frame.clip, frame.change, frame.base and frame.base.people)
+
+        def address(stage: str, *inputs: object) -> Address:
+            return Address(stage, shelf, digest(self.versions[stage], *inputs))
+
+        # A face changes no vertex, so the scene depends on who the people are but not on their textures.
+        scene = address(
+            "scene",
+            (spec.seed, frame.split, frame.index, series),
+            (scenario.street, scenario.zones, scenario.activities, scenario.grouped, scenario.distance_m),
+            (self.versions["body"], frame.people, frame.appearances),
+            exposed_sensors(spec.rig),
+            (_geometry(spec.rig.primary), replace(spec.labels, box="visible", vehicles=False, box3d_size=None)),
+        )
+        looks = ([self.asset(person).key for person in frame.people], frame.time, frame.weather)
+        cameras = {
+            camera.name: address("camera", scene.key, camera, looks, self.devices.get("camera"), spec.image_format)
+            for camera in spec.rig.cameras
+        }
+        air = weather_ranges(frame.time, frame.weather, scenario.distance_m[1])
+        lidars = {
+            lidar.name: address("lidar", scene.key, lidar, lidar == spec.rig.primary, air) for lidar in spec.rig.lidars
+        }
+        views = {camera.name: _geometry(camera) for camera in spec.rig.cameras}
+        scans = {name: scan.key for name, scan in lidars.items()}
+        dense = {camera.name: address("dense", scene.key, views[camera.name]) for camera in spec.dense_cameras}
+        return FrameAddresses(scene, cameras, lidars, address("labels", scene.key, views, scans, spec.labels), dense)
+
+    def shards_note(self, stage: str) -> Address:
+        """Where this spec's shards leave the name of their device. What only the export reads is no part of it."""
+        content = {key: value for key, value in self.spec.resolved.items() if key not in ("name", "exports")}
+        return Address("shards", stage, digest(content, self.versions[stage]))
+
+    def device_of_shards(self, stage: str) -> str | None:
+        note = self.store.get(self.shards_note(stage))
+        return None if note is None else note.decode()
+
+    def dataset_key(self) -> str:
+        """Everything above is a function of this, so a dataset that has it needs no look at any frame."""
+        order = [sensor.name for sensors in (self.spec.rig.cameras, self.spec.rig.lidars) for sensor in sensors]
+        return digest(self.spec.resolved, order, self.spec.calibrations, self.versions, self.devices)
+
+
+def recipe_for(spec: Spec) -> Recipe:
+    """With the devices of its shards, or those that this machine used last. `Pipeline` asks again to make pixels."""
+    machine, recipe = Machine(cache_root(), spec), Recipe(spec, Store(cache_root()), stage_versions(spec), {})
+    known = {stage: recipe.device_of_shards(stage) or machine.device(stage) for stage in ("texture", "camera")}
+    return replace(recipe, devices={stage: device for stage, device in known.items() if device})
+
+
+def _geometry(sensor: Camera | Lidar) -> Camera | Lidar:
+    if isinstance(sensor, Camera):
+        imaging: dict[str, Any] = dict.fromkeys(IMAGING_KEYS, 0)
+        return replace(sensor, name="", **imaging)
+    response: dict[str, Any] = dict.fromkeys(RESPONSE_KEYS.values(), 0)
+    return replace(sensor, name="", intensity_offsets=(), **response)

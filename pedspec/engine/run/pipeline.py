@@ -1,0 +1,270 @@
+"""The driver: it hands missing tasks to workers, and passes finished frames on in order."""
+
+import logging
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Future, as_completed
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import msgspec
+
+from pedspec.backend import registry
+from pedspec.backend.declaration import Kind
+from pedspec.backend.executor import Executor, Needs
+from pedspec.backend.protocols import Reject
+from pedspec.dataset.write.draft import Draft
+from pedspec.dataset.write.packing import Parcel
+from pedspec.engine.cache.files import Address, require_writable
+from pedspec.engine.cache.lease import Lease
+from pedspec.engine.costs.ledger import Ledger
+from pedspec.engine.keys.devices import Machine
+from pedspec.engine.keys.recipe import FrameAddresses, Recipe, recipe_for
+from pedspec.engine.keys.versions import choices
+from pedspec.engine.run.executor import Packed
+from pedspec.engine.tasks.exporting import Destination
+from pedspec.engine.tasks.results import StoredFace, finished_frame, read_result
+from pedspec.errors import PedspecError
+from pedspec.model.arrays import Array
+from pedspec.model.frame import Frame, frame_id
+from pedspec.model.identity import Identity
+from pedspec.model.plan import FramePlan
+from pedspec.model.spec import Spec
+from pedspec.progress import Progress
+
+Vet = Callable[[Recipe, str, str], None]  # given a stage and the device that the workers took for it, it may refuse
+
+_FACES_A_TASK = 32
+_FIGURES_A_TASK = 4
+_MOST_FRAMES_A_TASK = 8
+_TASKS_A_WORKER = 100  # at least, before frames share tasks, so that workers end together
+_TASKS_AHEAD_A_WORKER = 8
+_ARRAYS_AHEAD_A_WORKER = 4  # fewer, since frames that wait to be streamed are held in memory
+_CACHED_FOR_WORKERS = 300  # the driver packs fewer frames than this sooner than workers would start
+
+
+class _Wanted(NamedTuple):
+    plan: FramePlan
+    addresses: FrameAddresses
+    finished: bool  # whether the cache holds all its results
+
+
+class Pipeline:
+    def __init__(
+        self, spec: Spec, executor: Executor, progress: Progress | None = None, vet: Vet | None = None
+    ) -> None:
+        self.recipe = recipe_for(spec)
+        self._packed = Packed(self.recipe)
+        require_writable(self.recipe.store.root)
+        self.machine = Machine(self.recipe.store.root, spec)
+        self.ledger = Ledger()
+        self.lease = Lease(self.recipe.store.root, self.ledger)
+        self._executor = executor
+        self._progress: Progress = progress or (lambda *_: None)
+        self._vet: Vet = vet or (lambda *_: None)
+
+    def confirm_device(self, stage: Kind) -> bool:
+        """Ask a backend which device it takes; True if that changes any key. Every worker warms up meanwhile."""
+        answers = [self._submit("backends.device", stage) for _ in range(self._executor.jobs)]
+        device = result_of(answers[0])
+        self._vet(self.recipe, stage, device)
+        choice = choices(self.recipe.spec)[stage]
+        if warning := registry.find(stage, choice.backend).device_warning(choice.options, device):
+            logging.getLogger("pedspec").warning(warning)
+        if device == self.recipe.devices.get(stage):
+            return False
+        self.machine.note_device(stage, device)
+        self.recipe = replace(self.recipe, devices={**self.recipe.devices, stage: device})
+        self._packed = Packed(self.recipe)
+        return True
+
+    def make_people(self, *groups: Sequence[Identity], confirm: bool = False) -> None:
+        """Group by group. With `confirm`, the texture backend is asked for its device even if nobody is lacking."""
+        self._staff("texture")
+        if self.recipe.spec.assets:
+            result_of(self._submit("people.check_assets"))
+        if confirm:
+            self.confirm_device("texture")
+        for identities in groups:
+            self._make_group(identities)
+        # These workers may have loaded torch, which frame workers must not carry.
+        self._staff("camera")
+
+    def prepare(self, identities: Sequence[Identity]) -> None:
+        """All that comes before frames with these people."""
+        self.make_people(identities)
+        if self.recipe.spec.rig.cameras:
+            self.confirm_device("camera")
+
+    def stream(self, plans: Iterable[FramePlan]) -> Iterator[Frame[Array]]:
+        tasks = deque[Future[Frame[Array]]]()
+        for plan in plans:
+            tasks.append(self._submit("stream_frame", plan))
+            if len(tasks) > _ARRAYS_AHEAD_A_WORKER * self._executor.jobs:
+                yield result_of(tasks.popleft())
+        while tasks:
+            yield result_of(tasks.popleft())
+
+    def _staff(self, kind: Kind) -> None:
+        choice = choices(self.recipe.spec).get(kind)
+        gpu = choice is not None and registry.find(kind, choice.backend).gpu and choice.options.get("device") != "cpu"
+        self._executor.staff(self.recipe, Needs(gpu=gpu))
+
+    def _submit(self, task: str, *arguments: object) -> Future[Any]:
+        with _deaths_as_message():  # a worker may have died while the driver was exporting
+            return self._executor.submit(task, self._packed, *arguments)
+
+    def _make_group(self, identities: Sequence[Identity]) -> None:
+        def lacking(address: Callable[[Identity], Address]) -> list[Identity]:
+            wanted = {address(identity): identity for identity in identities}  # people may share a face
+            return [identity for at, identity in wanted.items() if not self.recipe.store.has(at)]
+
+        # A figure whose head fails draws another face, so the device matters to it too.
+        if lacking(self.recipe.texture) or lacking(self.recipe.asset):
+            self._progress("faces", 0, None)
+            self.confirm_device("texture")
+            self._run_batches("faces", "people.make_faces", lacking(self.recipe.texture), _FACES_A_TASK)
+        if missing := lacking(self.recipe.asset):
+            self._progress("base body (slow once a machine)", 0, None)
+            result_of(self._submit("people.prepare_bodies"))
+            self._progress("base body (slow once a machine)", 1, 1)
+            self._run_batches("pedestrians", "people.make_figures", missing, _FIGURES_A_TASK)
+
+    def is_finished(self, frame: FrameAddresses) -> bool:
+        return all(map(self.recipe.store.has, frame.all()))
+
+    def frames(self, plans: Iterable[FramePlan], unfinished: int) -> Iterator[Frame]:
+        return (self._frame(*made) for made in self.lease.along(self.make_frames(plans, unfinished), self._ahead))
+
+    def make_frames(self, plans: Iterable[FramePlan], unfinished: int) -> Iterator[tuple[FramePlan, FrameAddresses]]:
+        def start(batch: list[_Wanted]) -> Future[Any] | None:
+            [frame] = batch
+            return None if frame.finished else self._submit("cache_frame", frame.plan)
+
+        for [frame], costs in self._in_order(([each] for each in self._wanted(plans)), unfinished, start):
+            self.ledger.add(costs or ())
+            yield frame.plan, frame.addresses
+
+    def packed_frames(
+        self, plans: Iterable[FramePlan], count: int, unfinished: int, draft: Draft, cloud_height_m: float | None
+    ) -> Iterator[tuple[Frame, Parcel | None]]:
+        """A worker packs each frame that it makes. Workers also pack cached ones, if those repay their start."""
+        destination = Packed(Destination(draft.order, draft.token, cloud_height_m))
+
+        def start(batch: list[_Wanted]) -> Future[Any] | None:
+            if count - unfinished < _CACHED_FOR_WORKERS and all(frame.finished for frame in batch):
+                return None
+            frames = [(frame.plan, draft.present(frame_id(frame.plan.number))) for frame in batch]
+            return self._submit("exporting.export_frames", destination, frames)
+
+        def packed() -> Iterator[tuple[Frame, Parcel | None]]:
+            for batch, answers in self._in_order(self._batches(plans, count, unfinished), unfinished, start):
+                for frame, (costs, parcel) in zip(batch, answers or [((), None)] * len(batch), strict=True):
+                    self.ledger.add(costs)
+                    yield replace(self._frame(frame.plan, frame.addresses), cloud_height_m=cloud_height_m), parcel
+
+        return self.lease.along(packed(), lambda: (self._ahead() + 1) * self._frames_a_task(count))
+
+    def _frame(self, plan: FramePlan, addresses: FrameAddresses) -> Frame:
+        return finished_frame(self.recipe.spec, plan, addresses, partial(self._read, "cache_frame", plan))
+
+    def _wanted(self, plans: Iterable[FramePlan]) -> Iterator[_Wanted]:
+        for plan in plans:
+            addresses = self.recipe.frame(plan)
+            yield _Wanted(plan, addresses, self.is_finished(addresses))
+
+    def _batches(self, plans: Iterable[FramePlan], count: int, unfinished: int) -> Iterator[list[_Wanted]]:
+        """Fewer tasks spare the driver. Frames that have yet to be made are spread more thinly."""
+        batch: list[_Wanted] = []
+        for frame in self._wanted(plans):
+            batch.append(frame)
+            to_make = sum(not each.finished for each in batch)
+            if len(batch) >= self._frames_a_task(count) or to_make >= self._frames_a_task(unfinished):
+                yield batch
+                batch = []
+        if batch:
+            yield batch
+
+    def _frames_a_task(self, frames: int) -> int:
+        return min(max(frames // (_TASKS_A_WORKER * self._executor.jobs), 1), _MOST_FRAMES_A_TASK)
+
+    def _in_order(
+        self, batches: Iterable[list[_Wanted]], unfinished: int, start: Callable[[list[_Wanted]], Future[Any] | None]
+    ) -> Iterator[tuple[list[_Wanted], Any]]:
+        """Each batch with the answer of its task, if `start` gave it one.
+
+        Workers run a bounded way ahead of the consumer, so memory does not grow with the number of frames.
+        """
+        queue: deque[tuple[list[_Wanted], Future[Any] | None]] = deque()
+        done = 0
+
+        def take() -> tuple[list[_Wanted], Any]:
+            nonlocal done
+            batch, task = queue.popleft()
+            answer = task and result_of(task)
+            for frame in batch:
+                if not frame.finished:
+                    done += 1
+                    self._progress("frames", done, max(done, unfinished))
+            return batch, answer
+
+        if unfinished:
+            self._progress("frames", 0, unfinished)
+        for batch in batches:
+            queue.append((batch, start(batch)))
+            if len(queue) > self._ahead():
+                yield take()
+        while queue:
+            yield take()
+
+    def _ahead(self) -> int:
+        return _TASKS_AHEAD_A_WORKER * self._executor.jobs
+
+    def rejects(self, identities: Iterable[Identity]) -> Iterator[tuple[str, Reject]]:
+        for identity in {identity.id: identity for identity in identities}.values():  # one look speaks for a face
+            stored = self._read("people.make_faces", [identity], self.recipe.texture(identity))
+            on_head = self._read("people.make_figures", [identity], self.recipe.head_rejects(identity))
+            for reject in (
+                *msgspec.msgpack.decode(stored, type=StoredFace).rejects,
+                *msgspec.msgpack.decode(on_head, type=tuple[Reject, ...]),
+            ):
+                yield identity.id, reject
+
+    def _read(self, task: str, subject: object, address: Address) -> bytes:
+        return read_result(self.recipe.store, address, lambda: self.ledger.add(result_of(self._submit(task, subject))))
+
+    def _run_batches(self, label: str, task: str, identities: Sequence[Identity], size: int) -> None:
+        batches = [identities[start : start + size] for start in range(0, len(identities), size)]
+        sizes = {self._submit(task, batch): len(batch) for batch in batches}
+        done = 0
+        self._progress(label, done, len(identities))
+        for finished in as_completed(sizes):
+            self.ledger.add(result_of(finished))
+            done += sizes[finished]
+            self._progress(label, done, len(identities))
+
+
+@contextmanager
+def open_pipeline(
+    spec: Spec, executor: Executor, progress: Progress | None, vet: Vet | None = None
+) -> Iterator[Pipeline]:
+    pipeline = Pipeline(spec, executor, progress, vet)
+    with pipeline.lease.held(), closing(executor):
+        yield pipeline
+
+
+def result_of(task: Future[Any]) -> Any:
+    with _deaths_as_message():
+        return task.result()
+
+
+@contextmanager
+def _deaths_as_message() -> Iterator[None]:
+    try:
+        yield
+    except BrokenExecutor as error:
+        raise PedspecError(
+            "a worker process died, perhaps for want of memory. Compile again to resume; fewer --jobs need less."
+        ) from error

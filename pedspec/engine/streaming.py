@@ -1,0 +1,94 @@
+"""`pedspec.frames`: a split's frames as arrays, straight from its spec."""
+
+import os
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from pedspec.engine.preview import split_named
+from pedspec.engine.run.executor import LocalExecutor
+from pedspec.engine.run.pipeline import open_pipeline
+from pedspec.engine.run.real import RealFrames, check_real
+from pedspec.formats.decoding import decoded
+from pedspec.model.arrays import Array, Ints
+from pedspec.model.frame import Frame
+from pedspec.model.plan import FramePlan
+from pedspec.model.spec import Spec
+from pedspec.planner.mix import draw_real
+from pedspec.planner.plan import SplitPlan, make_plan
+from pedspec.planner.variants import copy_of
+from pedspec.spec.load import load_spec
+
+
+def frames(
+    spec: str | os.PathLike[str], split: str, overrides: Sequence[str] = (), jobs: int | None = None, *, epoch: int = 0
+) -> Generator[Frame[Array], None, None]:
+    """The split's frames, in the order and with the content that `compile` writes. None is stored.
+
+    Another `epoch` puts the same people into other streets, poses and light, so its quotas are the same.
+    The workers end when the generator is exhausted, closed or dropped.
+    """
+    return plan_split(spec, split, overrides).stream(jobs, epoch)
+
+
+@dataclass(frozen=True)
+class SplitFrames:
+    """A split's frames by their place in it: the synthetic ones, their copies, and then the real ones."""
+
+    spec: Spec
+    plan: SplitPlan
+
+    def __len__(self) -> int:
+        return self.synthetic + len(self._real.frames)
+
+    @property
+    def synthetic(self) -> int:
+        return self.plan.frames + len(self._copies)
+
+    def planned(self, index: int, epoch: int) -> FramePlan:
+        change, place = (None, index) if index < self.plan.frames else self._copies[index - self.plan.frames].tolist()
+        [frame] = self.plan.frames_in(place, place + 1)
+        # A frame's index keys all that is drawn for it, but for what the plan has already dealt.
+        later = epoch * self.plan.frames
+        clip = replace(frame.clip, street=frame.clip.street + later) if frame.clip else None
+        frame = replace(frame, index=frame.index + later, clip=clip)
+        return frame if change is None else copy_of(frame, self.plan.changes[change])
+
+    def real(self, index: int) -> Frame[Array]:
+        [frame] = replace(self._real, frames=(self._real.frames[index - self.synthetic],)).finished()
+        return decoded(frame)
+
+    def stream(self, jobs: int | None, epoch: int) -> Generator[Frame[Array], None, None]:
+        count = len(self)
+        if self.synthetic:
+            with open_pipeline(self.spec, LocalExecutor(jobs), None) as pipeline:
+                pipeline.prepare(self.plan.everyone)
+                for frame in pipeline.stream(self.planned(index, epoch) for index in range(self.synthetic)):
+                    yield self.among_real(frame)
+        yield from map(self.real, range(self.synthetic, count))
+
+    def among_real(self, frame: Frame[Array]) -> Frame[Array]:
+        return replace(frame, cloud_height_m=self._real.cloud_height_m)
+
+    @cached_property
+    def _copies(self) -> Ints:
+        """(N, 2) the change and the base frame of each."""
+        return np.argwhere(self.plan.altered)
+
+    @cached_property
+    def _real(self) -> RealFrames:
+        """Every split's are checked, as in a compile, so that no picture is in two of them."""
+        real = check_real(self.spec, draw_real(self.spec))
+        return replace(real, frames=tuple(frame for frame in real.frames if frame.split == self.plan.name))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Real frames hold functions that read their files, so another process finds them again."""
+        return {"spec": self.spec, "plan": self.plan}
+
+
+def plan_split(spec: str | os.PathLike[str], split: str, overrides: Sequence[str]) -> SplitFrames:
+    plan = make_plan(load_spec(spec, overrides))
+    return SplitFrames(plan.spec, split_named(plan, split))

@@ -1,0 +1,44 @@
+"""The backends of a worker process. Each holds its GL context or its network from task to task."""
+
+import platform
+from pathlib import Path
+from typing import Any
+
+from pedspec.backend import registry
+from pedspec.backend.declaration import Backend, Kind
+from pedspec.backend.protocols import Setup
+from pedspec.digest import digest
+from pedspec.engine.keys.recipe import Recipe
+from pedspec.engine.keys.versions import choices
+from pedspec.errors import PedspecError
+
+_running: dict[str, Any] = {}
+
+
+def backend(recipe: Recipe, kind: Kind) -> Any:
+    choice = choices(recipe.spec)[kind]
+    key = digest(kind, choice, recipe.store.root)
+    if key not in _running:
+        setup = Setup(choice.options, registry.folder(recipe.store.root, choice.backend))
+        _running[key] = registry.create(registry.find(kind, choice.backend), setup)
+    return _running[key]
+
+
+def pixel_backend(recipe: Recipe, kind: Kind) -> Any:
+    """Keys name the device, so a worker with another kind must not draw under them."""
+    found = backend(recipe, kind)
+    if recipe.devices.get(kind, found.device) != found.device:
+        raise PedspecError(
+            f"this compile's {kind} tasks run on {recipe.devices[kind]}, but a worker on {platform.node()} has "
+            f"{found.device}, whose pixels may differ. Compile again, with one kind of device in all workers."
+        )
+    return found
+
+
+def examine(declared: Backend, cache: Path) -> str:
+    """Start a backend with its default options, and name its device."""
+    return getattr(registry.create_default(declared, cache), "device", "CPU")
+
+
+def device(recipe: Recipe, kind: Kind) -> str:
+    return backend(recipe, kind).device

@@ -1,0 +1,64 @@
+"""The task that makes a frame and writes its files, so that their bytes never pass through the driver.
+
+It is apart from `tasks`, since all that `tasks` imports is part of every result's key.
+"""
+
+import os
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from pedspec.dataset.manifest import File
+from pedspec.dataset.write.packing import Order, Packer, Parcel, Shelves
+from pedspec.dataset.write.stage import as_message
+from pedspec.engine.cache.files import Address
+from pedspec.engine.costs.ledger import Cost
+from pedspec.engine.keys.recipe import Recipe
+from pedspec.engine.tasks.results import finished_frame, read_result
+from pedspec.model.plan import FramePlan
+
+
+@dataclass(frozen=True)
+class Destination:
+    order: Order
+    token: Path  # a file that only this compile's stage holds
+    cloud_height_m: float | None
+
+    @cached_property
+    def packer(self) -> Packer:
+        """With folders of its own, so that a task which is run twice writes nothing twice."""
+        return Packer(self.order, Shelves(self.order.root, first_folder=10**14 + secrets.randbelow(10**14)))
+
+
+def export_frames(
+    recipe: Recipe, destination: Destination, frames: Sequence[tuple[FramePlan, Sequence[File]]]
+) -> list[tuple[list[Cost], Parcel | None]]:
+    """Each frame comes with its files in the present version of the dataset."""
+    return [_export(recipe, destination, plan, present) for plan, present in frames]
+
+
+def _export(
+    recipe: Recipe, destination: Destination, plan: FramePlan, present: Sequence[File]
+) -> tuple[list[Cost], Parcel | None]:
+    """There is no parcel from a machine that cannot write to the dataset. The driver then packs the frame."""
+    addresses, costs, results = recipe.frame(plan), list[Cost](), dict[Address, bytes]()
+
+    def make() -> None:
+        from pedspec.engine.tasks.frames import cache_frame  # slow to import, and of no use for frames that are cached
+
+        costs.extend(cache_frame(recipe, plan, results))
+
+    def read(address: Address) -> bytes:
+        if address not in results:
+            results[address] = read_result(recipe.store, address, make)
+        return results[address]
+
+    if not all(map(recipe.store.has, addresses.all())):
+        make()
+    if not os.access(destination.token, os.W_OK):
+        return costs, None
+    frame = replace(finished_frame(recipe.spec, plan, addresses, read), cloud_height_m=destination.cloud_height_m)
+    with as_message(destination.order.root):
+        return costs, destination.packer.pack(frame, present)

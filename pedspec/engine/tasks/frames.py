@@ -1,0 +1,103 @@
+"""The tasks that make a frame: into the cache, stage by stage, or into memory."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
+
+import cv2
+import msgspec
+
+from pedspec.engine.cache.files import Address
+from pedspec.engine.costs.ledger import Cost
+from pedspec.engine.keys.recipe import Recipe
+from pedspec.engine.tasks.backends import backend, pixel_backend
+from pedspec.engine.tasks.fetching import Fetcher
+from pedspec.engine.tasks.results import pack_picture, picture_gain
+from pedspec.engine.tasks.scenes import SceneMaker
+from pedspec.formats.codecs import decode_image, encode_image, encode_photograph
+from pedspec.model.arrays import Array, Image
+from pedspec.model.frame import Blob, Frame
+from pedspec.model.plan import FramePlan
+from pedspec.model.spec import DENSE_EXPORTS, Camera, Lidar
+from pedspec.model.world import World
+from pedspec.sensors.camera.photograph import lighting_of, photograph
+from pedspec.sensors.dense.images import dense_images
+from pedspec.sensors.frame import Backends, make_frame
+from pedspec.sensors.labels.scene import label_scene
+from pedspec.sensors.lidar.scan import Scan, scan_scene
+from pedspec.world.light.lighting import Lighting
+
+_ENCODERS: dict[str, Callable[[Image], bytes]] = {
+    "png": encode_photograph,
+    "jpeg": lambda image: encode_image(image, ".jpg", cv2.IMWRITE_JPEG_QUALITY, 95),
+}
+
+
+def cache_frame(recipe: Recipe, plan: FramePlan, made: dict[Address, bytes] | None = None) -> list[Cost]:
+    """The steps of `make_frame` whose results the cache lacks, while the triangles are in memory. `made` gets them."""
+    spec, addresses, fetcher = recipe.spec, recipe.frame(plan), Fetcher(recipe)
+    scenes = SceneMaker(fetcher)
+    built = cache(partial(scenes.scene, plan))
+    fetcher.fetch(addresses.scene, lambda: msgspec.msgpack.encode(built()[0].layout))
+    scene, tracer = built()
+    gains = cache(partial(_base_gains, scenes, plan))
+
+    def picture(camera: Camera) -> bytes:
+        image, gain = photograph(scene, camera, pixel_backend(recipe, "camera"), gains().get(camera.name))
+        return pack_picture(_ENCODERS[spec.image_format](image), gain)
+
+    def scan(lidar: Lidar) -> bytes:
+        return scan_scene(scene, spec.rig, lidar, tracer).to_bytes()
+
+    def labels() -> bytes:
+        stored = {one.name: fetcher.fetch(addresses.lidars[one.name], partial(scan, one)) for one in spec.rig.lidars}
+        scans = {name: Scan.from_bytes(result) for name, result in stored.items()}
+        return msgspec.msgpack.encode(label_scene(scene, spec.rig, scans, tracer))
+
+    def dense(camera: Camera) -> bytes:
+        images = dense_images(tracer, scene.world.pedestrians, camera)
+        return msgspec.msgpack.encode({name: cv2.imencode(".png", each)[1].tobytes() for name, each in images.items()})
+
+    for camera in spec.rig.cameras:
+        fetcher.ensure(addresses.cameras[camera.name], partial(picture, camera))
+    for lidar in spec.rig.lidars:
+        fetcher.ensure(addresses.lidars[lidar.name], partial(scan, lidar))
+    fetcher.fetch(addresses.labels, labels)
+    for camera in spec.dense_cameras:
+        fetcher.ensure(addresses.dense[camera.name], partial(dense, camera))
+    if made is not None:
+        made |= fetcher.made
+    return fetcher.costs
+
+
+def stream_frame(recipe: Recipe, plan: FramePlan) -> Frame[Array]:
+    """As a compile would write it. Nothing of it is stored."""
+    spec, scenes = recipe.spec, SceneMaker(Fetcher(recipe), shares_clips=False)
+    scene, tracer = scenes.scene(plan)
+    backends = Backends(backend(recipe, "rays"), pixel_backend(recipe, "camera") if spec.rig.cameras else None)
+    gains, dense = _base_gains(scenes, plan), [name for name in DENSE_EXPORTS if name in spec.exports]
+    frame = make_frame(scene, spec.rig, backends, gains=gains, dense=dense, tracer=tracer)
+    if spec.image_format == "png":
+        return frame
+    lossy = {name: Blob("", ".jpg", partial(_ENCODERS["jpeg"], image)) for name, image in frame.images.items()}
+    return replace(frame, images={name: decode_image(blob) for name, blob in lossy.items()})
+
+
+def lit_world(recipe: Recipe, plan: FramePlan) -> tuple[World, Lighting]:
+    """What a frame's cameras are given."""
+    scene, _ = SceneMaker(Fetcher(recipe)).scene(plan)
+    return scene.world, lighting_of(scene)
+
+
+def _base_gains(scenes: SceneMaker, plan: FramePlan) -> dict[str, float]:
+    """Other people would move the exposure, and with it every pixel, so their copy keeps its base frame's."""
+    if not (plan.base and plan.change and plan.change.of_people):
+        return {}
+    recipe, base = scenes.recipe, cache(partial(scenes.scene, plan.base))
+    pictures = recipe.frame(plan.base).cameras
+    return {
+        camera.name: picture_gain(stored)
+        if (stored := recipe.store.get(pictures[camera.name]))
+        else photograph(base()[0], camera, pixel_backend(recipe, "camera")).gain
+        for camera in recipe.spec.rig.cameras
+    }

@@ -1,0 +1,67 @@
+"""From a frame's plan to its scene, with what the cache holds of its people, its clip and its base frame."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import msgspec
+
+from pedspec.engine.cache.files import Address
+from pedspec.engine.keys.recipe import Recipe
+from pedspec.engine.tasks.backends import backend
+from pedspec.engine.tasks.fetching import Fetcher
+from pedspec.engine.tasks.people import fetch_figure
+from pedspec.model.plan import FramePlan
+from pedspec.model.scene import Scene
+from pedspec.placement.arrange import arrange, pose_layout
+from pedspec.placement.layout import Actor, Layout
+from pedspec.placement.motion import ClipMotion, layout_at, plan_motion
+from pedspec.placement.refit import refit
+from pedspec.sensors.tracing import Tracer
+
+_last_clip: dict[Address, ClipMotion] = {}  # a worker mostly gets several frames of one clip in a row
+
+
+@dataclass(frozen=True)
+class SceneMaker:
+    fetcher: Fetcher
+    shares_clips: bool = True  # whether a clip's motion goes into the cache, for other workers
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.fetcher.recipe
+
+    def scene(self, plan: FramePlan) -> tuple[Scene, Tracer]:
+        """It stores no layout: that is for the frame's own task."""
+        spec, actors, rays = self.recipe.spec, self._actors(plan), backend(self.recipe, "rays")
+        layout = self._stored_or_derived(plan)
+        posed = pose_layout(layout, actors, rays) if layout else arrange(spec, plan, actors, rays)
+        figures = tuple(actor.figure for actor in actors)
+        return Scene(plan, spec.seed, spec.labels, posed.layout, figures, posed.world), posed.tracer
+
+    def _actors(self, plan: FramePlan) -> Sequence[Actor]:
+        return [Actor(fetch_figure(self.fetcher, one), self.recipe.asset(one).key) for one in plan.people]
+
+    def _stored_or_derived(self, plan: FramePlan) -> Layout | None:
+        """None for a still that has yet to be laid out."""
+        if stored := self.recipe.store.get(self.recipe.frame(plan).scene):
+            return msgspec.msgpack.decode(stored, type=Layout)
+        if plan.base and plan.change:
+            layout = self._stored_or_derived(plan.base) or self.scene(plan.base)[0].layout
+            if plan.change.attribute != "age":
+                return layout
+            changed = [new != old for new, old in zip(plan.people, plan.base.people, strict=True)]
+            return refit(layout, self._actors(plan), changed, backend(self.recipe, "rays"))
+        return layout_at(self._motion(plan), plan.clip.step) if plan.clip else None
+
+    def _motion(self, plan: FramePlan) -> ClipMotion:
+        """Two workers may both plan a clip, and get the same bytes. That is quicker than making one wait."""
+        address = self.recipe.clip_motion(plan)
+        if address not in _last_clip:
+            if (stored := self.recipe.store.get(address)) is None:
+                made = plan_motion(self.recipe.spec, plan, self._actors(plan), backend(self.recipe, "rays"))
+                stored = msgspec.msgpack.encode(made)
+                if self.shares_clips:
+                    self.recipe.store.put(address, stored)
+            _last_clip.clear()
+            _last_clip[address] = msgspec.msgpack.decode(stored, type=ClipMotion)
+        return _last_clip[address]

@@ -1,0 +1,64 @@
+"""pedspec's own streets as the light at a camera, to be developed under any settings."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import cycle
+
+import numpy as np
+
+from pedspec.backend import registry
+from pedspec.engine.cache.files import cache_root
+from pedspec.evaluation.gap.images.traits import thumbnail
+from pedspec.model.arrays import Image
+from pedspec.model.spec import Camera, Spec
+from pedspec.model.world import World
+from pedspec.sensors.camera.imaging import Settings, develop, metered_gain
+from pedspec.sensors.camera.precipitation import add_precipitation
+from pedspec.streams import stream
+from pedspec.world.light.lighting import Lighting, draw_lighting
+from pedspec.world.roads.rig_footprint import exposed_sensors
+from pedspec.world.roads.street_mesh import street_meshes
+from pedspec.world.roads.street_rules import lay_street
+
+SCENARIOS = ("school_zone", "crosswalk", "residential", "intersection", "parked_cars", "bus_stop")
+_MOST_PX = 480_000
+
+
+@dataclass(frozen=True, eq=False)
+class Negative:
+    number: int
+    coded: Image
+    small: Image  # its thumbnail
+    lighting: Lighting
+    gain: float  # that the meter chooses
+
+    def developed(self, settings: Mapping[str, float], small: bool) -> Image:
+        """A thumbnail is too coarse for what works on single pixels, so it is spared those."""
+        chosen = replace(Settings(glass=self.number), **settings)  # type: ignore[arg-type]
+        if small:
+            chosen = replace(chosen, blur=0, motion_blur=0, noise=0, jpeg_quality=100)
+        coded, rng = self.small if small else self.coded, stream("negative", self.number)
+        return develop(coded, self.lighting, chosen, rng, metered=self.gain)
+
+
+def expose(spec: Spec, conditions: Sequence[tuple[str, str]]) -> list[Negative]:
+    """One of the spec's streets, without people, for each time and weather, from where its first camera is."""
+    camera = _plain(spec.rig.cameras[0])
+    renderer = registry.create_default(registry.find("camera", spec.render.backend), cache_root())
+    negatives = []
+    for number, ((time, weather), scenario) in enumerate(zip(conditions, cycle(spec.splits[0].scenarios))):
+        rng = stream("reference", number)
+        world = World(street_meshes(lay_street(scenario.street, rng, exposed_sensors(spec.rig))), ())
+        lighting = draw_lighting(time, weather, rng)
+        coded = add_precipitation(renderer.expose(world, lighting, [camera])[0], lighting, camera.focal_px[0], rng)
+        gain = metered_gain(coded, lighting)
+        negatives.append(Negative(number, coded, thumbnail(coded), lighting, gain))
+    return negatives
+
+
+def _plain(camera: Camera) -> Camera:
+    """A pinhole, small enough to be developed hundreds of times. An edge is as sharp at any size."""
+    scale = min(float(np.sqrt(_MOST_PX / np.prod(camera.size_px))), 1)
+    width, height = (max(round(side * scale), 16) for side in camera.size_px)
+    (focal_x, focal_y), (center_x, center_y) = np.multiply([camera.focal_px, camera.center_px], scale).tolist()
+    return Camera(camera.name, camera.mount, (width, height), (focal_x, focal_y), (center_x, center_y))

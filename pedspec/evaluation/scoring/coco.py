@@ -1,0 +1,88 @@
+"""COCO's matching and average precision, by pycocotools. In 3D only the measure of overlap differs."""
+
+import contextlib
+import io
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from pycocotools.coco import COCO
+from pycocotools.cocoeval import COCOeval
+
+from pedspec.evaluation.scoring.boxes import Boxes, Detections, Role, Space, Truths, covered, iou
+from pedspec.model.arrays import Floats, Ints
+
+FALSE = -1
+_MOST_DETECTIONS = 100  # in an image, as COCO counts them
+
+
+@dataclass(frozen=True, eq=False)
+class Matches:
+    """The detections that are right or wrong at an overlap of 0.5, the surest first."""
+
+    image: Ints
+    score: Floats
+    truth: Ints  # the row that each found, or FALSE
+    ap50: float
+    ap: float  # over overlaps from 0.5 to 0.95
+
+
+class _Eval3D(COCOeval):  # type: ignore[misc]
+    def computeIoU(self, imgId: int, catId: int) -> Any:
+        truths = self._gts[imgId, catId]
+        found = sorted(self._dts[imgId, catId], key=lambda one: -one["score"])[:_MOST_DETECTIONS]
+        if not truths or not found:
+            return []
+        a, b = np.array([one["box3d"] for one in truths]), np.array([one["box3d"] for one in found])[:, None]
+        return np.where([one["iscrowd"] for one in truths], covered("3d", a, b), iou("3d", a, b))
+
+
+def match(truths: Truths, detections: Detections, images: int, space: Space) -> Matches:
+    """There must be a person among the truths."""
+    true_rows, found_rows = np.flatnonzero(truths.has(space)), np.flatnonzero(detections.has(space) & detections.wanted)
+    with contextlib.redirect_stdout(io.StringIO()):
+        evaluation = (COCOeval if space == "2d" else _Eval3D)(
+            _coco(truths, true_rows, images, "iscrowd", (truths.role != Role.PERSON).astype(int)),
+            _coco(detections, found_rows, images, "score", detections.score),
+            "bbox",
+        )
+        evaluation.params.areaRng, evaluation.params.areaRngLbl = [[0, np.inf]], ["all"]
+        evaluation.params.maxDets = [_MOST_DETECTIONS]
+        evaluation.evaluate()
+        evaluation.accumulate()
+    precision = evaluation.eval["precision"]
+    judged = [
+        (row - 1, int(truth) - 1)
+        for image in evaluation.evalImgs
+        if image
+        for row, truth, ignored in zip(image["dtIds"], image["dtMatches"][0], image["dtIgnore"][0], strict=True)
+        if not ignored
+    ]
+    rows, truth = np.array(judged, int).reshape(-1, 2).T
+    order = np.argsort(-detections.score[rows], kind="stable")
+    rows = rows[order]
+    return Matches(
+        detections.image[rows],
+        detections.score[rows],
+        truth[order],
+        float(precision[0].mean()),
+        float(precision.mean()),
+    )
+
+
+def _coco(boxes: Boxes, rows: Ints, images: int, key: str, values: Floats | Ints) -> COCO:
+    corners = boxes.pixels[rows]
+    columns = (rows, boxes.image[rows], np.c_[corners[:, :2], corners[:, 2:] - corners[:, :2]], values[rows])
+    coco = COCO()
+    coco.dataset = {
+        "images": [{"id": image} for image in range(images)],
+        "categories": [{"id": 1}],
+        # Ids start at 1, because COCOeval takes a match with id 0 for no match.
+        "annotations": [
+            {"id": row + 1, "image_id": image, "category_id": 1, "area": 1, "bbox": bbox, key: value}
+            | {"box3d": boxes.boxes3d[row]}
+            for row, image, bbox, value in zip(*(column.tolist() for column in columns), strict=True)
+        ],
+    }
+    coco.createIndex()
+    return coco

@@ -1,0 +1,103 @@
+"""The pedestrians who show most among those whom a detector missed, and pictures of them."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from pedspec.evaluation.scoring.boxes import iou, shapes
+from pedspec.evaluation.scoring.metrics import Evaluator
+from pedspec.formats.clouds import cloud
+from pedspec.formats.codecs import decode_image
+from pedspec.model.arrays import Floats, Image
+from pedspec.model.geometry import yaw_rotation
+
+MOST_MISSES = 24  # about a screenful of pictures
+_SIDE_PX = 256
+_TRUTH, _PREDICTED, _POINTS = (255, 64, 64), (64, 200, 255), (235, 235, 235)
+_AROUND_M = 1.5  # from a person's middle, which takes in all of them and some ground
+_LEAST_CROP_PX = 48  # so that a far person is shown with their surroundings
+
+
+@dataclass(frozen=True)
+class Miss:
+    frame: str
+    camera: str | None
+    traits: dict[str, str]  # the slices that the person is in
+    best_overlap: float  # with any prediction, whatever its score
+    row: int  # among the truths
+
+
+def worst_misses(evaluator: Evaluator) -> tuple[Miss, ...]:
+    """Those who show most: in pixels in 2D, and in LiDAR points in 3D."""
+    ground_truth = evaluator.ground_truth
+
+    def showing(row: int) -> float:
+        person, camera = ground_truth.people[row], ground_truth.samples[ground_truth.truths.image[row]].camera
+        if ground_truth.dimensions == "3d" or camera is None:
+            return sum(person.lidar_points.values())
+        left, top, right, bottom = ground_truth.truths.pixels[row]
+        return person.sightings[camera.name].area_px or (right - left) * (bottom - top) / 2
+
+    misses = []
+    for row in sorted(evaluator.missed().tolist(), key=showing, reverse=True)[:MOST_MISSES]:
+        sample = ground_truth.samples[ground_truth.truths.image[row]]
+        overlaps = iou(
+            ground_truth.dimensions,
+            shapes(ground_truth.truths, ground_truth.dimensions)[row],
+            _predicted(evaluator, row),
+        )
+        camera = sample.camera.name if sample.camera else None
+        misses.append(Miss(sample.frame.id, camera, ground_truth.traits[row], float(overlaps.max(initial=0)), row))
+    return tuple(misses)
+
+
+def picture(evaluator: Evaluator, miss: Miss) -> Image:
+    """The person's box in red, and the three predictions that come nearest in blue."""
+    space = evaluator.ground_truth.dimensions
+    truth, predicted = shapes(evaluator.ground_truth.truths, space)[miss.row], _predicted(evaluator, miss.row)
+    overlaps = iou(space, truth, predicted)
+    nearest = [predicted[index] for index in np.argsort(-overlaps, kind="stable")[:3] if overlaps[index] > 0]
+    canvas, boxes = (_crop if space == "2d" else _side_view)(evaluator, miss, np.array([truth, *nearest]))
+    for index, (left, top, right, bottom) in reversed(list(enumerate(np.round(boxes).astype(int).tolist()))):
+        cv2.rectangle(canvas, (left, top), (right, bottom), _PREDICTED if index else _TRUTH, 1)
+    return canvas
+
+
+def _predicted(evaluator: Evaluator, row: int) -> Floats:
+    detections, space = evaluator.detections, evaluator.ground_truth.dimensions
+    own = (detections.image == evaluator.ground_truth.truths.image[row]) & detections.wanted & detections.has(space)
+    return shapes(detections, space)[own]
+
+
+def _crop(evaluator: Evaluator, miss: Miss, boxes: Floats) -> tuple[Image, Floats]:
+    frame = evaluator.ground_truth.samples[evaluator.ground_truth.truths.image[miss.row]].frame
+    side = max(1.5 * (boxes[0, 2:] - boxes[0, :2]).max(), _LEAST_CROP_PX)
+    corner, scale = (boxes[0, :2] + boxes[0, 2:] - side) / 2, _SIDE_PX / side
+    warp = np.c_[np.eye(2) * scale, (0.5 - corner) * scale - 0.5]
+    pixels = cv2.warpAffine(decode_image(frame.images[miss.camera or ""]), warp, (_SIDE_PX, _SIDE_PX))
+    return np.asarray(pixels, np.uint8), (boxes - np.tile(corner, 2)) * scale
+
+
+def _side_view(evaluator: Evaluator, miss: Miss, boxes3d: Floats) -> tuple[Image, Floats]:
+    """The points around the person, seen from the rig."""
+    center = boxes3d[0, :3]
+    bearing = np.arctan2(center[1], center[0])
+    scale = _SIDE_PX / (2 * _AROUND_M)
+
+    def place(points: Floats) -> Floats:
+        return _SIDE_PX / 2 - ((points - center) @ yaw_rotation(bearing))[:, 1:] * scale
+
+    points = cloud(evaluator.ground_truth.samples[evaluator.ground_truth.truths.image[miss.row]].frame)
+    canvas = np.full((_SIDE_PX, _SIDE_PX, 3), 20, np.uint8)
+    dots = np.zeros(canvas.shape[:2], np.uint8)
+    columns, rows = (
+        place(points[np.linalg.norm(points - center, axis=1) < _AROUND_M]).astype(int).clip(0, _SIDE_PX - 1).T
+    )
+    dots[rows, columns] = 1
+    canvas[cv2.dilate(dots, np.ones((2, 2), np.uint8)) > 0] = _POINTS
+    turn = boxes3d[:, 6] - bearing
+    halves = (
+        np.c_[np.abs(np.sin(turn)) * boxes3d[:, 3] + np.abs(np.cos(turn)) * boxes3d[:, 4], boxes3d[:, 5]] * scale / 2
+    )
+    return canvas, np.c_[place(boxes3d[:, :3]) - halves, place(boxes3d[:, :3]) + halves]

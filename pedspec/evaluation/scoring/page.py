@@ -1,0 +1,19 @@
+"""An evaluation as one page that needs no other file."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pedspec.dataset.report.pictures import page_jpeg
+from pedspec.dataset.report.templating import template
+from pedspec.evaluation.scoring.misses import picture
+
+if TYPE_CHECKING:
+    from pedspec.evaluation.scoring.evaluate import Evaluation
+    from pedspec.evaluation.scoring.metrics import Evaluator
+
+
+def render_evaluation(title: str, result: Evaluation, evaluator: Evaluator) -> str:
+    misses = [(miss, page_jpeg(picture(evaluator, miss))) for miss in result.misses]
+    page = template("evaluation.html", "pedspec.evaluation.scoring")
+    return page.render(title=title, result=result, misses=misses, resampled=evaluator.ground_truth.group_kind)

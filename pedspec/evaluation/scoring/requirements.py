@@ -1,0 +1,64 @@
+"""Conditions on scores, for a CI gate: `age=very_young:recall>=0.9`."""
+
+import operator
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pedspec.errors import PedspecError
+from pedspec.evaluation.scoring.metrics import Evaluator
+from pedspec.spec.tree import fold
+from pedspec.words import suggestion
+
+_COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+_METRICS = ("recall", "ap50", "ap", "miss_rate")
+_FORM = re.compile(r"(?:(.+):)?\s*([\w -]+?)\s*([<>]=?)\s*(\d*\.?\d+)\s*(%?)\s*")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    requirement: str
+    met: bool
+    value: float | None  # None where the slice holds nobody, which meets nothing
+    count: int
+
+
+@dataclass(frozen=True)
+class Requirement:
+    text: str
+    slice: dict[str, str]  # as typed
+    metric: str
+    comparison: str
+    limit: float
+
+    def judge(self, evaluator: Evaluator) -> Verdict:
+        present = evaluator.ground_truth.slice_values()
+        wanted = {}
+        for typed_name, typed_value in self.slice.items():
+            name = _one_of(typed_name, list(present), self.text)
+            wanted[name] = _one_of(typed_value, evaluator.ground_truth.possible_values(name), self.text)
+        if not evaluator.ground_truth.slice(wanted).truths.any():
+            return Verdict(self.text, False, None, 0)
+        score = evaluator.of_slices([wanted])[0].summary()
+        value = evaluator.matches.ap if self.metric == "ap" else getattr(score, self.metric)
+        return Verdict(self.text, _COMPARISONS[self.comparison](round(value, 9), self.limit), value, score.count)
+
+
+def parse_requirement(text: str) -> Requirement:
+    found = _FORM.fullmatch(text)
+    parts = [part.partition("=") for part in found[1].split(",")] if found and found[1] else []
+    if not found or not all(equals for _, equals, _ in parts):
+        raise PedspecError(f'cannot read the requirement {text!r}. Write "age=very_young:recall>=0.9" or "ap50>=60%".')
+    metric, limit = _one_of(found[2], _METRICS, text), round(float(found[4]) / (100 if found[5] else 1), 9)
+    if limit > 1:
+        raise PedspecError(f"{text}: scores run from 0 to 1. Did you mean {limit:g}%?")
+    if parts and metric == "ap":
+        raise PedspecError(f"{text}: a slice has recall, ap50 and miss_rate")
+    return Requirement(text, {name: value for name, _, value in parts}, metric, found[3], limit)
+
+
+def _one_of(typed: str, known: Sequence[str], requirement: str) -> str:
+    for name in known:
+        if fold(name) == fold(typed):
+            return name
+    raise PedspecError(f"{requirement}: there is no {typed.strip()!r} here. {suggestion(typed.strip(), known)}")

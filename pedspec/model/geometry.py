@@ -1,0 +1,86 @@
+"""Rigid transforms and the camera's projection."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from pedspec.model.arrays import Bools, Floats
+from pedspec.model.distortion import back_through_lens, through_lens
+from pedspec.model.labels import Box3D
+from pedspec.model.spec import Camera, Mount
+
+# A sensor's axes are x forward, y left, z up. OpenCV's, the optical ones, are x right, y down, z forward.
+OPTICAL_FROM_SENSOR = np.array([[0.0, -1, 0, 0], [0, 0, -1, 0], [1, 0, 0, 0], [0, 0, 0, 1]])
+
+
+def yaw_rotation(yaw_rad: float) -> Floats:
+    """(3, 3)"""
+    cos, sin = np.cos(yaw_rad), np.sin(yaw_rad)
+    return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
+
+
+def vehicle_from_sensor(mount: Mount) -> Floats:
+    """(4, 4)"""
+    angles = np.radians([mount.pitch_deg, mount.roll_deg])
+    (cos_pitch, cos_roll), (sin_pitch, sin_roll) = np.cos(angles), np.sin(angles)
+    pitch = np.array([[cos_pitch, 0, sin_pitch], [0, 1, 0], [-sin_pitch, 0, cos_pitch]])
+    roll = np.array([[1, 0, 0], [0, cos_roll, -sin_roll], [0, sin_roll, cos_roll]])
+    matrix = np.eye(4)
+    matrix[:3, :3] = yaw_rotation(np.radians(mount.yaw_deg)) @ pitch @ roll
+    matrix[:3, 3] = mount.position_m
+    return matrix
+
+
+def optical_from_vehicle(camera: Camera) -> Floats:
+    """(4, 4)"""
+    return _optical_from_vehicle(camera.mount).copy()
+
+
+@lru_cache(maxsize=256)
+def _optical_from_vehicle(mount: Mount) -> Floats:
+    return OPTICAL_FROM_SENSOR @ np.linalg.inv(vehicle_from_sensor(mount))
+
+
+def transform(matrix: Floats, points: Floats) -> Floats:
+    """Apply a (4, 4) rigid transform to (..., 3) points."""
+    return points @ matrix[:3, :3].T + matrix[:3, 3]
+
+
+def project(camera: Camera, points: Floats) -> tuple[Floats, Floats]:
+    """(N, 3) points in the vehicle's frame to (N, 2) label coordinates and (N,) depths, negative behind the camera.
+
+    A distorted camera gives ranges for depths, negative where its lens does not reach.
+    """
+    # Each coordinate lies in one stretch of memory, here and in the pixels, where numpy is many times quicker.
+    matrix = optical_from_vehicle(camera)
+    optical = (matrix[:3, :3] @ points.T + matrix[:3, 3:]).T
+    if camera.distorted:
+        pixels, reached = through_lens(camera, optical)
+        return pixels, np.sqrt(np.einsum("ij,ij->i", optical, optical)) * np.where(reached, 1, -1)
+    depth = optical[:, 2]
+    return optical[:, :2] / np.maximum(depth, 1e-6)[:, None] * camera.focal_px + camera.center_px + 0.5, depth
+
+
+def pixel_rays(camera: Camera, pixels: Floats) -> tuple[Floats, Bools]:
+    """(N, 2) label coordinates to (N, 3) unit vectors in the vehicle's frame, and whether the lens lights each."""
+    if camera.distorted:
+        optical, lit = back_through_lens(camera, pixels)
+        return optical @ optical_from_vehicle(camera)[:3, :3], lit
+    optical = np.ones((len(pixels), 3))
+    optical[:, :2] = (pixels - 0.5 - camera.center_px) / camera.focal_px
+    optical /= np.sqrt(np.einsum("ij,ij->i", optical, optical))[:, None]
+    return optical @ optical_from_vehicle(camera)[:3, :3], np.ones(len(pixels), bool)
+
+
+def inside_box(box: Box3D, points: Floats) -> Bools:
+    """(N,) for (N, 3) points in the vehicle's frame."""
+    inside = np.abs(points[:, 0] - box.center_m[0]) < max(box.size_m)
+    offsets = (points[inside] - box.center_m) @ yaw_rotation(box.yaw_rad)
+    inside[inside.copy()] = (np.abs(offsets) <= np.divide(box.size_m, 2)).all(axis=1)
+    return inside
+
+
+def box_corners(box: Box3D) -> Floats:
+    """(8, 3) in the vehicle's frame: the bottom face, then the top, each from front left and turning left."""
+    signs = np.array([(x, y, z) for z in (-1, 1) for x, y in ((1, 1), (-1, 1), (-1, -1), (1, -1))])
+    return signs * np.array(box.size_m) / 2 @ yaw_rotation(box.yaw_rad).T + box.center_m

@@ -1,0 +1,30 @@
+"""Triangles, as every renderer and ray caster receives them."""
+
+from dataclasses import dataclass
+
+from pedspec.model.arrays import Floats, Image, Ints
+from pedspec.model.street import Prop
+
+
+@dataclass(frozen=True, eq=False)
+class Texture:
+    """A picture that belongs to one imported model. It repeats."""
+
+    key: str  # equal keys mean equal pixels, so a renderer may keep it from frame to frame
+    pixels: Image  # (height, width, 3) sRGB
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """Opaque triangles, anticlockwise seen from outside. No texture cuts holes, so rays and pixels agree."""
+
+    positions: Floats  # (V, 3) float32, metres
+    normals: Floats  # (V, 3) float32, unit length
+    uvs: Floats  # (V, 2) float32; (0, 0) is a texture's top left corner, and street textures repeat
+    colors: Floats  # (V, 3) float32, linear; multiplies the texture
+    materials: Ints  # (V,) uint8, rows of `materials.MATERIALS`; the same at a triangle's three corners
+    triangles: Ints  # (T, 3) uint32
+    parts: tuple[tuple[str, int], ...] = ()  # of a street: each prop's kind and its number of vertices, in order
+    # Of a street: it covers the whole mesh in place of the materials' own textures. `colors` still multiplies it.
+    texture: Texture | None = None
+    props: tuple[Prop, ...] = ()  # of a street: what each of `parts` is a copy of

@@ -1,0 +1,52 @@
+"""What the plan decides about one frame."""
+
+from dataclasses import dataclass, replace
+
+from pedspec.model.identity import Identity
+from pedspec.model.numbering import copy_number
+from pedspec.model.spec import Change, Clips, Scenario
+
+
+@dataclass(frozen=True)
+class ClipStep:
+    rules: Clips
+    street: int  # the clip's index in its split
+    step: int  # the frame's index in the clip
+    first_number: int
+
+
+@dataclass(frozen=True)
+class Appearance:
+    """What quotas ask of one person in one frame. None leaves it to layout."""
+
+    group_number: int = 0  # people with the same number, from 1, are one group
+    group: str | None = None
+    activity: str | None = None
+    visibility: str | None = None  # the name of a band, as is `distance`
+    distance: str | None = None
+
+
+@dataclass(frozen=True)
+class FramePlan:
+    split: str
+    index: int  # within the split, from 0; keys the frame's random streams
+    number: int  # unique in the dataset; independent of any `frames`
+    scenario: Scenario
+    people: tuple[Identity, ...]  # nobody twice
+    time: str
+    weather: str
+    appearances: tuple[Appearance, ...] = ()  # one for each of `people`, or none
+    clip: ClipStep | None = None
+    base: "FramePlan | None" = None  # of a copy, which has the same `index`
+    change: Change | None = None
+
+    @property
+    def opening(self) -> "FramePlan":
+        """What is laid out and lit: a clip as a whole, under its own index; or else the frame itself."""
+        return replace(self, index=self.clip.street, clip=replace(self.clip, step=0)) if self.clip else self
+
+    @property
+    def clip_number(self) -> int:
+        """The number of its clip's first frame. The copies of a clip are a clip of their own."""
+        first = self.clip.first_number if self.clip else (self.base or self).number
+        return copy_number(first, self.change) if self.change else first

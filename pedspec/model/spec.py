@@ -1,0 +1,269 @@
+"""A checked spec, with every default filled in. Angles are degrees, as in the YAML."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, Literal
+
+from pedspec.model.lens import Lens
+from pedspec.spec.diagnostics import Location
+
+Vec3 = tuple[float, float, float]
+Drawn = float | tuple[float, float]  # one value, or a range that each picture draws from
+Shares = Mapping[str, Fraction]  # adds up to exactly 1; in the schema's order, whatever order was typed
+Quotas = Mapping[str, Shares]  # all `ATTRIBUTES`, then what is asked of `appearances`, to their values' shares
+
+AGE_YEARS = {"very_young": (3, 10), "young": (10, 21), "adult": (21, 61), "old": (61, 90)}  # from, and below
+ATTRIBUTES = {
+    "age": tuple(AGE_YEARS),
+    "sex": ("female", "male"),
+    "skin_tone": ("very_light", "light", "intermediate", "tan", "brown", "dark"),
+    "beard": ("no", "yes"),
+}
+VARIED = ("skin_tone", "age", "weather", "time")  # what `variants` can change
+# Of a camera; none moves a label.
+IMAGING_KEYS = (
+    *("exposure", "bloom", "blur", "motion_blur", "noise", "jpeg_quality"),
+    *("contrast", "saturation", "color_cast", "veil", "sharpening"),
+)
+ZONES = ("pavement", "kerb", "crossing", "road", "between_cars")  # that a street has without being asked
+SYNTHETIC = "synthetic"  # the source of the frames that pedspec makes
+DENSE_EXPORTS = ("depth", "semantic")
+# A LiDAR's keys that change what its beams report, and not where they point, to their fields.
+RESPONSE_KEYS = {
+    "noise": "noise_m",
+    "dropout": "dropout",
+    "divergence": "divergence_deg",
+    "ring_noise": "ring_noise",
+    **{f"intensity_{key}": f"intensity_{key}" for key in ("gain", "speckle", "fading", "floor")},
+}
+FADING_FROM_M = 18.0
+
+
+@dataclass(frozen=True)
+class BackendChoice:
+    backend: str
+    options: Mapping[str, Any]  # checked against the backend's schema, with its defaults
+
+
+@dataclass(frozen=True)
+class Mount:
+    """Where a sensor sits on the vehicle. ISO 8855: yaw turns left, pitch tips down, roll leans right."""
+
+    position_m: Vec3
+    yaw_deg: float = 0.0
+    pitch_deg: float = 0.0
+    roll_deg: float = 0.0
+
+
+@dataclass(frozen=True)
+class Camera:
+    """As in OpenCV, whose lens models these are, the centre of the top left pixel is (0, 0)."""
+
+    name: str
+    mount: Mount
+    size_px: tuple[int, int]  # width, height
+    focal_px: tuple[float, float]
+    center_px: tuple[float, float]
+    noise: Drawn = 1.0  # 0 is a clean picture, 1 a usual automotive sensor
+    lens: Lens = "pinhole"
+    distortion: tuple[float, ...] = ()  # pinhole: k1, k2, p1, p2, k3, k4, k5, k6; fisheye: k1 to k4. The rest are 0
+    exposure: Drawn = 0.0  # stops brighter than the light of the frame asks for
+    bloom: Drawn = 1.0  # 0 is a lens that scatters nothing, 1 a usual one
+    blur: Drawn = 0.5  # the lens's standard deviation, in pixels
+    motion_blur: Drawn = 0.0  # the length of the smear, in pixels
+    jpeg_quality: Drawn = 100  # 100 is not compressed at all
+    contrast: Drawn = 1.0  # multiplies the slope of the tone curve
+    saturation: Drawn = 1.0
+    color_cast: Drawn = 0.0  # stops by which the white balance errs
+    veil: Drawn = 0.0  # the stray light of a windscreen, as a share of middle grey
+    sharpening: Drawn = 0.0  # how much of the fine detail the camera adds again
+
+    @property
+    def distorted(self) -> bool:
+        """Whether it bends straight lines, so that no matrix describes it."""
+        return self.lens == "fisheye" or any(self.distortion)
+
+
+@dataclass(frozen=True)
+class Lidar:
+    """A spinning LiDAR."""
+
+    name: str
+    mount: Mount
+    elevations_deg: tuple[float, ...]  # lowest ring first
+    columns: int  # firings a turn
+    range_m: tuple[float, float]
+    noise_m: float  # standard deviation of the range
+    dropout: float  # share of returns lost at random, besides those too faint to register
+    azimuths_deg: tuple[float, ...] = ()  # how far left of its column each ring fires; none where all are 0
+    beam_origin_m: float = 0.0  # how far up its axis the beams start, from the origin of its points
+    azimuth_step_deg: float = 0.0  # what its encoder rounds a firing's angle to
+    divergence_deg: float = 0.0  # a beam's width
+    ring_noise: float = 0.0  # the share of the noise's variance that is the same all along a ring
+    # An intensity is gain * echo * (1 + speckle) + its ring's offset - fading, and reads 0 under the floor.
+    intensity_gain: float = 1.0
+    intensity_speckle: float = 0.12
+    intensity_offsets: tuple[float, ...] = ()  # by ring; none where all are 0
+    intensity_fading: float = 0.0  # lost with each metre beyond `FADING_FROM_M`
+    intensity_floor: float = 0.0
+
+
+@dataclass(frozen=True)
+class Rig:
+    cameras: tuple[Camera, ...]
+    lidars: tuple[Lidar, ...]
+
+    @property
+    def primary(self) -> Camera | Lidar:
+        """The sensor whose labels the quotas count."""
+        return self.cameras[0] if self.cameras else self.lidars[0]
+
+
+@dataclass(frozen=True)
+class LabelRules:
+    box: Literal["visible", "amodal"] = "visible"
+    min_height_px: int = 12
+    min_visibility: float = 0.15
+    min_points: int = 5  # returns that a person needs where the rig has no camera
+    vehicles: bool = False
+    box3d_size: Vec3 | None = None  # an adult's mean length, width and height, for loose 3D boxes; None is tight
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str  # unique in its split
+    share: Fraction
+    pedestrians: tuple[int, int]  # a frame, both ends included
+    empty: Fraction
+    distance_m: tuple[float, float]  # along the ground, from the rig's origin
+    time: Shares
+    weather: Shares
+    quotas: Quotas | None  # None where it shares the split's count
+    zones: Shares  # where people stand
+    activities: Shares  # chances, where no quota assigns them
+    grouped: Fraction  # the same, of having company
+    street: Mapping[str, Any]  # rules by `schemas/street.json`, with its defaults
+    origin: str = field(compare=False)  # "file:line:column" of its entry, for messages; no part of any key or output
+    group_quota_at: Location | None = field(default=None, compare=False)  # the one that holds here, for messages
+
+    @property
+    def people_per_frame(self) -> Fraction:
+        """What it adds to the mean head count of its split."""
+        return self.share * (1 - self.empty) * sum(self.pedestrians) / 2
+
+
+@dataclass(frozen=True)
+class Change:
+    """What sets one copy of a frame apart."""
+
+    attribute: str  # one of `VARIED`
+    value: str
+    code: int  # two digits, which start the copy's number
+
+    @property
+    def of_people(self) -> bool:
+        return self.attribute in ATTRIBUTES
+
+
+@dataclass(frozen=True)
+class Clips:
+    length: int  # frames
+    rate_hz: float
+    speed_m_s: tuple[float, float]  # the range of the rig's cruising speed
+
+
+@dataclass(frozen=True)
+class Split:
+    name: str
+    frames: int  # synthetic ones
+    quotas: Quotas
+    scenarios: tuple[Scenario, ...]
+    real: Mapping[str, int | None] = field(default_factory=dict)  # frames by source; None takes all that there are
+    part: str | None = None  # of the sources' own splits, the one to draw from, where this split's name does not say
+    clips: Clips | None = None
+    changes: tuple[Change, ...] = ()  # each adds a copy of every synthetic frame that it would alter
+
+
+@dataclass(frozen=True)
+class RealSource:
+    """A dataset that `mix` can draw from."""
+
+    name: str
+    format: str
+    path: str | None  # absolute
+    unset: str  # why there is no path
+    classes: Mapping[str, str]  # to "pedestrian", "ignore" or "drop", over the defaults
+    pedestrians: bool | None  # keep only the frames with, or without, any
+    conditions: Mapping[str, tuple[str, ...]]  # keep only the frames with one of these, by "time" and "weather"
+    sensors: tuple[str, ...]  # the kinds to take: "camera", "lidar"
+    official: bool  # whether its own split holds
+    shares: Shares  # of a new split by drive; empty where the counts decide
+    seed: int
+    box: str | None  # what its 2D boxes cover; None if it has both kinds
+    licence: str
+    commercial: bool
+    origin: str = field(compare=False)  # as in `Scenario`
+    independent: bool = False  # whether no two frames are of one drive, unless its files say so
+
+
+@dataclass(frozen=True)
+class FittedTo:
+    """The frames of a source without a split that `fit` read."""
+
+    frames: tuple[str, ...]  # fingerprints of a few, by which the source is known
+    seed: int
+    share: float  # of its groups in that seed's order, from the end that training draws from
+
+
+@dataclass(frozen=True)
+class Asset:
+    """One of the user's own files. The fields that have defaults are the keys of `schemas/asset.json`."""
+
+    name: str
+    kind: str
+    path: str  # absolute
+    unset: str  # why the path could not be expanded; empty if it could
+    scale: float
+    share: Fraction | None  # None for an equal part of what the others leave
+    licence: str
+    commercial: bool
+    origin: str = field(compare=False)  # as in `Scenario`
+    up: str = "y"
+    turn: float = 0.0
+    plain: bool = False
+    label: str = "car"
+    at: str = "kerb"
+    count: tuple[int, int] = (1, 3)
+    time: str | None = None
+    weather: str | None = None
+    activity: str | None = None
+    frames: tuple[int, int] | None = None
+    sex: str | None = None
+    look: tuple[tuple[str, str], ...] = ()
+    bones: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Spec:
+    name: str
+    seed: int
+    splits: tuple[Split, ...]
+    identities: int  # in each split's pool, before it grows
+    textures: BackendChoice
+    rig: Rig
+    render: BackendChoice
+    image_format: Literal["png", "jpeg"]
+    labels: LabelRules
+    exports: tuple[str, ...]
+    resolved: Mapping[str, Any]  # the same as plain YAML values, needing no other file; it loads to an equal Spec
+    sources: tuple[RealSource, ...] = ()
+    fitted_to: tuple[FittedTo, ...] = ()
+    assets: tuple[Asset, ...] = ()
+    faces: int | None = None  # shared by a split's people of one skin tone and beard; None gives each their own
+    calibrations: tuple[tuple[str, str], ...] = field(default=(), compare=False)  # each file's name and SHA-256
+
+    @property
+    def dense_cameras(self) -> tuple[Camera, ...]:
+        """Those for which depth and semantic images are made."""
+        return self.rig.cameras if set(DENSE_EXPORTS) & set(self.exports) else ()

@@ -1,0 +1,37 @@
+"""A scene as posed triangles, in the vehicle's frame: x forward, y left, z up, the origin on the road."""
+
+from dataclasses import dataclass
+
+from pedspec.model.arrays import Floats, Image, Ints
+from pedspec.model.mesh import Mesh
+from pedspec.model.spec import Vec3
+
+
+@dataclass(frozen=True, eq=False)
+class Pedestrian:
+    mesh: Mesh  # textured by `atlas`, not by its materials' textures
+    atlas: Image
+    atlas_key: str  # equal keys mean equal atlases, so a renderer may keep one from frame to frame
+    reflectance: Floats  # (V,) 0 to 1, in a LiDAR's infrared
+    keypoints: Floats  # (17, 3) in COCO's order
+    position_m: Vec3  # on the ground, under the pelvis
+    yaw_rad: float
+    # The mesh's last triangles and vertices may be a pushchair or a scooter, which sensors see but labels leave out.
+    wheeled_triangles: int = 0
+    gear_triangles: int = 0  # those, and before them any wheelchair, cane, umbrella, bag or phone
+    height_m: float = 1.72  # upright, whatever the pose
+
+    @property
+    def own_triangles(self) -> Ints:
+        return self.mesh.triangles[: len(self.mesh.triangles) - self.wheeled_triangles]
+
+    @property
+    def own_positions(self) -> Floats:
+        """The vertices that a label's boxes hold."""
+        return self.mesh.positions[: self.own_triangles.max() + 1] if self.wheeled_triangles else self.mesh.positions
+
+
+@dataclass(frozen=True, eq=False)
+class World:
+    street: tuple[Mesh, ...]  # in compact pieces, so that a renderer can skip those out of view
+    pedestrians: tuple[Pedestrian, ...]

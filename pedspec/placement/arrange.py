@@ -1,0 +1,139 @@
+"""Lay out a frame: draw a street, and stand everyone on the frame's list where the primary sensor labels them."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from numpy.random import Generator
+
+from pedspec.backend.protocols import RayBackend
+from pedspec.errors import InputError
+from pedspec.model.plan import FramePlan
+from pedspec.model.spec import Camera, Shares, Spec
+from pedspec.model.street import Street
+from pedspec.model.world import World
+from pedspec.placement.crowd import Refusal
+from pedspec.placement.groups import Group, draw, form_groups
+from pedspec.placement.layout import Actor, Layout, stand
+from pedspec.placement.placer import Placer
+from pedspec.placement.spots import Ground
+from pedspec.sensors.tracing import Tracer
+from pedspec.spec.places import zone_rule
+from pedspec.streams import stream
+from pedspec.words import listing
+from pedspec.world.roads.rig_footprint import exposed_sensors
+from pedspec.world.roads.street_mesh import street_meshes
+from pedspec.world.roads.street_rules import lay_street
+
+# A frame's allowance, in units of `Placer.work`: a few milliseconds each. It is counted and not timed, so that every
+# machine gives up at the same point. A frame that has come near gets more, since one unlucky frame must not end a run
+# of a million; a scenario that cannot work says so in seconds.
+_WORK, _WORK_IF_NEAR = 1000, 3500
+_WORK_OF_RULES, _WORK_OF_MESHES = 4, 6  # to draw a street and find its free ground, and to build its triangles
+_STREETS_AS_DRAWN = 3  # after these, room is taken to be scarce
+_CANDIDATES = 5  # for each of those, of which the one with ground in the most people's zones is taken
+
+
+@dataclass(frozen=True, eq=False)
+class PosedLayout:
+    """A layout's triangles in memory, ready for sensors."""
+
+    layout: Layout
+    world: World
+    tracer: Tracer
+
+
+def pose_layout(layout: Layout, actors: Sequence[Actor], rays: RayBackend) -> PosedLayout:
+    """A stored layout, with the very triangles that `arrange` had."""
+    world = World(street_meshes(layout.street), tuple(map(stand, actors, layout.placements)))
+    return PosedLayout(layout, world, Tracer(rays, world.street))
+
+
+def arrange(spec: Spec, frame: FramePlan, actors: Sequence[Actor], rays: RayBackend) -> PosedLayout:
+    refusals: Counter[Refusal] = Counter()
+    most = work = 0
+    zones = {name: share for name, share in frame.scenario.zones.items() if share}
+    # They are drawn once, so that a zone which few streets have room in does not lose its share to the others.
+    rng = stream(spec.seed, frame.split, frame.index, "zones")
+    drawn = [draw(zones, rng) for _ in actors]
+    for attempt in itertools.count():
+        if work > _WORK + _WORK_IF_NEAR * (most / max(len(actors), 1)) ** 2:
+            break
+        key, scarce = (spec.seed, frame.split, frame.index, attempt), attempt >= _STREETS_AS_DRAWN
+        rng = stream(*key, "people")
+        groups = form_groups(frame, actors, drawn, rng)
+        if scarce and attempt % 2:  # the most hidden get the street's cover first, and not the cover of other people
+            groups.sort(key=lambda group: min(end for _, end in group.visibility))
+        candidates = _streets(spec, frame, zones, stream(*key, "street"), rng)
+        street, ground = _most_suitable(itertools.islice(candidates, 1 if scarce else _CANDIDATES), groups)
+        work += _WORK_OF_RULES
+        if not all(ground.scattered(group.distance_m) for group in groups):
+            refusals["no_ground"] += 1
+            continue
+        tracer = Tracer(rays, street_meshes(street))
+        placer = Placer(spec, zones, street, ground, tracer, rng, scarce)
+        complete = all(placer.place(group, actors) for group in groups)
+        placed = placer.placed
+        if complete:
+            listed = [placed[index] for index in range(len(actors))]
+            layout = Layout(street, tuple(placement for placement, _ in listed))
+            return PosedLayout(layout, World(tracer.street, tuple(person for _, person in listed)), tracer)
+        refusals += placer.refusals
+        most = max(most, len(placed))
+        work += _WORK_OF_MESHES + placer.work
+    raise InputError(_cannot_fit(spec, frame, most, refusals))
+
+
+def _streets(
+    spec: Spec, frame: FramePlan, zones: Shares, street_rng: Generator, spot_rng: Generator
+) -> Iterator[tuple[Street, Ground]]:
+    clips = frame.clip and frame.clip.rules
+    travel_m = clips.speed_m_s[1] * (clips.length - 1) / clips.rate_hz if clips else 0.0
+    while True:
+        street = lay_street(frame.scenario.street, street_rng, exposed_sensors(spec.rig), travel_m)
+        yield street, Ground(street, zones, spec.rig.primary, spot_rng)
+
+
+def _most_suitable(candidates: Iterable[tuple[Street, Ground]], groups: Sequence[Group]) -> tuple[Street, Ground]:
+    """The first street with free ground in every group's zone, or else the one that lacks it for the fewest people."""
+    tried = []
+    for street, ground in candidates:
+        lacking = sum(len(group.members) for group in groups if group.zone not in ground.scattered(group.distance_m))
+        if not lacking:
+            return street, ground
+        tried.append((lacking, (street, ground)))
+    return min(tried, key=lambda each: each[0])[1]
+
+
+def _cannot_fit(spec: Spec, frame: FramePlan, most: int, refusals: Counter[Refusal]) -> str:
+    scenario, rules = frame.scenario, spec.labels
+    distance = "`distance` ({:g} to {:g} m)".format(*scenario.distance_m)
+    size = (
+        f"`labels.min_height_px` ({rules.min_height_px})"
+        if isinstance(spec.rig.primary, Camera)
+        else f"`labels.min_points` ({rules.min_points})"
+    )
+    advice = {
+        "crowded": f"People overlap or hide each other. Lower `pedestrians`, or widen {distance}.",
+        "hidden": f"The street hides them. Lower `labels.min_visibility` ({rules.min_visibility:.0%}) or {distance}.",
+        "small": f"They are too small to label. Lower {distance} or {size}.",
+        "cut_off": f"They fall outside the picture. Raise {distance}, or widen the first camera's `fov`.",
+        "band": "They cannot all be as visible as the `visibility` quota asks. A low band needs cover: raise "
+        "`street.parked` or the fewest `pedestrians`, or lower its share. A high band needs room.",
+        "no_ground": f"Too little free ground is in view. Widen {distance}, add `zones`, or turn the sensor.",
+    }[refusals.most_common(1)[0][0]]
+    if len(zones := [name for name, share in scenario.zones.items() if share]) == 1:
+        advice += f" Everyone is in the zone {zones[0]}, which {zone_rule(zones[0])}."
+    else:
+        advice += f" They stand only in the scenario's `zones`: {listing(zones, 'and')}."
+    if quotas := [
+        name for name in ("distance", "group") if any(getattr(appearance, name) for appearance in frame.appearances)
+    ]:
+        advice += f" Or ease the quota on {' or '.join(f'`{name}`' for name in quotas)}."
+    if most and "`pedestrians`" not in advice:
+        advice += " Fewer `pedestrians` may fit as well."
+    return (
+        f"{scenario.origin}: scenario {scenario.name} cannot fit its people: "
+        f"at most {most} of {len(frame.people)} could be labelled in frame {frame.index} of {frame.split}\n   {advice}"
+    )

@@ -1,0 +1,70 @@
+"""A group's poses, and where each member stands in the group's own frame: x ahead, y to the left."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pedspec.model.arrays import Floats
+from pedspec.model.figure import Figure
+from pedspec.people.gait import Pose, Reach, draw_pose
+from pedspec.people.posing import Body, pose_figure
+from pedspec.people.recorded import maybe_recorded
+from pedspec.placement.groups import Group
+
+_GAP_M = (0.04, 0.22)  # between neighbours
+_STAGGER_M = 0.15  # ahead or behind, since nobody keeps an exact line
+_ROW_GAP_M = 0.25  # between one row's heels and the next one's toes
+_SHOULDER = {"l": 5, "r": 6}  # among the keypoints
+# As shares of a person's height: from shoulder to palm, and how far out the child and the adult hold their hands.
+_ARM = 0.345
+_ASIDE = np.array([0.16, 0.1])
+
+
+@dataclass(frozen=True, eq=False)
+class Formation:
+    poses: tuple[Pose, ...]
+    offsets_m: Floats  # (members, 2)
+    sizes_m: Floats  # (members, 2) about how wide and tall each looks
+
+
+def line_up(group: Group, figures: Sequence[Figure], abreast: int, rng: np.random.Generator) -> Formation:
+    """Side by side, in rows of `abreast`."""
+    drawn = (draw_pose(group.activity, rng) for _ in figures)
+    poses = tuple(pose if group.in_clip else maybe_recorded(pose, rng) for pose in drawn)
+    bodies = [pose_figure(figure, pose, math.inf) for figure, pose in zip(figures, poses, strict=True)]
+    tops_m = [float(body.keypoints[:, 2].max()) + 0.12 for body in bodies]  # the crown is above the eyes
+    sizes_m = np.c_[[0.22 * figure.height_m for figure in figures], tops_m]
+    if group.kind == "holding_hands":
+        return Formation(*_hand_in_hand(poses, figures, bodies, rng), sizes_m)
+    return Formation(poses, _rows(bodies, abreast, rng) if len(bodies) > 1 else np.zeros((1, 2)), sizes_m)
+
+
+def _rows(bodies: Sequence[Body], abreast: int, rng: np.random.Generator) -> Floats:
+    low, high = (np.array([end(body.mesh.positions[:, :2], axis=0) for body in bodies]) for end in (np.min, np.max))
+    offsets = np.zeros((len(bodies), 2))
+    depth_m = high[:, 0].max() - low[:, 0].min() + 2 * _STAGGER_M + _ROW_GAP_M
+    for row, start in enumerate(range(0, len(bodies), abreast)):
+        own = slice(start, start + abreast)
+        widths = high[own, 1] - low[own, 1] + rng.uniform(*_GAP_M, len(low[own]))
+        offsets[own, 0] = rng.uniform(-_STAGGER_M, _STAGGER_M, len(widths)) - row * depth_m
+        offsets[own, 1] = np.cumsum(widths) - high[own, 1] - widths.sum() / 2
+    return offsets - offsets.mean(axis=0)
+
+
+def _hand_in_hand(
+    poses: Sequence[Pose], figures: Sequence[Figure], bodies: Sequence[Body], rng: np.random.Generator
+) -> tuple[tuple[Pose, ...], Floats]:
+    """The hands meet over the group's origin, as low as both arms reach."""
+    sides = ("l", "r") if rng.random() < 0.5 else ("r", "l")
+    heights_m = np.array([figure.height_m for figure in figures])
+    shoulders = np.array([body.keypoints[_SHOULDER[side]] for body, side in zip(bodies, sides, strict=True)], float)
+    height_m = float((shoulders[:, 2] - heights_m * np.sqrt(_ARM**2 - _ASIDE**2)).max())
+    outward = np.array([1 if side == "l" else -1 for side in sides])
+    hands = np.c_[shoulders[:, 0] + 0.03 * heights_m, shoulders[:, 1] + outward * _ASIDE * heights_m]
+    reaching = tuple(
+        replace(pose, reach=Reach(side, (x, y, height_m)))
+        for pose, side, (x, y) in zip(poses, sides, hands.tolist(), strict=True)
+    )
+    return reaching, -hands

@@ -1,0 +1,132 @@
+"""Finding a place in one street for each group in turn."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+
+from pedspec.model.arrays import Floats
+from pedspec.model.bands import ANY
+from pedspec.model.spec import Shares, Spec
+from pedspec.model.street import Street
+from pedspec.model.world import Pedestrian
+from pedspec.placement.crowd import Crowd, Refusal
+from pedspec.placement.formation import Formation, line_up
+from pedspec.placement.groups import Group, draw
+from pedspec.placement.layout import Actor, Placement, stand
+from pedspec.placement.sightlines import Sightlines
+from pedspec.placement.spots import Ground, Spots
+from pedspec.sensors.tracing import Tracer
+from pedspec.sensors.views import view_of
+
+_ROUNDS = 12  # of guesses for one group
+_ROUNDS_IN_OWN_ZONE = 6  # before any other of the scenario's, so that zones with much cover keep their share
+_ROUNDS_FOR_A_CHANCE_GROUP = 3  # few, since it can break up
+_GUESSES, _GUESSES_FOR_A_BAND = 12, 160  # in a round
+_TRIES = 6  # of the best guesses in a round
+_NEAR_MISS = 0.16  # of visibility; a guess that is further out is not tried
+_PULL_A_METRE = 0.002  # as a miss in visibility: enough to break ties, too little to outweigh a band
+_HEADING_SPREAD_RAD = {"walking": 0.2, "running": 0.15, "waiting": 0.35}  # about the zone's heading
+_IDLE_SPREAD_RAD = 0.8  # those who are going nowhere face almost any way
+
+
+class Placer:
+    def __init__(
+        self,
+        spec: Spec,
+        zones: Shares,
+        street: Street,
+        ground: Ground,
+        tracer: Tracer,
+        rng: np.random.Generator,
+        scarce: bool,
+    ) -> None:
+        """`scarce` says that earlier streets had no room. People then stand nearer, and leave their own zone sooner."""
+        self.placed: dict[int, tuple[Placement, Pedestrian]] = {}
+        self.refusals: Counter[Refusal] = Counter()
+        self.work = 0  # rounds of guesses and posed bodies, which take about as long as each other
+        self._zones, self._ground, self._rng, self._scarce = zones, ground, rng, scarce
+        view = view_of(spec.rig.primary)
+        self._crowd = Crowd(street, tracer, view, spec.labels)
+        self._sightlines = Sightlines(tracer.street_target, view.origin, spec.labels.min_visibility)
+        self._groups = 0
+
+    def place(self, group: Group, actors: Sequence[Actor]) -> bool:
+        """A group that no quota counts on breaks up where there is no room for it."""
+        figures = [actors[member].figure for member in group.members]
+        may_part = len(figures) > 1 and not group.binding
+        # The more who would have to be placed again, the longer it pays to search.
+        for turn in range(_ROUNDS_FOR_A_CHANCE_GROUP if may_part else _ROUNDS + len(self.placed)):
+            if turn % 3 == 0:  # new poses, and narrower rows for a narrow pavement
+                formation = line_up(group, figures, 3 if turn == 0 and len(figures) == 3 else 2, self._rng)
+            zone, spots = self._spots(group, turn)
+            self.work += 1
+            for billboards, yaw_rad in self._likely(group, formation, spots, turn):
+                if self._try(replace(group, zone=zone), actors, formation, billboards, yaw_rad):
+                    return True
+        return may_part and all(self.place(alone, actors) for alone in group.apart())
+
+    def _spots(self, group: Group, turn: int) -> tuple[str, Spots]:
+        """The zone to try in this round, and spots in it."""
+        if self._scarce and turn % 2:
+            spots = self._ground.throughout(group.distance_m)
+        elif group.needs_cover and turn % 4 < 3:  # every fourth round looks everywhere, for cover that has no footprint
+            spots = self._ground.under_cover(self._sightlines.people, group.distance_m)
+        else:
+            spots = {}
+        spots = spots or self._ground.scattered(group.distance_m)
+        if group.zone in spots and turn < _ROUNDS_IN_OWN_ZONE // (1 + self._scarce):
+            return group.zone, spots[group.zone]
+        zone = draw({name: Fraction(1) if self._scarce else self._zones[name] for name in spots}, self._rng)
+        return zone, spots[zone]
+
+    def _likely(self, group: Group, formation: Formation, spots: Spots, turn: int) -> list[tuple[Floats, float]]:
+        """Where the members would be, as (members, 5) billboards of `Sightlines`, and their heading. The best first."""
+        rng = self._rng
+        banded = any(band != ANY for band in group.visibility)
+        count = _GUESSES_FOR_A_BAND if banded else _GUESSES * len(group.members) * (1 + turn // 3)
+        chosen = rng.integers(len(spots.zones), size=count)
+        zones = [self._ground.zones[index] for index in spots.zones[chosen].tolist()]
+        draws = rng.integers(1 << 30, size=count).tolist()
+        ways = [zone.headings_rad[drawn % len(zone.headings_rad)] for zone, drawn in zip(zones, draws, strict=True)]
+        yaws = np.array(ways) + rng.normal(0, _HEADING_SPREAD_RAD.get(group.activity, _IDLE_SPREAD_RAD), count)
+        yaws = np.round((yaws + np.pi) % math.tau - np.pi, 4)
+        turned = np.exp(1j * yaws)[:, None] * (formation.offsets_m @ [1, 1j])
+        billboards = np.empty((count, len(group.members), 5))
+        billboards[..., :2] = spots.points_m[chosen, None] + np.stack([turned.real, turned.imag], axis=-1)
+        billboards[..., 2] = np.array([zone.ground_m for zone in zones])[:, None]
+        billboards[..., 3:] = formation.sizes_m
+        if len(group.members) > 1:
+            free = self._ground.holds(billboards[..., :2], spots.zones[chosen], group.distance_m)
+            billboards, yaws = billboards[free], yaws[free]
+        if not len(billboards):
+            self.refusals["no_ground"] += 1
+            return []
+        misses = self._sightlines.misses(billboards, group.visibility, *self._crowd.visibility())
+        # Where cover is scarce, people stand near, which leaves room to hide behind them.
+        pull = _PULL_A_METRE * self._scarce
+        best = np.argsort(misses + pull * np.linalg.norm(billboards[:, 0, :2], axis=1), kind="stable")[:_TRIES]
+        if misses[best].min() > _NEAR_MISS:
+            self.refusals["band" if banded else "crowded"] += _TRIES
+        return [(billboards[index], float(yaws[index])) for index in best if misses[index] <= _NEAR_MISS]
+
+    def _try(
+        self, group: Group, actors: Sequence[Actor], formation: Formation, billboards: Floats, yaw_rad: float
+    ) -> bool:
+        number = (self._groups + 1) * (len(group.members) > 1)
+        placements = [
+            Placement(pose, (x, y, z), yaw_rad, group.kind, number, group.zone)
+            for pose, (x, y, z) in zip(formation.poses, billboards[:, :3].tolist(), strict=True)
+        ]
+        people = [stand(actors[member], placement) for member, placement in zip(group.members, placements, strict=True)]
+        self.work += len(people)
+        if refusal := self._crowd.admit(*people, bands=group.visibility):
+            self.refusals[refusal] += 1
+            return False
+        self._sightlines.add(billboards)
+        self._groups = max(self._groups, number)
+        self.placed.update(zip(group.members, zip(placements, people, strict=True), strict=True))
+        return True

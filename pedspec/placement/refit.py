@@ -1,0 +1,63 @@
+"""The same layout with other bodies in it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from pedspec.backend.protocols import RayBackend
+from pedspec.errors import InputError
+from pedspec.model.street import Footprint
+from pedspec.placement.crowd import footprint_of, is_level
+from pedspec.placement.layout import Actor, Layout, Placement, stand
+from pedspec.placement.rectangles import Rectangles
+from pedspec.placement.zones import Zones
+from pedspec.sensors.tracing import Tracer
+from pedspec.world.roads.street_mesh import street_meshes
+
+_RADII_M = np.geomspace(0.03, 12, 28)  # of the rings of spots that are tried: from a nudge to a street's width
+_BEARINGS = np.exp(2j * np.pi * np.arange(16) / 16)
+
+
+def refit(layout: Layout, actors: Sequence[Actor], changed: Sequence[bool], rays: RayBackend) -> Layout:
+    """Everyone keeps their pose, and their spot if the new body fits there. If not, they take the nearest that does.
+
+    Nobody is moved in order to be seen: the labels say how much of them shows.
+    """
+    tracer, obstacles = Tracer(rays, street_meshes(layout.street)), Rectangles.of(layout.street.obstacles)
+    # A hand that was held is no longer where it was.
+    parted = {one.group_number for one, new in zip(layout.placements, changed, strict=True) if new and one.pose.reach}
+    placements = [
+        replace(one, pose=replace(one.pose, reach=None), group="in_group")
+        if one.pose.reach and one.group_number in parted
+        else one
+        for one in layout.placements
+    ]
+    footprints = [footprint_of(stand(*pair)) for pair in zip(actors, placements, strict=True)]
+    waiting = [index for index, new in enumerate(changed) if new or placements[index] != layout.placements[index]]
+
+    def fits(index: int, footprint: Footprint) -> bool:
+        others = [each for other, each in enumerate(footprints) if other not in waiting]
+        free = not (obstacles.touch(footprint) or Rectangles.of(others).touch(footprint))
+        return free and is_level(tracer, footprint, placements[index].position_m[2])
+
+    for index in list(waiting):
+        if fits(index, footprints[index]):
+            waiting.remove(index)
+    for index in list(waiting):
+        found = next((pair for pair in _near(placements[index], footprints[index]) if fits(index, pair[1])), None)
+        if found is None:
+            raise InputError("a street has no room for its people at another age. Lower `pedestrians`.")
+        placements[index], footprints[index] = found
+        waiting.remove(index)
+    return replace(layout, placements=tuple(map(Zones(layout.street.zones).relabel, placements)))
+
+
+def _near(placement: Placement, footprint: Footprint) -> Iterator[tuple[Placement, Footprint]]:
+    """The nearest first."""
+    (x_m, y_m, z_m), (center_x_m, center_y_m) = placement.position_m, footprint.center_m
+    for step in np.outer(_RADII_M, _BEARINGS).ravel().tolist():
+        yield (
+            replace(placement, position_m=(x_m + step.real, y_m + step.imag, z_m)),
+            replace(footprint, center_m=(center_x_m + step.real, center_y_m + step.imag)),
+        )

@@ -1,0 +1,82 @@
+"""A quick guess at how visible people would be, for hundreds of spots at once.
+
+Posing and tracing a body takes milliseconds, so only the spots that look right here get that test.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pedspec.backend.protocols import RayTarget
+from pedspec.model.arrays import Floats
+from pedspec.model.bands import Band
+
+# Points that each stand for an equal part of a body: across it as a share of its width, and up it, of its height.
+_BODY = np.array(
+    [(0, 0.93)]
+    + [(across, up) for up in (0.78, 0.66, 0.54) for across in (-0.35, 0, 0.35)]
+    + [(across, up) for up in (0.4, 0.25, 0.1) for across in (-0.25, 0.25)]
+)
+_MARGIN = 0.06  # that a guess keeps from a band's edges
+_TOO_CLOSE = (0.45, 0.7, 1.6), (1, 0.08, 0)  # metres between strangers, and the miss that each counts as
+
+
+class Sightlines:
+    """People are billboards that face the sensor: rows of x, y and z of their feet, then their width and height."""
+
+    def __init__(self, street: RayTarget, origin: Floats, least_visibility: float) -> None:
+        self._street, self._origin, self._least = street, origin, least_visibility
+        self._billboards = np.empty((0, 5))
+
+    def add(self, billboards: Floats) -> None:
+        self._billboards = np.vstack([self._billboards, billboards])
+
+    @property
+    def people(self) -> Floats:
+        """(P, 2) where those placed so far stand."""
+        return self._billboards[:, :2]
+
+    def misses(self, billboards: Floats, bands: Sequence[Band], shown: Floats, floors: Floats) -> Floats:
+        """(C,) how far each of (C, members, 5) choices would leave its members, and earlier people, from their bands.
+
+        The earlier ones have `shown` of themselves in view, and must keep `floors`.
+        """
+        own, others = self._outlines(billboards), self._outlines(self._billboards)
+        visible = self._clear(billboards) * (1 - _covered(own[:, :, None], others)).prod(axis=2)
+        visible *= (1 - _covered(own[:, :, None], own[:, None])).prod(axis=2)
+        start, end = np.array(bands).T
+        start = np.maximum(start, self._least)
+        margin = np.minimum(_MARGIN, (np.minimum(end, 1) - start) / 2)
+        miss = np.maximum(start + margin - visible, visible - end + margin).clip(0).sum(axis=1)
+        left = shown * (1 - _covered(others, own[:, :, None])).prod(axis=1)
+        # Strangers keep apart where they can, so that nobody labelled as alone seems to be one of a group.
+        gaps_m = np.linalg.norm(billboards[:, :, None, :2] - self.people, axis=-1).min(axis=(1, 2), initial=np.inf)
+        miss += np.interp(gaps_m, *_TOO_CLOSE)
+        return miss + (np.minimum(floors + _MARGIN, shown) - left).clip(0).sum(axis=1)
+
+    def _clear(self, billboards: Floats) -> Floats:
+        """(C, members) the share of each that the street does not hide."""
+        toward = billboards[..., None, :3] - self._origin
+        across = np.stack([-toward[..., 1], toward[..., 0]], axis=-1)
+        across /= np.linalg.norm(across, axis=-1, keepdims=True) + 1e-9
+        sizes = billboards[..., None, 3:] * _BODY
+        offsets = (toward + np.concatenate([across * sizes[..., :1], sizes[..., 1:]], axis=-1)).reshape(-1, 3)
+        distance_m = np.linalg.norm(offsets, axis=1)
+        met_m, _ = self._street.cast(self._origin, offsets / distance_m[:, None])
+        return (met_m > distance_m).reshape(*billboards.shape[:2], -1).mean(axis=2)
+
+    def _outlines(self, billboards: Floats) -> Floats:
+        """(..., 5) as the sensor sees each: range, bearing, half its angle across, and the slopes to feet and head."""
+        x, y, z = np.moveaxis(billboards[..., :3] - self._origin, -1, 0)
+        range_m = np.hypot(x, y) + 1e-6
+        slopes = z / range_m, (z + billboards[..., 4]) / range_m
+        return np.stack([range_m, np.arctan2(y, x), billboards[..., 3] / 2 / range_m, *slopes], axis=-1)
+
+
+def _covered(back: Floats, front: Floats) -> Floats:
+    """The share of each outline in `back` that one in `front` hides, broadcast."""
+    turn = (front[..., 1] - back[..., 1] + np.pi) % (2 * np.pi) - np.pi
+    across = np.minimum(turn + front[..., 2], back[..., 2]) - np.maximum(turn - front[..., 2], -back[..., 2])
+    up = np.minimum(front[..., 4], back[..., 4]) - np.maximum(front[..., 3], back[..., 3])
+    share = across.clip(0) * up.clip(0) / (2 * back[..., 2] * (back[..., 4] - back[..., 3]))
+    return share * (front[..., 0] < back[..., 0])

@@ -1,0 +1,62 @@
+"""The ground that things cover as they move. A point is a complex number, x + iy, so that a product turns it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pedspec.model.arrays import Bools
+from pedspec.model.street import Footprint
+
+Points = NDArray[np.complex128]
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """Rectangles in arrays of one shape, (things, moments). Either length may be 1."""
+
+    centers: Points
+    halves: Points  # half the length, and half the width
+    facings: Points  # unit vectors along the length
+
+    @classmethod
+    def of(cls, *parts: Any) -> Self:
+        return cls(*np.broadcast_arrays(*map(np.atleast_2d, parts)))
+
+    @classmethod
+    def still(cls, footprints: Sequence[Footprint]) -> Self:
+        rows = [(complex(*one.center_m), complex(*one.size_m) / 2, np.exp(1j * one.yaw_rad)) for one in footprints]
+        return cls(*np.array(rows, complex).reshape(-1, 3).T[..., None])
+
+    def __getitem__(self, index: Any) -> "Sweep":
+        return Sweep(self.centers[index], self.halves[index], self.facings[index])
+
+    def grown(self, margin_m: float) -> "Sweep":
+        return Sweep(self.centers, self.halves + margin_m * (1 + 1j), self.facings)
+
+    def during(self, moments: slice) -> "Sweep":
+        return self if self.centers.shape[1] == 1 else self[:, moments]
+
+    def meets(self, others: Sequence["Sweep"]) -> Bools:
+        """(things, moments) where these overlap any of the others at the same moment."""
+        met = np.zeros(self.centers.shape, bool)
+        middle = self.centers.mean()
+        reach_m = (np.abs(self.centers - middle) + np.abs(self.halves)).max()
+        for other in others:
+            near = other[(np.abs(other.centers - middle) < reach_m + np.abs(other.halves)).any(axis=1)][:, None]
+            if len(near.centers):
+                met |= self.overlaps(near).any(axis=0)
+        return met
+
+    def overlaps(self, other: "Sweep") -> Bools:
+        """Element by element."""
+        return self._reaches(other) & other._reaches(self)
+
+    def _reaches(self, other: "Sweep") -> Bools:
+        """Whether neither of its own two axes separates it from the other."""
+        offset, turn = (other.centers - self.centers) / self.facings, other.facings / self.facings
+        cos, sin = np.abs(turn.real), np.abs(turn.imag)
+        along = np.abs(offset.real) < self.halves.real + cos * other.halves.real + sin * other.halves.imag
+        return along & (np.abs(offset.imag) < self.halves.imag + sin * other.halves.real + cos * other.halves.imag)

@@ -1,0 +1,61 @@
+"""Rain streaks and snowflakes, laid over coded light.
+
+They are the drops within a few metres of the lens, nearer than anything else, so they need no depth. Those farther
+away are too small to see singly, and are the weather's extinction.
+"""
+
+import cv2
+import numpy as np
+
+from pedspec.model.arrays import Floats, Image
+from pedspec.sensors.camera.imaging import LIGHT_OF_CODE, base_exposure, code_light
+from pedspec.world.light.lighting import Lighting
+
+_DROPS_A_STERADIAN = 2200  # in a downpour
+_FLAKES_A_STERADIAN = 5200
+_NEAREST_M, _FARTHEST_M = 0.7, 5.0
+_STREAK_M = 0.08  # how far a drop falls during an exposure
+_FLAKE_M = 0.0034  # radius
+_SHIFT = 4  # bits of OpenCV's fixed-point coordinates
+_LAYERS = 36  # of depth; the drops of one are drawn at once
+
+
+def add_precipitation(coded: Image, lighting: Lighting, focal_px: float, rng: np.random.Generator) -> Image:
+    weather = lighting.weather
+    if not weather.rain and not weather.snowfall:
+        return coded
+    height, width, _ = coded.shape
+    density = weather.rain * _DROPS_A_STERADIAN + weather.snowfall * _FLAKES_A_STERADIAN
+    count = round(density * min(height * width / focal_px**2, 4))
+    centers = rng.random((count, 2)) * (width, height)
+    distance_m = np.sqrt(np.linspace(_FARTHEST_M**2, _NEAREST_M**2, count))
+    # They fall with the wind, and fly apart from where the vehicle is heading.
+    heading = (rng.normal(0, 0.18), 1) + 0.5 * (centers - (width / 2, height / 2)) / focal_px
+    heading += rng.normal(0, 0.03 if weather.rain else 0.4, (count, 2))
+    length_m = _STREAK_M * rng.uniform(0.4, 1.2, count) if weather.rain else 0.012 * rng.random(count) ** 3
+    reach_px = heading * (0.5 * focal_px * length_m / distance_m)[:, None]
+    ends = np.rint(2**_SHIFT * np.stack([centers - reach_px, centers + reach_px], axis=1)).astype(np.int32)
+
+    cover = np.zeros((height, width), np.uint8)
+    for layer in np.array_split(np.arange(count), _LAYERS):
+        if len(layer):
+            across_px = (
+                focal_px * (0.0013 if weather.rain else _FLAKE_M * rng.uniform(0.6, 1.3)) / distance_m[layer[-1]]
+            )
+            opacity = (0.2 if weather.rain else 0.85) * min(across_px, 1) * rng.uniform(0.45, 1)
+            cv2.polylines(cover, list(ends[layer]), False, 255 * opacity, max(round(across_px), 1), cv2.LINE_AA, _SHIFT)
+    cover = np.asarray(cv2.GaussianBlur(cover, (3, 3), 0.6 if weather.rain else 0.9))
+
+    covered = np.flatnonzero(cover)
+    if not len(covered):
+        return coded
+    pixels = coded.reshape(-1, 3).copy()
+    behind, share = LIGHT_OF_CODE[pixels[covered]], cover.ravel()[covered, None] / 255
+    pixels[covered] = code_light(behind + share * (_shine(lighting, covered // width / height) - behind))
+    return pixels.reshape(coded.shape)
+
+
+def _shine(lighting: Lighting, down: Floats) -> Floats:
+    """(N, 3) the exposed light of drops, by how far down the picture they are: the headlights catch the lower ones."""
+    from_lamps = 0.004 * np.array(lighting.street_lamp) + 0.0016 * np.array(lighting.headlight) * down[:, None] ** 2
+    return base_exposure(lighting) * (1.1 * np.array(lighting.ambient) + from_lamps)

@@ -1,0 +1,66 @@
+"""Depth and semantic images, from the same rays and triangles as the labels."""
+
+from collections.abc import Sequence
+from importlib.resources import files
+
+import numpy as np
+import yaml
+
+from pedspec.model.arrays import Ints
+from pedspec.model.geometry import optical_from_vehicle
+from pedspec.model.mesh import Mesh
+from pedspec.model.spec import Camera
+from pedspec.model.world import Pedestrian
+from pedspec.sensors.tracing import NOBODY, Occlusion, Tracer
+from pedspec.sensors.views import camera_view
+from pedspec.world.materials import MATERIALS
+from pedspec.world.tables import table
+
+_TABLE = yaml.safe_load(files("pedspec.sensors").joinpath("classes.yaml").read_bytes())
+CLASSES: list[str] = _TABLE["classes"]
+DEPTH_STEPS_A_METRE = 256  # as in KITTI's depth benchmark
+_RAISED_M = 0.03  # asphalt and stone this far above the road are pavement and kerb; gutters are road
+_WHEELED_CLASS = _TABLE["groups"]["others"]["class"]
+_GROUP_OF_KIND = {
+    "ground": "ground",
+    **dict.fromkeys(table("props")["plots"], "plots"),
+    **dict.fromkeys(table("vehicles"), "vehicles"),
+    **{kind: name for name, group in _TABLE["groups"].items() for kind in group.get("kinds", ())},
+}
+_CLASS_OF_MATERIAL = {
+    name: np.array(
+        [CLASSES.index(group.get("materials", {}).get(material.name, group["class"])) for material in MATERIALS],
+        np.uint8,
+    )
+    for name, group in _TABLE["groups"].items()
+}
+
+
+def dense_images(tracer: Tracer, people: Sequence[Pedestrian], camera: Camera) -> dict[str, Ints]:
+    """(height, width) `depth`, uint16 and 0 where there is none, and `semantic`, uint8."""
+    view = camera_view(camera)
+    distance_m, triangles = tracer.street_target.cast(view.origin, view.table)
+    distance_m = distance_m.copy()
+    by_triangle = np.concatenate([_triangle_classes(piece) for piece in tracer.street])
+    classes = by_triangle.take(triangles, mode="clip")
+    classes[np.isinf(distance_m)] = CLASSES.index("sky")
+    occlusion = Occlusion(view, (tracer.silhouette(person, view) for person in people))
+    for _, silhouette, shown, owner in occlusion.surfaces():
+        distance_m[silhouette.rays[shown]] = silhouette.distance_m[shown]
+        classes[silhouette.rays[shown]] = CLASSES.index(_WHEELED_CLASS if owner == NOBODY else "pedestrian")
+    if camera.lens == "pinhole":  # a fisheye sees beside and behind itself, where depth along its axis means nothing
+        distance_m *= view.table @ optical_from_vehicle(camera)[2, :3].astype(np.float32)
+    steps = np.rint(distance_m * DEPTH_STEPS_A_METRE)
+    images = {"depth": np.where(steps < 2**16, steps, 0).astype(np.uint16), "semantic": classes}
+    return {name: np.ascontiguousarray(image.reshape(camera.size_px).T * view.lit) for name, image in images.items()}
+
+
+def _triangle_classes(piece: Mesh) -> Ints:
+    classes, start = np.zeros(len(piece.positions), np.uint8), 0
+    for kind, count in piece.parts:
+        rows = slice(start, start := start + count)
+        classes[rows] = _CLASS_OF_MATERIAL[_GROUP_OF_KIND.get(kind, "others")][piece.materials[rows]]
+    classes = classes[piece.triangles[:, 0]]
+    raised = piece.positions[piece.triangles, 2].max(axis=1) > _RAISED_M
+    classes[raised & (classes == CLASSES.index("road"))] = CLASSES.index("pavement")
+    return classes

@@ -1,0 +1,78 @@
+"""All of a scene's labels, with the links from a copy to its base frame and from frame to frame of a clip."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from pedspec.model.labels import FrameLabels, IgnoreRegion, PersonLabel
+from pedspec.model.scene import Scene
+from pedspec.model.spec import Rig
+from pedspec.sensors.labels.people import box_around, returns_from, sightings
+from pedspec.sensors.labels.vehicles import vehicle_labels
+from pedspec.sensors.lidar.scan import Scan
+from pedspec.sensors.tracing import Tracer
+
+_TRACKS_A_CLIP = 10_000  # more than a street has people and props
+_FIRST_VEHICLE = 1000  # more than a frame has people
+
+
+def label_scene(scene: Scene, rig: Rig, scans: Mapping[str, Scan], tracer: Tracer) -> FrameLabels:
+    plan, rules = scene.plan, scene.rules
+    labels = FrameLabels(_people(scene, rig, scans, tracer))
+    if rules.vehicles:
+        vehicles = vehicle_labels(scene.layout.street, tracer, scene.world.pedestrians, rig, scans, rules)
+        labels = replace(labels, vehicles=vehicles)
+    labels = _tracked(labels, scene)
+    moved = (plan.clip and plan.clip.step) or (plan.change and plan.change.attribute == "age")
+    return _without_faint(labels, rig.primary.name, rules.min_points) if moved and not rig.cameras else labels
+
+
+def _people(scene: Scene, rig: Rig, scans: Mapping[str, Scan], tracer: Tracer) -> tuple[PersonLabel, ...]:
+    plan, people = scene.plan, scene.world.pedestrians
+    seen = {camera.name: sightings(tracer, people, camera, scene.rules) for camera in rig.cameras}
+    labels = []
+    for index, (person, placement) in enumerate(zip(people, scene.layout.placements, strict=True)):
+        returns = {lidar.name: returns_from(index, scans[lidar.name], lidar) for lidar in rig.lidars}
+        labels.append(
+            PersonLabel(
+                identity=plan.people[index],
+                activity=placement.pose.activity,
+                height_m=round(scene.figures[index].height_m, 3),
+                distance_m=round(placement.distance_m, 3),
+                box3d=box_around(person, list(returns.values()), scene.rules.box3d_size),
+                lidar_points={name: len(points) for name, points in sorted(returns.items())},
+                sightings={name: found for name, each in sorted(seen.items()) if (found := each[index])},
+                look=scene.figures[index].look,
+                group=placement.group,
+                party=placement.group_number or None,
+                counterpart=plan.base.people[index].id if plan.base else None,
+                zone=placement.zone,
+            )
+        )
+    return tuple(labels)
+
+
+def _tracked(labels: FrameLabels, scene: Scene) -> FrameLabels:
+    """With tracks and velocities, if the scene is in a clip."""
+    if not (motion := scene.layout.motion):
+        return labels
+    first = scene.plan.clip_number * _TRACKS_A_CLIP
+    people = tuple(
+        replace(one, track=first + number, velocity_m_s=velocity)
+        for number, (one, velocity) in enumerate(zip(labels.people, motion.people_m_s, strict=True), 1)
+    )
+    vehicles = labels.vehicles and tuple(
+        replace(
+            one,
+            track=first + _FIRST_VEHICLE + one.number,
+            velocity_m_s=(*motion.traffic_m_s.get(one.number, (0.0, 0.0)), 0.0),
+        )
+        for one in labels.vehicles
+    )
+    return replace(labels, people=people, vehicles=vehicles, ego=motion.ego)
+
+
+def _without_faint(labels: FrameLabels, lidar: str, min_points: int) -> FrameLabels:
+    """Without a camera there is no sighting to mark, so someone with too few returns becomes an ignore region."""
+    faint = (IgnoreRegion("DontCare", box3d=one.box3d) for one in labels.people if one.lidar_points[lidar] < min_points)
+    people = tuple(one for one in labels.people if one.lidar_points[lidar] >= min_points)
+    return replace(labels, people=people, ignored=(*labels.ignored, *faint))

@@ -1,0 +1,144 @@
+"""A LiDAR's returns from a world: geometry first, then intensity, losses and noise."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Self
+
+import numpy as np
+from safetensors import numpy as safetensors
+
+from pedspec.model.arrays import Floats, Ints
+from pedspec.model.scene import Scene
+from pedspec.model.spec import FADING_FROM_M, Lidar, Rig
+from pedspec.model.world import Pedestrian
+from pedspec.sensors.lidar.surfaces import surfaces
+from pedspec.sensors.lidar.weather import coated, false_echoes, reach_gain
+from pedspec.sensors.tracing import NOBODY, Tracer
+from pedspec.sensors.views import lidar_view
+from pedspec.world.materials import MATERIALS
+from pedspec.world.weather.conditions import Weather, draw_weather
+
+_DEPTH_M = np.array([material.lidar_depth_m for material in MATERIALS], np.float32)
+_LOSS = np.array([material.lidar_loss for material in MATERIALS], np.float32)
+# The intensity at a grazing angle, as a share of that head on. Gloss sends nothing back well before that.
+_AT_A_SLANT = np.array([0.65 if each.roughness > 0.3 or each.retro else -0.5 for each in MATERIALS], np.float32)
+_RIM_ECHO = 0.5  # the most that is left of an echo when only the beam's rim meets the surface
+_RIM_DELAY = 4  # the faintest of those trip the detector late, by this many standard deviations of the noise
+_FULL_RANGE_REFLECTANCE = 0.5  # a surface this bright, met head on, returns from the sensor's whole range
+_NOISE_LIMIT = 3  # standard deviations
+_LEFT_BY_WEATHER = 5  # of a person's returns, so that no label is emptied by it
+_FALSE_INTENSITY = 0.06  # at most
+_LOWEST_LEAF_M = 0.15  # over the road, so that no beam goes through a hedge into the pavement
+_DRY_NIGHT = Weather()
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    points: Floats  # (N, 4) float32: x, y, z in the LiDAR's frame, and intensity
+    owners: Ints  # (N,) int16: the index of the person hit, or NOBODY
+
+    def to_bytes(self) -> bytes:
+        return safetensors.save({"points": self.points, "owners": self.owners})
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        return cls(**safetensors.load(data))
+
+
+def scan_scene(scene: Scene, rig: Rig, lidar: Lidar, tracer: Tracer) -> Scan:
+    plan = scene.plan
+    # The stream that `draw_lighting` draws the cameras' weather from.
+    weather = draw_weather(plan.time, plan.weather, scene.clip_stream("light").spawn(1)[0], plan.scenario.distance_m[1])
+    # Where this sensor decides the quotas, chance must not leave a labelled person without points.
+    keep = max(scene.rules.min_points, 1) if lidar == rig.primary else 0
+    return scan(tracer, scene.world.pedestrians, lidar, scene.stream("lidar", lidar.name), keep, weather)
+
+
+def scan(
+    tracer: Tracer,
+    people: Sequence[Pedestrian],
+    lidar: Lidar,
+    rng: np.random.Generator,
+    keep: int = 0,
+    weather: Weather = _DRY_NIGHT,
+) -> Scan:
+    """One turn of the sensor. Losses leave each person at least `keep` of their returns."""
+    view = lidar_view(lidar)
+    met = surfaces(tracer, people, view)
+    # A draw for every ray, hit or not, so that a change in one place leaves the rest of the scan as it was.
+    chance, fading = rng.random((2, view.count), np.float32)
+    jitter, speckle = _two_normals(view.count, rng)
+    errors_m = _range_errors_m(lidar, jitter, rng)
+
+    near, far = lidar.range_m
+    facing = np.abs(reduce(np.add, (met.normals * view.beams).T))  # quicker than a sum along rows of three
+    in_range = (met.distance_m >= near) & (met.distance_m <= far)
+    # The echo falls with the square of the range. Rough surfaces lose less at a slant than Lambert's law says.
+    reach_m = far * reach_gain(weather) / _FULL_RANGE_REFLECTANCE**0.5 * np.sqrt(np.cbrt(facing)) * (0.7 + 0.6 * fading)
+    surviving = (1 - lidar.dropout) * (1 - _LOSS).take(met.materials)
+    echo = met.reflectance
+    in_dry_air = returned = in_range & (met.distance_m < reach_m * np.sqrt(echo)) & (chance < surviving)
+    if weather.extinction_per_m:
+        distance_m = np.minimum(met.distance_m, far)
+        height_m = view.origin[2] + distance_m * view.beams[:, 2]
+        upward = met.normals[:, 2] * (met.owners == NOBODY)  # people shed water and snow
+        echo, mirrored = coated(echo, upward, height_m, facing, weather, rng)
+        echo = echo * np.exp(-2 * weather.extinction_per_m * distance_m)  # there and back
+        returned = in_range & (distance_m < reach_m * np.sqrt(echo)) & (chance < surviving * (1 - mirrored))
+
+    kept = np.zeros(view.count, bool)
+    of_people = np.flatnonzero(in_range & (met.owners != NOBODY))
+    for index in range(len(people)):
+        own = of_people[met.owners[of_people] == index]
+        least = max(keep, min(int(in_dry_air[own].sum()), _LEFT_BY_WEATHER))
+        kept[own[np.lexsort((chance[own], ~in_dry_air[own], ~returned[own]))[:least]]] = True
+    returned = returned | kept
+
+    measured_m = met.distance_m + errors_m
+    leafy = np.flatnonzero((_DEPTH_M > 0).take(met.materials) & returned)
+    above_road_m = (view.origin[2] - _LOWEST_LEAF_M) / np.maximum(-view.beams[leafy, 2], 1e-6) - met.distance_m[leafy]
+    inward_m = 3 * _DEPTH_M[met.materials[leafy]] * (1 - fading[leafy]) ** 2
+    measured_m[leafy] += np.minimum(inward_m, above_road_m.clip(0, far - met.distance_m[leafy]))
+    shaded = echo * (facing + _AT_A_SLANT.take(met.materials) * (1 - facing)) * (1 + lidar.intensity_speckle * speckle)
+    rims = np.flatnonzero(met.grazed)
+    shaded[rims] *= _RIM_ECHO * fading[rims]
+    measured_m[rims] += _RIM_DELAY * lidar.noise_m * (1 - fading[rims])
+    intensity = _readings(lidar, shaded, met.distance_m)
+    met.distance_m[kept] = 0  # so that nothing comes before them
+    false, false_m = false_echoes(met.distance_m, returned, lidar.range_m, weather, rng)
+    returned[false], measured_m[false], met.owners[false] = True, false_m, NOBODY
+    intensity[false] = _FALSE_INTENSITY * fading[false]
+
+    rays = np.flatnonzero(returned)
+    points = np.empty((len(rays), 4), np.float32)
+    measured_m = measured_m[rays]
+    for axis, along in enumerate(view.own_beams.take(rays, axis=0).T):  # numpy is slow on rows of three
+        points[:, axis] = along * measured_m
+    points[:, 2] += lidar.beam_origin_m
+    points[:, 3] = np.clip(np.round(intensity[rays], 2), 0, 0.99)
+    return Scan(points, met.owners[rays])
+
+
+def _two_normals(count: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """Independent standard normal draws by Box and Muller's method, which is twice as quick as numpy's own."""
+    size, turn = rng.random((2, count), np.float32)
+    size, turn = np.sqrt(-2 * np.log(1 - size)), 2 * np.pi * turn
+    return size * np.cos(turn), size * np.sin(turn)
+
+
+def _range_errors_m(lidar: Lidar, jitter: Floats, rng: np.random.Generator) -> Floats:
+    """(R,) from a standard normal draw for each ray. A beam that is out of calibration is so for the whole turn."""
+    rings = len(lidar.elevations_deg)
+    shared = rng.uniform(-1, 1, (rings, 1)).astype(np.float32) * (3 * lidar.ring_noise) ** 0.5
+    errors = jitter.reshape(rings, -1) * (1 - lidar.ring_noise) ** 0.5 + shared
+    return lidar.noise_m * np.clip(errors.ravel(), -_NOISE_LIMIT, _NOISE_LIMIT)
+
+
+def _readings(lidar: Lidar, echo: Floats, distance_m: Floats) -> Floats:
+    """(R,) intensities. A sensor makes up for the range only so far, and no two of its beams agree."""
+    readings = lidar.intensity_gain * echo
+    readings -= lidar.intensity_fading * np.clip(distance_m - FADING_FROM_M, 0, lidar.range_m[1])
+    if lidar.intensity_offsets:
+        readings += np.repeat(np.array(lidar.intensity_offsets[::-1], np.float32), lidar.columns)
+    return np.where(readings > lidar.intensity_floor, readings, 0)

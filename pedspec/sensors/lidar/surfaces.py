@@ -1,0 +1,75 @@
+"""What each of a LiDAR's beams meets first."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pedspec.model.arrays import Bools, Floats, Ints
+from pedspec.model.world import Pedestrian
+from pedspec.sensors.tracing import NOBODY, Occlusion, Tracer
+from pedspec.sensors.views import LidarView
+from pedspec.world.materials import REFLECTANCE
+
+_EDGE_M = 0.5  # a neighbouring beam that ends this much nearer has met something else
+_SAME_SURFACE_M = 0.2
+_STREET = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Surfaces:
+    distance_m: Floats  # (R,) infinite for the sky
+    normals: Floats  # (R, 3)
+    reflectance: Floats  # (R,)
+    materials: Ints  # (R,)
+    owners: Ints  # (R,)
+    grazed: Bools  # (R,) only the beam's rim meets it
+
+
+def surfaces(tracer: Tracer, people: Sequence[Pedestrian], view: LidarView) -> Surfaces:
+    distance, triangles = tracer.street_target.cast(view.origin, view.beams)
+    corners = tracer.street_triangles[:, 0].take(triangles, mode="clip")  # a miss takes any; its range drops it
+    materials = np.concatenate([piece.materials for piece in tracer.street]).take(corners)
+    met = Surfaces(
+        distance.copy(),
+        np.concatenate([piece.normals for piece in tracer.street]).take(corners, axis=0),
+        REFLECTANCE.take(materials),
+        materials,
+        np.full(view.count, NOBODY, np.int16),
+        np.zeros(view.count, bool),
+    )
+    meshes = np.full(view.count, _STREET, np.int16)  # a pushchair is nobody's, but is in someone's mesh
+    occlusion = Occlusion(view, (tracer.silhouette(person, view) for person in people))
+    for index, silhouette, shown, owner in occlusion.surfaces():
+        person = people[index]
+        rays, corners = silhouette.rays[shown], person.mesh.triangles[silhouette.triangles[shown], 0]
+        met.distance_m[rays] = silhouette.distance_m[shown]
+        met.normals[rays] = person.mesh.normals[corners]
+        met.reflectance[rays] = person.reflectance[corners]
+        met.materials[rays] = person.mesh.materials[corners]
+        met.owners[rays], meshes[rays] = owner, index
+    if view.lidar.divergence_deg:
+        _graze_edges(met, meshes, tracer, people, view)
+    return met
+
+
+def _graze_edges(met: Surfaces, meshes: Ints, tracer: Tracer, people: Sequence[Pedestrian], view: LidarView) -> None:
+    """A beam has a width, and reports what its rim meets first. So things come out wider."""
+    columns = view.lidar.columns
+    # Beams that met a person stay theirs, since layout has counted them.
+    limit_m = np.where(met.owners == NOBODY, met.distance_m - _EDGE_M, 0)
+    before, after = np.flatnonzero(met.distance_m[1:] < limit_m[:-1]), np.flatnonzero(met.distance_m[:-1] < limit_m[1:])
+    before, after = before[before % columns < columns - 1], after[after % columns < columns - 1]
+    rays, nearer = np.r_[before, after + 1], np.r_[before + 1, after]
+    aside = np.float32(min(view.lidar.divergence_deg / 2 * columns / 360, 1))
+    rims = (1 - aside) * view.directions(rays) + aside * view.directions(nearer)
+    rim_m = np.empty(len(rays), np.float32)
+    for mesh in np.unique(meshes[nearer]).tolist():
+        target, own = tracer.street_target if mesh == _STREET else tracer.target(people[mesh]), meshes[nearer] == mesh
+        rim_m[own] = target.cast(view.origin, rims[own])[0]
+    grazed = np.flatnonzero(np.abs(rim_m - met.distance_m[nearer]) < _SAME_SURFACE_M)
+    grazed = grazed[np.unique(rays[grazed], return_index=True)[1]]  # a beam between two things takes one
+    rays, nearer = rays[grazed], nearer[grazed]
+    met.distance_m[rays], met.grazed[rays] = rim_m[grazed], True
+    for values in (met.normals, met.reflectance, met.materials, met.owners):
+        values[rays] = values[nearer]

@@ -1,0 +1,52 @@
+"""What surfaces are made of, for cameras and LiDARs alike."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from pedspec.model.arrays import Image
+from pedspec.world.tables import table
+
+
+@dataclass(frozen=True)
+class Layer:
+    name: str
+    tile_m: float = 1.0  # the size of one repeat
+    mean: tuple[float, float, float] | None = None  # linear; None for a picture, which is used as it is
+
+
+@dataclass(frozen=True)
+class Material:
+    name: str
+    roughness: float
+    reflectance: float  # 0 to 1, in a LiDAR's infrared
+    layer: int  # of `texture_layers()`; 0 is plain white
+    metallic: float = 0.0
+    lidar_loss: float = 0.0  # share of returns lost
+    lidar_depth_m: float = 0.0  # how far a beam goes in, on average, where the triangles stand for leaves or blades
+    glow: float = 0.0  # emission when lights are on, as a multiple of the surface's colour
+    retro: float = 0.0  # what it sends back to a headlight beside the camera, as a multiple of a matt surface
+
+
+LAYERS = tuple(
+    Layer(name, row.get("tile_m", 1.0), tuple(row["mean"]) if "mean" in row else None)
+    for name, row in table("materials")["layers"].items()
+)
+MATERIALS = tuple(
+    Material(name=name, **{**row, "layer": [layer.name for layer in LAYERS].index(row.get("layer", "plain"))})
+    for name, row in table("materials")["materials"].items()
+)
+INDEX = {material.name: row for row, material in enumerate(MATERIALS)}
+REFLECTANCE = np.array([material.reflectance for material in MATERIALS], np.float32)
+
+
+@cache
+def texture_layers() -> Image:
+    """Every repeating texture, as (layers, size, size, 3) sRGB."""
+    # Only renderers need pixels, so only they pay for importing OpenCV.
+    from pedspec.world.textures.layers import paint_layer
+
+    layers = np.stack([paint_layer(layer.name, layer.mean) for layer in LAYERS])
+    layers.flags.writeable = False
+    return layers

@@ -1,0 +1,254 @@
+"""Buildings on their plots. x runs along the pavement, centred, and y away from the road. No level changes a design."""
+
+from dataclasses import replace
+
+from pedspec.model.street import Span
+from pedspec.streams import stream
+from pedspec.world.props.boundaries import boundary, party_fence
+from pedspec.world.props.facades import (
+    Opening,
+    Style,
+    bays,
+    chimney,
+    door,
+    dormers,
+    draw_style,
+    flat_roof,
+    pitched_roof,
+    shell,
+    storeys_of_windows,
+)
+from pedspec.world.props.plants import bush
+from pedspec.world.props.sizes import DRIVE_M, PLOT_DEPTH_M, has_drive, plot_width_m
+from pedspec.world.sampler import Sampler
+from pedspec.world.sketch import Finish, Shape, Sketch
+from pedspec.world.textures.cells import Cell, cell, cutting, names
+
+PAVED_M = 0.004  # above the grass
+STEP = Finish("kerbstone", 0x9C988E)
+SHOP_STOREY_M = 3.9
+# What fills a shop's window, by its texture layer: in a dark shop, and in one that is lit at night.
+_DISPLAYS = {
+    "wares": (Finish("display", 0x505050), Finish("lit_display", 0x646260)),
+    "posters": (Finish("posters", 0x787878), Finish("lit_posters", 0x848484)),
+    "graffiti": (Finish("graffiti", 0x686A6C), Finish("graffiti", 0x909090)),
+}
+_DISPLAY_ODDS = {"wares": 7, "posters": 2, "graffiti": 1}
+
+
+def plot(kind: str, variant: int, level: int) -> Shape:
+    sketch, sampler, half_m = Sketch(), Sampler(stream("plot", kind, variant)), plot_width_m(kind, variant) / 2
+    if kind == "houses":
+        _house(sketch, sampler, half_m, level, has_drive(variant))
+    elif kind == "shops":
+        trades = names("fascias")[: names("fascias").index("school")]
+        _shop(sketch, sampler, half_m, level, trades[variant % len(trades)])
+    else:
+        {"apartments": _apartments, "school": _school, "park": _park}[kind](sketch, sampler, half_m, level)
+    return sketch.shape()
+
+
+def _bushes(sketch: Sketch, sampler: Sampler, xs_m: Span, y_m: float, count: int, radius_m: float, level: int) -> None:
+    """In a row, each in its own share of it."""
+    step_m = (xs_m[1] - xs_m[0]) / count
+    for index in range(count):
+        size_m = min(radius_m * sampler.between(0.6, 1), step_m / 2.6)
+        x_m = xs_m[0] + index * step_m + sampler.between(1.3 * size_m, step_m - 1.3 * size_m)
+        bush(
+            sketch,
+            stream(sampler.whole(0, 1 << 30)),
+            (x_m, y_m, 0),
+            size_m,
+            level,
+            Finish("foliage", sampler.color("leaf")),
+        )
+
+
+def _porch(sketch: Sketch, style: Style, x_m: float, y_m: float, half_m: float, level: int) -> None:
+    """A path to the door, with a step and a canopy."""
+    sketch.floor((x_m - half_m, x_m + half_m), (0, y_m), PAVED_M, Finish("slabs", 0x948E84))
+    if level < 2:
+        sketch.box((x_m - half_m, x_m + half_m), (y_m - 0.6, y_m), (0, 0.15), STEP, "xXyZ", 0.6)
+        sketch.box((x_m - half_m - 0.2, x_m + half_m + 0.2), (y_m - 0.8, y_m), (2.55, 2.67), style.trim, "xXyZz")
+
+
+def _house(sketch: Sketch, sampler: Sampler, half_m: float, level: int, drive: bool) -> None:
+    style, front_m = draw_style(sampler, brick=0.3), sampler.between(4.3, 6)
+    xs_m, ys_m = (0.9 - half_m, half_m - DRIVE_M - 0.4), (front_m, front_m + sampler.between(7.5, 9))
+    storeys, middle_m = sampler.pick((1, 2, 2, 2)), sum(xs_m) / 2
+    columns_m = bays(style, xs_m[1] - xs_m[0])
+    front, entrance = storeys_of_windows(style, sampler, columns_m, storeys), sampler.whole(0, len(columns_m) - 1)
+    front[0][entrance] = door(style, columns_m[entrance])
+    eaves_m, door_m = storeys * style.storey_m + 0.45, middle_m + columns_m[entrance]
+    shell(sketch, style, sampler, (xs_m, ys_m), eaves_m, front, level)
+    form, pitch = sampler.pick(("eaves", "eaves", "gable", "hip")), sampler.between(0.6, 0.95)
+    ridge_m = pitched_roof(sketch, style, (xs_m, ys_m), eaves_m, pitch, form, level)
+    if form == "eaves" and pitch > 0.7:
+        dormers(sketch, style, [middle_m - 1.8, middle_m + 1.8], front_m, eaves_m, pitch)
+    chimney(sketch, middle_m + sampler.between(-1.2, 1.2), sum(ys_m) / 2 + 0.6, eaves_m, ridge_m)
+    _porch(sketch, style, door_m, front_m, 0.65, level)
+
+    if drive:
+        strip_m = (half_m - DRIVE_M + 0.5, half_m - 0.5)
+        sketch.floor(strip_m, (0, 8.5), PAVED_M, Finish("pavers", sampler.color("paving")))
+        sketch.box(strip_m, (8.5, 14), (0, 2.5), style.wall, foot=0.7)
+        sketch.box((strip_m[0] - 0.1, strip_m[1] + 0.1), (8.35, 14.1), (2.5, 2.66), style.plinth, "xXyYZz")
+        sketch.wall(
+            (strip_m[0] + 0.35, strip_m[1] - 0.35), 8.47, (0, 2.15), style.joinery, cell=cell("fittings", "garage")
+        )
+    spans_m = [(0.03 - half_m, door_m - 0.65), (door_m + 0.65, half_m - (DRIVE_M - 0.4 if drive else 0.03))]
+    boundary(
+        sketch,
+        sampler.weighted({"hedge": 4, "wall": 2, "pickets": 1.5, "railings": 1.5, "boards": 1}),
+        spans_m,
+        level,
+        sampler,
+    )
+    party_fence(sketch, 0.06 - half_m, (1.1, PLOT_DEPTH_M - 0.5), Finish("boards", sampler.color("fence")))
+    wider_m = max((0.3 - half_m, door_m - 0.8), (door_m + 0.8, xs_m[1]), key=lambda span: span[1] - span[0])
+    _bushes(sketch, sampler, wider_m, 2.6, 2, 1.15, level)
+
+
+def _apartments(sketch: Sketch, sampler: Sampler, half_m: float, level: int) -> None:
+    style, front_m, storeys = draw_style(sampler, brick=0.3), sampler.between(3, 4.5), sampler.whole(3, 5)
+    gap_m = sampler.pick((0.02, 0.02, 1.5))
+    xs_m, ys_m = (gap_m - half_m, half_m - gap_m), (front_m, front_m + 11)
+    columns_m, balconies = bays(style, xs_m[1] - xs_m[0], 1.1), sampler.chance(0.7)
+    style = replace(style, shutters=style.shutters and not balconies)
+    front, entrance = storeys_of_windows(style, sampler, columns_m, storeys, 0.4), len(columns_m) // 2
+    door_m, height_m = columns_m[entrance], storeys * style.storey_m + 0.7
+    front[0][entrance] = Opening(
+        (door_m - 0.7, door_m + 0.7), (0.15, 2.5), Finish("shopfront"), cell("shopfronts", "door")
+    )
+    shell(sketch, style, sampler, (xs_m, ys_m), height_m, front, level, blind=0.15)
+    _roof(sketch, style, sampler, (xs_m, ys_m), height_m, level)
+    _porch(sketch, style, door_m, front_m, 1.0, level)
+
+    parapet = sampler.pick(
+        (style.trim, Finish("boards", sampler.color("fence")), Finish("paint", sampler.color("joinery")))
+    )
+    for x_m in (columns_m[1], columns_m[-2]) if balconies and len(columns_m) > 3 else ():
+        for storey in range(1, storeys):
+            z_m, span_m = 0.4 + storey * style.storey_m, (x_m - 1.3, x_m + 1.3)
+            sketch.box(span_m, (front_m - 1.2, front_m), (z_m + 0.05, z_m + 1.0), parapet, "xXyZ")
+            sketch.box(span_m, (front_m - 1.25, front_m), (z_m - 0.13, z_m + 0.05), style.trim, "xXyz")
+    if not balconies and level < 2:
+        z_m = style.storey_m + 0.35
+        sketch.box(xs_m, (front_m - 0.08, front_m), (z_m, z_m + 0.18), style.trim, "yZz")
+    spans_m = [(0.03 - half_m, door_m - 1.0), (door_m + 1.0, half_m - 0.03)]
+    boundary(sketch, sampler.weighted({"hedge": 3, "wall": 2, "railings": 1}), spans_m, level, sampler)
+    _bushes(sketch, sampler, sampler.pick(spans_m), front_m - 1.05, 2, 0.75, level)
+
+
+def _roof(sketch: Sketch, style: Style, sampler: Sampler, area: tuple[Span, Span], height_m: float, level: int) -> None:
+    """For a building that may touch its neighbours."""
+    if sampler.chance(0.4):
+        flat_roof(sketch, style, area, height_m)
+    else:
+        pitch = sampler.between(0.5, 0.85)
+        ridge_m = pitched_roof(sketch, style, area, height_m, pitch, "eaves", level, verge_m=0.015)
+        if pitch > 0.65:
+            dormers(sketch, style, bays(style, area[0][1] - area[0][0], 1.6), area[1][0], height_m, pitch)
+        chimney(sketch, area[0][0] + 1, sum(area[1]) / 2, height_m, ridge_m)
+
+
+def _shop(sketch: Sketch, sampler: Sampler, half_m: float, level: int, trade: str) -> None:
+    style, front_m, upper = draw_style(sampler, brick=0.4), sampler.between(0.22, 0.45), sampler.pick((1, 2, 2, 3))
+    xs_m, ys_m = (0.02 - half_m, half_m - 0.02), (front_m, front_m + sampler.between(10, 13))
+    count = round(2 * half_m / 2.9)
+    entrance, bay_m = sampler.whole(0, count - 1), (2 * half_m - 0.6) / count
+    displays = sampler.pick(
+        (("shelves", "posters"), ("cafe", "shelves"), ("office", "posters"), ("posters", "clothes"))
+    )
+    ground, lit = [], sampler.chance(0.6)
+    for index in range(count):
+        x_m = 0.3 - half_m + (index + 0.5) * bay_m
+        name, reach_m, sill_m = (
+            ("door", 0.65, 0.03) if index == entrance else (sampler.pick(displays), bay_m / 2 - 0.16, 0.5)
+        )
+        finish, picture = Finish("shopfront"), cell("shopfronts", name)
+        if index != entrance and sampler.chance(0.8):
+            finish, sill_m = _DISPLAYS[layer := sampler.weighted(_DISPLAY_ODDS)][lit], sampler.pick((0.1, 0.5))
+            picture = cutting(sampler, layer, 2 * reach_m, 2.85 - sill_m)
+        ground.append(Opening((x_m - reach_m, x_m + reach_m), (sill_m, 2.85), finish, picture))
+    above = storeys_of_windows(style, sampler, bays(style, 2 * half_m), upper, SHOP_STOREY_M)
+    height_m = SHOP_STOREY_M + upper * style.storey_m + 0.3
+    shell(sketch, style, sampler, (xs_m, ys_m), height_m, [ground, *above], level, blind=0.4)
+    _roof(sketch, style, sampler, (xs_m, ys_m), height_m, level)
+    sketch.floor((-half_m, half_m), (0, front_m + 0.2), PAVED_M, STEP, (0.7, 0.7, 0.4, 0.4))
+
+    board_m = (0.3 - half_m, half_m - 0.3)
+    sign = cell("fascias", trade)
+    ground_color = (sign[0], sign[1], sign[0] + 0.004, sign[1] + 0.004)  # a corner, where there is no lettering
+    for span_m, part in (((board_m[0], -2.0), ground_color), ((-2.0, 2.0), sign), ((2.0, board_m[1]), ground_color)):
+        sketch.wall(span_m, front_m - 0.12, (3.05, 3.75), Finish("fascia"), cell=part)
+    sketch.box(board_m, (front_m - 0.12, front_m), (3.05, 3.75), style.plinth, "xXz")
+    sketch.box(xs_m, (front_m - 0.2, front_m), (3.75, 3.88), style.trim, "xXyZz")
+    if sampler.chance(0.55):
+        _awning(sketch, sampler, board_m, front_m, level)
+    else:
+        _hanging_sign(sketch, sampler.pick(board_m), front_m, sign)
+
+
+def _awning(sketch: Sketch, sampler: Sampler, xs_m: Span, wall_m: float, level: int) -> None:
+    cloth = Finish("canvas", sampler.color("awning"))
+    stripes = round((xs_m[1] - xs_m[0]) / 0.4) if sampler.chance(0.4) and level < 2 else 1
+    step_m, out_m = (xs_m[1] - xs_m[0]) / stripes, wall_m - 1.15
+    for index in range(stripes):
+        x0, x1 = xs_m[0] + index * step_m, xs_m[0] + (index + 1) * step_m
+        finish = Finish("canvas", 0xD0CABA) if index % 2 else cloth
+        sketch.quad((x0, out_m, 2.55), (x1, out_m, 2.55), (x1, wall_m, 3.02), (x0, wall_m, 3.02), finish)
+        sketch.wall((x0, x1), out_m, (2.35, 2.55), finish)
+    x0, x1 = xs_m
+    sketch.quad((x1, out_m, 2.35), (x0, out_m, 2.35), (x0, wall_m, 2.9), (x1, wall_m, 2.9), cloth, (0.6, 0.6, 0.4, 0.4))
+    sketch.quad((x0, wall_m, 2.9), (x0, out_m, 2.35), (x0, out_m, 2.55), (x0, wall_m, 3.02), cloth)
+    sketch.quad((x1, out_m, 2.35), (x1, wall_m, 2.9), (x1, wall_m, 3.02), (x1, out_m, 2.55), cloth)
+
+
+def _hanging_sign(sketch: Sketch, x_m: float, wall_m: float, picture: Cell) -> None:
+    """Square to the wall, to be read from along the street."""
+    for start_m, end_m in ((wall_m, wall_m - 1.1), (wall_m - 1.1, wall_m)):
+        corners = (x_m, start_m, 3.95), (x_m, end_m, 3.95), (x_m, end_m, 4.35), (x_m, start_m, 4.35)
+        sketch.quad(*corners, Finish("fascia"), cell=picture)
+
+
+def _school(sketch: Sketch, sampler: Sampler, half_m: float, level: int) -> None:
+    style = replace(draw_style(sampler, brick=0.6), window_m=(2.1, 1.85), bay_m=2.9, storey_m=3.5, shutters=False)
+    front_m, storeys = sampler.between(9, 10.5), sampler.pick((2, 2, 3))
+    xs_m, ys_m, height_m = (2 - half_m, half_m - 2), (front_m, PLOT_DEPTH_M - 1.5), storeys * style.storey_m + 0.5
+    shell(
+        sketch,
+        style,
+        sampler,
+        (xs_m, ys_m),
+        height_m,
+        storeys_of_windows(style, sampler, bays(style, xs_m[1] - xs_m[0]), storeys),
+        level,
+    )
+    if sampler.chance(0.5):
+        flat_roof(sketch, style, (xs_m, ys_m), height_m)
+    else:
+        pitched_roof(sketch, style, (xs_m, ys_m), height_m, 0.55, "hip", level)
+
+    hall = ((-3.5, 3.5), (front_m - 3.5, front_m))
+    doors = [
+        Opening((x_m, x_m + 1.2), (0.05, 2.6), Finish("shopfront"), cell("shopfronts", "door"))
+        for x_m in (-1.9, -0.6, 0.7)
+    ]
+    bright = replace(style, wall=Finish("plaster", sampler.pick((0xBCA05C, 0x5C7C98, 0xA0644C, 0xD8D4C8, 0x7C9470))))
+    shell(sketch, bright, sampler, hall, 3.9, [doors], level)
+    flat_roof(sketch, style, hall, 3.9)
+    sketch.wall((-2.6, 2.6), front_m - 3.55, (2.9, 3.7), Finish("fascia"), cell=cell("fascias", "school"))
+    sketch.floor((7 - half_m, half_m - 7), (0, front_m), PAVED_M, Finish("pavers", sampler.color("paving")))
+    boundary(sketch, "high_railings", [(0.03 - half_m, -1.8), (1.8, half_m - 0.03)], level, sampler)
+
+
+def _park(sketch: Sketch, sampler: Sampler, half_m: float, level: int) -> None:
+    path_m = sampler.between(-1, 1)
+    sketch.floor((path_m - 0.9, path_m + 0.9), (0, 12), PAVED_M, Finish("asphalt", 0x9C907C))
+    spans_m = [(0.03 - half_m, path_m - 1), (path_m + 1, half_m - 0.03)]
+    if sampler.chance(0.6):
+        boundary(sketch, sampler.pick(("hedge", "hedge", "railings")), spans_m, level, sampler)
+    for span_m in spans_m:
+        _bushes(sketch, sampler, span_m, sampler.between(2.6, 3), 2, 1.3, level)
+    _bushes(sketch, sampler, (-half_m, half_m), 19, 3, 2.4, max(level, 1))

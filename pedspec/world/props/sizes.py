@@ -1,0 +1,20 @@
+"""Dimensions that both the layout and the shapes keep to."""
+
+from pedspec.world.tables import table
+
+PLOT_DEPTH_M = 22.0  # a front garden, a house and a back garden
+SILL_M = 0.15  # how far sills and stray leaves may stand out past the ends of a plot
+DRIVE_M = 4.2  # the strip beside a house, at the +x end of its plot
+MIRROR_M = 0.17  # how far a vehicle's mirrors stand out on each side
+VEHICLE_VARIANTS = 4
+
+
+def plot_width_m(kind: str, variant: int) -> float:
+    plot = table("props")["plots"][kind]
+    low_m, high_m = plot["width"]
+    return low_m + (high_m - low_m) * variant / (plot["variants"] - 1)
+
+
+def has_drive(variant: int) -> bool:
+    """Whether the strip beside this house is paved. Otherwise it has room for a tree."""
+    return variant % 2 == 0

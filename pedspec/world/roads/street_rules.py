@@ -1,0 +1,47 @@
+"""From a scenario's rules to one street."""
+
+from collections.abc import Sequence
+
+from numpy.random import Generator
+
+from pedspec.model.spec import Vec3
+from pedspec.model.street import Street
+from pedspec.world.roads.alignment import lay_roads
+from pedspec.world.roads.bays import fill_bays
+from pedspec.world.roads.clearance import clear_sensors
+from pedspec.world.roads.furniture import furnish
+from pedspec.world.roads.imports import with_imports
+from pedspec.world.roads.own import place_own
+from pedspec.world.roads.plots import close_view, line_side
+from pedspec.world.roads.rig_footprint import rig_footprints
+from pedspec.world.roads.site import Rules, Site
+from pedspec.world.roads.traffic import drive, park
+from pedspec.world.roads.zones import mark_road, mark_side
+from pedspec.world.sampler import Sampler
+
+
+def lay_street(rules: Rules, rng: Generator, sensors: Sequence[Vec3] = (), travel_m: float = 0.0) -> Street:
+    """Draw a street from rules that follow `schemas/street.json` and have its defaults filled in.
+
+    It has zones of every name, except that `between_cars` needs a parked vehicle. It leaves room for the rig's
+    `exposed_sensors`, where they are and for `travel_m` along the street.
+    """
+    sampler = Sampler(rng)
+    school_sign = sampler.pick((-1, 1)) if sampler.chance(rules["school"]) else 0
+    site = Site(rules, sampler, lay_roads(rules, sampler, school_sign))
+    rig = rig_footprints(sensors)
+    site.add_to_rig(rig[1:], travel_m)
+    mark_road(site)
+    place_own(site)
+    for side in site.roads.sides:
+        plots = line_side(site, side, school=side.sign == school_sign)
+        furnish(site, side, plots, school=school_sign != 0)
+        if site.roads.layout == "car_park":
+            fill_bays(site, side)
+        mark_side(site, side, [] if site.roads.layout == "car_park" else park(site, side))
+    if site.roads.layout != "pedestrian":
+        drive(site)
+    close_view(site)
+    zones, obstacles, props = tuple(site.zones), tuple(site.obstacles), tuple(site.props)
+    street = Street(zones, obstacles, site.roads, props, site.vehicle_y_m, site.heading_rad, rig_footprints=len(rig))
+    return clear_sensors(with_imports(street, sampler), sensors, travel_m)

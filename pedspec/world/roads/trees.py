@@ -1,0 +1,28 @@
+"""Planting one tree."""
+
+import math
+
+from pedspec.model.spec import Vec3
+from pedspec.world.roads.site import Site
+from pedspec.world.tables import table
+
+
+def plant_tree(
+    site: Site, position_m: Vec3, radius_m: float, conifers: float = 0.0, like: tuple[int, int] | None = None
+) -> None:
+    """`conifers` is the chance of one. `like` is the variant and colour of a row that this tree belongs to."""
+    trees, sampler = table("props")["trees"], site.sampler
+    spread = radius_m / trees["radius"]
+    height = max(spread, 1.0 if like else 0.7) * sampler.between(1.0, 1.2)
+    if sampler.chance(conifers):
+        kind, variant, color = "conifer", sampler.whole(0, trees["conifer_variants"] - 1), sampler.color("needle")
+    else:
+        kind, (variant, color) = "tree", like or species(site)
+    # A tree has most of its leaves on its -y side, which is turned towards the vehicle.
+    yaw_rad = math.atan2(position_m[1] - site.vehicle_y_m, position_m[0]) - math.pi / 2 + sampler.between(-0.4, 0.4)
+    site.put(kind, variant, position_m, yaw_rad, (spread, spread, height), color)
+
+
+def species(site: Site) -> tuple[int, int]:
+    """A broadleaved tree's variant and colour."""
+    return site.sampler.whole(0, table("props")["trees"]["variants"] - 1), site.sampler.color(site.leaves)

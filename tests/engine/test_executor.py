@@ -1,0 +1,39 @@
+import os
+import subprocess
+import sys
+import time
+
+from pedspec.backend.contract.executor import WorkersContract
+from pedspec.engine.run.executor import worker_pool
+
+CTRL_C_AT_ONCE = """
+import os, signal, time
+from pedspec.engine.run.executor import worker_pool
+
+pool = worker_pool(2)
+signal.signal(signal.SIGINT, lambda *_: None)
+answer = pool.submit(abs, -7)
+while not answer.done():
+    os.killpg(0, signal.SIGINT)
+    time.sleep(0.005)
+print(answer.result())
+"""
+
+
+class TestLocal(WorkersContract):
+    pass
+
+
+def test_workers_that_are_still_starting_do_not_hear_ctrl_c():
+    done = subprocess.run([sys.executable, "-c", CTRL_C_AT_ONCE], capture_output=True, start_new_session=True)
+    assert (done.stdout, done.stderr) == (b"7\n", b"")
+
+
+def test_worker_that_loads_a_model_is_kept():
+    def load():
+        sys.model = b"x" * 350_000_000
+        time.sleep(1.1)  # loky looks at a worker's memory once a second
+        return os.getpid()
+
+    with worker_pool(1) as pool:
+        assert pool.submit(load).result() == pool.submit(os.getpid).result()
