@@ -31,7 +31,8 @@ from pedspec.engine.keys.recipe import FrameAddresses, Recipe
 from pedspec.engine.run.executor import LocalExecutor, choose_executor
 from pedspec.engine.run.pipeline import Pipeline, open_pipeline
 from pedspec.engine.run.real import check_real
-from pedspec.planner.plan import Plan, make_plan
+from pedspec.model.split_plan import Plan
+from pedspec.planner.plan import make_plan
 from pedspec.spec.load import load_spec
 
 SPEC = Path(__file__).with_name("frames.yaml")

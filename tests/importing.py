@@ -10,8 +10,9 @@ import numpy as np
 import trimesh
 from PIL import Image
 
+from pedspec.model.assets import OpenAsset
 from pedspec.model.spec import Asset
-from pedspec.world.assets.library import open_library
+from pedspec.world.assets.library import load
 
 MIXAMO = {"pelvis": "Hips", "spine": "Spine", "chest": "Spine2", "neck": "Neck", "head": "Head"}
 LIMBS = {"upper_arm": "Arm", "forearm": "ForeArm", "hand": "Hand", "thigh": "UpLeg", "calf": "Leg", "foot": "Foot"}
@@ -22,8 +23,12 @@ def asset(kind, path, name="mine", scale=1.0, share=None, **keys):
     return Asset(name, kind, str(path), "", scale, share, "CC0-1.0", True, "spec.yaml:4:3", **keys)
 
 
-def use(*assets):
-    return open_library(assets, repr(assets))
+def opened(*assets):
+    return tuple(OpenAsset(each, repr(each)) for each in assets)
+
+
+def read(reader, asset):
+    return load(reader, *opened(asset))
 
 
 def png(pixels):

@@ -7,9 +7,9 @@ import numpy as np
 
 from pedspec.backend.protocols import Setup
 from pedspec.model.arrays import Floats, Image
+from pedspec.model.assets import OpenAsset
 from pedspec.model.figure import LEVEL_LIMITS_M, Figure
 from pedspec.model.identity import Identity
-from pedspec.model.spec import Asset
 from pedspec.streams import stream
 from pedspec.world.assets.surface import Surface
 from pedspec_anny import rig
@@ -46,10 +46,10 @@ class FigureBuilder:
     def prepare(self) -> None:
         _ = self.kit
 
-    def fit(self, identity: Identity, asset: Asset) -> list[Surface]:
+    def fit(self, identity: Identity, worn: OpenAsset) -> list[Surface]:
         from pedspec_anny.imported import fitted  # SciPy is slow to import, and only assets need it
 
-        return fitted(asset, draw_physique(self.kit, identity))
+        return fitted(worn, draw_physique(self.kit, identity))
 
     def build(self, identity: Identity, face: Image, close_fitting: bool = False) -> Figure:
         body, outfit = draw_physique(self.kit, identity), draw_outfit(identity, close_fitting)

@@ -11,11 +11,12 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from pedspec.model.arrays import Floats, Ints
+from pedspec.model.assets import OpenAsset
 from pedspec.model.figure import BONE
 from pedspec.model.spec import Asset
 from pedspec.world.assets.files import fault
-from pedspec.world.assets.library import current_library
-from pedspec.world.assets.makehuman import HAIRY, read_wearable
+from pedspec.world.assets.library import load
+from pedspec.world.assets.makehuman import HAIRY, Wearable, read_wearable
 from pedspec.world.assets.surface import Surface, cut_out, reduced, smooth_normals
 from pedspec_anny.kit.relax import relax
 from pedspec_anny.kit.source import BaseMesh, read_base_mesh
@@ -50,16 +51,16 @@ class _Tied:
     offsets: Floats  # (V, 3) from there, on the left half
 
 
-def fitted(asset: Asset, body: Physique) -> list[Surface]:
+def fitted(worn: OpenAsset, body: Physique) -> list[Surface]:
     """At life size, for each level of detail at which it shows."""
     mesh, plain = _base()
     skin = plain[: mesh.quads.max() + 1]
-    on_head = asset.kind not in ("clothes", "shoes")
+    on_head = worn.asset.kind not in ("clothes", "shoes")
     rows = np.flatnonzero((mesh.weights[: len(skin), list(mesh.bones).index("head")] > 0.9) | (not on_head))
     rows = rows[skin[rows, 1] >= 0]
     growth = np.ptp(body.points[rows, 2]) / np.ptp(skin[rows, 2])
     levels = []
-    for tied in current_library().load(_tie, asset):
+    for tied in worn.once(_tie, lambda: _tie(worn.asset, load(read_wearable, worn))):
         positions = np.einsum("vk,vki->vi", tied.shares, body.points[tied.skin]) + tied.offsets * growth
         positions[:, 1] *= np.where(tied.surface.positions[:, 1] < 0, -1, 1)
         levels.append(replace(tied.surface, positions=positions * body.scale))
@@ -72,9 +73,8 @@ def _base() -> tuple[BaseMesh, Floats]:
     return mesh, relax(mesh, mesh.positions)
 
 
-def _tie(asset: Asset) -> list[_Tied]:
+def _tie(asset: Asset, worn: Wearable) -> list[_Tied]:
     mesh, plain = _base()
-    worn = current_library().load(read_wearable, asset)
     positions: Floats = worn.fit(mesh.positions[:, [1, 2, 0]] * 10, asset.scale)[:, [2, 0, 1]] / 10
     pulls = np.einsum("vk,vkb->vb", worn.shares.clip(0), mesh.weights[worn.anchors])
     pulls[:, list(mesh.bones).index("pelvis")] += 1e-6  # some helper vertices belong to no bone

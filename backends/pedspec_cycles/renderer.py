@@ -11,10 +11,10 @@ import numpy as np
 from pedspec.backend.protocols import Setup
 from pedspec.errors import PedspecError
 from pedspec.model.arrays import Floats, Image
+from pedspec.model.light import Lighting
 from pedspec.model.spec import Camera
 from pedspec.model.world import World
 from pedspec.sensors.camera.imaging import code_light
-from pedspec.world.light.lighting import Lighting
 from pedspec.world.materials import texture_layers
 from pedspec_cycles import BACKEND, describe
 from pedspec_cycles.process import Blender, BlenderDied

@@ -12,9 +12,9 @@ import moderngl
 import numpy as np
 
 from pedspec.model.arrays import Floats, Image
+from pedspec.model.light import Lighting
 from pedspec.model.spec import Camera
 from pedspec.model.world import World
-from pedspec.world.light.lighting import Lighting
 from pedspec_raster.geometry import Geometry
 from pedspec_raster.noise import fractal_noise
 from pedspec_raster.programs import UNITS, load_program, set_uniforms

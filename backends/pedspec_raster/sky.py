@@ -5,7 +5,7 @@ from typing import Any
 
 import moderngl
 
-from pedspec.model.panorama import Panorama
+from pedspec.model.light import Panorama
 from pedspec_raster.noise import fractal_noise
 from pedspec_raster.programs import UNITS, load_program, set_uniforms
 

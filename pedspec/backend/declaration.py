@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
-Kind = Literal["texture", "asset", "camera", "rays", "detector", "executor"]
+from pedspec.model.stages import Kind as Kind
 
 # The schema of a camera backend's `device` option.
 RENDER_DEVICE = {

@@ -56,4 +56,4 @@ def run_task(task: str, *arguments: object) -> object:
     A function anywhere else is named in full, as "package.module:function".
     """
     module, _, name = task.rpartition(".")
-    return resolve_name(task if ":" in task else f"pedspec.engine.tasks.{module or 'tasks'}:{name}")(*arguments)
+    return resolve_name(task if ":" in task else f"pedspec.engine.tasks.{module or 'frames'}:{name}")(*arguments)

@@ -9,7 +9,6 @@ from pedspec.engine.cache.files import require_writable
 from pedspec.engine.keys.recipe import Recipe
 from pedspec.engine.keys.versions import choices, code_versions, option_paths, stage_versions
 from pedspec.errors import PedspecError
-from pedspec.world.assets.library import asset_versions
 
 
 def node_check(recipe: Recipe) -> tuple[Path, Callable[[Path], None]]:
@@ -36,7 +35,6 @@ def check_node(recipe: Recipe, code: dict[str, str], marker: Path) -> None:
         for option, path in option_paths(backend, choice).items():
             if not path.exists():
                 raise PedspecError(f"it does not see {path}, the {backend.name} backend's `{option}`.")
-    asset_versions(spec.assets)  # names a file that it cannot read
     if stages := _differing(code, code_versions(spec)):
         raise PedspecError(f"its pedspec or a backend has other code ({stages}). Install the same build on every node.")
     if stages := _differing(dict(recipe.versions), stage_versions(spec)):

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
     from pedspec.model.arrays import Floats, Image, Ints
+    from pedspec.model.assets import OpenAsset
     from pedspec.model.figure import Figure
     from pedspec.model.identity import Identity
-    from pedspec.model.spec import Asset, Camera
+    from pedspec.model.light import Lighting
+    from pedspec.model.spec import Camera
     from pedspec.model.world import World
     from pedspec.world.assets.surface import Surface
-    from pedspec.world.light.lighting import Lighting
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class AssetBackend(Protocol):
         A `close_fitting` outfit is as complete as any other, and leaves room for imported clothes over it.
         """
 
-    def fit(self, identity: Identity, asset: Asset) -> list[Surface]:
+    def fit(self, identity: Identity, worn: OpenAsset) -> list[Surface]:
         """A MakeHuman asset on this person at rest, at each level of detail that shows it, finest first."""
 
 

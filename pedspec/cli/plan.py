@@ -19,10 +19,8 @@ from pedspec.cli.options import (
 from pedspec.engine.forecast import Forecast, plan
 from pedspec.evaluation.bench.files import is_benchmark
 from pedspec.evaluation.bench.forecast import BenchForecast, plan_benchmark
-from pedspec.planner.clips import count_streets
+from pedspec.model.split_plan import QuotaRow, SplitPlan, count_streets
 from pedspec.planner.mix import Draw, notes
-from pedspec.planner.plan import SplitPlan
-from pedspec.planner.tables import QuotaRow
 from pedspec.words import plural
 
 

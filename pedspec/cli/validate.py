@@ -8,7 +8,8 @@ from pedspec.cli import describe
 from pedspec.cli.options import files_or_benchmarks
 from pedspec.errors import InputError, PedspecError
 from pedspec.evaluation.bench.validation import validate
-from pedspec.spec.diagnostics import Diagnostic, Location, Source
+from pedspec.model.location import Location, Source
+from pedspec.spec.diagnostics import Diagnostic
 from pedspec.words import plural
 
 

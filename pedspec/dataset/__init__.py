@@ -1,1 +1,1 @@
-"""A dataset's directory: its lock, its manifest and its quotas, and reading and verifying it."""
+"""A dataset's directory: writing, reading, verifying and comparing it, and its report."""

@@ -5,14 +5,15 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from pedspec.dataset.lock import LOCK, InputRecord
+from pedspec.dataset.lock import LOCK
 from pedspec.dataset.manifest import read_manifest
-from pedspec.dataset.read import Dataset, open_dataset, read_frame
+from pedspec.dataset.read import open_dataset, read_frame
 from pedspec.dataset.tree import Tree
 from pedspec.errors import InputError
 from pedspec.formats import native
 from pedspec.formats.faults import BadFile
 from pedspec.formats.reader import Files, Reader, Record
+from pedspec.model.dataset import Dataset, InputRecord
 from pedspec.model.frame import Blob, Frame
 from pedspec.model.groups import origin_name
 from pedspec.model.labels import FrameLabels

@@ -7,33 +7,9 @@ from pathlib import Path
 
 import msgspec
 
-from pedspec.model.series import ClipFrame, Variant
+from pedspec.model.dataset import Entry
 
 MANIFEST = "manifest.jsonl"
-
-
-class File(msgspec.Struct, frozen=True, omit_defaults=True):
-    path: str  # relative to the dataset
-    sha256: str
-    size: int
-    key: str | None = None  # of the blob that it was copied from
-
-
-class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
-    id: str
-    split: str
-    source: str
-    scenario: str
-    conditions: dict[str, str]
-    files: list[File]
-    name: str = ""  # of a real frame, in its source
-    drive: str = ""
-    variant: Variant | None = None
-    clip: ClipFrame | None = None
-
-    def own_files(self) -> list[File]:
-        """Those named after this frame, as all that pedspec lists here are."""
-        return [file for file in self.files if self.id.isdigit() and file.path.rpartition("/")[2].startswith(self.id)]
 
 
 _DECODER = msgspec.json.Decoder(Entry)

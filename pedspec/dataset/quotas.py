@@ -6,24 +6,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from pedspec.model.bands import band_of
+from pedspec.model.dataset import QuotaGroup
 from pedspec.model.frame import Frame
 from pedspec.model.identity import Identity
 from pedspec.model.labels import PersonLabel
 from pedspec.model.spec import ATTRIBUTES, SYNTHETIC, Quotas, Spec
 from pedspec.spec.appearances import tolerance
-
-
-@dataclass(frozen=True)
-class QuotaGroup:
-    """Pedestrians who are counted together: a scenario with its own quotas, or the rest of a split."""
-
-    split: str
-    scenario: str | None
-    shares: dict[str, dict[str, str]]  # by attribute and value, as exact fractions: "3/10"
-
-    @property
-    def name(self) -> str:
-        return self.split if self.scenario is None else f"{self.split}, {self.scenario}"
 
 
 @dataclass(frozen=True)

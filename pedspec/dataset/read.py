@@ -1,67 +1,47 @@
 """Reading a compiled dataset back, as the frames that were written to it."""
 
-from __future__ import annotations
-
 import operator
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import msgspec
 
-from pedspec.dataset.lock import LOCK, Lock, read_lock
-from pedspec.dataset.manifest import MANIFEST, Entry, entry_at, entry_offsets, read_manifest
+from pedspec.dataset.lock import LOCK, read_lock
+from pedspec.dataset.manifest import MANIFEST, entry_at, entry_offsets, read_manifest
 from pedspec.dataset.tree import PARTIAL, Tree
 from pedspec.errors import InputError, PedspecError
 from pedspec.formats import native
+from pedspec.model.arrays import Array
+from pedspec.model.dataset import Dataset, Entry, Lock
 from pedspec.model.frame import Blob, Frame
 from pedspec.model.spec import DENSE_EXPORTS
 from pedspec.paths import user_path
 
-if TYPE_CHECKING:
-    from pedspec.model.arrays import Array
 
-
-@dataclass(frozen=True)
-class Dataset:
-    """A sequence of frames whose images and scans are arrays, in the order of the manifest."""
-
-    root: Path
-    lock: Lock
-    split: str | None = None  # the only one that it holds
-
+class _Directory(Dataset):
     def frames(self, split: str | None = None) -> Iterator[Frame]:
-        """The same frames with their files, each of which is read only when its blob is."""
-        split = self._checked(split or self.split)
+        split = _checked(self.root, self.lock, split or self.split)
         tree = Tree(self.root)
         return (read_frame(tree, entry) for entry in read_manifest(self.root) if split in (None, entry.split))
-
-    def __len__(self) -> int:
-        return self.lock.frames[self.split] if self.split else sum(self.lock.frames.values())
 
     def __getitem__(self, index: int) -> Frame[Array]:
         from pedspec.formats.decoding import decoded  # it loads OpenCV, which `diff` does without
 
         return decoded(read_frame(Tree(self.root), entry_at(self.root, self._offsets[operator.index(index)]), True))
 
-    def __iter__(self) -> Iterator[Frame[Array]]:
-        return map(self.__getitem__, range(len(self)))
-
     @cached_property
     def _offsets(self) -> Sequence[int]:
         return entry_offsets(self.root, self.split)
 
-    def _checked(self, split: str | None) -> str | None:
-        if split is not None and split not in self.lock.frames:
-            raise InputError(f"{self.root} has no split {split!r}. It has {', '.join(self.lock.frames)}.")
-        return split
 
-    def __post_init__(self) -> None:
-        self._checked(self.split)
+def _checked(root: Path, lock: Lock, split: str | None) -> str | None:
+    if split is not None and split not in lock.frames:
+        raise InputError(f"{root} has no split {split!r}. It has {', '.join(lock.frames)}.")
+    return split
 
 
 def open_dataset(path: str | os.PathLike[str], split: str | None = None) -> Dataset:
@@ -71,7 +51,7 @@ def open_dataset(path: str | os.PathLike[str], split: str | None = None) -> Data
     tree = Tree(root)
     if not any(file.path == MANIFEST and (tree.untouched(file) or tree.matches(file)) for file in lock.files):
         raise _damaged(root, MANIFEST)
-    return Dataset(root, lock, split)
+    return _Directory(root, lock, _checked(root, lock, split))
 
 
 def finished_lock(root: Path) -> tuple[Lock, bool]:

@@ -9,9 +9,10 @@ from functools import lru_cache
 from pathlib import Path
 
 from pedspec.dataset.lock import LOCK
-from pedspec.dataset.manifest import MANIFEST, File
+from pedspec.dataset.manifest import MANIFEST
 from pedspec.formats import native
 from pedspec.formats.exports import WRITERS
+from pedspec.model.dataset import File
 
 REPORT = "report.html"
 PARTIAL = "pedspec.partial"  # where a compile gathers the next version

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from pedspec.dataset.lock import LOCK, Lock
-from pedspec.dataset.manifest import MANIFEST, File, read_manifest
+from pedspec.dataset.lock import LOCK
+from pedspec.dataset.manifest import MANIFEST, read_manifest
 from pedspec.dataset.quotas import QuotaCount, QuotaTally
 from pedspec.dataset.read import finished_lock, read_frame
 from pedspec.dataset.tree import Tree, in_layout
 from pedspec.errors import InputError, PedspecError
 from pedspec.formats import native
+from pedspec.model.dataset import File, Lock
 from pedspec.paths import user_path
 
 

@@ -1,1 +1,1 @@
-"""The commands that take a spec through the planner, the driver and the export."""
+"""Running a spec: keys, the cache, executors, and the commands that use them."""

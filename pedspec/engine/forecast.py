@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from pedspec.engine.costs.estimate import Estimator, usable_cores
 from pedspec.engine.keys.inventory import StageCount, take_inventory
 from pedspec.engine.keys.recipe import recipe_for
+from pedspec.model.split_plan import Plan
 from pedspec.planner.graph import Graph, task_graph
 from pedspec.planner.mix import Draw, draw_real
-from pedspec.planner.plan import Plan, make_plan
+from pedspec.planner.plan import make_plan
 from pedspec.spec.load import load_spec
 
 

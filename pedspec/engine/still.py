@@ -5,11 +5,11 @@ from pedspec.engine.run.executor import LocalExecutor
 from pedspec.engine.run.pipeline import open_pipeline
 from pedspec.engine.tasks.frames import lit_world
 from pedspec.errors import InputError
+from pedspec.model.light import Lighting
 from pedspec.model.spec import Spec
 from pedspec.model.world import World
 from pedspec.planner.plan import make_plan
 from pedspec.progress import Progress
-from pedspec.world.light.lighting import Lighting
 
 
 def still(spec: Spec, index: int, split: str | None = None, progress: Progress | None = None) -> tuple[World, Lighting]:

@@ -17,9 +17,9 @@ from pedspec.model.arrays import Array, Ints
 from pedspec.model.frame import Frame
 from pedspec.model.plan import FramePlan
 from pedspec.model.spec import Spec
+from pedspec.model.split_plan import SplitPlan
 from pedspec.planner.mix import draw_real
-from pedspec.planner.plan import SplitPlan, make_plan
-from pedspec.planner.variants import copy_of
+from pedspec.planner.plan import make_plan
 from pedspec.spec.load import load_spec
 
 
@@ -55,7 +55,7 @@ class SplitFrames:
         later = epoch * self.plan.frames
         clip = replace(frame.clip, street=frame.clip.street + later) if frame.clip else None
         frame = replace(frame, index=frame.index + later, clip=clip)
-        return frame if change is None else copy_of(frame, self.plan.changes[change])
+        return frame if change is None else self.plan.copy_of(frame, self.plan.changes[change])
 
     def real(self, index: int) -> Frame[Array]:
         [frame] = replace(self._real, frames=(self._real.frames[index - self.synthetic],)).finished()

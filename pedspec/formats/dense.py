@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from pedspec.formats.native import dense_path
 from pedspec.formats.writer import FrameFile, IndexFile
 from pedspec.model.frame import Frame
-from pedspec.sensors.dense.images import CLASSES, DEPTH_STEPS_A_METRE
+from pedspec.model.labels import DEPTH_STEPS_A_METRE, SEMANTIC_CLASSES
 
 
 class _DenseWriter:
@@ -43,4 +43,4 @@ class DepthWriter(_DenseWriter):
 
 class SemanticWriter(_DenseWriter):
     export = "semantic"
-    legend: ClassVar = {"classes": {name: value for value, name in enumerate(CLASSES)}}
+    legend: ClassVar = {"classes": {name: value for value, name in enumerate(SEMANTIC_CLASSES)}}

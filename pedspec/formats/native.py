@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import msgspec
 
 from pedspec.formats.writer import FrameFile
-from pedspec.model.frame import Blob, Frame, thousand
+from pedspec.model.frame import Blob, ClipFrame, Frame, Variant, thousand
 from pedspec.model.labels import FrameLabels
-from pedspec.model.series import ClipFrame, Variant
 from pedspec.model.spec import Rig
 
 FOLDER = "frames"

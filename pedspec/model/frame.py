@@ -8,7 +8,6 @@ from typing_extensions import TypeVar
 
 from pedspec.model.groups import group_of, is_public
 from pedspec.model.labels import FrameLabels
-from pedspec.model.series import ClipFrame, Variant
 from pedspec.model.spec import Rig
 
 
@@ -19,6 +18,20 @@ class Blob:
     key: str  # equal keys mean equal bytes
     suffix: str  # ".png", ".jpg" or ".bin"
     read: Callable[[], bytes]
+
+
+@dataclass(frozen=True)
+class Variant:
+    base: str  # the id of the frame that it is a copy of
+    attribute: str
+    value: str
+
+
+@dataclass(frozen=True)
+class ClipFrame:
+    id: str  # that of the clip's first frame
+    index: int  # within the clip, from 0
+    time_s: float  # since its first frame
 
 
 Data = TypeVar("Data", default=Blob, covariant=True)

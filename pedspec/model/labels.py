@@ -14,6 +14,12 @@ from pedspec.model.spec import Vec3
 
 Box2D = tuple[float, float, float, float]
 VEHICLE_CLASSES = ("car", "van", "bus", "truck")  # formats number them in this order, after the pedestrian
+# A semantic image's value is its class's place here, so new ones go at the end.
+SEMANTIC_CLASSES = (
+    *("void", "sky", "road", "marking", "pavement", "terrain", "vegetation", "building", "vehicle", "pole", "sign"),
+    *("furniture", "pedestrian"),
+)
+DEPTH_STEPS_A_METRE = 256  # as in KITTI's depth benchmark
 TIGHT_ADULT_M = (0.68, 0.67, 1.7)  # the mean of adults' tight 3D boxes, with the default looks and activities
 
 

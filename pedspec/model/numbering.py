@@ -4,8 +4,7 @@ The sixth digit from the right is the split's. In a split with real frames, each
 half of every hundred thousand. A copy has its change's two digits in front of its base frame's seven.
 """
 
-from pedspec.model.spec import Change, Spec, Split
-from pedspec.spec.limits import STANDARD_SPLITS
+from pedspec.model.spec import STANDARD_SPLITS, Change, Spec, Split
 
 _RUN = 100_000
 

@@ -1,10 +1,13 @@
 """What the plan decides about one frame."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from pedspec.model.frame import ClipFrame, Data, Frame, Variant, frame_id
 from pedspec.model.identity import Identity
+from pedspec.model.labels import FrameLabels
 from pedspec.model.numbering import copy_number
-from pedspec.model.spec import Change, Clips, Scenario
+from pedspec.model.spec import SYNTHETIC, Change, Clips, Rig, Scenario
 
 
 @dataclass(frozen=True)
@@ -50,3 +53,34 @@ class FramePlan:
         """The number of its clip's first frame. The copies of a clip are a clip of their own."""
         first = self.clip.first_number if self.clip else (self.base or self).number
         return copy_number(first, self.change) if self.change else first
+
+
+def synthetic_frame(
+    plan: FramePlan,
+    rig: Rig,
+    images: Mapping[str, Data],
+    scans: Mapping[str, Data],
+    labels: FrameLabels,
+    dense: Mapping[str, Mapping[str, Data]],
+) -> Frame[Data]:
+    base, change, clip = plan.base, plan.change, plan.clip
+    return Frame(
+        number=plan.number,
+        split=plan.split,
+        source=SYNTHETIC,
+        scenario=plan.scenario.name,
+        conditions={"time": plan.time, "weather": plan.weather},
+        rig=rig,
+        images=images,
+        scans=scans,
+        labels=labels,
+        dense=dense,
+        variant=Variant(frame_id(base.number), change.attribute, change.value) if base and change else None,
+        clip=ClipFrame(frame_id(plan.clip_number), clip.step, round(clip.step / clip.rules.rate_hz, 6))
+        if clip
+        else None,
+    )
+
+
+EMPTY_HANDED = ("holding", "aid")  # those who hold hands have `none` of these
+GROUP_SIZES = (2, 2, 2, 2, 2, 3, 3, 4)  # equally likely

@@ -1,20 +1,13 @@
 """A scene: all that sensors can find at one moment."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from pedspec.streams import stream
-
-if TYPE_CHECKING:
-    from numpy.random import Generator
-
-    from pedspec.model.figure import Figure
-    from pedspec.model.plan import FramePlan
-    from pedspec.model.spec import LabelRules
-    from pedspec.model.world import World
-    from pedspec.placement.layout import Layout
+from pedspec.model.assets import OpenAsset
+from pedspec.model.figure import Figure
+from pedspec.model.layout import Layout
+from pedspec.model.plan import FramePlan
+from pedspec.model.spec import LabelRules
+from pedspec.model.world import World
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +18,14 @@ class Scene:
     layout: Layout
     figures: tuple[Figure, ...]  # of the plan's people, at rest
     world: World  # the layout as triangles
+    assets: tuple[OpenAsset, ...] = ()  # the user's own, of which a sky may light it
 
-    def stream(self, *purpose: str) -> Generator:
-        """This frame's own, which its copies share."""
-        return stream(self.seed, self.plan.split, self.plan.index, *purpose)
+    @property
+    def key(self) -> tuple[int, str, int]:
+        """Of this frame's random streams, which its copies share."""
+        return self.seed, self.plan.split, self.plan.index
 
-    def clip_stream(self, *purpose: str) -> Generator:
-        """The same in every frame of a clip. A still is a clip of one frame."""
-        return stream(self.seed, self.plan.split, self.plan.opening.index, *purpose)
+    @property
+    def clip_key(self) -> tuple[int, str, int]:
+        """Of those that are the same in every frame of a clip. A still is a clip of one frame."""
+        return self.seed, self.plan.split, self.plan.opening.index

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any, Literal
 
 from pedspec.model.lens import Lens
-from pedspec.spec.diagnostics import Location
+from pedspec.model.location import Location
 
 Vec3 = tuple[float, float, float]
 Drawn = float | tuple[float, float]  # one value, or a range that each picture draws from
@@ -267,3 +267,8 @@ class Spec:
     def dense_cameras(self) -> tuple[Camera, ...]:
         """Those for which depth and semantic images are made."""
         return self.rig.cameras if set(DENSE_EXPORTS) & set(self.exports) else ()
+
+
+WORN = ("clothes", "shoes", "hair", "eyebrows", "eyelashes", "eyes")
+
+STANDARD_SPLITS = ("train", "val", "test")

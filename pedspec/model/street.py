@@ -7,6 +7,7 @@ the street's frame, whose x axis is the centre line of the main road, with x = 0
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from pedspec.model.assets import OpenAsset
 from pedspec.model.spec import Vec3
 
 Vec2 = tuple[float, float]
@@ -112,7 +113,7 @@ class Prop(NamedTuple):
     scale: Vec3 = (1, 1, 1)
     color: int = 0xFFFFFF  # sRGB, of its paintwork, walls or leaves
     driving: bool = False  # a vehicle with its lights on
-    asset: str = ""  # the name of the user's model that is drawn in place of the kind's own shape
+    asset: OpenAsset | None = None  # the user's model that is drawn in place of the kind's own shape
 
     def moved(self, x_m: float, y_m: float) -> "Prop":
         x, y, z = self.position_m

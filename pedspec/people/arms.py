@@ -6,8 +6,8 @@ import numpy as np
 
 from pedspec.model.arrays import Floats
 from pedspec.model.figure import BONE, SIDES, Figure
+from pedspec.model.pose import Pose
 from pedspec.people.bearing import phone_use
-from pedspec.people.gait import Pose
 
 _PALM_M = 0.07  # from the wrist
 

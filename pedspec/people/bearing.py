@@ -8,7 +8,8 @@ from importlib.resources import files
 import numpy as np
 
 from pedspec.model.figure import Figure
-from pedspec.people.gait import GAITS, Pose
+from pedspec.model.pose import Pose
+from pedspec.people.gait import GAITS
 
 _AGEING = tomllib.loads(files(__package__).joinpath("ageing.toml").read_text("utf-8"))
 _AID_STRIDE = {"cane": 0.85, "pushchair": 0.9}

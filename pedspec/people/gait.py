@@ -8,6 +8,8 @@ from importlib.resources import files
 import msgspec
 from numpy.random import Generator
 
+from pedspec.model.pose import Pose
+
 # The share of people who hold one forearm up, as if at a strap or a collar.
 _RAISED_FOREARM_SHARE = 0.3
 _RAISED_FOREARM_DEG = (50, 125)
@@ -15,44 +17,6 @@ _RAISED_FOREARM_DEG = (50, 125)
 _LIFTED_ARM_SHARE = 0.06
 _LIFTED_ARM_DEG = (20, 85)
 _USUAL_SPREAD_DEG, _USUAL_SWAY_DEG = 5.0, 2.5
-
-
-@dataclass(frozen=True)
-class Reach:
-    """Where one palm goes, as when two people hold hands.
-
-    `target_m` is in the posed body's own frame: x ahead, y to the left, z up, from the ground under the pelvis.
-    A palm reaches about 0.36 of the person's height from the shoulder, and the arm points at a target that is further.
-    Whatever it held changes to the other hand.
-    """
-
-    side: str  # "l" or "r"
-    target_m: tuple[float, float, float]
-
-
-@dataclass(frozen=True)
-class Pose:
-    activity: str
-    phase: float  # 0 to 1 through the cycle, from the left heel's strike
-    stride: float  # 1 is an ordinary step
-    weight_shift: float  # from -1, on the right leg, to 1, on the left
-    arm_swing_rad: float
-    left_elbow_rad: float
-    right_elbow_rad: float
-    lean_rad: float  # forward
-    twist_rad: float  # of the shoulders, to the left
-    head_turn_rad: float  # to the left
-    head_nod_rad: float  # down
-    stance_rad: float  # of each leg, outward
-    toe_out_rad: float
-    step_rad: float  # of the left leg ahead and the right leg behind, on top of the cycle
-    knee_rad: float = 0.0  # of both knees, on top of the cycle
-    lift_rad: float = 0.0  # forward, of the left arm, or where it is negative of the right
-    spread_rad: float = 0.0  # of both arms, outward
-    sway_rad: float = 0.0  # of the trunk, to one side
-    habit: float = 0.0  # 0 to 1: chooses among the ways of waiting, crouching and using a phone
-    reach: Reach | None = None
-    recording: tuple[str, int] | None = None  # a motion asset and a take of it, which then set the bones
 
 
 @dataclass(frozen=True)

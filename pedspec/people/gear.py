@@ -7,10 +7,11 @@ import numpy as np
 
 from pedspec.model.arrays import Floats
 from pedspec.model.figure import BONE, SIDES, Figure
+from pedspec.model.pose import Pose
 from pedspec.people import gear_shapes as shapes
 from pedspec.people.arms import axes, free_side, palm, phone_side
 from pedspec.people.bearing import phone_use
-from pedspec.people.gait import GAITS, Pose
+from pedspec.people.gait import GAITS
 from pedspec.world.sketch import Shape
 
 TUBE_SIDES = (6, 4, 3)  # at each level of detail

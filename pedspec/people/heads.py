@@ -1,7 +1,7 @@
 """Figures whose heads have been rendered and checked, with a new face for each that fails."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import cv2
@@ -10,12 +10,12 @@ from pedspec.backend.protocols import AssetBackend, Reject, TextureBackend
 from pedspec.errors import InputError
 from pedspec.formats.codecs import encode_image
 from pedspec.model.arrays import Image
+from pedspec.model.assets import OpenAsset
 from pedspec.model.figure import Figure
 from pedspec.model.identity import Identity
 from pedspec.people.head_check import head_faults
 from pedspec.people.head_view import view_head
 from pedspec.streams import stream
-from pedspec.world.assets.library import current_library
 
 MOST_HEADS = 16
 
@@ -26,6 +26,7 @@ def checked_figure(
     builder: AssetBackend,
     painter: Callable[[], TextureBackend],
     owner: Identity | None = None,
+    assets: Sequence[OpenAsset] = (),
 ) -> tuple[Figure, tuple[Reject, ...]]:
     """The figure, and what was thrown away on the way. `painter` is only started if the first face fails.
 
@@ -43,10 +44,10 @@ def checked_figure(
         figure = builder.build(identity, face)
         view = view_head(figure)
         if not (faults := head_faults(identity, face, view)):
-            if current_library().assets:
+            if assets:
                 from pedspec.people.imports import with_imports  # SciPy is slow to import, and only assets need it
 
-                figure = with_imports(figure, identity, face, builder)
+                figure = with_imports(figure, identity, face, builder, assets)
             return figure, tuple(rejects)
         rejects.append(Reject(faults, encode_image(view.picture, ".jpg", cv2.IMWRITE_JPEG_QUALITY, 85)))
     counts = Counter(reason for reject in rejects for reason in reject.reasons)

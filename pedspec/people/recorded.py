@@ -1,31 +1,31 @@
 """Poses from the user's motion files, retargeted to a figure's bones."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from pedspec.model.arrays import Floats
+from pedspec.model.assets import OpenAsset
 from pedspec.model.figure import BONE, BONE_PARENTS, Figure
-from pedspec.people.gait import Pose
+from pedspec.model.pose import Pose
 from pedspec.world.assets.bones import LIMBS, swing
 from pedspec.world.assets.bvh import read_motion
-from pedspec.world.assets.library import choose, current_library
+from pedspec.world.assets.library import choose, load, of_kind
 
 _SKIRT_BONES = {"hem_front": max, "hem_back": min}
 
 
-def maybe_recorded(pose: Pose, rng: np.random.Generator) -> Pose:
-    library = current_library()
-    suitable = [asset for asset in library.of_kind("motion") if asset.activity == pose.activity]
-    if suitable and (asset := choose(suitable, rng.random())):
-        return replace(pose, recording=(asset.name, int(rng.integers(len(library.load(read_motion, asset).takes)))))
+def maybe_recorded(pose: Pose, rng: np.random.Generator, assets: Sequence[OpenAsset]) -> Pose:
+    suitable = [motion for motion in of_kind(assets, "motion") if motion.asset.activity == pose.activity]
+    if suitable and (motion := choose(suitable, rng.random())):
+        return replace(pose, recording=(motion, int(rng.integers(len(load(read_motion, motion).takes)))))
     return pose
 
 
-def recorded_rotations(figure: Figure, recording: tuple[str, int], phase: float) -> Floats:
+def recorded_rotations(figure: Figure, recording: tuple[OpenAsset, int], phase: float) -> Floats:
     """(B, 3, 3), as `stance.bone_rotations` gives them. Every limb points as the performer's does."""
-    library = current_library()
-    motion = library.load(read_motion, library.named(recording[0]))
+    motion = load(read_motion, recording[0])
     take = motion.takes[recording[1]]
     frame, joints = take[int(phase % 1 * len(take))], figure.skeleton.joints
     turns: dict[str, Floats] = {}

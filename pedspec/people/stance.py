@@ -7,7 +7,8 @@ import numpy as np
 
 from pedspec.model.arrays import Floats
 from pedspec.model.figure import BONE, SIDES, Figure
-from pedspec.people.gait import GAITS, Pose
+from pedspec.model.pose import Pose
+from pedspec.people.gait import GAITS
 from pedspec.people.gear_shapes import DECK_M
 
 _SWING_CLEARANCE = 0.012  # of the leg's length

@@ -9,13 +9,15 @@ from numpy.random import Generator
 
 from pedspec.backend.protocols import RayBackend
 from pedspec.errors import InputError
+from pedspec.model.assets import OpenAsset
+from pedspec.model.layout import Layout
 from pedspec.model.plan import FramePlan
 from pedspec.model.spec import Camera, Shares, Spec
 from pedspec.model.street import Street
 from pedspec.model.world import World
 from pedspec.placement.crowd import Refusal
 from pedspec.placement.groups import Group, draw, form_groups
-from pedspec.placement.layout import Actor, Layout, stand
+from pedspec.placement.layout import Actor, stand
 from pedspec.placement.placer import Placer
 from pedspec.placement.spots import Ground
 from pedspec.sensors.tracing import Tracer
@@ -50,7 +52,9 @@ def pose_layout(layout: Layout, actors: Sequence[Actor], rays: RayBackend) -> Po
     return PosedLayout(layout, world, Tracer(rays, world.street))
 
 
-def arrange(spec: Spec, frame: FramePlan, actors: Sequence[Actor], rays: RayBackend) -> PosedLayout:
+def arrange(
+    spec: Spec, frame: FramePlan, actors: Sequence[Actor], rays: RayBackend, assets: Sequence[OpenAsset] = ()
+) -> PosedLayout:
     refusals: Counter[Refusal] = Counter()
     most = work = 0
     zones = {name: share for name, share in frame.scenario.zones.items() if share}
@@ -65,7 +69,7 @@ def arrange(spec: Spec, frame: FramePlan, actors: Sequence[Actor], rays: RayBack
         groups = form_groups(frame, actors, drawn, rng)
         if scarce and attempt % 2:  # the most hidden get the street's cover first, and not the cover of other people
             groups.sort(key=lambda group: min(end for _, end in group.visibility))
-        candidates = _streets(spec, frame, zones, stream(*key, "street"), rng)
+        candidates = _streets(spec, frame, zones, stream(*key, "street"), rng, assets)
         street, ground = _most_suitable(itertools.islice(candidates, 1 if scarce else _CANDIDATES), groups)
         work += _WORK_OF_RULES
         if not all(ground.scattered(group.distance_m) for group in groups):
@@ -73,7 +77,7 @@ def arrange(spec: Spec, frame: FramePlan, actors: Sequence[Actor], rays: RayBack
             continue
         tracer = Tracer(rays, street_meshes(street))
         placer = Placer(spec, zones, street, ground, tracer, rng, scarce)
-        complete = all(placer.place(group, actors) for group in groups)
+        complete = all(placer.place(group, actors, assets) for group in groups)
         placed = placer.placed
         if complete:
             listed = [placed[index] for index in range(len(actors))]
@@ -86,12 +90,12 @@ def arrange(spec: Spec, frame: FramePlan, actors: Sequence[Actor], rays: RayBack
 
 
 def _streets(
-    spec: Spec, frame: FramePlan, zones: Shares, street_rng: Generator, spot_rng: Generator
+    spec: Spec, frame: FramePlan, zones: Shares, street_rng: Generator, spot_rng: Generator, assets: Sequence[OpenAsset]
 ) -> Iterator[tuple[Street, Ground]]:
     clips = frame.clip and frame.clip.rules
     travel_m = clips.speed_m_s[1] * (clips.length - 1) / clips.rate_hz if clips else 0.0
     while True:
-        street = lay_street(frame.scenario.street, street_rng, exposed_sensors(spec.rig), travel_m)
+        street = lay_street(frame.scenario.street, street_rng, exposed_sensors(spec.rig), travel_m, assets)
         yield street, Ground(street, zones, spec.rig.primary, spot_rng)
 
 

@@ -7,8 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pedspec.model.arrays import Floats
+from pedspec.model.assets import OpenAsset
 from pedspec.model.figure import Figure
-from pedspec.people.gait import Pose, Reach, draw_pose
+from pedspec.model.pose import Pose, Reach
+from pedspec.people.gait import draw_pose
 from pedspec.people.posing import Body, pose_figure
 from pedspec.people.recorded import maybe_recorded
 from pedspec.placement.groups import Group
@@ -29,10 +31,12 @@ class Formation:
     sizes_m: Floats  # (members, 2) about how wide and tall each looks
 
 
-def line_up(group: Group, figures: Sequence[Figure], abreast: int, rng: np.random.Generator) -> Formation:
+def line_up(
+    group: Group, figures: Sequence[Figure], abreast: int, rng: np.random.Generator, assets: Sequence[OpenAsset]
+) -> Formation:
     """Side by side, in rows of `abreast`."""
     drawn = (draw_pose(group.activity, rng) for _ in figures)
-    poses = tuple(pose if group.in_clip else maybe_recorded(pose, rng) for pose in drawn)
+    poses = tuple(pose if group.in_clip else maybe_recorded(pose, rng, assets) for pose in drawn)
     bodies = [pose_figure(figure, pose, math.inf) for figure, pose in zip(figures, poses, strict=True)]
     tops_m = [float(body.keypoints[:, 2].max()) + 0.12 for body in bodies]  # the crown is above the eyes
     sizes_m = np.c_[[0.22 * figure.height_m for figure in figures], tops_m]

@@ -8,9 +8,8 @@ from fractions import Fraction
 import numpy as np
 
 from pedspec.model.bands import ANY, Band, edges
-from pedspec.model.plan import Appearance, FramePlan
+from pedspec.model.plan import EMPTY_HANDED, GROUP_SIZES, Appearance, FramePlan
 from pedspec.placement.layout import Actor
-from pedspec.planner.groups import EMPTY_HANDED, GROUP_SIZES
 
 _HAND_IN_HAND = 0.7  # of the very young who are in a group and could hold an adult's hand
 _BRISK = ("running", "crouching")  # chance gives these to nobody with a wheelchair, a cane or a pushchair

@@ -13,7 +13,9 @@ import numpy as np
 
 from pedspec.backend.protocols import RayBackend
 from pedspec.model.arrays import Floats
+from pedspec.model.assets import OpenAsset
 from pedspec.model.labels import Ego
+from pedspec.model.layout import Layout, Motion, Placement
 from pedspec.model.plan import FramePlan
 from pedspec.model.spec import Clips, Spec, Vec3
 from pedspec.model.street import BLOCK_DEPTH_M, STREET_END_M, Footprint, Street, Vec2
@@ -21,7 +23,7 @@ from pedspec.people.gait import GAITS
 from pedspec.placement.arrange import PosedLayout, arrange
 from pedspec.placement.crowd import footprint_of
 from pedspec.placement.driving import Driver
-from pedspec.placement.layout import Actor, Layout, Motion, Placement
+from pedspec.placement.layout import Actor
 from pedspec.placement.pace import Pace
 from pedspec.placement.sweeps import Sweep
 from pedspec.placement.walking import Route, Walkers, follow
@@ -57,12 +59,14 @@ class ClipMotion:
     people: tuple[tuple[tuple[Placement, Vec3], ...], ...]  # by person and frame, with their velocity
 
 
-def plan_motion(spec: Spec, frame: FramePlan, actors: Sequence[Actor], rays: RayBackend) -> ClipMotion:
+def plan_motion(
+    spec: Spec, frame: FramePlan, actors: Sequence[Actor], rays: RayBackend, assets: Sequence[OpenAsset] = ()
+) -> ClipMotion:
     assert frame.clip, "any frame of the clip will do"
     opening, rules = frame.opening, frame.clip.rules
     # A rig that stood askew would have to drive sideways.
     straight = replace(opening.scenario, street={**opening.scenario.street, "heading": (0.0, 0.0)})
-    posed = arrange(spec, replace(opening, scenario=straight), actors, rays)
+    posed = arrange(spec, replace(opening, scenario=straight), actors, rays, assets)
     street, every = posed.layout.street, math.ceil(_MOMENTS_A_SECOND / rules.rate_hz)
     times_s = np.arange((rules.length - 1) * every + 1) / (rules.rate_hz * every)
     drivers, props = _drivers(street, rules, times_s, stream(spec.seed, opening.split, opening.index, "speeds"))

@@ -8,7 +8,8 @@ import numpy as np
 
 from pedspec.model.arrays import Floats
 from pedspec.model.figure import Figure
-from pedspec.people.gait import GAITS, Pose
+from pedspec.model.pose import Pose
+from pedspec.people.gait import GAITS
 from pedspec.people.posing import pose_figure
 from pedspec.people.stance import rides
 from pedspec.placement.sweeps import Points

@@ -9,14 +9,16 @@ from fractions import Fraction
 import numpy as np
 
 from pedspec.model.arrays import Floats
+from pedspec.model.assets import OpenAsset
 from pedspec.model.bands import ANY
+from pedspec.model.layout import Placement
 from pedspec.model.spec import Shares, Spec
 from pedspec.model.street import Street
 from pedspec.model.world import Pedestrian
 from pedspec.placement.crowd import Crowd, Refusal
 from pedspec.placement.formation import Formation, line_up
 from pedspec.placement.groups import Group, draw
-from pedspec.placement.layout import Actor, Placement, stand
+from pedspec.placement.layout import Actor, stand
 from pedspec.placement.sightlines import Sightlines
 from pedspec.placement.spots import Ground, Spots
 from pedspec.sensors.tracing import Tracer
@@ -54,20 +56,20 @@ class Placer:
         self._sightlines = Sightlines(tracer.street_target, view.origin, spec.labels.min_visibility)
         self._groups = 0
 
-    def place(self, group: Group, actors: Sequence[Actor]) -> bool:
+    def place(self, group: Group, actors: Sequence[Actor], assets: Sequence[OpenAsset]) -> bool:
         """A group that no quota counts on breaks up where there is no room for it."""
         figures = [actors[member].figure for member in group.members]
         may_part = len(figures) > 1 and not group.binding
         # The more who would have to be placed again, the longer it pays to search.
         for turn in range(_ROUNDS_FOR_A_CHANCE_GROUP if may_part else _ROUNDS + len(self.placed)):
             if turn % 3 == 0:  # new poses, and narrower rows for a narrow pavement
-                formation = line_up(group, figures, 3 if turn == 0 and len(figures) == 3 else 2, self._rng)
+                formation = line_up(group, figures, 3 if turn == 0 and len(figures) == 3 else 2, self._rng, assets)
             zone, spots = self._spots(group, turn)
             self.work += 1
             for billboards, yaw_rad in self._likely(group, formation, spots, turn):
                 if self._try(replace(group, zone=zone), actors, formation, billboards, yaw_rad):
                     return True
-        return may_part and all(self.place(alone, actors) for alone in group.apart())
+        return may_part and all(self.place(alone, actors, assets) for alone in group.apart())
 
     def _spots(self, group: Group, turn: int) -> tuple[str, Spots]:
         """The zone to try in this round, and spots in it."""

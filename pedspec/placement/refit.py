@@ -7,9 +7,10 @@ import numpy as np
 
 from pedspec.backend.protocols import RayBackend
 from pedspec.errors import InputError
+from pedspec.model.layout import Layout, Placement
 from pedspec.model.street import Footprint
 from pedspec.placement.crowd import footprint_of, is_level
-from pedspec.placement.layout import Actor, Layout, Placement, stand
+from pedspec.placement.layout import Actor, stand
 from pedspec.placement.rectangles import Rectangles
 from pedspec.placement.zones import Zones
 from pedspec.sensors.tracing import Tracer

@@ -9,8 +9,8 @@ import numpy as np
 
 from pedspec.backend.protocols import RayTarget
 from pedspec.model.arrays import Bools, Floats
+from pedspec.model.layout import Placement
 from pedspec.model.spec import Vec3
-from pedspec.placement.layout import Placement
 from pedspec.placement.pace import MARGIN_M, Pace, slowed
 from pedspec.placement.sweeps import Points, Sweep
 

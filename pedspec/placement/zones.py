@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from pedspec.model.layout import Placement
 from pedspec.model.street import Zone
-from pedspec.placement.layout import Placement
 from pedspec.placement.rectangles import Rectangles
 
 SPILL_M = 0.2  # how far over the edge of a zone someone still counts as in it, as companions in a narrow one are

@@ -1,99 +1,71 @@
 """The values of each appearance of a person. Only what a spec asks for is assigned, or takes any memory."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 
 from pedspec.model.arrays import Bools, Ints
 from pedspec.model.identity import Identity
-from pedspec.model.plan import Appearance
+from pedspec.model.plan import EMPTY_HANDED
 from pedspec.model.spec import ATTRIBUTES, Quotas
+from pedspec.model.split_plan import Appearances
 from pedspec.people.looks import LOOKS, look_of
 from pedspec.planner.apportionment import Key, apportion, count_values
-from pedspec.planner.groups import EMPTY_HANDED, HOLDING_HANDS, Grouping
+from pedspec.planner.groups import HOLDING_HANDS, Grouping
 
 _OF_LAYOUT = ("activity", "group", "visibility", "distance")
 _UNASKED = -1
 _FRAMES_AT_ONCE = 1 << 14  # which bounds the memory for sorting
 
 
-@dataclass(frozen=True, eq=False)
-class Appearances:
-    """A split's appearances: for each pedestrian, an index into each attribute's `values`."""
+def assign_appearances(
+    appearances: Appearances, quotas: Quotas, own: Bools, heads: Ints, grouping: Grouping | None, key: Key
+) -> dict[str, Ints]:
+    """Give values to the people `own`, who fill frames of these head counts; and count them."""
+    assigned: dict[str, Ints] = {}
+    if grouping:
+        assigned = {**grouping.values, "group_number": grouping.numbers}
+        for name in EMPTY_HANDED if quotas["group"]["holding_hands"] else ():
+            none = np.int8(LOOKS[name].index("none"))
+            assigned.setdefault(name, np.where(assigned["group"] == HOLDING_HANDS, none, np.int8(_UNASKED)))
+    for name, shares in quotas.items():
+        if name not in ATTRIBUTES and name not in assigned:
+            assigned[name] = apportion(list(shares.values()), int(heads.sum()), (*key, name))
+    if "visibility" in assigned and assigned.keys() & {"group_number", "distance"}:
+        start = 0
+        for block in np.array_split(heads, len(heads) // _FRAMES_AT_ONCE + 1):
+            rows = slice(start, start := start + int(block.sum()))
+            _spare_cover({name: indices[rows] for name, indices in assigned.items()}, block)
+    for name, indices in assigned.items():
+        if name in _OF_LAYOUT:
+            known = appearances.values[name] = list(dict.fromkeys([*appearances.values.get(name, ()), *quotas[name]]))
+            indices = np.array([known.index(value) for value in quotas[name]], np.int8)[indices]
+        appearances.indices.setdefault(name, np.full(appearances.pedestrians, _UNASKED, np.int8))[own] = indices
+    return {name: count_values(assigned[name], len(quotas[name])) for name in quotas if name in assigned}
 
-    pedestrians: int
-    indices: dict[str, Ints] = field(default_factory=dict)  # by attribute; "group_number" holds `Grouping.numbers`
-    values: dict[str, list[str]] = field(default_factory=dict)  # of all its scenarios, which may have their own bands
 
-    def assign(self, quotas: Quotas, own: Bools, heads: Ints, grouping: Grouping | None, key: Key) -> dict[str, Ints]:
-        """Give values to the people `own`, who fill frames of these head counts; and count them."""
-        assigned: dict[str, Ints] = {}
-        if grouping:
-            assigned = {**grouping.values, "group_number": grouping.numbers}
-            for name in EMPTY_HANDED if quotas["group"]["holding_hands"] else ():
-                none = np.int8(LOOKS[name].index("none"))
-                assigned.setdefault(name, np.where(assigned["group"] == HOLDING_HANDS, none, np.int8(_UNASKED)))
-        for name, shares in quotas.items():
-            if name not in ATTRIBUTES and name not in assigned:
-                assigned[name] = apportion(list(shares.values()), int(heads.sum()), (*key, name))
-        if "visibility" in assigned and assigned.keys() & {"group_number", "distance"}:
-            start = 0
-            for block in np.array_split(heads, len(heads) // _FRAMES_AT_ONCE + 1):
-                rows = slice(start, start := start + int(block.sum()))
-                _spare_cover({name: indices[rows] for name, indices in assigned.items()}, block)
-        for name, indices in assigned.items():
-            if name in _OF_LAYOUT:
-                known = self.values[name] = list(dict.fromkeys([*self.values.get(name, ()), *quotas[name]]))
-                indices = np.array([known.index(value) for value in quotas[name]], np.int8)[indices]
-            self.indices.setdefault(name, np.full(self.pedestrians, _UNASKED, np.int8))[own] = indices
-        return {name: count_values(assigned[name], len(quotas[name])) for name in quotas if name in assigned}
+def with_looks(appearances: Appearances, pool: Sequence[Identity], people: Ints) -> tuple[list[Identity], Ints]:
+    """Each person once for every look that they appear in, and each pedestrian's index into those.
 
-    def of(self, start: int, stop: int) -> tuple[Appearance, ...]:
-        """For the people of one frame; nothing where layout is left free."""
-        asked = {
-            name: values for name, values in self.values.items() if stop > start and self.indices[name][start] >= 0
-        }
-        return tuple(
-            Appearance(number, **{name: values[self.indices[name][row]] for name, values in asked.items()})
-            for row, number in enumerate(self._group_numbers(np.arange(start, stop)).tolist() if asked else (), start)
-        )
-
-    def agree(self, rows: Ints, other: "Appearances", theirs: Ints) -> Bools:
-        """Whether each of these pedestrians has the same appearance as one in another plan."""
-        same = self._group_numbers(rows) == other._group_numbers(theirs)
-        for name in self.values | other.values:
-            same &= self._spelled(name, rows) == other._spelled(name, theirs)
-        return same
-
-    def _group_numbers(self, rows: Ints) -> Ints:
-        numbers = self.indices.get("group_number")
-        return np.zeros(len(rows), np.int8) if numbers is None else numbers[rows].clip(0)
-
-    def _spelled(self, name: str, rows: Ints) -> object:
-        return np.array([*self.values[name], ""], object)[self.indices[name][rows]] if name in self.values else ""
-
-    def with_looks(self, pool: Sequence[Identity], people: Ints) -> tuple[list[Identity], Ints]:
-        """Each person once for every look that they appear in, and each pedestrian's index into those.
-
-        A value that agrees with someone's own look forces nothing, so that the figure that they have anyway serves.
-        """
-        asked = [name for name in LOOKS if name in self.indices]
-        if not asked:
-            return list(pool), people
-        own_looks = [look_of(identity) for identity in pool]
-        shape = (len(pool), *(len(LOOKS[name]) + 1 for name in asked))
-        codes: Ints = people.astype(np.int32 if np.prod(shape) < 2**31 else np.int64)
-        for name in asked:
-            own = np.array([LOOKS[name].index(look[name]) for look in own_looks], np.int8)
-            codes *= len(LOOKS[name]) + 1
-            codes += (self.indices[name] + 1) * (self.indices[name] != own[people])
-        worn = np.unique(codes)
-        variants = []
-        for member, *digits in np.transpose(np.unravel_index(worn, shape)).tolist():
-            look = tuple((name, LOOKS[name][digit - 1]) for name, digit in zip(asked, digits, strict=True) if digit)
-            variants.append(replace(pool[member], look=look))
-        return variants, np.searchsorted(worn, codes).astype(np.int32)
+    A value that agrees with someone's own look forces nothing, so that the figure that they have anyway serves.
+    """
+    asked = [name for name in LOOKS if name in appearances.indices]
+    if not asked:
+        return list(pool), people
+    own_looks = [look_of(identity) for identity in pool]
+    shape = (len(pool), *(len(LOOKS[name]) + 1 for name in asked))
+    codes: Ints = people.astype(np.int32 if np.prod(shape) < 2**31 else np.int64)
+    for name in asked:
+        own = np.array([LOOKS[name].index(look[name]) for look in own_looks], np.int8)
+        codes *= len(LOOKS[name]) + 1
+        codes += (appearances.indices[name] + 1) * (appearances.indices[name] != own[people])
+    worn = np.unique(codes)
+    variants = []
+    for member, *digits in np.transpose(np.unravel_index(worn, shape)).tolist():
+        look = tuple((name, LOOKS[name][digit - 1]) for name, digit in zip(asked, digits, strict=True) if digit)
+        variants.append(replace(pool[member], look=look))
+    return variants, np.searchsorted(worn, codes).astype(np.int32)
 
 
 def _spare_cover(assigned: dict[str, Ints], heads: Ints) -> None:

@@ -4,14 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from pedspec.model.spec import Spec
+from pedspec.model.spec import Camera, Lidar, Spec
+from pedspec.model.split_plan import Plan, SplitPlan
+from pedspec.model.stages import STAGES
 from pedspec.planner.mix import Draw
-from pedspec.planner.plan import Plan, SplitPlan
 from pedspec.planner.pool import shared_face
-
-Stage = Literal["texture", "asset", "scene", "camera", "lidar", "labels", "dense", "export"]
-STAGES: tuple[Stage, ...] = ("texture", "asset", "scene", "camera", "lidar", "labels", "dense", "export")
-FRAME_STAGES = ("scene", "camera", "lidar", "labels", "dense")
 
 
 @dataclass(frozen=True)
@@ -21,7 +18,7 @@ class Node:
     A task needs the task of the same identity or frame in each node of `needs`; a scene needs the assets of its people.
     """
 
-    stage: Stage
+    stage: str
     split: str
     sensor: str | None
     unit: Literal["identity", "frame"]
@@ -38,11 +35,11 @@ class Graph:
     nodes: tuple[Node, ...]  # each after those that it needs
 
     @property
-    def stages(self) -> tuple[Stage, ...]:
+    def stages(self) -> tuple[str, ...]:
         """Those to report: `dense` only where depth or semantic images are exported."""
         return tuple(stage for stage in STAGES if stage != "dense" or self.tasks(stage))
 
-    def tasks(self, stage: Stage) -> int:
+    def tasks(self, stage: str) -> int:
         return sum(len(node.tasks) for node in self.nodes if node.stage == stage)
 
     def dot(self) -> str:
@@ -67,20 +64,18 @@ def task_graph(plan: Plan, draws: Sequence[Draw] = ()) -> Graph:
 def _nodes(split: SplitPlan, spec: Spec, real: int) -> Iterator[Node]:
     faces = {shared_face(each, spec.faces, spec.seed) if spec.faces else each for each in split.faces}
 
-    def node(stage: Stage, *needs: Node, sensor: str | None = None) -> Node:
-        ids = tuple(need.id for need in needs)
-        if stage in ("texture", "asset"):
-            people = faces if stage == "texture" else split.everyone  # one face serves all of a person's looks
-            return Node(stage, split.name, sensor, "identity", range(len(people)), ids)
-        frames = split.frames + split.copies + real * (stage == "export")
-        return Node(stage, split.name, sensor, "frame", range(frames), ids)
-
-    texture = node("texture")
-    asset = node("asset", texture)
-    scene = node("scene", asset)
-    cameras = [node("camera", scene, sensor=camera.name) for camera in spec.rig.cameras]
-    lidars = [node("lidar", scene, sensor=lidar.name) for lidar in spec.rig.lidars]
-    labels = node("labels", scene, *lidars)  # they count the points on each person, and read no picture
-    dense = [node("dense", scene, sensor=camera.name) for camera in spec.dense_cameras]
-    export = node("export", labels, *cameras, *lidars, *dense)
-    yield from (texture, asset, scene, *cameras, *lidars, labels, *dense, export)
+    frames = split.frames + split.copies
+    # One face serves all of a person's looks.
+    counts = {"texture": len(faces), "asset": len(split.everyone), "export": frames + real}
+    sensors: dict[str, Sequence[Camera | Lidar]] = {
+        "camera": spec.rig.cameras,
+        "lidar": spec.rig.lidars,
+        "dense": spec.dense_cameras,
+    }
+    nodes: dict[str, list[Node]] = {}
+    for name, stage in STAGES.items():
+        needs, tasks = tuple(node.id for need in stage.needs for node in nodes[need]), range(counts.get(name, frames))
+        names = [sensor.name for sensor in sensors[name]] if stage.per == "sensor" else [None]
+        unit: Literal["identity", "frame"] = "identity" if stage.per == "identity" else "frame"
+        nodes[name] = [Node(name, split.name, sensor, unit, tasks, needs) for sensor in names]
+        yield from nodes[name]

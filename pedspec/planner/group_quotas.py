@@ -9,9 +9,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from pedspec.model.arrays import Ints
+from pedspec.model.plan import EMPTY_HANDED
 from pedspec.model.spec import Quotas, Scenario, Spec, Split
 from pedspec.planner.apportionment import Key, apportion
-from pedspec.planner.groups import BACKTRACK_FRAMES, EMPTY_HANDED, SHARED, Grouping, GroupSearch
+from pedspec.planner.groups import BACKTRACK_FRAMES, SHARED, Grouping, GroupSearch
 from pedspec.spec.diagnostics import Diagnostic, SpecError
 from pedspec.streams import stream
 from pedspec.words import listing

@@ -8,13 +8,14 @@ count would leave its bounds, it goes back a few frames and tries again. As a la
 import random
 from array import array
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from math import lcm
 
 import numpy as np
 
 from pedspec.model.arrays import Ints
+from pedspec.model.plan import EMPTY_HANDED, GROUP_SIZES
 from pedspec.model.spec import Quotas, Shares
 from pedspec.planner.apportionment import Key
 from pedspec.planner.kinds import ADULT, SHAPE, assign_kinds
@@ -22,8 +23,6 @@ from pedspec.spec.appearances import tolerance
 from pedspec.streams import stream
 
 SHARED = ("activity", "distance")
-EMPTY_HANDED = ("holding", "aid")  # those who hold hands have `none` of these
-GROUP_SIZES = (2, 2, 2, 2, 2, 3, 3, 4)  # equally likely
 ALONE, IN_GROUP, HOLDING_HANDS = range(3)
 # The search goes back at most this far. So a frame is final once this many follow it, whatever `frames` is.
 BACKTRACK_FRAMES = 32
@@ -37,7 +36,7 @@ _Counts = dict[str, list[int]]  # by attribute and value
 class Grouping:
     heads: Ints  # (frames,)
     kinds: Ints  # (pedestrians,)
-    values: dict[str, Ints]  # (pedestrians,) for "group" and each attribute that is chosen with it
+    values: Mapping[str, Ints]  # (pedestrians,) for "group" and each attribute that is chosen with it
     numbers: Ints  # (pedestrians,) of each one's group within its frame, from 1; 0 for those alone
 
 

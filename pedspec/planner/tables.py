@@ -9,29 +9,8 @@ import numpy as np
 
 from pedspec.model.arrays import Ints
 from pedspec.model.spec import ATTRIBUTES, Quotas, Shares
+from pedspec.model.split_plan import CrossRow, QuotaRow
 from pedspec.planner.kinds import SHAPE, kind_shares
-
-
-@dataclass(frozen=True)
-class QuotaRow:
-    split: str
-    group: str | None  # a scenario's name, or None for the split's shared count
-    attribute: str
-    value: str
-    asked: Fraction
-    planned: int
-    total: int  # what `asked` is a share of
-
-
-@dataclass(frozen=True)
-class CrossRow:
-    """Pedestrians with two values at once, over a whole split. These are kept close, not exact."""
-
-    split: str
-    attributes: tuple[str, str]
-    values: tuple[str, str]
-    expected: float  # if the attributes were independent
-    planned: int
 
 
 @dataclass(frozen=True)

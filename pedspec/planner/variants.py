@@ -1,39 +1,25 @@
-"""Copies of a frame with one thing changed."""
+"""Who people are in the copies of a frame."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 
-from pedspec.model import numbering
 from pedspec.model.identity import Identity
-from pedspec.model.plan import FramePlan
 from pedspec.model.spec import AGE_YEARS, Change
 from pedspec.people.looks import look_of
 
 
-def copy_of(base: FramePlan, change: Change) -> FramePlan:
-    copy = replace(base, number=numbering.copy_number(base.number, change), base=base, change=change)
-    if change.of_people:
-        return replace(copy, people=tuple(counterpart(person, change) for person in base.people))
-    return replace(copy, time=change.value) if change.attribute == "time" else replace(copy, weather=change.value)
-
-
-def counterparts(people: Sequence[Identity], changes: Sequence[Change]) -> list[Identity]:
-    """Those who appear only in copies."""
-    return [
-        counterpart(person, change)
-        for change in changes
+def counterparts(people: Sequence[Identity], changes: Sequence[Change]) -> dict[Change, dict[Identity, Identity]]:
+    """For each change, those whom it alters, and who they become."""
+    return {
+        change: {one: _counterpart(one, change) for one in people if getattr(one, change.attribute) != change.value}
         if change.of_people
-        for person in people
-        if getattr(person, change.attribute) != change.value
-    ]
+        else {}
+        for change in changes
+    }
 
 
-@lru_cache(maxsize=4096)
-def counterpart(person: Identity, change: Change) -> Identity:
+def _counterpart(person: Identity, change: Change) -> Identity:
     """The same seed draws the same build, clothes and features, as far as the new value allows."""
-    if getattr(person, change.attribute) == change.value:
-        return person
     other = replace(person, id=f"{person.id}+{change.value}", styled_as=(person.age_years, person.skin_tone))
     if change.attribute == "skin_tone":
         return replace(other, skin_tone=change.value)

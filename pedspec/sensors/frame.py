@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pedspec.backend.protocols import CameraBackend, RayBackend
 from pedspec.model.arrays import Array
 from pedspec.model.frame import Frame
+from pedspec.model.plan import synthetic_frame
 from pedspec.model.scene import Scene
 from pedspec.model.spec import Rig
-from pedspec.model.synthetic import synthetic_frame
 from pedspec.sensors.camera.photograph import photograph
 from pedspec.sensors.dense.images import dense_images
 from pedspec.sensors.labels.scene import label_scene

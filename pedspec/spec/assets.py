@@ -4,14 +4,13 @@ from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 
-from pedspec.model.spec import Asset
+from pedspec.model.spec import WORN, Asset
 from pedspec.spec.conform import AlreadyReported, Settings
 from pedspec.spec.diagnostics import Problems
 from pedspec.spec.shares import format_share
 from pedspec.spec.sources import late_path
 from pedspec.words import listing
 
-WORN = ("clothes", "shoes", "hair", "eyebrows", "eyelashes", "eyes")
 _GLTF = (".gltf", ".glb")
 # Each kind's file types, and its own keys with their defaults. None is no default.
 _KINDS: dict[str, tuple[tuple[str, ...], dict[str, object]]] = {

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from pedspec.model.bands import edges, spelled
-from pedspec.spec.diagnostics import Location, Problems
+from pedspec.model.location import Location
+from pedspec.spec.diagnostics import Problems
 from pedspec.spec.layers import expand_path
 from pedspec.spec.shares import WrongValue, complete, parse_share, percent
 from pedspec.spec.tree import Node, fold, from_plain

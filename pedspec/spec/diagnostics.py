@@ -1,35 +1,14 @@
 """What is wrong with a spec, and where."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 from pedspec.errors import InputError
+from pedspec.model.location import Location
 from pedspec.spec import limits
 
 QUOTED_COLUMNS = 120
-
-
-@dataclass(frozen=True)
-class Source:
-    """A file, or a `--set` argument."""
-
-    name: str
-    lines: Sequence[str] = field(default=(), compare=False)
-    folder: Path = Path()  # what its paths are relative to
-    sha256: str = ""  # of a calibration file, which the lock records
-
-
-@dataclass(frozen=True)
-class Location:
-    source: Source
-    line: int = 1
-    column: int = 1
-    width: int = 1  # characters; it may run past the end of the line
-
-    def __str__(self) -> str:
-        return f"{self.source.name}:{self.line}:{self.column}"
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,10 @@
 import math
 
 from pedspec.model.lens import angle_at
+from pedspec.model.location import Location
 from pedspec.model.spec import Camera, Lidar, Quotas
 from pedspec.spec.conform import Settings
-from pedspec.spec.diagnostics import Location, Problems
+from pedspec.spec.diagnostics import Problems
 from pedspec.spec.layers import PRESETS
 
 SHORTEST_M = {"very_young": 0.9, "young": 1.3, "adult": 1.5, "old": 1.45}

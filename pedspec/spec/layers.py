@@ -9,8 +9,10 @@ from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
+from pedspec.model.location import Location, Source
+from pedspec.model.spec import STANDARD_SPLITS
 from pedspec.spec import limits
-from pedspec.spec.diagnostics import Location, Problems, Source
+from pedspec.spec.diagnostics import Problems
 from pedspec.spec.tree import Node, fold, from_plain, read_file, read_text
 from pedspec.words import suggestion
 
@@ -104,7 +106,7 @@ class Layers:
         population = [root.get("population")]
         heirs = [split for split in splits.entries.values() if not split.get("scenarios")] if splits else []
         root = self._with_scenarios(self._with_calibrations(root), shared, [*population, *heirs])
-        if splits and 0 < len(splits.entries) <= len(limits.STANDARD_SPLITS) + limits.OTHER_SPLITS:
+        if splits and 0 < len(splits.entries) <= len(STANDARD_SPLITS) + limits.OTHER_SPLITS:
             entries = {
                 name: self._with_scenarios(split, shared, [*population, split])
                 for name, split in splits.entries.items()

@@ -11,12 +11,13 @@ from pedspec.backend import registry
 from pedspec.backend.declaration import Backend, Kind
 from pedspec.backend.extras import is_light_install
 from pedspec.errors import PedspecError
+from pedspec.model.location import Location, Source
 from pedspec.model.spec import DENSE_EXPORTS, Asset, BackendChoice, LabelRules, RealSource, Rig, Spec, Split
 from pedspec.paths import user_path
 from pedspec.spec import schema
 from pedspec.spec.assets import build_assets
 from pedspec.spec.conform import AlreadyReported, Conformer, Settings, TypedPath
-from pedspec.spec.diagnostics import Location, Problems, Source, SpecError
+from pedspec.spec.diagnostics import Problems, SpecError
 from pedspec.spec.fit import check_fit
 from pedspec.spec.layers import Layers
 from pedspec.spec.places import check_places

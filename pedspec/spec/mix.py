@@ -4,9 +4,10 @@ import math
 from collections.abc import Mapping
 from fractions import Fraction
 
+from pedspec.model.location import Location
 from pedspec.model.spec import SYNTHETIC
 from pedspec.spec.conform import AlreadyReported, Settings
-from pedspec.spec.diagnostics import Location, Problems
+from pedspec.spec.diagnostics import Problems
 from pedspec.spec.shares import WrongValue, complete, parse_share
 from pedspec.spec.tree import fold
 from pedspec.words import suggestion

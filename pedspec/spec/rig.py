@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from pedspec.model.lens import MOST_COEFFICIENTS, angle_at, bend, profile, trimmed
+from pedspec.model.location import Location
 from pedspec.model.spec import IMAGING_KEYS, RESPONSE_KEYS, Camera, Lidar, Mount, Rig
 from pedspec.spec.beams import model_lidar, models, with_beams
 from pedspec.spec.conform import AlreadyReported, Settings
-from pedspec.spec.diagnostics import Location, Problems
+from pedspec.spec.diagnostics import Problems
 from pedspec.spec.shares import parse_share
 from pedspec.spec.tree import fold
 

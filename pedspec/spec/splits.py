@@ -5,7 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
-from pedspec.model.spec import Quotas, Scenario, Split
+from pedspec.model.spec import STANDARD_SPLITS, Quotas, Scenario, Split
 from pedspec.spec import limits
 from pedspec.spec.appearances import check_pairs, check_scenario, quota_rules
 from pedspec.spec.conform import AlreadyReported, Settings, TypedPath
@@ -38,12 +38,12 @@ def build_splits(root: Settings, problems: Problems) -> tuple[Split, ...]:
     with suppress(AlreadyReported):
         _quotas([root["population"]["quotas"]], problems)
     entries = root["splits"]
-    others = sorted(set(entries) - set(limits.STANDARD_SPLITS))
+    others = sorted(set(entries) - set(STANDARD_SPLITS))
     if len(others) > limits.OTHER_SPLITS:
-        message = f"there are over {limits.OTHER_SPLITS} splits besides {listing(limits.STANDARD_SPLITS, 'and')}"
+        message = f"there are over {limits.OTHER_SPLITS} splits besides {listing(STANDARD_SPLITS, 'and')}"
         problems.add(entries.where(others[-1]), message)
     splits = []
-    for name in [*(name for name in limits.STANDARD_SPLITS if name in entries), *others]:
+    for name in [*(name for name in STANDARD_SPLITS if name in entries), *others]:
         entries[name] = entries.pop(name)
         with suppress(AlreadyReported):
             splits.append(with_series(_split(name, entries[name], root, problems), entries[name], root, problems))

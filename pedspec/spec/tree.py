@@ -13,9 +13,10 @@ from typing import Any
 
 import yaml
 
+from pedspec.model.location import Location, Source
 from pedspec.paths import user_text
 from pedspec.spec import limits
-from pedspec.spec.diagnostics import Location, Problems, Source
+from pedspec.spec.diagnostics import Problems
 
 LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NULLS = ("", "~", "null", "Null", "NULL")

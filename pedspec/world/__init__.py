@@ -1,1 +1,1 @@
-"""The scene description, and the rules that lay out a street."""
+"""Streets, what stands in them, and their light and weather."""

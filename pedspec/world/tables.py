@@ -1,4 +1,4 @@
-"""The tables in `data/`."""
+"""The world's tables."""
 
 from functools import cache
 from importlib.resources import files
@@ -8,6 +8,6 @@ import yaml
 
 
 @cache
-def table(name: str) -> Any:
-    """The contents of `data/<name>.yaml`. They are shared, so callers leave them as they are."""
-    return yaml.load(files("pedspec.world").joinpath("data", f"{name}.yaml").read_bytes(), yaml.CSafeLoader)
+def table(name: str, folder: str = "data") -> Any:
+    """The contents of `<folder>/<name>.yaml`. They are shared, so callers leave them as they are."""
+    return yaml.load(files("pedspec.world").joinpath(folder, f"{name}.yaml").read_bytes(), yaml.CSafeLoader)

@@ -7,11 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pedspec.backend.protocols import Reject
-from pedspec.dataset.lock import BackendRecord, InputRecord, Provenance
+from pedspec.dataset.lock import Provenance
 from pedspec.dataset.report.histogram import Histogram
 from pedspec.dataset.report.overlay import palette
 from pedspec.dataset.report.sheet import contact_sheet, tiles
 from pedspec.dataset.report.survey import SAMPLES, Survey
+from pedspec.model.dataset import BackendRecord, InputRecord
 from pedspec.model.spec import Rig
 from tests import known_frames as known
 

@@ -15,8 +15,9 @@ import pedspec
 from pedspec.engine.keys.recipe import recipe_for
 from pedspec.formats.codecs import decode_image
 from pedspec.model.figure import Figure
+from pedspec.model.layout import Layout
 from pedspec.placement.crowd import footprint_of
-from pedspec.placement.layout import Actor, Layout, stand
+from pedspec.placement.layout import Actor, stand
 from pedspec.placement.rectangles import Rectangles
 from pedspec.planner.plan import make_plan
 from tests.compiling import hashes, workspace

@@ -1,3 +1,6 @@
+"""The table of stages lists what each runs on. These tests prove the lists complete."""
+
+import ast
 import shutil
 import subprocess
 import sys
@@ -7,69 +10,146 @@ import grimp
 import pytest
 
 import pedspec
-from pedspec.engine.keys.code import module_file, reachable
-from pedspec.engine.keys.versions import stage_files
+from pedspec.engine.keys import versions
+from pedspec.engine.keys.provenance import provenance
+from pedspec.engine.keys.recipe import recipe_for
+from pedspec.model.stages import SHARED_CODE, STAGES
+from tests.compiling import SMALL_SPEC
 
 PACKAGE = Path(pedspec.__file__).parent
+BEFORE_EXPORT = [name for name in STAGES if name != "export"]
+BACKENDS = {
+    "texture": ["pedspec_painted.backend", "pedspec_stylegan2.backend"],
+    "asset": ["pedspec_anny.builder"],
+    "scene": ["pedspec_numba.rays"],
+    "camera": ["pedspec_raster.renderer", "pedspec_cycles.renderer"],
+}
+# These name, keep, time or find things, or word a message. None of them shapes a result.
+INERT = (
+    *(
+        "backend/registry.py",
+        "backend/declaration.py",
+        "backend/extras.py",
+        "engine/cache",
+        "engine/costs",
+        "engine/keys",
+    ),
+    *("engine/tasks/backends.py", "engine/tasks/fetching.py", "errors.py", "words.py", "spec/places.py"),
+)
+# What these read or write is fixed by a standard, whatever their version.
+INERT_LIBRARIES = {"msgspec", "safetensors", "typing_extensions", "webencodings", "yaml"}
 
 
-def test_a_stage_holds_every_module_that_a_parser_finds_it_to_import():
-    graph = grimp.build_graph("pedspec", exclude_type_checking_imports=True, cache_dir=None)
-    file_of = {module: module_file(module, {"pedspec": PACKAGE}) for module in graph.modules}
-    stages = stage_files()
-    hubs = set.intersection(*stages.values()) | {PACKAGE / "__init__.py"}
-    for stage, files in stages.items():
-        for module in (module for module, file in file_of.items() if file in files - hubs):
-            missed = {file_of[other] for other in graph.find_modules_directly_imported_by(module)} - files
-            assert not missed, f"{module}, in the {stage} stage"
+def files(paths):
+    found = (file for path in paths for file in (PACKAGE / path, *(PACKAGE / path).rglob("*")))
+    return {file for file in found if file.is_file() and "__pycache__" not in file.parts}
 
 
-def test_every_data_file_of_the_simulation_belongs_to_a_stage_before_the_export():
-    hashed = set().union(*(files for stage, files in stage_files().items() if stage != "export"))
-    parts = ("assets", "people", "scene", "sensors", "layout")
-    data = {path for part in parts for path in (PACKAGE / part).rglob("*.*") if path.suffix not in (".py", ".pyc")}
-    assert data and data <= hashed
+def upstream(name):
+    return {name}.union(*map(upstream, STAGES[name].needs))
+
+
+def covered(name):
+    return files([*SHARED_CODE, *(path for stage in upstream(name) for path in STAGES[stage].code)])
+
+
+def module_of(file):
+    return ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__")
+
+
+def modules(found):
+    return {module_of(file) for file in found if file.suffix == ".py"}
+
+
+@pytest.fixture(scope="module")
+def graph():
+    backends = {module.partition(".")[0] for listed in BACKENDS.values() for module in listed}
+    options = {"include_external_packages": True, "exclude_type_checking_imports": True, "cache_dir": None}
+    return grimp.build_graph("pedspec", *backends, **options)
+
+
+def imported_by(graph, importers):
+    return {(one, other) for one in importers for other in graph.find_modules_directly_imported_by(one)}
+
+
+def test_the_table_names_only_what_exists():
+    named = [*SHARED_CODE, *INERT, *(path for stage in STAGES.values() for path in stage.code)]
+    assert [path for path in named if not (PACKAGE / path).exists()] == []
+
+
+@pytest.mark.parametrize("name", BEFORE_EXPORT)
+def test_a_stage_and_its_backends_import_only_code_that_its_key_covers(graph, name):
+    backends = {used for start in BACKENDS.get(name, ()) for used in {start, *graph.find_upstream_modules(start)}}
+    importers = modules(files(STAGES[name].code)) | {module for module in backends if module.startswith("pedspec_")}
+    allowed = modules(covered(name) | files(INERT))
+    missed = {
+        pair for pair in imported_by(graph, importers) if pair[1].startswith("pedspec.") and pair[1] not in allowed
+    }
+    assert missed == set()
+
+
+def test_the_shared_code_imports_only_code_that_some_stage_covers(graph):
+    # `make_frame` only calls the stages, for frames that are not stored.
+    allowed = modules(set().union(*map(covered, BEFORE_EXPORT), files([*INERT, "sensors/frame.py"])))
+    pairs = imported_by(graph, modules(files(SHARED_CODE)))
+    assert {pair for pair in pairs if pair[1].startswith("pedspec.") and pair[1] not in allowed} == set()
+
+
+@pytest.mark.parametrize("name", BEFORE_EXPORT)
+def test_a_stage_imports_only_libraries_whose_versions_its_key_holds(graph, name):
+    used = {other for _, other in imported_by(graph, modules(files(STAGES[name].code)))}
+    outside = {other for other in used if not other.startswith("pedspec")} - sys.stdlib_module_names - INERT_LIBRARIES
+    assert outside <= {module for stage in upstream(name) for module in STAGES[stage].libraries}
+
+
+@pytest.mark.parametrize("name", BEFORE_EXPORT)
+def test_a_stage_reads_only_data_that_its_key_covers(name):
+    data = [file for file in files(["."]) if file.suffix != ".py" and "presets" not in file.parts]
+    for module in (file for file in files(STAGES[name].code) if file.suffix == ".py"):
+        calls = (node for node in ast.walk(ast.parse(module.read_text())) if isinstance(node, ast.Call))
+        opening = (call for call in calls if ast.unparse(call.func).endswith(("table", "joinpath", "with_name")))
+        named = {each.value for call in opening for each in call.args if isinstance(each, ast.Constant)}
+        assert {file for file in data if named & {file.name, file.stem}} <= covered(name), module
+
+
+def test_every_file_of_the_simulation_belongs_to_a_stage_before_the_export():
+    simulation = files(["people", "placement", "sensors", "world"]) - files(["sensors/frame.py"])
+    left = simulation - set().union(*map(covered, BEFORE_EXPORT))
+    assert {file for file in left if file.name != "__init__.py"} == set()
+
+
+@pytest.fixture
+def spec(tmp_path):
+    (tmp_path / "spec.yaml").write_text(SMALL_SPEC)
+    return tmp_path / "spec.yaml"
+
+
+def test_a_change_of_light_reruns_the_pictures_and_no_layout_or_scan(spec, tmp_path):
+    copy = shutil.copytree(PACKAGE, tmp_path / "pedspec")
+    script = """
+import pedspec
+from pedspec.engine.keys.recipe import recipe_for
+from pedspec.planner.plan import make_plan
+spec = pedspec.load_spec("spec.yaml")
+print(*(f"{at.stage}:{at.key}" for at in recipe_for(spec).frame(next(make_plan(spec).splits[0].frames_in())).all()))
+"""
+
+    def keys():
+        return set(subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).split())
+
+    before = keys()
+    for name in ("lighting.py", "lighting.yaml", "lamps.py"):
+        with (copy / "world/light" / name).open("a") as file:
+            file.write("# edited\n")
+    assert [key.partition(":")[0] for key in keys() - before] == ["camera"]
 
 
 @pytest.mark.parametrize(
-    "line",
-    [
-        "import os, kit.parts.b as b",
-        "from kit.parts import (\n    a,\n    b,\n)",
-        "def late():\n    from .b import thing",
-        "from . import b",
-        "from ..parts.b import thing",
-        "import_module('kit.parts.b')",
-    ],
+    ("module", "stage"), [("numpy", "lidar"), ("cv2", "camera"), ("scipy", "asset"), ("PIL", "asset")]
 )
-def test_every_way_to_import_is_followed_and_on_to_the_data(tmp_path, line):
-    files = {"a.py": line, "b.py": "table('sizes')", "c.py": "", "sizes.yaml": "", "other.yaml": ""}
-    files["a.py"] += "\nif TYPE_CHECKING:\n    from kit.parts import c\n"
-    (tmp_path / "parts").mkdir()
-    for name, text in files.items():
-        (tmp_path / "parts" / name).write_text(text)
-    assert {path.name for path in reachable([tmp_path / "parts/a.py"], {"kit": tmp_path})} == {
-        "a.py",
-        "b.py",
-        "sizes.yaml",
-    }
-
-
-def test_an_edit_reruns_the_stages_that_use_the_file_though_no_list_names_it(tmp_path):
-    copy = shutil.copytree(PACKAGE, tmp_path / "pedspec")
-    for importer, name in (("sensors/lidar.py", "new_for_lidar"), ("worker/tasks.py", "new_for_tasks")):
-        with (copy / importer).open("a") as file:
-            file.write(f"from pedspec.{name} import thing\n")
-
-    def versions(**edits):
-        for name, text in edits.items():
-            (copy / f"{name}.py").write_text(text)
-        script = (
-            "from pedspec.engine.keys import versions as v; print({s: v._core_version(s) for s in v.stage_files()})"
-        )
-        return eval(subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path))
-
-    first = versions(new_for_lidar="", new_for_tasks="")
-    second, third = versions(new_for_lidar="1"), versions(new_for_tasks="1")
-    assert {stage for stage in first if first[stage] != second[stage]} == {"lidar", "labels", "export"}
-    assert all(second[stage] != third[stage] for stage in first)
+def test_a_librarys_version_is_in_the_keys_and_in_the_lock(spec, monkeypatch, module, stage):
+    loaded, real = pedspec.load_spec(spec), versions._library_version
+    before = recipe_for(loaded)
+    assert provenance(before, ()).libraries[module].startswith(__import__(module).__version__)
+    monkeypatch.setattr(versions, "_library_version", lambda name: "0" if name == module else real(name))
+    assert recipe_for(loaded).versions[stage] != before.versions[stage]

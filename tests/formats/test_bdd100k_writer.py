@@ -2,8 +2,8 @@ import json
 from dataclasses import replace
 
 import pedspec
+from pedspec.model.frame import ClipFrame
 from pedspec.model.labels import IgnoreRegion
-from pedspec.model.series import ClipFrame
 from pedspec.model.spec import Rig
 from tests import known_frames as known
 

@@ -1,9 +1,8 @@
 import pytest
 
-from pedspec.model.frame import Frame
+from pedspec.model.frame import ClipFrame, Frame, Variant
 from pedspec.model.groups import group_of
 from pedspec.model.labels import FrameLabels
-from pedspec.model.series import ClipFrame, Variant
 from pedspec.model.spec import Rig
 
 HASH, OTHER = "98f13708210194c475687be6106a3b84", "3c59dc048e8850243be8079a5c74d079"

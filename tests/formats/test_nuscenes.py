@@ -12,7 +12,7 @@ import pedspec
 from pedspec.errors import InputError
 from pedspec.formats.nuscenes.sensors import channels
 from pedspec.formats.nuscenes.writer import NuScenesWriter
-from pedspec.model.series import ClipFrame
+from pedspec.model.frame import ClipFrame
 from pedspec.model.spec import Rig
 from tests import known_frames as known
 

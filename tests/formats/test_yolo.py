@@ -10,8 +10,8 @@ import pytest
 import yaml
 
 from pedspec.formats.yolo.writer import YoloWriter
+from pedspec.model.frame import ClipFrame
 from pedspec.model.labels import IgnoreRegion
-from pedspec.model.series import ClipFrame
 from pedspec.model.spec import Rig
 from tests import known_frames as known
 

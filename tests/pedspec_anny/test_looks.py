@@ -9,7 +9,8 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from pedspec.model.figure import BONE
-from pedspec.people.gait import ACTIVITIES, Reach, draw_pose
+from pedspec.model.pose import Reach
+from pedspec.people.gait import ACTIVITIES, draw_pose
 from pedspec.people.looks import LOOKS
 from pedspec.people.posing import pose_figure
 from pedspec.world.materials import INDEX

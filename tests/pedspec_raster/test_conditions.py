@@ -4,11 +4,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from pedspec.model.light import Weather
 from pedspec.model.world import World
 from pedspec.sensors.camera.imaging import LIGHT_OF_CODE, base_exposure
 from pedspec.streams import stream
 from pedspec.world.light.lighting import draw_lighting
-from pedspec.world.weather.conditions import Weather
 from tests.pedspec_raster.test_renderer import (
     CAMERA,
     GROUND,

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from pedspec.planner.graph import FRAME_STAGES
+from pedspec.model.stages import FRAME_STAGES
 from tests.clusters import TOKEN
 
 

@@ -4,7 +4,8 @@ import msgspec
 import numpy as np
 import pytest
 
-from pedspec.people.gait import ACTIVITIES, GAITS, Pose, draw_pose
+from pedspec.model.pose import Pose
+from pedspec.people.gait import ACTIVITIES, GAITS, draw_pose
 
 
 @pytest.mark.parametrize("activity", ACTIVITIES)

@@ -7,9 +7,10 @@ import pytest
 from pycocotools.coco import COCO
 
 import pedspec
+from pedspec.model.labels import SEMANTIC_CLASSES
 from pedspec.model.spec import Camera, Mount
 from pedspec.sensors.dense import images as dense
-from pedspec.sensors.dense.images import CLASSES, dense_images
+from pedspec.sensors.dense.images import dense_images
 from pedspec.sensors.tracing import Tracer
 from pedspec.world.props.catalogue import KINDS
 from tests.blocks import RAYS, block_person, cuboid
@@ -44,7 +45,7 @@ def test_each_pixel_has_the_class_and_depth_of_what_it_meets():
         (100, 0): ("sky", 0),
     }
     for (column, row), (name, depth_m) in expected.items():
-        assert CLASSES[images["semantic"][row, column]] == name
+        assert SEMANTIC_CLASSES[images["semantic"][row, column]] == name
         assert images["depth"][row, column] == round(256 * depth_m)
     assert (images["depth"].dtype, images["semantic"].dtype) == (np.uint16, np.uint8)
 
@@ -53,7 +54,7 @@ def test_fisheye_depth_runs_along_the_ray_and_unlit_corners_are_void():
     camera = replace(CAMERA, lens="fisheye", focal_px=(40, 40))
     images = dense_images(Tracer(RAYS, STREET), [], camera)
     assert images["depth"][90, 100] == round(256 * 1.5 / np.sin(1))
-    assert (images["depth"][100, 0], CLASSES[images["semantic"][100, 0]]) == (0, "void")
+    assert (images["depth"][100, 0], SEMANTIC_CLASSES[images["semantic"][100, 0]]) == (0, "void")
 
 
 def test_classes_name_only_props_that_exist():
@@ -73,7 +74,11 @@ def test_adding_them_runs_nothing_else_and_pedestrian_pixels_are_the_masks(small
         )
         masks = [coco.annToMask(person) > 0 for person in coco.imgToAnns[image["id"]]]
         assert np.array_equal(semantic == pedestrian, np.any(masks, axis=0))
-        assert {"sky", "road", "building"} <= {CLASSES[value] for value in np.unique(semantic)} <= set(CLASSES[1:])
+        assert (
+            {"sky", "road", "building"}
+            <= {SEMANTIC_CLASSES[value] for value in np.unique(semantic)}
+            <= set(SEMANTIC_CLASSES[1:])
+        )
         for mask, person in zip(masks, coco.imgToAnns[image["id"]], strict=True):
             assert 0.7 < np.median(depth[mask]) / 256 / person["attributes"]["distance_m"] < 1.05
     assert not pedspec.verify(tmp_path / "out").problems

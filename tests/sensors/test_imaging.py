@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import pedspec
+from pedspec.model.light import Weather
 from pedspec.sensors.camera.imaging import Settings, _blurred, code_light, develop, draw_settings
 from pedspec.sensors.camera.precipitation import add_precipitation
 from pedspec.streams import stream
 from pedspec.world.light.lighting import draw_lighting
-from pedspec.world.weather.conditions import Weather
 
 DAY = draw_lighting("day", "clear", stream(1))
 CLEAN = Settings(noise=0)

@@ -4,11 +4,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from pedspec.model.light import Weather
 from pedspec.sensors.labels.people import box_around, returns_from
 from pedspec.sensors.lidar.scan import scan
 from pedspec.sensors.tracing import NOBODY
 from pedspec.streams import stream
-from pedspec.world.weather.conditions import Weather, draw_weather
+from pedspec.world.weather.conditions import draw_weather
 from tests.blocks import block_person, tracer
 from tests.sensors.test_lidar import LIDAR
 

@@ -9,8 +9,9 @@ from pycocotools import mask as coco_mask
 
 from pedspec.backend import registry
 from pedspec.model.geometry import inside_box
+from pedspec.model.labels import SEMANTIC_CLASSES
 from pedspec.model.spec import Camera, LabelRules, Lidar, Mount, Rig
-from pedspec.sensors.dense.images import CLASSES, dense_images
+from pedspec.sensors.dense.images import dense_images
 from pedspec.sensors.labels.vehicles import vehicle_labels
 from pedspec.sensors.lidar.scan import scan
 from pedspec.sensors.tracing import Tracer
@@ -60,7 +61,7 @@ def test_masks_share_out_exactly_the_vehicle_pixels_of_the_semantic_image(known,
     masks = [decoded(each.sightings["front"]) for each in known.label(camera).values() if each.sightings]
     semantic = dense_images(known.tracer, [], camera)["semantic"]
     assert len(masks) == 3
-    assert np.array_equal(np.sum(masks, axis=0), semantic == CLASSES.index("vehicle"))
+    assert np.array_equal(np.sum(masks, axis=0), semantic == SEMANTIC_CLASSES.index("vehicle"))
 
 
 def test_visibility_and_truncation_tell_the_hidden_and_the_cut_off(known):

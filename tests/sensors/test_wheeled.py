@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from pedspec.model.labels import SEMANTIC_CLASSES
 from pedspec.model.spec import LabelRules
-from pedspec.sensors.dense.images import CLASSES, dense_images
+from pedspec.sensors.dense.images import dense_images
 from pedspec.sensors.labels.people import box_around, sightings
 from pedspec.sensors.lidar.scan import scan
 from pedspec.sensors.tracing import NOBODY
@@ -42,7 +43,7 @@ def test_its_points_and_pixels_are_there_but_are_not_a_pedestrians(pusher):
     assert on_block.sum() > 20 and (found.owners[on_block] == NOBODY).all() and (found.owners == 0).any()
     images = dense_images(tracer(), [pusher], CAMERA)
     assert images["depth"][120, 200] == 9 * 256
-    assert [CLASSES[images["semantic"][row, 200]] for row in (80, 120)] == ["pedestrian", "furniture"]
+    assert [SEMANTIC_CLASSES[images["semantic"][row, 200]] for row in (80, 120)] == ["pedestrian", "furniture"]
 
 
 def test_gear_that_belongs_is_in_the_box_but_is_no_label_when_it_shows_alone(pusher):

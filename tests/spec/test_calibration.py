@@ -11,10 +11,10 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pedspec.model.axes import mount_along
 from pedspec.model.geometry import project, transform, vehicle_from_sensor
 from pedspec.model.spec import Mount
 from pedspec.sensors.views import lidar_view
-from pedspec.spec.calibration.axes import mount_along
 from pedspec.spec.layers import presets
 from pedspec.spec.load import load_resolved
 

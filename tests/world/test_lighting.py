@@ -2,8 +2,9 @@ import msgspec
 import numpy as np
 import pytest
 
+from pedspec.model.light import Lighting
 from pedspec.streams import stream
-from pedspec.world.light.lighting import Lighting, draw_lighting
+from pedspec.world.light.lighting import draw_lighting
 
 
 def draws(time, weather):

@@ -12,14 +12,13 @@ from pedspec.engine.cache.files import cache_root
 from pedspec.model.arrays import Floats, Image
 from pedspec.model.figure import Figure
 from pedspec.model.geometry import vehicle_from_sensor
+from pedspec.model.light import Lighting, Weather
+from pedspec.model.pose import Pose
 from pedspec.model.spec import Camera, Mount
 from pedspec.model.world import Pedestrian, World
-from pedspec.people.gait import Pose
 from pedspec.people.posing import Body, pose_figure
 from pedspec.sensors.camera.picture import take_picture
 from pedspec.streams import stream
-from pedspec.world.light.lighting import Lighting
-from pedspec.world.weather.conditions import Weather
 
 _GREY = (0.3, 0.3, 0.3)
 _LIGHT = Lighting(

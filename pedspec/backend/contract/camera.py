@@ -16,13 +16,14 @@ from pedspec.backend.contract.shapes import GROUND, box, person, plain, quad
 from pedspec.backend.protocols import CameraBackend
 from pedspec.model.arrays import Floats, Image
 from pedspec.model.geometry import project
+from pedspec.model.light import Lighting
 from pedspec.model.mesh import Mesh, Texture
 from pedspec.model.spec import Camera, Mount, Vec3
 from pedspec.model.world import Pedestrian, World
 from pedspec.sensors.camera.imaging import LIGHT_OF_CODE, base_exposure
 from pedspec.streams import stream
-from pedspec.world.light.lighting import Lighting, draw_lighting
-from pedspec.world.tables import table
+from pedspec.world.light.lighting import draw_lighting, skies_by_time
+from pedspec.world.weather.conditions import weathers
 
 CAMERA = Camera("front", Mount((0, 0, 1.65)), (48, 32), (40, 40), (23.5, 15.5))
 # The sun is behind the camera.
@@ -112,7 +113,7 @@ class CameraContract(Repeatable):
         assert np.abs(np.log(share)).max() < 0.3, f"matt ground has {share} of its light; see imaging.code_light"
 
     def test_every_condition_that_it_declares_shows_the_road(self, running: CameraBackend) -> None:
-        known = {"time": tuple(table("lighting")), "weather": tuple(table("weather"))}
+        known = {"time": tuple(skies_by_time()), "weather": tuple(weathers())}
         declared = [self.backend.capabilities.get(key) or values for key, values in known.items()]
         for time, weather in product(*declared):
             assert time in known["time"] and weather in known["weather"], f"no spec has {time} with {weather}"

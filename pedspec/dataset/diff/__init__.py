@@ -1,1 +1,1 @@
-"""`pedspec diff`: what differs between two specs or two datasets, and why."""
+"""What differs between two datasets, and why."""

@@ -10,8 +10,9 @@ import yaml
 
 from pedspec.dataset.diff.inputs import SOURCE
 from pedspec.dataset.diff.model import InputChange, KeyChange
-from pedspec.dataset.manifest import Entry
+from pedspec.model.dataset import Entry
 from pedspec.model.spec import SYNTHETIC
+from pedspec.model.stages import STAGES
 
 Effect = Literal["members", "picture", "scan", "labels"]
 UNKNOWN = "nothing that the locks record"
@@ -48,7 +49,7 @@ class Causes:
             found += [
                 _named(change)
                 for change in self._inputs
-                if any(set(effects) & set(_rules()["stages"].get(stage, ())) for stage in change.stages)
+                if any(set(effects) & set(STAGES[stage].changes) for stage in change.stages if stage in STAGES)
             ]
         else:
             files = [c for c in self._inputs if c.name == f"{SOURCE} {source}"]

@@ -1,15 +1,6 @@
 # What a change can do to a frame. `members` is whether, and in which split, the frame is in the dataset.
 # A layout decides where everyone stands, so whatever changes it can change all that the sensors make of it.
 
-# By the stage whose code, backend, files or device changed.
-stages:
-  texture: [picture]
-  body: &layout [picture, scan, labels]
-  scene: *layout
-  camera: [picture]
-  lidar: [scan, labels]
-  labels: [labels]
-
 # By dotted key; the first pattern that matches its start counts. `only` narrows it to frames that are synthetic, real,
 # or of the key's own scenario. A key under `splits.NAME` or `sources.NAME` concerns only those frames, and is matched
 # from the start or from after that name. PRIMARY is the sensor that the quotas count.
@@ -25,7 +16,7 @@ keys:
   - {pattern: 'sources', does: [members, labels]}
   - {pattern: 'population\.textures|render', does: [picture], only: synthetic}
   - {pattern: 'scenarios\.\d+\.(time|weather)', does: [picture, scan, labels], only: scenario}
-  - {pattern: 'scenarios\.\d+\.(street|zones|activities|grouped|distance)', does: *layout, only: scenario}
+  - {pattern: 'scenarios\.\d+\.(street|zones|activities|grouped|distance)', does: &layout [picture, scan, labels], only: scenario}
   - {pattern: 'rig\.cameras\.[^.]+\.(exposure|bloom|blur|motion_blur|noise|jpeg_quality|contrast|saturation|color_cast|veil|sharpening)', does: [picture], only: synthetic}
   - {pattern: 'rig\.lidars\.[^.]+\.(noise|dropout|divergence|ring_noise|intensity_\w+)', does: [scan, labels], only: synthetic}
   - {pattern: 'rig\.(cameras|lidars)\.PRIMARY', does: *layout, only: synthetic}

@@ -10,13 +10,13 @@ from pedspec.dataset.diff.causes import Causes, Effect
 from pedspec.dataset.diff.edits import Copy
 from pedspec.dataset.diff.inputs import Inputs, changed_inputs, changed_machine
 from pedspec.dataset.diff.keys import changed_keys
-from pedspec.dataset.diff.model import CHANGES, Change, Difference, Edit, FrameChange
+from pedspec.dataset.diff.model import CHANGES, Change, Difference, Edit, FrameChange, split_sizes
 from pedspec.dataset.diff.records import moved_boxes, read_labels, same_labels
 from pedspec.dataset.diff.shifts import Census, shifts
-from pedspec.dataset.manifest import MANIFEST, Entry, read_manifest
+from pedspec.dataset.manifest import MANIFEST, read_manifest
 from pedspec.dataset.tree import REPORT
-from pedspec.engine.changes.specs import split_sizes
 from pedspec.formats import native
+from pedspec.model.dataset import Entry
 
 _SENSED: tuple[Change, Change] = ("rerendered", "rescanned")
 _EFFECTS: dict[Change, Effect] = {

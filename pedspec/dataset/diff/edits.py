@@ -10,11 +10,12 @@ from tempfile import TemporaryDirectory
 from pedspec.dataset.diff.label_files import edited_boxes, holds_boxes
 from pedspec.dataset.diff.model import BoxChange, Edit, Side
 from pedspec.dataset.lock import LOCK
-from pedspec.dataset.manifest import Entry, File, read_manifest
+from pedspec.dataset.manifest import read_manifest
 from pedspec.dataset.read import finished_lock, read_frame
 from pedspec.dataset.tree import Tree, in_layout
 from pedspec.errors import PedspecError
 from pedspec.formats import exports, native
+from pedspec.model.dataset import Entry, File
 
 _READ = os.O_RDONLY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 _LABELS = (".txt", ".json")

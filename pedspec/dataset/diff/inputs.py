@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 from pedspec import __version__
 from pedspec.dataset.diff.model import InputChange
-from pedspec.dataset.lock import BackendRecord, InputRecord, Lock, Provenance
-from pedspec.engine.keys.versions import KIND_OF_STAGE
-from pedspec.world.assets.library import STAGE_OF_ASSET
+from pedspec.dataset.lock import Provenance
+from pedspec.model.dataset import BackendRecord, InputRecord, Lock
+from pedspec.model.stages import STAGE_OF_ASSET, STAGE_OF_BACKEND, STAGES
 
-_STAGE_OF_KIND: dict[str, str] = {kind: stage for stage, kind in KIND_OF_STAGE.items()}
 _HASH_DIGITS = 12
 SOURCE = "source"  # stands for a stage, in a file that real frames are read from
 
@@ -20,14 +19,15 @@ class Inputs:
     backends: Sequence[BackendRecord]
     code: Mapping[str, str]
     files: Sequence[InputRecord]
+    libraries: Mapping[str, str]  # empty in a lock that does not record them
 
     @classmethod
     def locked(cls, lock: Lock) -> "Inputs":
-        return cls(lock.pedspec_version, lock.backends, lock.code, lock.inputs)
+        return cls(lock.pedspec_version, lock.backends, lock.code, lock.inputs, lock.libraries or {})
 
     @classmethod
     def present(cls, provenance: Provenance) -> "Inputs":
-        return cls(__version__, provenance.backends, provenance.code, provenance.inputs)
+        return cls(__version__, provenance.backends, provenance.code, provenance.inputs, provenance.libraries)
 
 
 def changed_inputs(before: Inputs, after: Inputs) -> list[InputChange]:
@@ -35,12 +35,12 @@ def changed_inputs(before: Inputs, after: Inputs) -> list[InputChange]:
     changes, explained = [], set()
     backends = {backend.kind: backend for backend in before.backends}
     for new in after.backends:
-        old, stage = backends.get(new.kind), _STAGE_OF_KIND[new.kind]
+        old, stage = backends.get(new.kind), STAGE_OF_BACKEND[new.kind]
         if old is None or (old.name, old.version) != (new.name, new.version):
             explained.add(stage)
         if old and old.name == new.name and old.version != new.version:  # another name is a key of the spec
             changes.append(InputChange("backend", f"backend {new.name}", old.version, new.version, (stage,)))
-    explained |= {_STAGE_OF_KIND[kind] for kind in backends.keys() - {backend.kind for backend in after.backends}}
+    explained |= {STAGE_OF_BACKEND[kind] for kind in backends.keys() - {backend.kind for backend in after.backends}}
     stages = tuple(stage for stage, code in after.code.items() if code != before.code.get(stage))
     stages = tuple(stage for stage in stages if stage not in explained)
     if before.version != after.version:
@@ -54,10 +54,14 @@ def changed_inputs(before: Inputs, after: Inputs) -> list[InputChange]:
 
 
 def changed_machine(before: Inputs, after: Inputs) -> Iterator[InputChange]:
+    for name, version in after.libraries.items():
+        if version != before.libraries.get(name, version):
+            users = tuple(stage for stage in STAGES if name in STAGES[stage].libraries)
+            yield InputChange("library", name, before.libraries[name], version, users)
     backends = {(backend.kind, backend.name): backend for backend in before.backends}
     for new in after.backends:
         if old := backends.get((new.kind, new.name)):
-            stages = (_STAGE_OF_KIND[new.kind],)
+            stages = (STAGE_OF_BACKEND[new.kind],)
             if old.device != new.device:
                 yield InputChange("device", f"device of {new.name}", old.device, new.device, stages)
             for name, version in new.libraries.items():
@@ -66,7 +70,7 @@ def changed_machine(before: Inputs, after: Inputs) -> Iterator[InputChange]:
 
 
 def _changed_files(before: Inputs, after: Inputs) -> Iterator[InputChange]:
-    stages = {backend.name: _STAGE_OF_KIND[backend.kind] for backend in (*before.backends, *after.backends)}
+    stages = {backend.name: STAGE_OF_BACKEND[backend.kind] for backend in (*before.backends, *after.backends)}
     stages |= STAGE_OF_ASSET
     stages[SOURCE] = SOURCE  # a file's name starts with what reads it
     old, new = ({file.name: file.sha256 for file in side.files} for side in (before, after))

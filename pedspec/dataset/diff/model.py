@@ -1,5 +1,6 @@
 """What a comparison finds. `--format json` prints these as they are."""
 
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any, Literal
 
@@ -124,3 +125,12 @@ class Difference(Struct, kw_only=True):
     files: list[str] = []  # that differ although no frame does
     edits: list[Edit] = []
     shifts: list[Shift] = []
+
+
+Sizes = Mapping[tuple[str, str], int | None]  # frames, by split and source
+
+
+def split_sizes(before: Sizes, after: Sizes) -> list[SplitSize]:
+    splits = [split for split, _ in (*after, *before)]
+    keys = sorted({**after, **before}, key=lambda key: splits.index(key[0]))
+    return [SplitSize(*key, before.get(key, 0), after.get(key, 0)) for key in keys]

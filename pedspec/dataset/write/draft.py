@@ -8,14 +8,15 @@ from pathlib import Path
 import msgspec
 
 from pedspec import __version__
-from pedspec.dataset.lock import LOCK, Lock, Provenance
-from pedspec.dataset.manifest import MANIFEST, Entry, File
+from pedspec.dataset.lock import LOCK, Provenance
+from pedspec.dataset.manifest import MANIFEST
 from pedspec.dataset.quotas import quota_groups
 from pedspec.dataset.tree import REPORT
 from pedspec.dataset.write import journal
 from pedspec.dataset.write.packing import Order, Packer, Parcel
 from pedspec.dataset.write.stage import Stage, as_message, discard_stage
 from pedspec.formats.writer import LARGE_SPLIT, IndexFile, Spool
+from pedspec.model.dataset import Entry, File, Lock
 from pedspec.model.frame import Frame
 from pedspec.model.spec import Spec
 
@@ -71,6 +72,7 @@ class Draft:
                 spec=dict(spec.resolved),
                 backends=list(provenance.backends),
                 code=dict(provenance.code),
+                libraries=dict(provenance.libraries),
                 inputs=list(provenance.inputs),
                 frames={name: split.frames + split.copies for name, split in survey.splits.items()},
                 quotas=self._groups,

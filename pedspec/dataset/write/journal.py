@@ -15,10 +15,10 @@ from enum import IntEnum
 from functools import lru_cache
 from pathlib import Path
 
-from pedspec.dataset.manifest import File
 from pedspec.dataset.tree import PARTIAL, Tree, in_layout
 from pedspec.errors import PedspecError
 from pedspec.formats.yolo.writer import cached_copies
+from pedspec.model.dataset import File
 
 STAGE = f"{PARTIAL}/stage"
 STAGED_A_FOLDER = 10_000

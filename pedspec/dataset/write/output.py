@@ -9,7 +9,7 @@ from pathlib import Path
 import filelock
 
 from pedspec import __version__
-from pedspec.dataset.lock import LOCK, Lock, Provenance, read_lock
+from pedspec.dataset.lock import LOCK, Provenance, read_lock
 from pedspec.dataset.manifest import read_manifest
 from pedspec.dataset.tree import PARTIAL, Tree
 from pedspec.dataset.write import journal
@@ -17,6 +17,7 @@ from pedspec.dataset.write.draft import Draft
 from pedspec.dataset.write.stage import as_message, discard_stage
 from pedspec.errors import PedspecError
 from pedspec.formats import native
+from pedspec.model.dataset import Lock
 from pedspec.model.frame import Frame
 from pedspec.model.spec import Spec
 from pedspec.paths import LITTER

@@ -11,11 +11,11 @@ from typing import Any
 
 import msgspec
 
-from pedspec.dataset.manifest import File
 from pedspec.dataset.tree import Tree, mark
 from pedspec.dataset.write import journal
 from pedspec.formats import exports, native
 from pedspec.formats.writer import Writer
+from pedspec.model.dataset import File
 from pedspec.model.frame import Blob, Frame
 
 

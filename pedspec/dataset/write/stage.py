@@ -10,13 +10,14 @@ from pathlib import Path
 import msgspec
 
 from pedspec.dataset.lock import LOCK, read_lock
-from pedspec.dataset.manifest import MANIFEST, File, read_manifest
+from pedspec.dataset.manifest import MANIFEST, read_manifest
 from pedspec.dataset.tree import Tree, in_layout, mark
 from pedspec.dataset.write import journal
 from pedspec.dataset.write.journal import Turn
 from pedspec.dataset.write.packing import Parcel, Shelves
 from pedspec.errors import PedspecError
 from pedspec.formats.standard_splits import BLANK_FRAME_FOLDERS
+from pedspec.model.dataset import File
 
 _FILES = msgspec.msgpack.Decoder(list[File])
 

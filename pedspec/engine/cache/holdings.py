@@ -20,7 +20,7 @@ import filelock
 
 from pedspec.backend import registry
 from pedspec.engine.cache.files import listed
-from pedspec.planner.graph import FRAME_STAGES, STAGES
+from pedspec.model.stages import FRAME_STAGES, STAGES
 
 RUNNING = "running"  # where each compile that is running has a lock, and a file beside it
 LEFTOVERS = "leftovers"

@@ -7,9 +7,10 @@ from typing import Any
 from pedspec.dataset.diff.inputs import Inputs, changed_inputs
 from pedspec.dataset.diff.keys import changed_keys
 from pedspec.dataset.diff.sections import shown
-from pedspec.dataset.lock import Lock, Provenance, read_lock
+from pedspec.dataset.lock import Provenance, read_lock
 from pedspec.dataset.read import finished_lock
 from pedspec.errors import InputError, PedspecError
+from pedspec.model.dataset import Lock
 
 _MOST_NAMED = 50
 

@@ -9,8 +9,8 @@ from pedspec.dataset.diff.model import Rerun
 from pedspec.engine.cache.files import Address
 from pedspec.engine.keys.recipe import Recipe
 from pedspec.model.arrays import Bools, Ints
+from pedspec.model.split_plan import Plan, SplitPlan
 from pedspec.planner.graph import task_graph
-from pedspec.planner.plan import Plan, SplitPlan
 
 
 def reruns(before: Plan, old: Recipe, after: Plan, new: Recipe) -> tuple[dict[str, Rerun], int]:

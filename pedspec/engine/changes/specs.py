@@ -1,26 +1,26 @@
 """Two specs, or a spec and the lock of a dataset, compared without compiling either."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pedspec.dataset.diff.inputs import SOURCE, Inputs, changed_inputs
 from pedspec.dataset.diff.keys import changed_keys
-from pedspec.dataset.diff.model import Difference, KeyChange, QuotaChange, Rerun, SplitSize
-from pedspec.dataset.lock import LOCK, Lock
+from pedspec.dataset.diff.model import Difference, KeyChange, QuotaChange, Rerun, Sizes, split_sizes
+from pedspec.dataset.lock import LOCK
 from pedspec.digest import digest
 from pedspec.engine.changes.reruns import reruns
 from pedspec.engine.keys.provenance import provenance
 from pedspec.engine.keys.recipe import Recipe, recipe_for
+from pedspec.model.dataset import Lock
 from pedspec.model.spec import SYNTHETIC, Spec
-from pedspec.planner.plan import Plan, make_plan
+from pedspec.model.split_plan import Plan
+from pedspec.planner.plan import make_plan
 from pedspec.spec.diagnostics import Problems
 from pedspec.spec.layers import Layers
 from pedspec.spec.load import load_resolved, load_spec
 from pedspec.spec.tree import Node
-
-Sizes = Mapping[tuple[str, str], int | None]  # frames, by split and source
 
 
 @dataclass(frozen=True)
@@ -86,12 +86,6 @@ def _same_place(key: KeyChange, before: Path, after: Path) -> bool:
     """A resolved path is relative to its spec, so two specs in two folders spell one place in two ways."""
     paths = [value for value in (key.before, key.after) if isinstance(value, str)]
     return len(paths) == 2 and os.path.realpath(before / paths[0]) == os.path.realpath(after / paths[1])
-
-
-def split_sizes(before: Sizes, after: Sizes) -> list[SplitSize]:
-    splits = [split for split, _ in (*after, *before)]
-    keys = sorted({**after, **before}, key=lambda key: splits.index(key[0]))
-    return [SplitSize(*key, before.get(key, 0), after.get(key, 0)) for key in keys]
 
 
 def _sizes(spec: Spec) -> Sizes:

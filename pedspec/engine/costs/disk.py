@@ -17,9 +17,9 @@ from pedspec.engine.keys.inventory import take_inventory
 from pedspec.engine.keys.recipe import Recipe
 from pedspec.errors import PedspecError
 from pedspec.model.spec import SYNTHETIC
+from pedspec.model.split_plan import Plan
 from pedspec.planner.graph import task_graph
 from pedspec.planner.mix import Draw
-from pedspec.planner.plan import Plan
 
 _SAMPLED = 200  # frames of a split, whose files are looked for in the output
 

@@ -17,10 +17,9 @@ from pedspec.engine.costs.workload import Terms, face_prices, people_a_frame, pr
 from pedspec.engine.keys.devices import machine_folder
 from pedspec.errors import PedspecError
 from pedspec.model.spec import DENSE_EXPORTS, Spec
-from pedspec.planner.graph import FRAME_STAGES
+from pedspec.model.stages import FRAME_STAGES, PEOPLE_STAGES
 
-_PEOPLE_STAGES = ("texture", "asset")
-_STAGES = (*_PEOPLE_STAGES, *FRAME_STAGES)
+_STAGES = (*PEOPLE_STAGES, *FRAME_STAGES)
 _CPU_STAGES = ("asset", "scene", "lidar", "labels")  # they tell how fast this machine is, whatever its GPU
 _REMEMBERED = 12  # compiles
 _FADING = 0.7  # the weight of a compile, against the one after it
@@ -118,7 +117,7 @@ class Estimator:
                 if (count := tasks.get(stage, 0))
             )
 
-        people, frames = work(_PEOPLE_STAGES), work(FRAME_STAGES)
+        people, frames = work(PEOPLE_STAGES), work(FRAME_STAGES)
         frames += (staged - tasks.get("scene", 0)) * self._seconds("scene", staged / jobs) * prices()["restaging"]
         frames += staged * prices()["frame"] * slowness
         workers = bool(people) * (start["people"] + face_prices(spec)["start"]) + bool(staged) * start["frames"]

@@ -6,8 +6,8 @@ from itertools import groupby
 
 from pedspec.engine.cache.files import Address
 from pedspec.engine.keys.recipe import SHELF_FRAMES, Recipe
-from pedspec.planner.graph import FRAME_STAGES
-from pedspec.planner.plan import Plan
+from pedspec.model.split_plan import Plan
+from pedspec.model.stages import FRAME_STAGES
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,11 @@ import msgspec
 
 from pedspec.backend import registry
 from pedspec.backend.protocols import Reject
-from pedspec.dataset.lock import BackendRecord, InputRecord, Provenance
+from pedspec.dataset.lock import Provenance
 from pedspec.engine.keys.recipe import Recipe
 from pedspec.engine.keys.versions import choices, code_versions, hash_tree, libraries, option_paths
+from pedspec.model.dataset import BackendRecord, InputRecord
+from pedspec.model.stages import STAGES
 from pedspec.world.assets.files import fingerprint
 
 
@@ -39,7 +41,8 @@ def provenance(
         inputs.append(InputRecord(f"{asset.kind} {asset.name}", fingerprint(asset), asset.licence, asset.commercial))
     # A calibration is a table of measurements, which puts nothing of anyone's work into a dataset.
     inputs += [InputRecord(f"calibration {name}", sha256, "none", True) for name, sha256 in recipe.spec.calibrations]
-    return Provenance(backends, [*inputs, *sources], rejects, code_versions(recipe.spec))
+    used = libraries(sorted({module for stage in STAGES.values() for module in stage.libraries}))
+    return Provenance(backends, [*inputs, *sources], rejects, code_versions(recipe.spec), used)
 
 
 def _terms(path: Path) -> _Terms:

@@ -9,11 +9,11 @@ from pedspec.digest import digest
 from pedspec.engine.cache.files import Address, Store, cache_root
 from pedspec.engine.keys.devices import Machine
 from pedspec.engine.keys.versions import stage_versions
+from pedspec.model.assets import OpenAsset
 from pedspec.model.identity import Identity
 from pedspec.model.plan import FramePlan
 from pedspec.model.spec import IMAGING_KEYS, RESPONSE_KEYS, Camera, Lidar, Spec
 from pedspec.planner.pool import shared_face
-from pedspec.world.assets.library import Library, open_library
 from pedspec.world.roads.rig_footprint import exposed_sensors
 from pedspec.world.weather.conditions import weather_ranges
 
@@ -41,9 +41,10 @@ class Recipe:
     versions: Mapping[str, str]  # by stage
     devices: Mapping[str, str]  # by the stages that make pixels: texture and camera
 
-    def open_assets(self) -> Library:
-        """Make the spec's assets those that this process finds by name."""
-        return open_library(self.spec.assets, digest(self.versions))
+    @cached_property
+    def assets(self) -> tuple[OpenAsset, ...]:
+        """A worker keeps a recipe from task to task, and with it what has been read of these."""
+        return tuple(OpenAsset(asset, digest(self.versions)) for asset in self.spec.assets)
 
     def face_of(self, identity: Identity) -> Identity:
         """Whose face they wear."""
@@ -55,7 +56,7 @@ class Recipe:
 
     def asset(self, identity: Identity) -> Address:
         if (address := self._assets.get(identity)) is None:
-            key = digest(self.versions["body"], self.texture(identity).key, identity)
+            key = digest(self.versions["asset"], self.texture(identity).key, identity)
             address = self._assets[identity] = Address("asset", key[:2], key)
         return address
 
@@ -89,7 +90,7 @@ class Recipe:
             "scene",
             (spec.seed, frame.split, frame.index, series),
             (scenario.street, scenario.zones, scenario.activities, scenario.grouped, scenario.distance_m),
-            (self.versions["body"], frame.people, frame.appearances),
+            (self.versions["asset"], frame.people, frame.appearances),
             exposed_sensors(spec.rig),
             (_geometry(spec.rig.primary), replace(spec.labels, box="visible", vehicles=False, box3d_size=None)),
         )

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pedspec.dataset.as_source import CompiledReader
-from pedspec.dataset.lock import InputRecord
 from pedspec.dataset.write.packing import Parcel
 from pedspec.digest import digest
 from pedspec.engine.cache.files import cache_root
@@ -16,6 +15,7 @@ from pedspec.formats.faults import BadFile
 from pedspec.formats.reader import Record
 from pedspec.formats.sources.files import SourceFiles, open_hash_cache
 from pedspec.formats.sources.index import Index
+from pedspec.model.dataset import InputRecord
 from pedspec.model.frame import Frame
 from pedspec.model.geometry import inside_box, transform, vehicle_from_sensor
 from pedspec.model.labels import PersonLabel

@@ -10,7 +10,7 @@ from pedspec.engine.keys.recipe import Recipe
 from pedspec.errors import PedspecError
 from pedspec.model.identity import Identity
 from pedspec.model.plan import FramePlan
-from pedspec.planner.plan import Plan
+from pedspec.model.split_plan import Plan
 from pedspec.streams import stream
 
 _TYPED = re.compile(r"\s*(\d{1,9})\s*/\s*(\d{1,9})\s*", re.ASCII)

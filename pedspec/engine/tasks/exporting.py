@@ -10,13 +10,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from pedspec.dataset.manifest import File
 from pedspec.dataset.write.packing import Order, Packer, Parcel, Shelves
 from pedspec.dataset.write.stage import as_message
 from pedspec.engine.cache.files import Address
 from pedspec.engine.costs.ledger import Cost
 from pedspec.engine.keys.recipe import Recipe
 from pedspec.engine.tasks.results import finished_frame, read_result
+from pedspec.model.dataset import File
 from pedspec.model.plan import FramePlan
 
 

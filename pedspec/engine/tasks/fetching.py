@@ -13,7 +13,6 @@ class Fetcher:
         self.recipe = recipe
         self.costs: list[Cost] = []
         self.made: dict[Address, bytes] = {}
-        recipe.open_assets()
 
     def fetch(self, address: Address, make: Callable[[], bytes]) -> bytes:
         """A stored result, made first if it is missing or damaged."""

@@ -13,10 +13,11 @@ from pedspec.engine.keys.recipe import Recipe
 from pedspec.engine.tasks.backends import backend, pixel_backend
 from pedspec.engine.tasks.fetching import Fetcher
 from pedspec.engine.tasks.results import pack_picture, picture_gain
-from pedspec.engine.tasks.scenes import SceneMaker
+from pedspec.engine.tasks.scenes import SceneMaker, encode_layout
 from pedspec.formats.codecs import decode_image, encode_image, encode_photograph
 from pedspec.model.arrays import Array, Image
 from pedspec.model.frame import Blob, Frame
+from pedspec.model.light import Lighting
 from pedspec.model.plan import FramePlan
 from pedspec.model.spec import DENSE_EXPORTS, Camera, Lidar
 from pedspec.model.world import World
@@ -25,7 +26,6 @@ from pedspec.sensors.dense.images import dense_images
 from pedspec.sensors.frame import Backends, make_frame
 from pedspec.sensors.labels.scene import label_scene
 from pedspec.sensors.lidar.scan import Scan, scan_scene
-from pedspec.world.light.lighting import Lighting
 
 _ENCODERS: dict[str, Callable[[Image], bytes]] = {
     "png": encode_photograph,
@@ -38,7 +38,7 @@ def cache_frame(recipe: Recipe, plan: FramePlan, made: dict[Address, bytes] | No
     spec, addresses, fetcher = recipe.spec, recipe.frame(plan), Fetcher(recipe)
     scenes = SceneMaker(fetcher)
     built = cache(partial(scenes.scene, plan))
-    fetcher.fetch(addresses.scene, lambda: msgspec.msgpack.encode(built()[0].layout))
+    fetcher.fetch(addresses.scene, lambda: encode_layout(built()[0].layout))
     scene, tracer = built()
     gains = cache(partial(_base_gains, scenes, plan))
 

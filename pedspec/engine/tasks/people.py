@@ -23,7 +23,7 @@ from pedspec.people.heads import checked_figure
 def check_assets(recipe: Recipe) -> None:
     from pedspec.people.imports import read_all  # SciPy is slow to import, and only assets need it
 
-    read_all(recipe.open_assets())
+    read_all(recipe.assets)
 
 
 def prepare_bodies(recipe: Recipe) -> None:
@@ -64,7 +64,9 @@ def _build(fetcher: Fetcher, identity: Identity) -> bytes:
     """A figure whose head has passed. Its rejects are stored apart, so that the report need not read it."""
     recipe = fetcher.recipe
     builder, painter = backend(recipe, "asset"), partial(pixel_backend, recipe, "texture")
-    figure, rejects = checked_figure(identity, _face(fetcher, identity), builder, painter, recipe.face_of(identity))
+    figure, rejects = checked_figure(
+        identity, _face(fetcher, identity), builder, painter, recipe.face_of(identity), recipe.assets
+    )
     recipe.store.put(recipe.head_rejects(identity), msgspec.msgpack.encode(rejects))
     return figure.to_bytes()
 

@@ -13,9 +13,8 @@ from pedspec.engine.keys.recipe import FrameAddresses
 from pedspec.errors import PedspecError
 from pedspec.model.frame import Blob, Frame
 from pedspec.model.labels import FrameLabels
-from pedspec.model.plan import FramePlan
+from pedspec.model.plan import FramePlan, synthetic_frame
 from pedspec.model.spec import DENSE_EXPORTS, Spec
-from pedspec.model.synthetic import synthetic_frame
 
 _GAIN = struct.Struct("<d")
 

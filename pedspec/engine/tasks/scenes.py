@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import msgspec
 
@@ -10,15 +11,22 @@ from pedspec.engine.keys.recipe import Recipe
 from pedspec.engine.tasks.backends import backend
 from pedspec.engine.tasks.fetching import Fetcher
 from pedspec.engine.tasks.people import fetch_figure
+from pedspec.model.layout import Layout
 from pedspec.model.plan import FramePlan
 from pedspec.model.scene import Scene
 from pedspec.placement.arrange import arrange, pose_layout
-from pedspec.placement.layout import Actor, Layout
+from pedspec.placement.layout import Actor
 from pedspec.placement.motion import ClipMotion, layout_at, plan_motion
 from pedspec.placement.refit import refit
 from pedspec.sensors.tracing import Tracer
 
+T = TypeVar("T")
 _last_clip: dict[Address, ClipMotion] = {}  # a worker mostly gets several frames of one clip in a row
+
+
+def encode_layout(layout: Layout | ClipMotion) -> bytes:
+    """An asset is stored as its name. Keys hold the assets' hashes, so a name cannot mean two things."""
+    return msgspec.msgpack.encode(layout, enc_hook=lambda opened: opened.asset.name)
 
 
 @dataclass(frozen=True)
@@ -34,9 +42,13 @@ class SceneMaker:
         """It stores no layout: that is for the frame's own task."""
         spec, actors, rays = self.recipe.spec, self._actors(plan), backend(self.recipe, "rays")
         layout = self._stored_or_derived(plan)
-        posed = pose_layout(layout, actors, rays) if layout else arrange(spec, plan, actors, rays)
+        posed = pose_layout(layout, actors, rays) if layout else arrange(spec, plan, actors, rays, self.recipe.assets)
         figures = tuple(actor.figure for actor in actors)
-        return Scene(plan, spec.seed, spec.labels, posed.layout, figures, posed.world), posed.tracer
+        return Scene(plan, spec.seed, spec.labels, posed.layout, figures, posed.world, self.recipe.assets), posed.tracer
+
+    def _decode(self, stored: bytes, kind: type[T]) -> T:
+        assets = {opened.asset.name: opened for opened in self.recipe.assets}
+        return msgspec.msgpack.decode(stored, type=kind, dec_hook=lambda _, name: assets[name])
 
     def _actors(self, plan: FramePlan) -> Sequence[Actor]:
         return [Actor(fetch_figure(self.fetcher, one), self.recipe.asset(one).key) for one in plan.people]
@@ -44,7 +56,7 @@ class SceneMaker:
     def _stored_or_derived(self, plan: FramePlan) -> Layout | None:
         """None for a still that has yet to be laid out."""
         if stored := self.recipe.store.get(self.recipe.frame(plan).scene):
-            return msgspec.msgpack.decode(stored, type=Layout)
+            return self._decode(stored, Layout)
         if plan.base and plan.change:
             layout = self._stored_or_derived(plan.base) or self.scene(plan.base)[0].layout
             if plan.change.attribute != "age":
@@ -58,10 +70,12 @@ class SceneMaker:
         address = self.recipe.clip_motion(plan)
         if address not in _last_clip:
             if (stored := self.recipe.store.get(address)) is None:
-                made = plan_motion(self.recipe.spec, plan, self._actors(plan), backend(self.recipe, "rays"))
-                stored = msgspec.msgpack.encode(made)
+                made = plan_motion(
+                    self.recipe.spec, plan, self._actors(plan), backend(self.recipe, "rays"), self.recipe.assets
+                )
+                stored = encode_layout(made)
                 if self.shares_clips:
                     self.recipe.store.put(address, stored)
             _last_clip.clear()
-            _last_clip[address] = msgspec.msgpack.decode(stored, type=ClipMotion)
+            _last_clip[address] = self._decode(stored, ClipMotion)
         return _last_clip[address]

@@ -5,21 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pedspec import formats
 from pedspec.digest import digest
 from pedspec.engine.keys.recipe import recipe_for
-from pedspec.engine.keys.versions import hash_tree
+from pedspec.engine.keys.versions import code_version
 from pedspec.errors import InputError
 from pedspec.evaluation.bench.model import SENSORS, Benchmark, Boxes, Row, TestSet
 from pedspec.evaluation.bench.scale import shrunk_frames
 from pedspec.formats.reader import Record
 from pedspec.formats.sources.index import Index, read_index
 from pedspec.model.spec import SYNTHETIC, RealSource, Spec
+from pedspec.model.split_plan import Plan
 from pedspec.planner.mix import Draw, draw_real
-from pedspec.planner.plan import Plan, make_plan
+from pedspec.planner.plan import make_plan
 from pedspec.words import listing
 
 if TYPE_CHECKING:
@@ -72,7 +71,7 @@ class Frames:
             for frame in self.real.frames
             for blobs in [(*frame.images.values(), *frame.scans.values())]
         ]
-        return digest(synthetic, real, spec.exports, hash_tree(Path(formats.__file__).parent))
+        return digest(synthetic, real, spec.exports, code_version("formats"))
 
     def sources_without(self, boxes: Boxes) -> list[str]:
         """Those that lack the sensor which such a detector needs."""

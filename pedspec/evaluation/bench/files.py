@@ -5,9 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from pedspec.model.location import Location
 from pedspec.paths import user_path
 from pedspec.spec import limits
-from pedspec.spec.diagnostics import Location, Problems, SpecError
+from pedspec.spec.diagnostics import Problems, SpecError
 from pedspec.spec.layers import Layers, expand_path, merge, preset_path, presets
 from pedspec.spec.tree import Node, fold, read_file
 from pedspec.words import suggestion

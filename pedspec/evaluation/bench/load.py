@@ -10,9 +10,10 @@ from pathlib import Path
 from pedspec.backend import registry
 from pedspec.evaluation.bench.files import BenchmarkLayers, locate, replaces
 from pedspec.evaluation.bench.model import SENSORS, Benchmark, Row, TestSet, frame_count
+from pedspec.model.location import Location
 from pedspec.model.spec import BackendChoice, Spec
 from pedspec.spec.conform import AlreadyReported, Conformer, Settings
-from pedspec.spec.diagnostics import Location, Problems, SpecError
+from pedspec.spec.diagnostics import Problems, SpecError
 from pedspec.spec.layers import merge
 from pedspec.spec.load import build_spec, find_backend
 from pedspec.spec.roles import split_role

@@ -3,20 +3,19 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 
 import msgspec
 
 from pedspec.digest import digest
 from pedspec.engine.cache.files import Address, Store, cache_root, write_whole
-from pedspec.engine.keys.versions import backend_version, hash_tree, libraries, option_paths
-from pedspec.evaluation import scoring
+from pedspec.engine.keys.versions import backend_version, code_version, hash_tree, libraries, option_paths
 from pedspec.evaluation.bench.data import Data
 from pedspec.evaluation.bench.model import Row, TestSet
 from pedspec.model.spec import BackendChoice
 
 STAGES = ("train", "predict", "score")
+_SCORING_CODE = ("model", "evaluation/scoring", "evaluation/bootstrap.py")
 _EPOCHS = "epochs.msgpack"
 
 
@@ -91,7 +90,11 @@ class Tasks:
             backend, start = job.row.backend, self.start_of(job)
             files = {name: hash_tree(path) for name, path in option_paths(backend, job.detector).items()}
             self._keys[job.row.name, job.seed] = digest(
-                (backend_version("detector", backend.name), libraries(backend.requires)),
+                (
+                    backend_version("detector", backend.name),
+                    libraries(backend.requires),
+                    code_version("model", "backend"),
+                ),
                 {**job.detector.options, **files},
                 (self.data.rows[job.row.name].key, job.seed, start and self.train(start).key),
             )
@@ -111,7 +114,9 @@ class Tasks:
         return _address("predict", digest(self.train(job).key, trained.sha256, self.data.tests[test.name].key))
 
     def score(self, job: Job, trained: Trained, test: TestSet) -> Address:
-        return _address("score", digest(self.predict(job, trained, test).key, test.min_height_px, _scoring_version()))
+        return _address(
+            "score", digest(self.predict(job, trained, test).key, test.min_height_px, code_version(*_SCORING_CODE))
+        )
 
     def training_folder(self, job: Job) -> Path:
         """The folder of an unfinished training."""
@@ -125,8 +130,3 @@ class Tasks:
 
 def _address(stage: str, key: str) -> Address:
     return Address(stage, key[:2], key)
-
-
-@cache
-def _scoring_version() -> str:
-    return hash_tree(Path(scoring.__file__).parent)

@@ -8,8 +8,9 @@ from typing import Any
 import yaml
 
 from pedspec.evaluation.gap.finding import Finding
+from pedspec.model.location import Source
 from pedspec.model.spec import Spec
-from pedspec.spec.diagnostics import Problems, Source
+from pedspec.spec.diagnostics import Problems
 from pedspec.spec.layers import Layers
 from pedspec.spec.load import spec_from
 from pedspec.spec.tree import read_text

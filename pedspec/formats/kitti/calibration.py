@@ -4,10 +4,11 @@ import re
 from functools import lru_cache
 
 from pedspec.formats.faults import BadFile
+from pedspec.model.location import Source
 from pedspec.model.spec import Rig
 from pedspec.spec.calibration.file import CalibrationFile
 from pedspec.spec.calibration.kitti import SPELLINGS, read_kitti
-from pedspec.spec.diagnostics import Source, SpecError
+from pedspec.spec.diagnostics import SpecError
 
 _CAMERA = "721.5377 0 609.5593 0 0 721.5377 172.854 0 0 0 1 0"
 # In KITTI's order, with what stands in for each where a file has none.

@@ -14,11 +14,11 @@ import numpy as np
 from cv2.typing import MatLike
 
 from pedspec.model.arrays import Floats, Image, Ints
+from pedspec.model.light import Lighting
 from pedspec.model.spec import IMAGING_KEYS, Camera
 from pedspec.sensors.camera.bloom import add_bloom
 from pedspec.sensors.camera.windscreen import add_veil, cast_gains
 from pedspec.streams import stream
-from pedspec.world.light.lighting import Lighting
 
 _CODES = np.arange(256) / 255
 LIGHT_OF_CODE = _CODES**2 / np.maximum(1 - _CODES**2, 1 / 255)  # (256,) what each code stands for

@@ -14,14 +14,14 @@ from cv2.typing import MatLike
 
 from pedspec.backend.protocols import CameraBackend
 from pedspec.model.arrays import Floats, Image
+from pedspec.model.axes import mount_along
 from pedspec.model.geometry import optical_from_vehicle, pixel_rays
+from pedspec.model.light import Lighting
 from pedspec.model.spec import Camera
 from pedspec.model.world import World
 from pedspec.sensors.camera.imaging import Settings, develop, draw_settings
 from pedspec.sensors.camera.precipitation import add_precipitation
 from pedspec.sensors.views import camera_view
-from pedspec.spec.calibration.axes import mount_along
-from pedspec.world.light.lighting import Lighting
 
 _MOST_TILES_A_SIDE = 5
 _VIEW_COST_PX = 40_000  # what a view costs besides its pixels

@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from pedspec.model.arrays import Floats, Image
+from pedspec.model.light import Lighting
 from pedspec.sensors.camera.imaging import LIGHT_OF_CODE, base_exposure, code_light
-from pedspec.world.light.lighting import Lighting
 
 _DROPS_A_STERADIAN = 2200  # in a downpour
 _FLAKES_A_STERADIAN = 5200

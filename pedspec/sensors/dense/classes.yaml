@@ -1,8 +1,3 @@
-# The classes of semantic images. A pixel's value is its class's place in this list, so add new ones at the end.
-classes: [
-  void, sky, road, marking, pavement, terrain, vegetation, building, vehicle, pole, sign, furniture, pedestrian,
-]
-
 # For each group of the street's parts: the class of its surfaces, and of the materials that are something else.
 groups:
   ground:

@@ -8,6 +8,7 @@ import yaml
 
 from pedspec.model.arrays import Ints
 from pedspec.model.geometry import optical_from_vehicle
+from pedspec.model.labels import DEPTH_STEPS_A_METRE, SEMANTIC_CLASSES
 from pedspec.model.mesh import Mesh
 from pedspec.model.spec import Camera
 from pedspec.model.world import Pedestrian
@@ -16,9 +17,7 @@ from pedspec.sensors.views import camera_view
 from pedspec.world.materials import MATERIALS
 from pedspec.world.tables import table
 
-_TABLE = yaml.safe_load(files("pedspec.sensors").joinpath("classes.yaml").read_bytes())
-CLASSES: list[str] = _TABLE["classes"]
-DEPTH_STEPS_A_METRE = 256  # as in KITTI's depth benchmark
+_TABLE = yaml.safe_load(files(__package__).joinpath("classes.yaml").read_bytes())
 _RAISED_M = 0.03  # asphalt and stone this far above the road are pavement and kerb; gutters are road
 _WHEELED_CLASS = _TABLE["groups"]["others"]["class"]
 _GROUP_OF_KIND = {
@@ -29,7 +28,10 @@ _GROUP_OF_KIND = {
 }
 _CLASS_OF_MATERIAL = {
     name: np.array(
-        [CLASSES.index(group.get("materials", {}).get(material.name, group["class"])) for material in MATERIALS],
+        [
+            SEMANTIC_CLASSES.index(group.get("materials", {}).get(material.name, group["class"]))
+            for material in MATERIALS
+        ],
         np.uint8,
     )
     for name, group in _TABLE["groups"].items()
@@ -43,11 +45,11 @@ def dense_images(tracer: Tracer, people: Sequence[Pedestrian], camera: Camera) -
     distance_m = distance_m.copy()
     by_triangle = np.concatenate([_triangle_classes(piece) for piece in tracer.street])
     classes = by_triangle.take(triangles, mode="clip")
-    classes[np.isinf(distance_m)] = CLASSES.index("sky")
+    classes[np.isinf(distance_m)] = SEMANTIC_CLASSES.index("sky")
     occlusion = Occlusion(view, (tracer.silhouette(person, view) for person in people))
     for _, silhouette, shown, owner in occlusion.surfaces():
         distance_m[silhouette.rays[shown]] = silhouette.distance_m[shown]
-        classes[silhouette.rays[shown]] = CLASSES.index(_WHEELED_CLASS if owner == NOBODY else "pedestrian")
+        classes[silhouette.rays[shown]] = SEMANTIC_CLASSES.index(_WHEELED_CLASS if owner == NOBODY else "pedestrian")
     if camera.lens == "pinhole":  # a fisheye sees beside and behind itself, where depth along its axis means nothing
         distance_m *= view.table @ optical_from_vehicle(camera)[2, :3].astype(np.float32)
     steps = np.rint(distance_m * DEPTH_STEPS_A_METRE)
@@ -62,5 +64,5 @@ def _triangle_classes(piece: Mesh) -> Ints:
         classes[rows] = _CLASS_OF_MATERIAL[_GROUP_OF_KIND.get(kind, "others")][piece.materials[rows]]
     classes = classes[piece.triangles[:, 0]]
     raised = piece.positions[piece.triangles, 2].max(axis=1) > _RAISED_M
-    classes[raised & (classes == CLASSES.index("road"))] = CLASSES.index("pavement")
+    classes[raised & (classes == SEMANTIC_CLASSES.index("road"))] = SEMANTIC_CLASSES.index("pavement")
     return classes

@@ -17,7 +17,6 @@ from pedspec.sensors.labels.people import sighting, tight_box
 from pedspec.sensors.lidar.scan import Scan
 from pedspec.sensors.tracing import NOBODY, Occlusion, Silhouette, Tracer
 from pedspec.sensors.views import CameraView, camera_view, lidar_view
-from pedspec.world.assets.library import current_library
 from pedspec.world.tables import table
 
 _NEAR_M = 0.01  # a vehicle that reaches behind a camera is cut off this far in front of it
@@ -58,7 +57,7 @@ def vehicle_labels(
 
 def _category(prop: Prop) -> str:
     """A user's model has its own class, whichever vehicle's place it took."""
-    return current_library().named(prop.asset).label if prop.asset else table("vehicles")[prop.kind]["class"]
+    return prop.asset.asset.label if prop.asset else table("vehicles")[prop.kind]["class"]
 
 
 def _triangle_owners(street: Street, tracer: Tracer) -> Ints:

@@ -9,6 +9,7 @@ import numpy as np
 from safetensors import numpy as safetensors
 
 from pedspec.model.arrays import Floats, Ints
+from pedspec.model.light import Weather
 from pedspec.model.scene import Scene
 from pedspec.model.spec import FADING_FROM_M, Lidar, Rig
 from pedspec.model.world import Pedestrian
@@ -16,8 +17,9 @@ from pedspec.sensors.lidar.surfaces import surfaces
 from pedspec.sensors.lidar.weather import coated, false_echoes, reach_gain
 from pedspec.sensors.tracing import NOBODY, Tracer
 from pedspec.sensors.views import lidar_view
+from pedspec.streams import stream
 from pedspec.world.materials import MATERIALS
-from pedspec.world.weather.conditions import Weather, draw_weather
+from pedspec.world.weather.conditions import draw_weather
 
 _DEPTH_M = np.array([material.lidar_depth_m for material in MATERIALS], np.float32)
 _LOSS = np.array([material.lidar_loss for material in MATERIALS], np.float32)
@@ -49,10 +51,12 @@ class Scan:
 def scan_scene(scene: Scene, rig: Rig, lidar: Lidar, tracer: Tracer) -> Scan:
     plan = scene.plan
     # The stream that `draw_lighting` draws the cameras' weather from.
-    weather = draw_weather(plan.time, plan.weather, scene.clip_stream("light").spawn(1)[0], plan.scenario.distance_m[1])
+    weather = draw_weather(
+        plan.time, plan.weather, stream(*scene.clip_key, "light").spawn(1)[0], plan.scenario.distance_m[1]
+    )
     # Where this sensor decides the quotas, chance must not leave a labelled person without points.
     keep = max(scene.rules.min_points, 1) if lidar == rig.primary else 0
-    return scan(tracer, scene.world.pedestrians, lidar, scene.stream("lidar", lidar.name), keep, weather)
+    return scan(tracer, scene.world.pedestrians, lidar, stream(*scene.key, "lidar", lidar.name), keep, weather)
 
 
 def scan(

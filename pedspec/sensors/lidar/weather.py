@@ -3,7 +3,7 @@
 import numpy as np
 
 from pedspec.model.arrays import Bools, Floats, Ints
-from pedspec.world.weather.conditions import ROAD_LEVEL_M, Weather
+from pedspec.model.light import ROAD_LEVEL_M, Weather
 
 _SNOW_REFLECTANCE = 0.8
 _LEVEL = 0.6  # the least upward part of a normal on which water and snow stay

@@ -1,9 +1,9 @@
 """A2D2's cams_lidars.json. Its origin is inside the car, so everything is raised by the car's depth below that."""
 
+from pedspec.model.axes import mount_along
 from pedspec.model.lens import Lens
 from pedspec.model.spec import Camera, Mount, Rig
 from pedspec.spec.beams import model_lidar
-from pedspec.spec.calibration.axes import mount_along
 from pedspec.spec.calibration.cameras import camera_from
 from pedspec.spec.calibration.file import CalibrationFile, needed, numbers, wrong
 from pedspec.spec.tree import Node, fold

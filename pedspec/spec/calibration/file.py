@@ -14,8 +14,9 @@ from pathlib import Path
 from typing import Self, TypeVar
 from xml.parsers import expat
 
+from pedspec.model.location import Location, Source
 from pedspec.spec.calibration.npz import small_arrays
-from pedspec.spec.diagnostics import Diagnostic, Location, Problems, Source, SpecError
+from pedspec.spec.diagnostics import Diagnostic, Problems, SpecError
 from pedspec.spec.tree import Node, fold, read_source, read_text
 from pedspec.words import listing
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
+from pedspec.model.axes import Vector, blend, cross, dot, mount_along
 from pedspec.model.spec import Camera
-from pedspec.spec.calibration.axes import Vector, blend, cross, dot, mount_along
 from pedspec.spec.calibration.cameras import AHEAD, LENSES, pinhole, with_lens
 from pedspec.spec.calibration.file import CalibrationFile, first, known, needed, numbers, wrong
 from pedspec.spec.calibration.wide import Model, as_fisheye, double_sphere, extended_unified, field_of_view, unified

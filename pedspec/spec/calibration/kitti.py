@@ -8,11 +8,11 @@ import math
 import re
 from dataclasses import dataclass
 
+from pedspec.model.axes import Vector, blend, cross, dot, mount_along, tidy, unit
+from pedspec.model.location import Location
 from pedspec.model.spec import Camera, Rig, Vec3
 from pedspec.spec.beams import model_lidar
-from pedspec.spec.calibration.axes import Vector, blend, cross, dot, mount_along, tidy, unit
 from pedspec.spec.calibration.file import CalibrationFile, number, wrong
-from pedspec.spec.diagnostics import Location
 from pedspec.spec.tree import Node
 
 USUAL_SIZE_PX = (1242, 375)

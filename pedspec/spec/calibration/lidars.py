@@ -5,11 +5,11 @@ import math
 import re
 from dataclasses import replace
 
+from pedspec.model.axes import tidy
+from pedspec.model.location import Location
 from pedspec.model.spec import Lidar, Mount
 from pedspec.spec.beams import model_lidar, nearest_model, with_beams
-from pedspec.spec.calibration.axes import tidy
 from pedspec.spec.calibration.file import CalibrationFile, first, needed, number, numbers, wrong
-from pedspec.spec.diagnostics import Location
 from pedspec.spec.tree import Node
 
 ROOF = Mount((0, 0, 1.73))  # a table of beams does not say where the sensor sits

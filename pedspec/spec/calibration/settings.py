@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pedspec.model.lens import MOST_COEFFICIENTS
+from pedspec.model.location import Location
 from pedspec.model.spec import Camera, Lidar, Mount, Rig
 from pedspec.spec.beams import model_lidar, nearest_model
 from pedspec.spec.calibration.a2d2 import read_a2d2
@@ -16,7 +17,6 @@ from pedspec.spec.calibration.file import CalibrationFile, wrong
 from pedspec.spec.calibration.kalibr import read_kalibr
 from pedspec.spec.calibration.kitti import read_kitti
 from pedspec.spec.calibration.lidars import read_hesai, read_ouster, read_velodyne
-from pedspec.spec.diagnostics import Location
 from pedspec.spec.tree import Node, fold, from_plain
 from pedspec.words import listing
 

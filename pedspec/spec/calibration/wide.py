@@ -10,9 +10,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from statistics import fmean
 
+from pedspec.model.axes import tidy
 from pedspec.model.lens import bend
 from pedspec.model.spec import Camera
-from pedspec.spec.calibration.axes import tidy
 from pedspec.spec.calibration.file import wrong
 from pedspec.spec.tree import Node
 

@@ -1,28 +1,30 @@
 """A frame's light, taken from one of the user's HDRIs."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from pedspec.model.arrays import Floats
-from pedspec.model.panorama import Panorama
+from pedspec.model.assets import OpenAsset
+from pedspec.model.light import Lighting, Panorama
 from pedspec.model.spec import Vec3
 from pedspec.world.assets.hdri import read_sky
-from pedspec.world.assets.library import choose, current_library
-from pedspec.world.light.lighting import Lighting
+from pedspec.world.assets.library import choose, load, of_kind
 from pedspec.world.sketch import rotation
 
 
-def under_imported_sky(lighting: Lighting, time: str, weather: str, rng: np.random.Generator) -> Lighting:
+def under_imported_sky(
+    lighting: Lighting, time: str, weather: str, rng: np.random.Generator, assets: Sequence[OpenAsset]
+) -> Lighting:
     """An HDRI has no units, so it is made as bright as the sky that it replaces, and lamps keep their strength."""
-    library = current_library()
-    suitable = [asset for asset in library.of_kind("hdri") if (asset.time, asset.weather) == (time, weather)]
-    asset = choose(suitable, rng.random())
-    if asset is None:
+    suitable = [sky for sky in of_kind(assets, "hdri") if (sky.asset.time, sky.asset.weather) == (time, weather)]
+    hdri = choose(suitable, rng.random())
+    if hdri is None:
         return lighting
-    sky, yaw_rad = library.load(read_sky, asset), float(rng.uniform(0, 2 * np.pi))
+    sky, yaw_rad = load(read_sky, hdri), float(rng.uniform(0, 2 * np.pi))
     wanted = np.mean(lighting.ambient) + np.mean(lighting.sun) * max(lighting.sun_direction[2], 0)
-    gain = float(asset.scale * wanted / (sky.ambient.mean() + sky.sun.mean() * sky.sun_direction[2]))
+    gain = float(hdri.asset.scale * wanted / (sky.ambient.mean() + sky.sun.mean() * sky.sun_direction[2]))
     return replace(
         lighting,
         sun_direction=_vector(sky.sun_direction @ rotation(yaw_rad)),
@@ -32,7 +34,7 @@ def under_imported_sky(lighting: Lighting, time: str, weather: str, rng: np.rand
         horizon=_vector(gain * sky.horizon),
         aureole=(0.0, 0.0, 0.0),
         cloud_cover=0.0 if sky.sun.any() else 1.0,
-        panorama=Panorama(f"{library.version}-{asset.name}", sky.radiance, gain, yaw_rad),
+        panorama=Panorama(hdri.key, sky.radiance, gain, yaw_rad),
     )
 
 

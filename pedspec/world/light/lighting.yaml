@@ -1,6 +1,6 @@
 # The light of each time of day and weather. A pair is a range to draw from, and so is a pair of colours.
 # Colours are linear RGB. Levels are the radiance of a white matt surface that faces the source; daytime sun is near 1.
-# `sunlight` is as in `Weather`. A share `sun_ahead` of the frames has the sun within `sun_azimuth_deg`, not on any side.
+# A share `sun_ahead` of the frames has the sun within `sun_azimuth_deg`, not on any side.
 day:
   lights: &off
     lamp_level: [0, 0]
@@ -9,7 +9,6 @@ day:
     headlight: [0, 0]
     headlight_color: [[1, 1, 1], [1, 1, 1]]
   clear:
-    sunlight: 1
     sun_elevation_deg: [24, 62]
     sun_color: [[1.0, 0.87, 0.70], [1.0, 0.96, 0.89]]
     sun_level: [0.85, 1.5]
@@ -24,7 +23,6 @@ day:
     exposure_ev: [-0.3, 0.4]
     contrast: [1.15, 1.5]
   overcast:
-    sunlight: 0.3
     sun_elevation_deg: [30, 65]
     sun_color: [[1.0, 0.96, 0.9], [1.0, 1.0, 1.0]]
     sun_level: [0.0, 0.04]
@@ -41,7 +39,6 @@ day:
 low_sun:
   lights: *off
   clear:
-    sunlight: 0.7
     sun_elevation_deg: [7, 16]
     sun_ahead: 0.6
     sun_azimuth_deg: [-24, 24]
@@ -58,7 +55,6 @@ low_sun:
     exposure_ev: [-0.5, 0.1]
     contrast: [1.15, 1.4]
   overcast:
-    sunlight: 0.15
     sun_elevation_deg: [7, 16]
     sun_ahead: 0.6
     sun_azimuth_deg: [-24, 24]
@@ -82,7 +78,6 @@ dusk:
     headlight: [20, 34]
     headlight_color: &headlights [[1.0, 0.86, 0.62], [0.88, 0.94, 1.0]]
   clear:
-    sunlight: 0
     sun_elevation_deg: [3, 10]
     sun_color: [[1.0, 0.40, 0.15], [1.0, 0.62, 0.32]]
     sun_level: [0.02, 0.13]
@@ -97,7 +92,6 @@ dusk:
     exposure_ev: [-1.7, -0.7]
     contrast: [1.1, 1.3]
   overcast:
-    sunlight: 0
     sun_elevation_deg: [2, 8]
     sun_color: [[1.0, 0.7, 0.5], [1.0, 0.8, 0.7]]
     sun_level: [0, 0]
@@ -120,7 +114,6 @@ night:
     headlight: [6, 30]
     headlight_color: *headlights
   clear: &night
-    sunlight: 0
     sun_elevation_deg: [20, 60]
     sun_color: [[1, 1, 1], [1, 1, 1]]
     sun_level: [0, 0]

@@ -5,10 +5,10 @@ from bisect import bisect
 
 import numpy as np
 
+from pedspec.model.assets import OpenAsset
 from pedspec.model.mesh import Texture
-from pedspec.model.spec import Asset
 from pedspec.model.street import Prop
-from pedspec.world.assets.library import current_library
+from pedspec.world.assets.library import load
 from pedspec.world.assets.models import REACH_M, read_model
 from pedspec.world.materials import INDEX
 from pedspec.world.sketch import Shape
@@ -16,16 +16,15 @@ from pedspec.world.sketch import Shape
 
 def imported_shapes(prop: Prop, vehicle_y_m: float) -> list[tuple[Shape, Texture | None]]:
     """One for each of its textures, with the detail that its distance calls for."""
-    library = current_library()
-    distance_m = math.hypot(prop.position_m[0], prop.position_m[1] - vehicle_y_m)
-    return library.load(_levels, library.named(prop.asset))[bisect(REACH_M, distance_m)]
+    model, distance_m = prop.asset, math.hypot(prop.position_m[0], prop.position_m[1] - vehicle_y_m)
+    assert model, "it is one of the user's"
+    return model.once(_levels, lambda: _levels(model))[bisect(REACH_M, distance_m)]
 
 
-def _levels(asset: Asset) -> list[list[tuple[Shape, Texture | None]]]:
-    library = current_library()
-    levels = library.load(read_model, asset).levels
+def _levels(model: OpenAsset) -> list[list[tuple[Shape, Texture | None]]]:
+    levels = load(read_model, model).levels
     textures = [
-        None if picture is None else Texture(f"{library.version}-{asset.name}-{index}", np.ascontiguousarray(picture))
+        None if picture is None else Texture(f"{model.key}-{index}", np.ascontiguousarray(picture))
         for index, picture in enumerate(surface.picture for surface in levels[0])
     ]
     return [

@@ -1,1 +1,1 @@
-"""The steps of laying out a street: its roads, the plots beside them, furniture, vehicles and zones."""
+"""Laying out a street: its roads, plots, furniture, vehicles and zones; and its triangles."""

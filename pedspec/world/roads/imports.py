@@ -1,14 +1,15 @@
 """The user's own props, vehicles and buildings, put into a street that has been laid out."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from pedspec.model.arrays import Bools, Floats
-from pedspec.model.spec import Asset
+from pedspec.model.assets import OpenAsset
 from pedspec.model.street import CORNER_M, HEADROOM_M, Footprint, Prop, Street
-from pedspec.world.assets.library import choose, current_library
+from pedspec.world.assets.library import choose, load, of_kind
 from pedspec.world.assets.models import Model, read_model
 from pedspec.world.props.sizes import PLOT_DEPTH_M, plot_width_m
 from pedspec.world.sampler import Sampler
@@ -20,21 +21,20 @@ _EDGE_GAP_M = 0.15  # from the kerb or the back of the pavement
 _LEAST_LENGTH = 0.45  # of the vehicle that one replaces, so that no car stands in for a bus
 
 
-def with_imports(street: Street, sampler: Sampler) -> Street:
-    library = current_library()
-    if not library.of_kind("prop", "vehicle", "building"):
+def with_imports(street: Street, sampler: Sampler, assets: Sequence[OpenAsset]) -> Street:
+    vehicles, buildings, props = (of_kind(assets, kind) for kind in ("vehicle", "building", "prop"))
+    if not (vehicles or buildings or props):
         return street
     occupancy = _Occupancy(street)
-    vehicles, buildings = library.of_kind("vehicle"), library.of_kind("building")
     for prop in street.props:
-        if prop.kind in table("vehicles") and (asset := choose(vehicles, sampler.between(0, 1))):
-            occupancy.swap_vehicle(prop, asset, library.load(read_model, asset))
-        elif prop.kind in table("props")["plots"] and (asset := choose(buildings, sampler.between(0, 1))):
-            occupancy.swap_plot(prop, asset, library.load(read_model, asset))
-    for asset in library.of_kind("prop"):
-        if choose([asset], sampler.between(0, 1)):
-            for _ in range(sampler.whole(*asset.count)):
-                occupancy.stand(asset, library.load(read_model, asset), sampler)
+        if prop.kind in table("vehicles") and (opened := choose(vehicles, sampler.between(0, 1))):
+            occupancy.swap_vehicle(prop, opened, load(read_model, opened))
+        elif prop.kind in table("props")["plots"] and (opened := choose(buildings, sampler.between(0, 1))):
+            occupancy.swap_plot(prop, opened, load(read_model, opened))
+    for opened in props:
+        if choose([opened], sampler.between(0, 1)):
+            for _ in range(sampler.whole(*opened.asset.count)):
+                occupancy.stand(opened, load(read_model, opened), sampler)
     return replace(street, props=tuple(occupancy.props), obstacles=tuple(occupancy.obstacles))
 
 
@@ -49,7 +49,7 @@ class _Occupancy:
         halves = np.array([abs(_turn(o.yaw_rad - street.heading_rad)) @ o.size_m for o in self.obstacles]) / 2
         self._boxes = np.stack([centres - halves, centres + halves], axis=1)
 
-    def swap_vehicle(self, prop: Prop, asset: Asset, model: Model) -> None:
+    def swap_vehicle(self, prop: Prop, opened: OpenAsset, model: Model) -> None:
         """It keeps the kind of the vehicle that it replaces, and so that one's part in the traffic."""
         length_m, width_m, _ = np.multiply(table("vehicles")[prop.kind]["size"], prop.scale)
         x_m, y_m, z_m = prop.position_m
@@ -63,10 +63,10 @@ class _Occupancy:
         if not (self._touched(box) & ~own).any():
             row = int(own.argmax())
             self._boxes[row], self.obstacles[row] = box, self._footprint(box)
-            swapped = prop._replace(position_m=(x_m, float(y_m), z_m), scale=(1, 1, 1), asset=asset.name)
+            swapped = prop._replace(position_m=(x_m, float(y_m), z_m), scale=(1, 1, 1), asset=opened)
             self.props[self.props.index(prop)] = swapped
 
-    def swap_plot(self, prop: Prop, asset: Asset, model: Model) -> None:
+    def swap_plot(self, prop: Prop, opened: OpenAsset, model: Model) -> None:
         """A row of as many as fit takes the plot, which is an obstacle already."""
         depth_m, width_m, _ = model.size_m
         frontage_m = plot_width_m(prop.kind, prop.variant) * prop.scale[0]
@@ -80,15 +80,15 @@ class _Occupancy:
         for index in range(count):
             spot = prop.position_m[:2] + turn @ (frontage_m * ((index + 0.5) / count - 0.5), depth_m / 2)
             position_m = (float(spot[0]), float(spot[1]), prop.position_m[2])
-            self.props.append(Prop("imported_building", 0, position_m, prop.yaw_rad - math.pi / 2, asset=asset.name))
+            self.props.append(Prop("imported_building", 0, position_m, prop.yaw_rad - math.pi / 2, asset=opened))
 
-    def stand(self, asset: Asset, model: Model, sampler: Sampler) -> None:
+    def stand(self, opened: OpenAsset, model: Model, sampler: Sampler) -> None:
         """On a pavement, facing the road. Only what is under head height takes ground, so a lamp may reach out."""
         roads = self._street.roads
         (back_m, right_m), (front_m, left_m) = (ends.tolist() for ends in model.extent_m(HEADROOM_M))
         for _ in range(_TRIES_A_PROP):
             side, x_m = sampler.pick(roads.sides), sampler.between(*_PROP_REACH_M)
-            inset_m = _EDGE_GAP_M + front_m if asset.at == "kerb" else side.pavement_m - _EDGE_GAP_M + back_m
+            inset_m = _EDGE_GAP_M + front_m if opened.asset.at == "kerb" else side.pavement_m - _EDGE_GAP_M + back_m
             xs_m = sorted((x_m + side.sign * right_m, x_m + side.sign * left_m))
             box = np.column_stack([xs_m, side.across(inset_m - front_m, inset_m - back_m)])
             straight = any(start + CORNER_M < xs_m[0] and xs_m[1] < end - CORNER_M for start, end in side.blocks_m)
@@ -97,7 +97,7 @@ class _Occupancy:
                 self._boxes = np.concatenate([self._boxes, box[None]])
                 self.obstacles.append(self._footprint(box))
                 position_m = (x_m, side.sign * (side.kerb_m + inset_m), roads.kerb_height_m)
-                self.props.append(Prop("imported_prop", 0, position_m, -side.sign * math.pi / 2, asset=asset.name))
+                self.props.append(Prop("imported_prop", 0, position_m, -side.sign * math.pi / 2, asset=opened))
                 return
 
     def _touched(self, box: Floats) -> Bools:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from numpy.random import Generator
 
+from pedspec.model.assets import OpenAsset
 from pedspec.model.spec import Vec3
 from pedspec.model.street import Street
 from pedspec.world.roads.alignment import lay_roads
@@ -20,7 +21,9 @@ from pedspec.world.roads.zones import mark_road, mark_side
 from pedspec.world.sampler import Sampler
 
 
-def lay_street(rules: Rules, rng: Generator, sensors: Sequence[Vec3] = (), travel_m: float = 0.0) -> Street:
+def lay_street(
+    rules: Rules, rng: Generator, sensors: Sequence[Vec3] = (), travel_m: float = 0.0, assets: Sequence[OpenAsset] = ()
+) -> Street:
     """Draw a street from rules that follow `schemas/street.json` and have its defaults filled in.
 
     It has zones of every name, except that `between_cars` needs a parked vehicle. It leaves room for the rig's
@@ -44,4 +47,4 @@ def lay_street(rules: Rules, rng: Generator, sensors: Sequence[Vec3] = (), trave
     close_view(site)
     zones, obstacles, props = tuple(site.zones), tuple(site.obstacles), tuple(site.props)
     street = Street(zones, obstacles, site.roads, props, site.vehicle_y_m, site.heading_rad, rig_footprints=len(rig))
-    return clear_sensors(with_imports(street, sampler), sensors, travel_m)
+    return clear_sensors(with_imports(street, sampler, assets), sensors, travel_m)

@@ -9,8 +9,9 @@ import pytest
 import pedspec
 from pedspec.dataset.diff.page import as_html
 from pedspec.dataset.diff.text import MOST_BYTES, as_markdown, as_text
-from pedspec.dataset.lock import BackendRecord, InputRecord, Provenance
+from pedspec.dataset.lock import Provenance
 from pedspec.dataset.write.output import open_output
+from pedspec.model.dataset import BackendRecord, InputRecord
 from tests import known_frames as known
 
 EXPORTS = ("coco", "yolo", "kitti", "bdd100k")

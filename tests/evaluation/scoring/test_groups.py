@@ -12,7 +12,7 @@ from pedspec.cli import main
 from pedspec.evaluation.bench.statistics import difference
 from pedspec.evaluation.scoring.ground_truth import GroundTruth
 from pedspec.evaluation.scoring.metrics import Evaluator
-from pedspec.model.series import ClipFrame, Variant
+from pedspec.model.frame import ClipFrame, Variant
 from tests import known_frames as known
 
 BASE = known.frame(0)

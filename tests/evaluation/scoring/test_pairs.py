@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 import pedspec
 from pedspec.cli import main
-from pedspec.model.series import Variant
+from pedspec.model.frame import Variant
 from tests import known_frames as known
 
 BASES = 8

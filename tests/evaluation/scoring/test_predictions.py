@@ -8,8 +8,8 @@ import pytest
 
 import pedspec
 from pedspec.errors import InputError
+from pedspec.model.frame import ClipFrame
 from pedspec.model.labels import Ego
-from pedspec.model.series import ClipFrame
 from tests import known_frames as known
 
 SIZE = np.array([320, 160])

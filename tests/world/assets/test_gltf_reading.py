@@ -18,7 +18,7 @@ from pedspec.world.assets.gltf import Gltf
 from pedspec.world.assets.models import read_model
 from pedspec.world.assets.surface import Surface, face_normals, joined, unit, with_backs
 from pedspec_cycles.describe import _one_sided
-from tests.importing import asset, use
+from tests.importing import asset, read
 
 CORNERS = np.array([(0, 0, 0), (2, 0, 0), (2, 1, 0), (0, 1, 0)], "f4")
 FACES = np.array([(0, 1, 2), (0, 2, 3)], "u2")
@@ -209,7 +209,7 @@ def test_a_draco_mesh_is_the_plain_one_and_its_faults_are_messages(panel, monkey
     for damaged in (data[:30], b"none"):
         draco["bufferView"] = panel.view(damaged)
         with pytest.raises(InputError, match="cannot be read"):
-            use().load(read_model, panel.saved(name=str(len(damaged))))
+            read(read_model, panel.saved(name=str(len(damaged))))
     monkeypatch.setitem(sys.modules, "DracoPy", None)
     with pytest.raises(InputError, match="`draco` extra"):
         panel.read()

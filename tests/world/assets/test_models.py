@@ -19,14 +19,14 @@ from pedspec.world.assets.models import read_model
 from pedspec.world.assets.surface import face_normals, joined
 from pedspec.world.roads.street_mesh import street_meshes
 from pedspec.world.roads.street_rules import lay_street
-from tests.importing import asset, edit, use, write_box
+from tests.importing import asset, edit, opened, read, write_box
 
 CAR = np.array([1.8, 1.4, 4.2])
 
 
 def load(kind, path, **keys):
     model = asset(kind, path, **keys)
-    return use(model).load(read_model, model)
+    return read(read_model, model)
 
 
 def area(surface):
@@ -96,7 +96,6 @@ def test_a_damaged_file_is_a_message(car):
     cycle = {**whole, "nodes": [{"children": [0]}], "scenes": [{"nodes": [0]}]}
     for text in ("", "[]", "glTF", car.read_text()[:200], *map(json.dumps, [*damaged, cycle])):
         car.write_text(text)
-        use()
         with pytest.raises(InputError, match="asset mine"):
             load("vehicle", car)
 
@@ -123,9 +122,9 @@ def test_placed_models_have_footprints_of_their_own_and_their_textures(car, tmp_
     (tmp_path / "spec.yaml").write_text(f"pedspec: 1\nsplits: {{a: {{frames: 1}}}}\nscenarios: [{scenario}]\n")
     rules = load_spec(tmp_path / "spec.yaml").splits[0].scenarios[0].street
     plain = lay_street(rules, stream(1))
-    use(asset("vehicle", car, "car"), asset("prop", car, "crate", scale=0.2, count=(6, 6)))
-    street = lay_street(rules, stream(1))
-    assert {prop.asset for prop in street.props} == {"", "car", "crate"}
+    assets = opened(asset("vehicle", car, "car"), asset("prop", car, "crate", scale=0.2, count=(6, 6)))
+    street = lay_street(rules, stream(1), assets=assets)
+    assert {prop.asset for prop in street.props} == {None, *assets}
     added = [footprint for footprint in street.obstacles if footprint not in plain.obstacles]
     meshes = [mesh for mesh in street_meshes(street) if mesh.texture]
     assert len(meshes) == len(added)
@@ -139,6 +138,6 @@ def test_placed_models_have_footprints_of_their_own_and_their_textures(car, tmp_
 @given(st.integers(0, 100))
 def test_assets_without_a_share_divide_what_the_others_leave(percent):
     rivals = [asset("hair", "", "a", share=Fraction(percent, 100)), asset("hair", "", "b"), asset("hair", "", "c")]
-    names = [choose(rivals, (step + 0.5) / 200).name for step in range(200)]
+    names = [choose(opened(*rivals), (step + 0.5) / 200).asset.name for step in range(200)]
     assert [names.count(name) for name in "abc"] == [2 * percent, 100 - percent, 100 - percent]
-    assert sum(choose(rivals[:1], (step + 0.5) / 200) is None for step in range(200)) == 200 - 2 * percent
+    assert sum(choose(opened(rivals[0]), (step + 0.5) / 200) is None for step in range(200)) == 200 - 2 * percent

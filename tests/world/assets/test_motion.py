@@ -12,14 +12,13 @@ from pedspec.streams import stream
 from pedspec.world.assets.bones import LIMBS, recognised
 from pedspec.world.assets.bvh import read_motion
 from pedspec.world.assets.surface import unit
-from tests.importing import MIXAMO, asset, use, write_kick
+from tests.importing import MIXAMO, asset, opened, read, write_kick
 
 SHOULDER, WRIST, HIP, KNEE, ANKLE = 5, 9, 11, 13, 15  # COCO's left ones; the right ones follow
 
 
 def posed(figure, motion, phases=(0,)):
-    use(motion)
-    pose = maybe_recorded(draw_pose(motion.activity, stream(1)), stream(1))
+    pose = maybe_recorded(draw_pose(motion.activity, stream(1)), stream(1), opened(motion))
     assert pose.recording
     return [pose_figure(figure, replace(pose, phase=phase), 30) for phase in phases]
 
@@ -69,7 +68,7 @@ def test_a_file_from_windows_reads_the_same_and_a_short_one_is_named(tmp_path):
     assert np.array_equal(read_motion(asset("motion", path)).turns["calf_l"], clean.turns["calf_l"])
     path.write_text(text[:-4])
     with pytest.raises(InputError, match="frame 1 does not have 42 numbers"):
-        use().load(read_motion, asset("motion", path))
+        read(read_motion, asset("motion", path))
 
 
 @pytest.mark.parametrize(("name", "activity"), [("02_01", "walking"), ("02_03", "running")])

@@ -12,7 +12,7 @@ from pedspec.world.assets.makehuman import read_wearable
 from pedspec.world.assets.models import read_model
 from pedspec.world.assets.surface import texels_at
 from pedspec_anny.kit.source import read_base_mesh
-from tests.importing import as_another_tool_would, asset, edit, png, use
+from tests.importing import as_another_tool_would, asset, edit, opened, png, read
 
 MILD = (("clothing", "mild"),)
 PLAINLY = {"clothing": "summer", "headwear": "none", "bag": "none", "high_visibility": "no"}
@@ -58,8 +58,8 @@ def test_every_sample_wearable_is_read(samples):
 
 @pytest.mark.parametrize("years", [10, 35])
 def test_an_outfit_follows_each_body_and_coarsens_with_distance(samples, dressed, years):
-    use(worn(samples, "clothes", "male_casualsuit02"), worn(samples, "hair", "short04"))
-    figure = dressed(years=years)
+    assets = opened(worn(samples, "clothes", "male_casualsuit02"), worn(samples, "hair", "short04"))
+    figure = dressed(years=years, assets=assets)
     fine, middling, coarse = (len(level.triangles) for level in figure.levels)
     assert fine > 2 * middling > 4 * coarse
     level = figure.levels[0]
@@ -72,8 +72,8 @@ def test_an_outfit_follows_each_body_and_coarsens_with_distance(samples, dressed
 
 @pytest.mark.parametrize("years", [3, 8, 14, 20, 40])
 def test_the_scantiest_clothes_leave_a_whole_outfit_on(dressed, patch, years):
-    use(patch)
-    figure = dressed(years=years)
+    assets = opened(patch)
+    figure = dressed(years=years, assets=assets)
     assert figure.look["clothing"] == "mild"
     for level in figure.levels:
         covered = [BONE[bone] for bone in BONE if bone.startswith(("pelvis", "spine", "thigh"))]
@@ -84,18 +84,18 @@ def test_the_scantiest_clothes_leave_a_whole_outfit_on(dressed, patch, years):
 
 
 def test_no_skirt_or_coat_sticks_out_from_under_imported_clothes(dressed, patch):
-    use(patch)
+    assets = opened(patch)
     hems = [BONE["hem_front"], BONE["hem_back"]]
     for seed in range(12):
-        figure = dressed(seed)
+        figure = dressed(seed, assets=assets)
         level = figure.levels[2]
         assert not level.influence[hems][:, level.positions[:, 2] < 0.4 * figure.height_m].any()
 
 
 def test_no_asset_goes_against_a_quota(dressed, patch):
     plain = dressed(high_visibility="yes")
-    use(patch)
-    assert dressed(high_visibility="yes").to_bytes() == plain.to_bytes()
+    assets = opened(patch)
+    assert dressed(high_visibility="yes", assets=assets).to_bytes() == plain.to_bytes()
 
 
 @pytest.mark.parametrize(
@@ -111,14 +111,14 @@ def test_no_asset_goes_against_a_quota(dressed, patch):
 def test_unfit_clothes_are_refused(patch, tmp_path, name, data, message):
     (tmp_path / name).write_bytes(data)
     with pytest.raises(InputError, match=message):
-        use().load(read_wearable, patch)
+        read(read_wearable, patch)
 
 
 def test_a_base_body_takes_the_identity_s_height_face_and_skin(dressed, body):
     dark = (90, 60, 45)
     own = dressed(seed=5, skin=dark)
-    use(body)
-    figure = dressed(seed=5, skin=dark)
+    assets = opened(body)
+    figure = dressed(seed=5, skin=dark, assets=assets)
     level = figure.levels[0]
     assert figure.atlas.shape[1] > own.atlas.shape[1] and figure.look["clothing"] == "mild"
     assert figure.landmarks["crown"][2] == pytest.approx(own.landmarks["crown"][2])
@@ -129,17 +129,17 @@ def test_a_base_body_takes_the_identity_s_height_face_and_skin(dressed, body):
 
 
 def test_other_names_units_axes_and_rest_pose_give_the_same_skeleton(dressed, body):
-    use(body)
-    joints = dressed().skeleton.joints
-    use(replace(body, path=str(edit(body.path, as_another_tool_would))))
-    assert dressed().skeleton.joints == pytest.approx(joints, abs=0.005)
+    assets = opened(body)
+    joints = dressed(assets=assets).skeleton.joints
+    assets = opened(replace(body, path=str(edit(body.path, as_another_tool_would))))
+    assert dressed(assets=assets).skeleton.joints == pytest.approx(joints, abs=0.005)
 
 
 @pytest.mark.parametrize("years", [4, 12, 17, 20.9])
 def test_nobody_under_21_has_an_imported_body(dressed, body, years):
     plain = dressed(years=years)
-    use(body)
-    assert dressed(years=years).to_bytes() == plain.to_bytes()
+    assets = opened(body)
+    assert dressed(years=years, assets=assets).to_bytes() == plain.to_bytes()
 
 
 def test_a_person_cannot_be_a_prop(body):

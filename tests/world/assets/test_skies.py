@@ -11,7 +11,7 @@ from pedspec.streams import stream
 from pedspec.world.assets.hdri import read_sky
 from pedspec.world.light.imported_sky import under_imported_sky
 from pedspec.world.light.lighting import draw_lighting
-from tests.importing import asset, use
+from tests.importing import asset, opened, read
 
 SUN = np.array([0, np.cos(np.pi / 6), np.sin(np.pi / 6)])  # to the left, 30 degrees up
 
@@ -41,10 +41,10 @@ def test_an_overcast_sky_has_no_sun(tmp_path):
 
 
 def test_the_picture_shows_the_sun_s_part_of_the_sky_where_the_light_comes_from(tmp_path):
-    use(write_sky(tmp_path / "sky.exr"))
+    skies = opened(write_sky(tmp_path / "sky.exr"))
     plain = draw_lighting("day", "clear", stream(1))
-    assert under_imported_sky(plain, "night", "clear", stream(2)) is plain
-    lighting = under_imported_sky(plain, "day", "clear", stream(2))
+    assert under_imported_sky(plain, "night", "clear", stream(2), skies) is plain
+    lighting = under_imported_sky(plain, "day", "clear", stream(2), skies)
     renderer = registry.create_default(registry.find("camera", "raster"), tmp_path)
     yaw_deg = np.degrees(np.arctan2(lighting.sun_direction[1], lighting.sun_direction[0]))
     for turn_deg, brightest in ((8, 0), (-8, 0), (40, 2), (180, 2)):
@@ -58,7 +58,7 @@ def test_a_picture_that_is_no_panorama_is_named(tmp_path):
     (tmp_path / "cut.exr").write_bytes((tmp_path / whole).read_bytes()[:400])
     for name, message in (("square.hdr", "twice as wide"), ("cut.exr", "cannot be read")):
         with pytest.raises(InputError, match=message):
-            use().load(read_sky, asset("hdri", tmp_path / name))
+            read(read_sky, asset("hdri", tmp_path / name))
 
 
 def test_the_sample_sunset_has_a_low_red_sun_and_the_city_a_high_one(samples):

@@ -10,12 +10,13 @@ from pedspec.backend import registry
 from pedspec.engine.cache.files import cache_root
 from pedspec.evaluation.gap.images.traits import thumbnail
 from pedspec.model.arrays import Image
+from pedspec.model.light import Lighting
 from pedspec.model.spec import Camera, Spec
 from pedspec.model.world import World
 from pedspec.sensors.camera.imaging import Settings, develop, metered_gain
 from pedspec.sensors.camera.precipitation import add_precipitation
 from pedspec.streams import stream
-from pedspec.world.light.lighting import Lighting, draw_lighting
+from pedspec.world.light.lighting import draw_lighting
 from pedspec.world.roads.rig_footprint import exposed_sensors
 from pedspec.world.roads.street_mesh import street_meshes
 from pedspec.world.roads.street_rules import lay_street

@@ -22,7 +22,8 @@ from pedspec.model.arrays import Floats
 from pedspec.model.spec import Spec
 from pedspec.sensors.camera.imaging import Settings
 from pedspec.streams import stream
-from pedspec.world.tables import table
+from pedspec.world.light.lighting import skies_by_time
+from pedspec.world.weather.conditions import weathers
 
 Range = tuple[float, float]
 
@@ -90,14 +91,14 @@ def _time(picture: Picture) -> str:
     """Where the labels do not say, a picture with nothing bright in it is taken to be of the night."""
     recorded = picture.shot.conditions.get("time")
     guessed = "night" if picture.traits["highlights"] < _NIGHT_HIGHLIGHTS else "day"
-    return recorded if recorded and recorded in table("lighting") else guessed
+    return recorded if recorded and recorded in skies_by_time() else guessed
 
 
 def _weathers(pictures: Sequence[Picture]) -> list[str]:
     """One for each street, in the pictures' proportions, and so that the first few streets keep them too."""
     recorded = (picture.shot.conditions.get("weather", "") for picture in pictures)
     known = sorted(
-        name if name in table("weather") else ("clear", "overcast")[index % 2] for index, name in enumerate(recorded)
+        name if name in weathers() else ("clear", "overcast")[index % 2] for index, name in enumerate(recorded)
     )
     return [known[int(share * len(known))] for share in _spread(_STREETS, 0.5)]
 

@@ -1,0 +1,1 @@
+"""Scoring detectors, benchmarks, and the gap between datasets."""

@@ -1,0 +1,1 @@
+"""From a renderer's light to a camera's finished picture."""

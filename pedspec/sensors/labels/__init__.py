@@ -1,0 +1,1 @@
+"""Labels, from the triangles that the sensors saw."""
