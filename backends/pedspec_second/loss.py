@@ -19,7 +19,7 @@ def summed_loss(outputs: Outputs, targets: Sequence[Targets], box_weights: tuple
     roles, frames, boxed, offsets, directions = (
         torch.from_numpy(array).to(outputs.logits.device)
         for array in (
-            np.stack([frame.appearances for frame in targets]),
+            np.stack([frame.roles for frame in targets]),
             np.repeat(np.arange(len(targets)), [len(frame.boxed) for frame in targets]),
             np.concatenate([frame.boxed for frame in targets]),
             np.concatenate([frame.offsets for frame in targets]),
