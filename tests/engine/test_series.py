@@ -226,7 +226,7 @@ def test_bdd100k_and_coco_give_each_person_one_id_through_a_clip(made):
 def test_copies_and_clips_are_the_same_bytes_from_one_worker_and_a_partly_emptied_cache(made, monkeypatch, tmp_path):
     cache = made.recipe.store.root
     monkeypatch.setenv("PEDSPEC_CACHE", str(cache))
-    by_products = list(cache.rglob("*-motion*"))
+    by_products = list(cache.rglob("*-film*"))
     assert len(by_products) == 2
     lost = [address for number in (150_000_000, 100_005) for address in made.recipe.frame(made.plans[number]).all()]
     for path in (*by_products, *(path for address in lost for path in cache.rglob(f"{address.key}*"))):

@@ -76,7 +76,7 @@ class Recipe:
     def clip_motion(self, frame: FramePlan) -> Address:
         """The motion that the frames of a clip share. It is a by-product of their `scene` tasks."""
         opening = self.frame(frame.opening).scene
-        return replace(opening, key=f"{opening.key}-motion")
+        return replace(opening, key=f"{opening.key}-film")
 
     def frame(self, frame: FramePlan) -> FrameAddresses:
         spec, scenario, shelf = self.spec, frame.scenario, self.shelf(frame.split, frame.index)
