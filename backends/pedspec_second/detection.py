@@ -8,10 +8,9 @@ from pedspec.backend.detectors import Detection
 from pedspec.formats.kitti.reader import labelling_camera
 from pedspec.model.arrays import Floats
 from pedspec.model.frame import Frame
-from pedspec.model.geometry import box_corners, project
-from pedspec.model.labels import Box2D, Box3D
+from pedspec.model.geometry import project_box
+from pedspec.model.labels import Box3D
 from pedspec.model.overlap import bev_iou
-from pedspec.model.spec import Camera
 from pedspec_second.anchors import Anchors
 from pedspec_second.network import Outputs
 from pedspec_second.terrain import Terrain
@@ -35,7 +34,7 @@ def detections(
     for index in suppress(boxes):
         x, y, z, length, width, height, yaw = boxes[index].tolist()
         solid = Box3D((x, y, z), (length, width, height), yaw)
-        flat = _outline(camera, solid) if camera else None
+        flat = project_box(camera, solid)[0] if camera else None  # KITTI's protocol goes by its height
         yield Detection(frame.id, float(scores[numbers[index]]), flat, solid)
 
 
@@ -47,12 +46,3 @@ def suppress(boxes: Floats) -> list[int]:
         kept.append(int(left[0]))
         left = left[1:][bev_iou(boxes[left[0]], boxes[left[1:]]) <= _OVERLAP]
     return kept
-
-
-def _outline(camera: Camera, box: Box3D) -> Box2D:
-    """Cut to the image, so empty where the box is out of view. KITTI's protocol goes by its height."""
-    pixels, depth = project(camera, box_corners(box))
-    if (depth <= 0).all():
-        return 0.0, 0.0, 0.0, 0.0
-    (left, top), (right, bottom) = np.clip([pixels.min(axis=0), pixels.max(axis=0)], 0, camera.size_px).tolist()
-    return left, top, right, bottom

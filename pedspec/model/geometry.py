@@ -6,11 +6,12 @@ import numpy as np
 
 from pedspec.model.arrays import Bools, Floats
 from pedspec.model.distortion import back_through_lens, through_lens
-from pedspec.model.labels import Box3D
+from pedspec.model.labels import Box2D, Box3D
 from pedspec.model.spec import Camera, Mount
 
 # A sensor's axes are x forward, y left, z up. OpenCV's, the optical ones, are x right, y down, z forward.
 OPTICAL_FROM_SENSOR = np.array([[0.0, -1, 0, 0], [0, 0, -1, 0], [1, 0, 0, 0], [0, 0, 0, 1]])
+_NEAR_M = 0.01  # nearer than any lens's front glass, and far enough from 0 to divide by
 
 
 def yaw_rotation(yaw_rad: float) -> Floats:
@@ -84,3 +85,24 @@ def box_corners(box: Box3D) -> Floats:
     """(8, 3) in the vehicle's frame: the bottom face, then the top, each from front left and turning left."""
     signs = np.array([(x, y, z) for z in (-1, 1) for x, y in ((1, 1), (-1, 1), (-1, -1), (1, -1))])
     return signs * np.array(box.size_m) / 2 @ yaw_rotation(box.yaw_rad).T + box.center_m
+
+
+def project_box(camera: Camera, box: Box3D) -> tuple[Box2D, float]:
+    """The 2D box around a 3D box, cut to the picture, and the share of it that is cut off. All 0 and 1 out of view.
+
+    What lies behind a pinhole camera is cut away first, since its corners there would land on the wrong side.
+    """
+    corners = box_corners(box)
+    pixels, depths = project(camera, corners)
+    ahead = depths > _NEAR_M
+    pixels = pixels[ahead]
+    if not camera.distorted:
+        front, back = np.nonzero(ahead[:, None] & ~ahead)
+        along = (depths[front] - _NEAR_M) / (depths[front] - depths[back])
+        crossings = corners[front] + along[:, None] * (corners[back] - corners[front])
+        pixels = np.vstack([pixels, project(camera, crossings)[0]])
+    whole = np.array([pixels.min(axis=0, initial=np.inf), pixels.max(axis=0, initial=-np.inf)])
+    (left, top), (right, bottom) = whole.clip(0, camera.size_px).tolist()
+    if right <= left or bottom <= top:
+        return (0, 0, 0, 0), 1.0
+    return (left, top, right, bottom), 1 - (right - left) * (bottom - top) / float(np.prod(whole[1] - whole[0]))

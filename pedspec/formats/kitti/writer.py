@@ -25,9 +25,8 @@ from pedspec.model.arrays import Floats
 from pedspec.model.frame import Blob, Frame
 from pedspec.model.geometry import (
     OPTICAL_FROM_SENSOR,
-    box_corners,
     optical_from_vehicle,
-    project,
+    project_box,
     transform,
     vehicle_from_sensor,
 )
@@ -184,12 +183,8 @@ def _rows(frame: Frame, camera: Camera, rect_from_vehicle: Floats) -> Iterator[s
 
 def outline(box3d: Box3D, camera: Camera) -> Sighting:
     """With no picture to measure, the 2D box is the 3D box's outline, and is empty outside the stand-in's view."""
-    pixels, depths = project(camera, box_corners(box3d))
-    whole = np.array([pixels.min(axis=0), pixels.max(axis=0)])
-    inside = whole.clip(0, camera.size_px)
-    share = float(np.prod(inside[1] - inside[0]) / np.prod(whole[1] - whole[0])) if depths.min() > 0 else 0.0
-    left, top, right, bottom = inside.ravel().tolist() if share else (0, 0, 0, 0)
-    return Sighting((left, top, right, bottom), truncation=1 - share, occlusion=OCCLUSION_UNKNOWN)
+    box, truncation = project_box(camera, box3d)
+    return Sighting(box, truncation=truncation, occlusion=OCCLUSION_UNKNOWN)
 
 
 def occlusion_level(seen: Sighting) -> int:
