@@ -1,10 +1,11 @@
-"""Rigid transforms and the camera's projection."""
+"""Vectors, rigid transforms and the camera's projection."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
 
-from pedspec.model.arrays import Bools, Floats
+from pedspec.model.arrays import Bools, Floats, Ints
 from pedspec.model.distortion import back_through_lens, through_lens
 from pedspec.model.labels import Box2D, Box3D
 from pedspec.model.spec import Camera, Mount
@@ -14,9 +15,22 @@ OPTICAL_FROM_SENSOR = np.array([[0.0, -1, 0, 0], [0, 0, -1, 0], [1, 0, 0, 0], [0
 _NEAR_M = 0.01  # nearer than any lens's front glass, and far enough from 0 to divide by
 
 
+def unit(vectors: Floats) -> Floats:
+    """(..., N) vectors of length 1. Those without a direction point along the last axis, which in space is up."""
+    vectors = np.array(vectors, float)
+    vectors[..., -1] += 1e-12
+    return vectors / np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None]
+
+
+def face_normals(positions: Floats, triangles: Ints) -> Floats:
+    """(T, 3), as long as twice each triangle's area."""
+    a, b, c = positions[triangles.T]
+    return np.cross(b - a, c - a)
+
+
 def yaw_rotation(yaw_rad: float) -> Floats:
-    """(3, 3)"""
-    cos, sin = np.cos(yaw_rad), np.sin(yaw_rad)
+    """(3, 3), for column vectors."""
+    cos, sin = math.cos(yaw_rad), math.sin(yaw_rad)
     return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from pedspec.model.arrays import Floats
 from pedspec.model.figure import BONE, SIDES, Figure
+from pedspec.model.geometry import unit
 from pedspec.model.pose import Pose
 from pedspec.people.bearing import phone_use
 
@@ -70,14 +71,14 @@ def reach_for(figure: Figure, side: str, target: Floats, rotations: Floats, join
     rest = figure.skeleton.joints
     upper_rest, fore_rest = rest[fore] - rest[upper], rest[hand] - rest[fore]
     upper_m, fore_m = math.hypot(*upper_rest), math.hypot(*fore_rest) + _PALM_M * figure.scale
-    ahead = _unit(target - joints[upper])
+    ahead = unit(target - joints[upper])
     span_m = min(max(math.dist(target, joints[upper]), abs(upper_m - fore_m) + 1e-3), upper_m + fore_m - 1e-4)
     # An elbow points back when the hand is low, and forward when it is high or crosses the body.
     chest = rotations[BONE["chest"]]
     raised, lowered = max(0.0, ahead[2]), max(0.0, -ahead[2])
     crossing = max(0.0, -SIDES[side] * float(ahead @ chest[:, 1]) - raised)
     bend = (1.5 * raised + crossing - 0.5 * lowered - 0.1, SIDES[side] * (0.45 + 0.35 * crossing), -0.5)
-    hinge = _unit(_cross(ahead, chest @ bend))
+    hinge = unit(_cross(ahead, chest @ bend))
     along_m = (span_m**2 + upper_m**2 - fore_m**2) / (2 * span_m)
     elbow = along_m * ahead + math.sqrt(max(0.0, upper_m**2 - along_m**2)) * _cross(hinge, ahead)
     across = np.array([0.0, 1.0, 0.0])
@@ -88,18 +89,14 @@ def reach_for(figure: Figure, side: str, target: Floats, rotations: Floats, join
 def palm(figure: Figure, side: str, rotations: Floats, joints: Floats) -> Floats:
     fore, hand = BONE[f"forearm_{side}"], BONE[f"hand_{side}"]
     rest = figure.skeleton.joints
-    return joints[hand] + rotations[hand] @ _unit(rest[hand] - rest[fore]) * _PALM_M * figure.scale
+    return joints[hand] + rotations[hand] @ unit(rest[hand] - rest[fore]) * _PALM_M * figure.scale
 
 
 def axes(up: Floats, left: Floats) -> Floats:
     """(3, 3): the turn that takes z to `up`, and y as near to `left` as it can."""
-    z = _unit(up)
-    x = _unit(_cross(left, z))
+    z = unit(up)
+    x = unit(_cross(left, z))
     return np.array([x, _cross(z, x), z]).T
-
-
-def _unit(vector: Floats) -> Floats:
-    return vector / (math.hypot(*vector) + 1e-12)
 
 
 def _cross(a: Floats, b: Floats) -> Floats:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pedspec.model.arrays import Bools, Floats, Ints
+from pedspec.model.geometry import unit, yaw_rotation
 from pedspec.model.spec import Vec3
 from pedspec.model.street import Span
 from pedspec.world.materials import INDEX, LAYERS, MATERIALS
@@ -41,18 +42,6 @@ class Shape(NamedTuple):
 def linear(color: int) -> Floats:
     """(3,) from 0xRRGGBB."""
     return ((np.array([color >> 16, color >> 8 & 255, color & 255]) / 255) ** 2.2).astype(np.float32)
-
-
-def rotation(yaw_rad: float) -> Floats:
-    """(3, 3), to multiply row vectors by."""
-    cos, sin = math.cos(yaw_rad), math.sin(yaw_rad)
-    return np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]], np.float32)
-
-
-def unit(vectors: Floats) -> Floats:
-    """Vectors of length 1. Those without a direction point up."""
-    vectors = vectors + np.array([0, 0, 1e-12])
-    return vectors / np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None]
 
 
 def sheet_normals(points: Floats, closed: bool = False) -> Floats:
@@ -173,7 +162,7 @@ class Sketch:
         self.sheet(points, finish, np.reshape(shade, (-1, 1)), sheet_normals(points, closed=True))
 
     def add(self, shape: Shape, at: Vec3 = (0, 0, 0), yaw_rad: float = 0.0) -> None:
-        turn = rotation(yaw_rad)
+        turn = yaw_rotation(yaw_rad).T.astype(np.float32)
         self._parts.append(shape._replace(positions=shape.positions @ turn + at, normals=shape.normals @ turn))
 
     def shape(self) -> Shape:

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pedspec.world.sketch import sheet_triangles, unit
+from pedspec.model.geometry import unit
+from pedspec.world.sketch import sheet_triangles
 from pedspec_numba.rays import Target
 
 FLOOR = np.array([(-500, -500, 0), (500, -500, 0), (500, 500, 0), (-500, 500, 0)]), np.array([(0, 1, 2), (0, 2, 3)])

@@ -10,11 +10,12 @@ from scipy.spatial import ConvexHull
 
 from pedspec.model.arrays import Bools, Floats, Ints
 from pedspec.model.figure import BONE
+from pedspec.model.geometry import face_normals
 from pedspec.people.face_layout import LANDMARKS
 from pedspec_anny.kit import chart
 from pedspec_anny.kit.model import COLUMNS, SEXES, STAGES, VARIANTS, Kit, SkinPatch
 from pedspec_anny.kit.relax import relax
-from pedspec_anny.kit.simplify import area_normals, border_edges, simplify
+from pedspec_anny.kit.simplify import border_edges, simplify
 from pedspec_anny.kit.source import BaseMesh, read_base_mesh, read_target
 from pedspec_anny.tables import read_table
 
@@ -183,7 +184,7 @@ def _close_face(positions: Floats, triangles: Ints) -> Ints:
 
 def _patch(rest: Floats, triangles: Ints, weights: Floats, charted: bool) -> SkinPatch:
     normals = np.zeros_like(rest)
-    np.add.at(normals, triangles, area_normals(rest, triangles)[:, None])
+    np.add.at(normals, triangles, face_normals(rest, triangles)[:, None])
     # A triangle across the back of the head would span the whole chart. Both sides look alike there, so it is folded.
     sides = rest[triangles, 1]
     folded = (sides.min(axis=1) < 1e-6) & (sides.max(axis=1) > -1e-6)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pedspec.model.arrays import Floats, Ints
+from pedspec.model.geometry import face_normals
 
 _BORDER_WEIGHT = 2.0
 _SHORT_EDGE_BIAS = 0.002  # among equally flat places, short edges go first, which keeps triangles even
@@ -19,15 +20,9 @@ def border_edges(triangles: Ints) -> Ints:
     return edges[~np.isin(edges[:, 1] * span + edges[:, 0], edges[:, 0] * span + edges[:, 1])]
 
 
-def area_normals(positions: Floats, triangles: Ints) -> Floats:
-    """(T, 3) normals as long as twice each triangle's area."""
-    a, b, c = positions[triangles.T]
-    return np.cross(b - a, c - a)
-
-
 def _quadrics(positions: Floats, triangles: Ints) -> Floats:
     """(V, 4, 4): the squared distance to the planes of a vertex's triangles and the lines of its borders."""
-    normals = area_normals(positions, triangles)
+    normals = face_normals(positions, triangles)
     areas = np.linalg.norm(normals, axis=1, keepdims=True) + 1e-12
     planes = np.column_stack([normals, -(normals * positions[triangles[:, 0]]).sum(axis=1)]) / np.sqrt(areas)
     quadrics = np.zeros((len(positions), 4, 4))
@@ -78,7 +73,7 @@ def simplify(positions: Floats, triangles: Ints, counts: Sequence[int], importan
         if len(shared) == 2 and len(neighbours(gone)) > len(around[gone]):
             return False  # it would pull a border inward
         before = np.array([faces[index] for index in moved])
-        normals = area_normals(positions, np.vstack([before, np.where(before == gone, kept, before)]))
+        normals = face_normals(positions, np.vstack([before, np.where(before == gone, kept, before)]))
         old, new = (normals / (np.linalg.norm(normals, axis=1, keepdims=True) + 1e-15)).reshape(2, -1, 3)
         return bool((old * new).sum(axis=1).min() > _LEAST_NORMAL_COSINE)
 

@@ -7,6 +7,7 @@ import numpy as np
 from pedspec.backend.contract.base import Repeatable
 from pedspec.backend.protocols import RayBackend
 from pedspec.model.arrays import Floats, Ints
+from pedspec.model.geometry import unit
 from pedspec.streams import stream
 
 ORIGIN = np.array([0.3, -0.2, 1.6])
@@ -19,12 +20,8 @@ def _scattered() -> tuple[Floats, Ints]:
     return corners.reshape(-1, 3).astype(np.float32), rng.permutation(np.arange(900, dtype=np.uint32).reshape(-1, 3))
 
 
-def _unit(vectors: Floats) -> Floats:
-    return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
-
-
 def _directions() -> Floats:
-    return _unit(stream("contract", "rays").normal(size=(600, 3)))
+    return unit(stream("contract", "rays").normal(size=(600, 3))).astype(np.float32)
 
 
 def _solved(positions: Floats, triangles: Ints, directions: Floats) -> tuple[Floats, Ints, Floats]:
@@ -61,14 +58,16 @@ class RaysContract(Repeatable):
         wall = np.array([[9, -3, -1], [9, 3, -1], [9, 3, 4], [9, -3, 4]], np.float32)
         seam = np.linspace(wall[0], wall[2], 500)[1:-1]
         target = running.target(wall, np.array([[0, 1, 2], [0, 2, 3]], np.uint32))
-        missed = np.isinf(target.cast(ORIGIN, _unit(seam - ORIGIN))[0]).mean()
+        missed = np.isinf(target.cast(ORIGIN, unit(seam - ORIGIN).astype(np.float32))[0]).mean()
         assert missed < 0.01, f"{missed:.0%} of the rays at a shared edge pass through it"
 
     def test_paint_two_millimetres_above_the_road_is_met_first_at_100_m(self, running: RayBackend) -> None:
         road = np.array([[50, -50, 0], [200, 0, 0], [50, 50, 0]], np.float32)
         layers = np.vstack([road, road + np.array([0, 0, 0.002], np.float32), road])
         target = running.target(layers, np.arange(9, dtype=np.uint32).reshape(3, 3))
-        assert target.cast(ORIGIN, _unit(np.array([[100, 0, 0]]) - ORIGIN))[1].tolist() == [1], "it lacks precision"
+        assert target.cast(ORIGIN, unit(np.array([[100, 0, 0]]) - ORIGIN).astype(np.float32))[1].tolist() == [1], (
+            "it lacks precision"
+        )
 
     def test_a_ray_depends_on_neither_its_batch_nor_other_targets(self, running: RayBackend) -> None:
         (positions, triangles), directions = _scattered(), _directions()

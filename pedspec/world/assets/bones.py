@@ -8,10 +8,10 @@ import numpy as np
 import yaml
 
 from pedspec.model.arrays import Floats
+from pedspec.model.geometry import unit
 from pedspec.model.spec import Asset
 from pedspec.words import listing, suggestion
 from pedspec.world.assets.files import fault
-from pedspec.world.assets.surface import unit
 
 _ALIASES: dict[str, list[str]] = yaml.safe_load(files(__package__).joinpath("bones.yaml").read_text("utf-8"))
 _MIDDLE = ("pelvis", "spine", "chest", "neck", "head", "hem_front", "hem_back")

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from pedspec.model.arrays import Floats, Ints
+from pedspec.model.geometry import unit
 from pedspec.world.assets.bones import LIMBS, swing, upright
-from pedspec.world.assets.surface import unit
 
 _UP = np.array([0, 0, 1.0])
 _TRUNK = ("pelvis", "spine", "chest", "neck", "head")

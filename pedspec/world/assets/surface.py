@@ -9,6 +9,7 @@ from PIL import Image as Pillow
 from PIL import UnidentifiedImageError
 
 from pedspec.model.arrays import Bools, Floats, Image, Ints
+from pedspec.model.geometry import face_normals, unit
 
 MOST_TEXELS = 1024  # along a side
 _WELD_M = 1e-5
@@ -64,21 +65,11 @@ def sampled(surface: Surface, picture: Image) -> Image:
     return texels_at(picture, _SAMPLES @ surface.uvs[surface.triangles])
 
 
-def unit(vectors: Floats) -> Floats:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
-
-
 def turn_about(axis: int, angles_rad: Floats | float) -> Floats:
     """(..., 3, 3) rotations about x, y or z."""
     along = np.eye(3)[axis]
     cross, angles = np.cross(np.eye(3), along), np.asarray(angles_rad)[..., None, None]
     return np.eye(3) + np.sin(angles) * cross + (1 - np.cos(angles)) * (cross @ cross)
-
-
-def face_normals(positions: Floats, triangles: Ints) -> Floats:
-    """(T, 3), as long as twice each triangle's area."""
-    corners = positions[triangles]
-    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
 
 
 def smooth_normals(positions: Floats, triangles: Ints) -> Floats:

@@ -7,11 +7,11 @@ import numpy as np
 
 from pedspec.model.arrays import Floats
 from pedspec.model.assets import OpenAsset
+from pedspec.model.geometry import yaw_rotation
 from pedspec.model.light import Lighting, Panorama
 from pedspec.model.spec import Vec3
 from pedspec.world.assets.hdri import read_sky
 from pedspec.world.assets.library import choose, load, of_kind
-from pedspec.world.sketch import rotation
 
 
 def under_imported_sky(
@@ -27,7 +27,7 @@ def under_imported_sky(
     gain = float(hdri.asset.scale * wanted / (sky.ambient.mean() + sky.sun.mean() * sky.sun_direction[2]))
     return replace(
         lighting,
-        sun_direction=_vector(sky.sun_direction @ rotation(yaw_rad)),
+        sun_direction=_vector(yaw_rotation(yaw_rad) @ sky.sun_direction),
         sun=_vector(gain * sky.sun),
         ambient=_vector(gain * sky.ambient),
         zenith=_vector(gain * sky.zenith),

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from pedspec.model.arrays import Floats
+from pedspec.model.geometry import unit
 from pedspec.model.street import Span
-from pedspec.world.sketch import Finish, Sketch, sheet_normals, unit
+from pedspec.world.sketch import Finish, Sketch, sheet_normals
 from pedspec.world.textures.cells import Cell, within
 
 # A quarter of the outline seen from above: shares of the half width, and of the depth that the corner is cut back by.

@@ -7,9 +7,10 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from pedspec.model.arrays import Floats, Ints
+from pedspec.model.geometry import unit
 from pedspec.model.street import Span
 from pedspec.streams import stream
-from pedspec.world.sketch import UP, Finish, Shape, Sketch, sheet_normals, unit
+from pedspec.world.sketch import UP, Finish, Shape, Sketch, sheet_normals
 from pedspec.world.tables import table
 
 LEAVES = Finish("foliage", tinted=True)

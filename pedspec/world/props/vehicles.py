@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from pedspec.model.arrays import Floats
+from pedspec.model.geometry import unit
 from pedspec.world.props.coachwork import ARCH_GAP_M, Skin, body_skin, cabin_skin
 from pedspec.world.props.sizes import MIRROR_M
-from pedspec.world.sketch import Finish, Shape, Sketch, unit
+from pedspec.world.sketch import Finish, Shape, Sketch
 from pedspec.world.tables import table
 from pedspec.world.textures.cells import cell, disc
 

@@ -11,12 +11,13 @@ from functools import cache
 import numpy as np
 
 from pedspec.model.arrays import Floats
+from pedspec.model.geometry import yaw_rotation
 from pedspec.model.spec import Vec3
 from pedspec.model.street import STREET_END_M, Prop, Street
 from pedspec.world.props.catalogue import KINDS, prototype
 from pedspec.world.props.imported import imported_shapes
 from pedspec.world.roads.rig_footprint import CLEARANCE_M, TALLEST_VEHICLE_M, in_line
-from pedspec.world.sketch import Shape, rotation
+from pedspec.world.sketch import Shape
 from pedspec.world.tables import table
 
 # No shape reaches further than this from its own origin. Those beyond it need not be built to be ruled out.
@@ -28,7 +29,7 @@ def clear_sensors(street: Street, sensors: Sequence[Vec3], travel_m: float) -> S
     travel_m = min(travel_m, street.roads.ends_m[1] - STREET_END_M)
     props = street.props
     for sensor in sensors:
-        start = np.array(sensor) @ rotation(street.heading_rad).T + (0, street.vehicle_y_m, 0)
+        start = np.array(sensor) @ yaw_rotation(street.heading_rad) + (0, street.vehicle_y_m, 0)
         props = tuple(prop for prop in props if not _in_the_way(prop, start, travel_m, street))
     return replace(street, props=props)
 
@@ -51,7 +52,7 @@ def _in_the_way(prop: Prop, start: Floats, travel_m: float, street: Street) -> b
     if not level.any():
         return False
     along = np.linspace(x_m, x_m + travel_m, int(2 * travel_m / CLEARANCE_M) + 1)
-    path = np.c_[along, np.full_like(along, y_m)] @ rotation(prop.yaw_rad)[:2, :2].T
+    path = np.c_[along, np.full_like(along, y_m)] @ yaw_rotation(prop.yaw_rad)[:2, :2]
     return bool(((low[level, :2].min(axis=0) < path) & (path < high[level, :2].max(axis=0))).all(axis=1).any())
 
 

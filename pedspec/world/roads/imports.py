@@ -8,6 +8,7 @@ import numpy as np
 
 from pedspec.model.arrays import Bools, Floats
 from pedspec.model.assets import OpenAsset
+from pedspec.model.geometry import yaw_rotation
 from pedspec.model.street import CORNER_M, HEADROOM_M, Footprint, Prop, Street
 from pedspec.world.assets.library import choose, load, of_kind
 from pedspec.world.assets.models import Model, read_model
@@ -43,10 +44,12 @@ class _Occupancy:
 
     def __init__(self, street: Street) -> None:
         self._street = street
-        self._turn = _turn(street.heading_rad)
+        self._turn = yaw_rotation(street.heading_rad)[:2, :2]
         self.props, self.obstacles = list(street.props), list(street.obstacles)
         centres = np.array([each.center_m for each in self.obstacles]) @ self._turn + (0, street.vehicle_y_m)
-        halves = np.array([abs(_turn(o.yaw_rad - street.heading_rad)) @ o.size_m for o in self.obstacles]) / 2
+        halves = (
+            np.array([abs(yaw_rotation(o.yaw_rad - street.heading_rad)[:2, :2]) @ o.size_m for o in self.obstacles]) / 2
+        )
         self._boxes = np.stack([centres - halves, centres + halves], axis=1)
 
     def swap_vehicle(self, prop: Prop, opened: OpenAsset, model: Model) -> None:
@@ -58,7 +61,7 @@ class _Occupancy:
             return
         if not prop.driving and abs(math.cos(prop.yaw_rad)) > 0.9:
             y_m -= math.copysign(max(model.size_m[1] - width_m, 0) / 2, y_m)  # clear of the kerb
-        half = abs(_turn(prop.yaw_rad)) @ model.size_m[:2] / 2
+        half = abs(yaw_rotation(prop.yaw_rad)[:2, :2]) @ model.size_m[:2] / 2
         box = np.add((x_m, y_m), [-half, half])
         if not (self._touched(box) & ~own).any():
             row = int(own.argmax())
@@ -73,7 +76,7 @@ class _Occupancy:
         count = int(frontage_m / width_m)
         if not count or depth_m > PLOT_DEPTH_M:
             return
-        turn = _turn(prop.yaw_rad)
+        turn = yaw_rotation(prop.yaw_rad)[:2, :2]
         along, away = ((np.array([each.position_m[:2] for each in self.props]) - prop.position_m[:2]) @ turn).T
         on_plot = (np.abs(along) < frontage_m / 2) & (away > 0.5) & (away < PLOT_DEPTH_M)
         self.props = [each for each, gone in zip(self.props, on_plot, strict=True) if not gone and each != prop]
@@ -107,8 +110,3 @@ class _Occupancy:
         centre_m = self._turn @ (box.mean(axis=0) - (0, self._street.vehicle_y_m))
         size_m = box[1] - box[0]
         return Footprint(tuple(centre_m.tolist()), tuple(size_m.tolist()), self._street.heading_rad)
-
-
-def _turn(yaw_rad: float) -> Floats:
-    cos, sin = math.cos(yaw_rad), math.sin(yaw_rad)
-    return np.array([[cos, -sin], [sin, cos]])

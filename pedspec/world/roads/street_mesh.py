@@ -8,13 +8,14 @@ from functools import cache
 import numpy as np
 
 from pedspec.model.arrays import Ints
+from pedspec.model.geometry import yaw_rotation
 from pedspec.model.mesh import Mesh
 from pedspec.model.street import Prop, Street
 from pedspec.world.materials import INDEX, MATERIALS
 from pedspec.world.props.catalogue import level_of_detail, prototype
 from pedspec.world.props.imported import imported_shapes
 from pedspec.world.roads.ground import ground_shape
-from pedspec.world.sketch import Shape, linear, rotation
+from pedspec.world.sketch import Shape, linear
 
 TRIANGLES = 46_000  # detail is drawn in until a street has no more than this, if it can be
 # Tried in turn: within this distance nothing changes, and beyond it detail fades this many times as fast as usual.
@@ -71,7 +72,7 @@ def _stamp(street: Street, copies: list[tuple[Prop, Shape]]) -> Mesh:
     triangles, start = [], 0
     for prop, shape in copies:
         rows = slice(start, start + len(shape.positions))
-        turn = rotation(prop.yaw_rad + street.heading_rad)
+        turn = yaw_rotation(prop.yaw_rad + street.heading_rad).T.astype(np.float32)
         np.matmul(shape.positions, turn * np.array(prop.scale, np.float32)[:, None], out=positions[rows])
         # Props are stretched too little for it to show in their shading.
         np.matmul(shape.normals, turn, out=normals[rows])
@@ -79,7 +80,7 @@ def _stamp(street: Street, copies: list[tuple[Prop, Shape]]) -> Mesh:
         triangles.append(shape.triangles + np.uint32(start))
         start = rows.stop
     origins = np.array([prop.position_m for prop in props]) - (0, street.vehicle_y_m, 0)
-    positions += (origins @ rotation(street.heading_rad)).astype(np.float32).repeat(counts, axis=0)
+    positions += (origins @ yaw_rotation(street.heading_rad).T).astype(np.float32).repeat(counts, axis=0)
     tints = np.array([linear(0xFFFFFF), *(linear(prop.color) for prop in props)])
     tint_rows = np.arange(1, len(tints)).repeat(counts) * np.concatenate([shape.tinted for shape in shapes])
     colors = np.minimum(np.concatenate([shape.colors for shape in shapes]) * tints.take(tint_rows, axis=0), 1)

@@ -5,13 +5,13 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from pedspec.errors import InputError
+from pedspec.model.geometry import unit
 from pedspec.people.gait import draw_pose
 from pedspec.people.posing import pose_figure
 from pedspec.people.recorded import maybe_recorded
 from pedspec.streams import stream
 from pedspec.world.assets.bones import LIMBS, recognised
 from pedspec.world.assets.bvh import read_motion
-from pedspec.world.assets.surface import unit
 from tests.importing import MIXAMO, asset, opened, read, write_kick
 
 SHOULDER, WRIST, HIP, KNEE, ANKLE = 5, 9, 11, 13, 15  # COCO's left ones; the right ones follow
