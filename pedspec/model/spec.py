@@ -22,6 +22,7 @@ ATTRIBUTES = {
 }
 VARIED = ("skin_tone", "age", "weather", "time")  # what `variants` can change
 # Of a camera; none moves a label.
+UNCOMPRESSED = 100  # the JPEG quality that stands for no compression at all
 IMAGING_KEYS = (
     *("exposure", "bloom", "blur", "motion_blur", "noise", "jpeg_quality"),
     *("contrast", "saturation", "color_cast", "veil", "sharpening"),
@@ -72,7 +73,7 @@ class Camera:
     bloom: Drawn = 1.0  # 0 is a lens that scatters nothing, 1 a usual one
     blur: Drawn = 0.5  # the lens's standard deviation, in pixels
     motion_blur: Drawn = 0.0  # the length of the smear, in pixels
-    jpeg_quality: Drawn = 100  # 100 is not compressed at all
+    jpeg_quality: Drawn = UNCOMPRESSED
     contrast: Drawn = 1.0  # multiplies the slope of the tone curve
     saturation: Drawn = 1.0
     color_cast: Drawn = 0.0  # stops by which the white balance errs

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from pedspec.model.arrays import Floats, Image
+from pedspec.model.color import XYZ_FROM_LINEAR, linear_from_srgb
 from pedspec.people.face_layout import skin_color
 
 # Each band holds the angles, in degrees, above its first value and up to its second.
@@ -17,15 +18,12 @@ BANDS = {
     "dark": (-90.0, -30.0),
 }
 
-_XYZ_FROM_RGB = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]])
-_WHITE_RELATIVE_FROM_RGB = _XYZ_FROM_RGB / _XYZ_FROM_RGB.sum(axis=1, keepdims=True)
+_WHITE_RELATIVE_FROM_RGB = XYZ_FROM_LINEAR / XYZ_FROM_LINEAR.sum(axis=1, keepdims=True)
 
 
 def lab_from_srgb(color: Floats) -> Floats:
     """CIELAB (D65) of (..., 3) sRGB values in 0..255. OpenCV's tables are too coarse for an angle between them."""
-    unit = np.asarray(color, dtype=np.float64) / 255
-    linear = np.where(unit > 0.04045, ((unit + 0.055) / 1.055) ** 2.4, unit / 12.92)
-    xyz = linear @ _WHITE_RELATIVE_FROM_RGB.T
+    xyz = linear_from_srgb(np.asarray(color, np.float64)) @ _WHITE_RELATIVE_FROM_RGB.T
     x, y, z = np.moveaxis(np.where(xyz > 216 / 24389, np.cbrt(xyz), xyz * 841 / 108 + 4 / 29), -1, 0)
     return np.stack([116 * y - 16, 500 * (x - y), 200 * (y - z)], axis=-1)
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pedspec.model.arrays import Bools, Floats, Ints
+from pedspec.model.color import linear_from_srgb
 from pedspec.model.geometry import unit, yaw_rotation
 from pedspec.model.spec import Vec3
 from pedspec.model.street import Span
@@ -41,7 +42,7 @@ class Shape(NamedTuple):
 @cache
 def linear(color: int) -> Floats:
     """(3,) from 0xRRGGBB."""
-    return ((np.array([color >> 16, color >> 8 & 255, color & 255]) / 255) ** 2.2).astype(np.float32)
+    return linear_from_srgb(np.array([color >> 16, color >> 8 & 255, color & 255])).astype(np.float32)
 
 
 def sheet_normals(points: Floats, closed: bool = False) -> Floats:

@@ -9,11 +9,11 @@ import cv2
 import numpy as np
 
 from pedspec.model.arrays import Floats, Image
+from pedspec.model.color import LUMA
 from pedspec.people.face_layout import Box, skin_color
 
 SIZE = 128
 SKIN_BOX = Box(0.1875, 0.125, 0.8125, 0.9375)  # holds `skin_mask`
-LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 # Keeps rounding and JPEG noise in near-black pixels from counting as large ratios.
 _PEDESTAL = 12

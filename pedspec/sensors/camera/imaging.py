@@ -14,8 +14,9 @@ import numpy as np
 from cv2.typing import MatLike
 
 from pedspec.model.arrays import Floats, Image, Ints
+from pedspec.model.color import LUMA, srgb_from_linear
 from pedspec.model.light import Lighting
-from pedspec.model.spec import IMAGING_KEYS, Camera
+from pedspec.model.spec import IMAGING_KEYS, UNCOMPRESSED, Camera
 from pedspec.sensors.camera.bloom import add_bloom
 from pedspec.sensors.camera.windscreen import add_veil, cast_gains
 from pedspec.streams import stream
@@ -24,7 +25,6 @@ _CODES = np.arange(256) / 255
 LIGHT_OF_CODE = _CODES**2 / np.maximum(1 - _CODES**2, 1 / 255)  # (256,) what each code stands for
 
 _BRIGHTEST = 63.0  # the codes above are far apart, so anything brighter is dimmed as a whole to keep its colour
-_LUMA = np.array([0.299, 0.587, 0.114])
 _MIDDLE_GREY = 0.17
 _TOE = 0.33  # the least slope of the tone curve at black, so that no contrast turns a dark street into one level
 _WHITE = 2.0  # the exposed light at which the picture clips
@@ -33,7 +33,6 @@ _METER_TRUST = 0.7  # below 1, so that a dark street still gives a darker pictur
 _RESAMPLING_VARIANCE = 0.156  # in square pixels: the blur that a lens's remapping has already done
 _SHARPENING_PX = 1.5  # beyond the lens's own blur
 _THICK_FOG_PER_M = 0.025
-_UNCOMPRESSED = 100
 _VIGNETTE = 0.12  # of the code, in the corners
 _STEPS = 16  # fixed-point steps in one grey level or one standard deviation
 
@@ -47,7 +46,7 @@ class Settings:
     blur: float = 0.5
     motion_blur: float = 0.0
     noise: float = 1.0
-    jpeg_quality: float = _UNCOMPRESSED
+    jpeg_quality: float = UNCOMPRESSED
     contrast: float = 1.0
     saturation: float = 1.0
     color_cast: float = 0.0
@@ -103,7 +102,7 @@ def develop(
     tones = _tone(light[:, None, None] * cast_gains(settings.color_cast, settings.glass), contrast)
     picture = cv2.LUT(at_sensor, np.rint(tones).astype(np.uint8))
     if settings.saturation != 1:
-        picture = cv2.transform(picture, settings.saturation * np.eye(3) + (1 - settings.saturation) * _LUMA)
+        picture = cv2.transform(picture, settings.saturation * np.eye(3) + (1 - settings.saturation) * LUMA)
     fog = min(lighting.weather.extinction_per_m / _THICK_FOG_PER_M, 1) * (lighting.lamp_level > 0)
     if settings.bloom or fog:
         picture = add_bloom(picture, coded, light, settings.bloom, fog)
@@ -114,7 +113,7 @@ def develop(
         sigma = settings.noise * _noise_levels(light, gain * base_exposure(lighting), contrast)
         picture = cv2.add(picture, _grain(at_sensor, sigma, rng), dtype=cv2.CV_8U)
     finished, quality = np.asarray(picture, np.uint8), round(settings.jpeg_quality)
-    return finished if quality == _UNCOMPRESSED else _compressed(finished, quality)
+    return finished if quality == UNCOMPRESSED else _compressed(finished, quality)
 
 
 def metered_gain(coded: Image, lighting: Lighting) -> float:
@@ -129,7 +128,7 @@ def _tone(light: Floats, contrast: float) -> Floats:
     """Exposed light to sRGB grey levels, along an S that leaves middle grey where it is."""
     steep = np.maximum(_MIDDLE_GREY * (light / _MIDDLE_GREY) ** contrast, _TOE * light)
     display = np.minimum(steep / (steep + 1 - _MIDDLE_GREY) * (1 + 0.25 * np.minimum(light / _WHITE, 1)), 1)
-    return 255 * np.where(display < 0.0031308, 12.92 * display, 1.055 * display ** (1 / 2.4) - 0.055)
+    return srgb_from_linear(display)
 
 
 @lru_cache(maxsize=8)

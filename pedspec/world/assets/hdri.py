@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 
 from pedspec.model.arrays import Floats
+from pedspec.model.color import LUMINANCE
 from pedspec.model.spec import Asset
 from pedspec.world.assets.files import fault, main_file, read_bytes
 
 MOST_COLUMNS = 2048
-_LUMINANCE = np.array([0.2126, 0.7152, 0.0722], np.float32)
 _SUN_RADIUS_RAD = np.radians(6)
 _SUN_CONTRAST = 12  # the sun is what is this many times brighter than the sky's mean
 _LEAST_SUN = 0.03  # of the sky's light; a fainter one casts no shadow that shows
@@ -48,15 +48,15 @@ def read_sky(asset: Asset) -> Sky:
     def mean(weights: Floats) -> Floats:
         return np.tensordot(weights, radiance, 2) / weights.sum()
 
-    luminance, usual = radiance @ _LUMINANCE, float(mean(steradians) @ _LUMINANCE)
+    luminance, usual = radiance @ LUMINANCE, float(mean(steradians) @ LUMINANCE)
     if not usual > 0:
         raise fault(asset, "its sky is black", "Check that the zenith is at the top of the image.")
     brightest = directions.reshape(-1, 3)[(cv2.GaussianBlur(luminance, (0, 0), 1.5) * (up > 0)).argmax()]
     near = (directions @ brightest > np.cos(max(_SUN_RADIUS_RAD, 2 * np.pi / rows))) & (up > 0)
     excess = radiance * (near * (1 - _SUN_CONTRAST * usual / np.maximum(luminance, 1e-20)).clip(0))[..., None]
     sun = np.tensordot(steradians, excess, 2) / np.pi
-    if sun @ _LUMINANCE > _LEAST_SUN * usual:
-        centre = np.tensordot(steradians * (excess @ _LUMINANCE), directions, 2)
+    if sun @ LUMINANCE > _LEAST_SUN * usual:
+        centre = np.tensordot(steradians * (excess @ LUMINANCE), directions, 2)
         brightest, radiance = centre / np.linalg.norm(centre), (radiance - excess).astype(np.float32)
     else:
         sun = np.zeros(3)

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from pedspec.model.arrays import Floats, Image, Ints
+from pedspec.model.color import linear_from_srgb, tint
 from pedspec.model.spec import Asset
 from pedspec.world.assets.files import fault, main_file, named_in, read_bytes, read_words
 from pedspec.world.assets.skin import like_any_skin
@@ -64,7 +65,7 @@ def read_wearable(asset: Asset) -> Wearable:
     if np.isin(anchors, _ANATOMY).any():
         raise fault(asset, "it is tied to the base mesh's anatomy, which no figure has", "Remove it from `assets`.")
     texels = np.full((1, 1, 3), 255) if picture is None else picture[..., :3]
-    colors = texels_at(texels, uvs[triangles].mean(axis=1)) * color ** (1 / 2.2)
+    colors = tint(texels_at(texels, uvs[triangles].mean(axis=1)), color)
     if asset.kind == "clothes" and like_any_skin(colors).mean() > _MOST_SKIN_COLORED:
         raise fault(asset, "it has the colour of skin, so its wearer could look undressed", "Give it another colour.")
     return Wearable(anchors, ties[:, 3:6], ties[:, 6:], rulers, uvs, triangles, color, picture, transparent)
@@ -98,5 +99,5 @@ def _read_material(asset: Asset, path: Path | None) -> tuple[Floats, Image | Non
         raise fault(asset, f"its {'texture' if found else 'material'} {texture} is missing", hint)
     usable = texture and texture.is_file() and not asset.plain
     picture = decode_picture(read_bytes(asset, texture)) if texture and usable else None
-    color = np.array(keys.get("diffuseColor", (0.5, 0.5, 0.5))[:3], float).clip(0, 1) ** 2.2
+    color = linear_from_srgb(255 * np.array(keys.get("diffuseColor", (0.5, 0.5, 0.5))[:3], float).clip(0, 1))
     return color, picture, keys.get("transparent", [""])[0].lower() == "true"

@@ -9,6 +9,7 @@ from PIL import Image as Pillow
 from PIL import UnidentifiedImageError
 
 from pedspec.model.arrays import Bools, Floats, Image, Ints
+from pedspec.model.color import tint
 from pedspec.model.geometry import face_normals, unit
 
 MOST_TEXELS = 1024  # along a side
@@ -197,4 +198,4 @@ def tinted(surface: Surface) -> Surface:
     """With its colour in its picture, so that only shade is left at the vertices."""
     color = surface.colors.max(axis=0).clip(1e-4, 1)
     picture = np.full((1, 1, 3), 255, np.uint8) if surface.picture is None else surface.picture
-    return replace(surface, colors=surface.colors / color, picture=(picture * color ** (1 / 2.2)).astype(np.uint8))
+    return replace(surface, colors=surface.colors / color, picture=np.rint(tint(picture, color)).astype(np.uint8))

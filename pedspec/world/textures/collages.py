@@ -11,9 +11,10 @@ import numpy as np
 from numpy.random import Generator
 
 from pedspec.model.arrays import Floats, Image, Ints
+from pedspec.model.color import linear_from_srgb
 from pedspec.world.textures.noise import SIZE, noise
 
-_LINEAR = (np.arange(256, dtype=np.float32) / 255) ** 2.2
+_LINEAR = linear_from_srgb(np.arange(256, dtype=np.float32))
 _FONTS = (cv2.FONT_HERSHEY_SIMPLEX, cv2.FONT_HERSHEY_TRIPLEX, cv2.FONT_HERSHEY_SCRIPT_SIMPLEX)
 
 

@@ -4,13 +4,13 @@ import cv2
 import numpy as np
 
 from pedspec.model.arrays import Image
+from pedspec.model.color import srgb_from_linear
 from pedspec.streams import stream
 from pedspec.world.textures.noise import SIZE
 from pedspec.world.textures.pictures import picture_layer
 from pedspec.world.textures.surfaces import SURFACES
 
-_LEVELS = np.arange(256) / 255
-_SRGB = np.round(255 * np.where(_LEVELS < 0.0031308, 12.92 * _LEVELS, 1.055 * _LEVELS ** (1 / 2.4) - 0.055))
+_SRGB = np.round(srgb_from_linear(np.arange(256) / 255))
 
 
 def paint_layer(name: str, mean: tuple[float, float, float] | None) -> Image:

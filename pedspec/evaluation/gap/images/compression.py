@@ -4,8 +4,8 @@ import numpy as np
 from scipy.fft import dctn
 
 from pedspec.model.arrays import Floats
+from pedspec.model.spec import UNCOMPRESSED
 
-UNCOMPRESSED = 100
 # The lowest frequencies of the luminance table in Annex K of the JPEG standard, which quality 50 uses as it is.
 _STEPS_AT_50 = {
     **{(0, 1): 11, (0, 2): 10, (0, 3): 16, (0, 4): 24, (1, 0): 12, (1, 1): 12, (1, 2): 14, (1, 3): 19},

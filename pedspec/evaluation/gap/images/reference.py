@@ -11,7 +11,7 @@ from pedspec.engine.cache.files import cache_root
 from pedspec.evaluation.gap.images.traits import thumbnail
 from pedspec.model.arrays import Image
 from pedspec.model.light import Lighting
-from pedspec.model.spec import Camera, Spec
+from pedspec.model.spec import UNCOMPRESSED, Camera, Spec
 from pedspec.model.world import World
 from pedspec.sensors.camera.imaging import Settings, develop, metered_gain
 from pedspec.sensors.camera.precipitation import add_precipitation
@@ -37,7 +37,7 @@ class Negative:
         """A thumbnail is too coarse for what works on single pixels, so it is spared those."""
         chosen = replace(Settings(glass=self.number), **settings)  # type: ignore[arg-type]
         if small:
-            chosen = replace(chosen, blur=0, motion_blur=0, noise=0, jpeg_quality=100)
+            chosen = replace(chosen, blur=0, motion_blur=0, noise=0, jpeg_quality=UNCOMPRESSED)
         coded, rng = self.small if small else self.coded, stream("negative", self.number)
         return develop(coded, self.lighting, chosen, rng, metered=self.gain)
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from pedspec.evaluation.gap.images.compression import jpeg_quality
 from pedspec.model.arrays import Floats, Image
+from pedspec.model.color import LUMA
 
 Traits = dict[str, float]  # NaN for what a picture has too little of to tell
 
@@ -58,7 +59,7 @@ def grey_window(image: Image) -> Floats:
     for side, most in zip(image.shape, _WINDOW_PX, strict=False):
         start = max(side - most, 0) // 2 // _BLOCK_PX * _BLOCK_PX
         spans.append(slice(start, start + min(side, most) // _BLOCK_PX * _BLOCK_PX))
-    return image[spans[0], spans[1]].astype(np.float32) @ np.array([0.299, 0.587, 0.114], np.float32)
+    return image[spans[0], spans[1]].astype(np.float32) @ LUMA
 
 
 def noise(grey: Floats) -> float:
