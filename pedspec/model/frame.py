@@ -72,6 +72,11 @@ class Frame(Generic[Data]):
         return frame_id((int(self.clip.id) if self.clip else self.number) - copied_by)
 
     @property
+    def travelled_m(self) -> float:
+        """How far the rig has driven along its x axis since its clip began."""
+        return self.labels.ego.travelled_m if self.clip and self.labels.ego else 0.0
+
+    @property
     def calibrated(self) -> bool:
         """If not, it is a photograph, whose camera is a nominal one."""
         return bool(self.scenario or self.kitti_calibration or self.rig.lidars)

@@ -4,6 +4,7 @@ Every split ranks a source's frames in an order that no count changes, and takes
 splits choose first, so nothing that is trained on can move them.
 """
 
+import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
@@ -11,6 +12,8 @@ from dataclasses import dataclass, field, replace
 
 from pedspec.digest import digest
 from pedspec.errors import InputError
+from pedspec.formats.faults import BadFile
+from pedspec.formats.inspection import header_size
 from pedspec.formats.reader import Record
 from pedspec.formats.sources.fitted import count_fitted
 from pedspec.formats.sources.index import INDEPENDENT, Index, read_index, seeded_place
@@ -184,11 +187,8 @@ def _fitted_frames(spec: Spec, draws: Sequence[Draw]) -> Iterator[str]:
 def _jpeg_pixels(index: Index, path: str | None) -> int:
     """0 for any other file."""
     if path and path.lower().endswith((".jpg", ".jpeg")) and index.size_bytes(path):
-        with suppress(OSError, SyntaxError, ModuleNotFoundError):  # the light install has no Pillow
-            from PIL.JpegImagePlugin import JpegImageFile
-
-            with JpegImageFile(index.root / path) as picture:
-                return picture.width * picture.height
+        with suppress(BadFile, ModuleNotFoundError):  # the light install has no Pillow
+            return math.prod(header_size(index.root, path))
     return 0
 
 

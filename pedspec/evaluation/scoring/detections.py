@@ -99,7 +99,7 @@ def _in_vehicle_frame(box: Box3D, frame: Frame, format: Format) -> Box3D:
         return in_vehicle_frame(box, frame)
     # nuScenes' world has its origin where a clip starts.
     x, y, z = box.center_m
-    return replace(box, center_m=(x - (frame.labels.ego.travelled_m if frame.clip and frame.labels.ego else 0), y, z))
+    return replace(box, center_m=(x - frame.travelled_m, y, z))
 
 
 class _Reading:

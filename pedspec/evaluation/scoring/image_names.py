@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from pedspec.digest import digest
 from pedspec.errors import InputError
 from pedspec.evaluation.scoring.predictions import Predictions
 from pedspec.formats.coco.writer import IDS_A_CAMERA
 from pedspec.formats.listing import IMAGE_SUFFIXES
+from pedspec.formats.nuscenes.split import sample_token
 from pedspec.model.frame import Frame
 from pedspec.words import printable
 
@@ -64,8 +64,7 @@ def a_few(names: Iterable[str]) -> str:
 
 
 def _exported_names(frame: Frame) -> Iterator[tuple[str, Picture]]:
-    nuscenes_token = digest("sample", frame.number)
-    yield from ((name, (frame.number, 0)) for name in (str(frame.number), *_endings(nuscenes_token)))
+    yield from ((name, (frame.number, 0)) for name in (str(frame.number), *_endings(sample_token(frame))))
     for index, camera in enumerate(frame.rig.cameras):
         names = (str(index * IDS_A_CAMERA + frame.number), *_endings(f"{frame.id}_{camera.name}"))
         yield from ((name, (frame.number, index)) for name in names)

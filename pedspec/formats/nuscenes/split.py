@@ -29,6 +29,10 @@ def encode(record: Record) -> bytes:
     return json.dumps(record, separators=(",", ":")).encode()
 
 
+def sample_token(frame: Frame) -> str:
+    return digest("sample", frame.number)
+
+
 class SplitRecords:
     def __init__(self, scratch: Path) -> None:
         self.tables = {table: Spool(scratch, b",\n") for table in SPOOLED}
@@ -47,17 +51,16 @@ class SplitRecords:
             self._clip, self.sequences = clip.id if clip else None, self.sequences + 1
         start, time_s = (int(clip.id), clip.time_s) if clip else (frame.number, 0)
         sample = {
-            "token": digest("sample", frame.number),
+            "token": sample_token(frame),
             "timestamp": (start + 1) * _MICROSECONDS_APART + round(time_s * 1e6),
             "frame": frame.id,
             "source": frame.source,
         }
         self._samples.append(json.dumps([self.sequences - 1, self._clip, sample]).encode() + b"\n")
-        ahead_m = frame.labels.ego.travelled_m if clip and frame.labels.ego else 0.0
         for recording in recordings:
-            self._add_recording(sample, recording, ahead_m)
+            self._add_recording(sample, recording, frame.travelled_m)
         for index, (found, count) in enumerate(zip(objects(frame), points, strict=True)):
-            self._add_object(sample, index, found, count, ahead_m)
+            self._add_object(sample, index, found, count, frame.travelled_m)
 
     def end_sequence(self) -> None:
         for channel in self._recordings.values():
