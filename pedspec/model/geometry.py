@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,11 @@ from pedspec.model.spec import Camera, Mount
 # A sensor's axes are x forward, y left, z up. OpenCV's, the optical ones, are x right, y down, z forward.
 OPTICAL_FROM_SENSOR = np.array([[0.0, -1, 0, 0], [0, 0, -1, 0], [1, 0, 0, 0], [0, 0, 0, 1]])
 _NEAR_M = 0.01  # nearer than any lens's front glass, and far enough from 0 to divide by
+
+
+def rounded(values: Floats | float, digits: int) -> Any:
+    """As plain numbers or lists, without the last digits that maths libraries differ in, or a sign on zero."""
+    return (np.round(values, digits) + 0.0).tolist()
 
 
 def unit(vectors: Floats) -> Floats:

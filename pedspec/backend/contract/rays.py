@@ -65,9 +65,8 @@ class RaysContract(Repeatable):
         road = np.array([[50, -50, 0], [200, 0, 0], [50, 50, 0]], np.float32)
         layers = np.vstack([road, road + np.array([0, 0, 0.002], np.float32), road])
         target = running.target(layers, np.arange(9, dtype=np.uint32).reshape(3, 3))
-        assert target.cast(ORIGIN, unit(np.array([[100, 0, 0]]) - ORIGIN).astype(np.float32))[1].tolist() == [1], (
-            "it lacks precision"
-        )
+        far = unit(np.array([[100, 0, 0]]) - ORIGIN).astype(np.float32)
+        assert target.cast(ORIGIN, far)[1].tolist() == [1], "it lacks precision"
 
     def test_a_ray_depends_on_neither_its_batch_nor_other_targets(self, running: RayBackend) -> None:
         (positions, triangles), directions = _scattered(), _directions()

@@ -14,7 +14,7 @@ from pedspec.formats.clouds import merged_scan
 from pedspec.formats.codecs import decode_scan
 from pedspec.model.arrays import Floats, Ints
 from pedspec.model.frame import Blob, Frame
-from pedspec.model.geometry import optical_from_vehicle, vehicle_from_sensor
+from pedspec.model.geometry import optical_from_vehicle, rounded, vehicle_from_sensor
 from pedspec.model.spec import Lidar, Mount, Rig
 
 LIDAR = "LIDAR_TOP"
@@ -64,10 +64,9 @@ def channels(rig: Rig) -> list[str]:
 
 def _calibration(vehicle_from_own: Floats, intrinsics: list[list[float]]) -> dict[str, Any]:
     x, y, z, w = Rotation.from_matrix(vehicle_from_own[:3, :3]).as_quat(canonical=True)
-    # Rounding clears the dust of the inversions, and adding zero clears the sign of what is left.
     return {
-        "translation": (vehicle_from_own[:3, 3].round(10) + 0.0).tolist(),
-        "rotation": (np.round([w, x, y, z], 12) + 0.0).tolist(),
+        "translation": rounded(vehicle_from_own[:3, 3], 10),
+        "rotation": rounded(np.array([w, x, y, z]), 12),
         "camera_intrinsic": intrinsics,
     }
 

@@ -11,7 +11,7 @@ from pedspec.evaluation.gap.scans import intensity
 from pedspec.evaluation.gap.scans.beams import Beams
 from pedspec.evaluation.gap.scans.clusters import ADULT_M, Cluster
 from pedspec.evaluation.gap.scans.survey import Sensor, survey
-from pedspec.model.arrays import Floats
+from pedspec.model.geometry import rounded
 from pedspec.model.labels import TIGHT_ADULT_M
 from pedspec.spec.beams import models, nearest_model
 
@@ -39,7 +39,7 @@ def _boxes(sample: Sample) -> Iterator[Finding]:
             yield Finding(key, None, len(sizes), "adults", "its 3D boxes are as tight as the default ones")
         else:
             note = f"the mean box, with a standard error of up to {(error / mean).max():.1%}"
-            yield Finding(key, _rounded(mean, 2), len(sizes), "adults", note)
+            yield Finding(key, rounded(mean, 2), len(sizes), "adults", note)
     elif every or sample.scanned(1):
         yield Finding.too_little(key, len(sizes), _FEWEST_BOXES, "adults")
 
@@ -73,26 +73,26 @@ class _Fitter:
     def _mount(self) -> Iterator[Finding]:
         mounts = [turn.ground.levelled(turn.lidar.mount) for turn in self.sensor.turns]
         places = (mount.position_m for mount in mounts)
-        yield self._median("position", places, lambda place: _rounded(place, 2), "its height is over the road's plane")
+        yield self._median("position", places, lambda place: rounded(place, 2), "its height is over the road's plane")
         yield self._median(
             "rotation",
             ((mount.yaw_deg, mount.pitch_deg, mount.roll_deg) for mount in mounts),
-            lambda angles: dict(zip(("yaw", "pitch", "roll"), _rounded(angles, 1), strict=True)),
+            lambda angles: dict(zip(("yaw", "pitch", "roll"), rounded(angles, 1), strict=True)),
             "against the road's plane",
         )
 
     def _beams(self, beams: Beams) -> Iterator[Finding]:
         model = nearest_model(len(beams))
         yield self._found("model", model, "the nearest in its number of beams, for what is not fitted")
-        yield self._found("elevations", _rounded(beams.elevations_deg, 2), "from the cones that the points lie on")
-        yield self._found("beam_origin", _rounded(beams.origin_m, 3), "the apex of the cones that reach farthest")
+        yield self._found("elevations", rounded(beams.elevations_deg, 2), "from the cones that the points lie on")
+        yield self._found("beam_origin", rounded(beams.origin_m, 3), "the apex of the cones that reach farthest")
         yield (columns := self._median("columns", (sweep.columns for sweep in self.sweeps), round, "from the steps"))
         if columns.fitted:
             steps = (sweep.azimuth_step_deg() for sweep in self.sweeps)
-            yield self._median("azimuth_step", steps, lambda step: _rounded(step, 2), "from steps of two lengths")
+            yield self._median("azimuth_step", steps, lambda step: rounded(step, 2), "from steps of two lengths")
             stagger = max(self.sweeps, key=lambda sweep: len(sweep.rings)).stagger_deg(columns.value)
             if np.abs(stagger).max() >= 0.01:
-                yield self._found("azimuths", _rounded(stagger, 2), "only what is left of whole columns shows")
+                yield self._found("azimuths", rounded(stagger, 2), "only what is left of whole columns shows")
         # A file may be cut short of what the sensor hears, and `range` also sets how faint an echo it hears.
         farthest_m = max((sweep.range_m.max() for sweep in self.sweeps), default=0)
         if farthest_m > (usual := models()[model]["range"])[1] + 1:
@@ -102,9 +102,7 @@ class _Fitter:
         stripes = self._median("ring_noise", (sweep.ring_error_m() for sweep in self.sweeps), float, "")
         shared_m = stripes.value if stripes.fitted and stripes.value > _LEAST_ERROR_M else 0.0
         totals = (None if (own_m := sweep.jitter_m()) is None else np.hypot(own_m, shared_m) for sweep in self.sweeps)
-        yield (
-            noise := self._median("noise", totals, lambda total: _rounded(total, 3), "on the near road and on walls")
-        )
+        yield (noise := self._median("noise", totals, lambda total: rounded(total, 3), "on the near road and on walls"))
         if noise.fitted and stripes.fitted:
             share = min(shared_m / max(noise.value, 1e-6), 1) ** 2
             yield self._found("ring_noise", _percent(round(share, 2)), "from the stripes on walls")
@@ -119,20 +117,16 @@ class _Fitter:
         if len(people) < _FEWEST_PEOPLE:
             yield Finding.too_little(self.prefix + "intensity_gain", len(people), _FEWEST_PEOPLE, "near pedestrians")
         else:
-            gain = _rounded(intensity.gain(people, fading or 0), 2)
+            gain = rounded(intensity.gain(people, fading or 0), 2)
             yield Finding(self.prefix + "intensity_gain", gain, len(people), "pedestrians", "to make them as bright")
         yield self._median("intensity_speckle", (sweep.speckle() for sweep in self.sweeps), _percent, "off the ground")
         if fading is None:
             yield self._found("intensity_fading", None, "too little data: too few returns come from beyond 25 m")
         else:
-            yield self._found("intensity_fading", _rounded(fading, 4), "on what stands up")
-        yield self._found("intensity_floor", _rounded(intensity.floor(self.sweeps), 2), "the faintest readings over 0")
+            yield self._found("intensity_fading", rounded(fading, 4), "on what stands up")
+        yield self._found("intensity_floor", rounded(intensity.floor(self.sweeps), 2), "the faintest readings over 0")
         if (offsets := intensity.offsets(self.sweeps)) is not None:
-            yield self._found("intensity_offsets", _rounded(offsets, 2), "each ring against those around it")
-
-
-def _rounded(values: Floats | float, digits: int) -> Any:
-    return (np.round(values, digits) + 0.0).tolist()  # adding 0 turns -0.0 into 0.0
+            yield self._found("intensity_offsets", rounded(offsets, 2), "each ring against those around it")
 
 
 def _percent(share: float) -> str:
