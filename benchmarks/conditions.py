@@ -12,8 +12,8 @@ import cv2
 
 import pedspec
 from pedspec.backend.protocols import Setup
+from pedspec.backend.still import take_picture
 from pedspec.model.world import World
-from pedspec.sensors.camera.picture import take_picture
 from pedspec.sensors.lidar.scan import scan
 from pedspec.sensors.tracing import Tracer
 from pedspec.streams import stream

@@ -22,12 +22,11 @@ import numpy as np
 import psutil
 
 from pedspec.backend.protocols import Setup
-from pedspec.engine.still import still
+from pedspec.backend.rendering import code_light, texture_layers
+from pedspec.backend.still import still
 from pedspec.model.arrays import Image
 from pedspec.model.spec import Camera
-from pedspec.sensors.camera.imaging import code_light
 from pedspec.spec.load import load_spec
-from pedspec.world.materials import texture_layers
 from pedspec_cycles import PYTHON_VARIABLE, describe
 from pedspec_cycles.inside.wire import receive, send
 from pedspec_cycles.renderer import Renderer

@@ -19,10 +19,10 @@ import numpy as np
 from pycocotools import mask as rle
 
 import pedspec
+from pedspec.backend.codecs import encode_image
 from pedspec.dataset.lock import LOCK, Provenance
 from pedspec.dataset.write.output import open_output
-from pedspec.digest import digest
-from pedspec.formats.codecs import encode_image
+from pedspec.model.digest import digest
 from pedspec.model.frame import Blob, Frame
 from pedspec.model.identity import Identity
 from pedspec.model.labels import Box3D, FrameLabels, PersonLabel, Sighting

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from pedspec.backend.face_tone import skin_tone
 from pedspec.model.arrays import Image
 from pedspec.model.spec import ATTRIBUTES
-from pedspec.people.face_tone import skin_tone
 from pedspec_painted.painter import paint
 from pedspec_painted.population import balanced_identity
 from pedspec_painted.traits import draw_traits

@@ -21,11 +21,11 @@ import torch
 
 from benchmarks.face_judge import Judge, trained_judge
 from benchmarks.face_usual import usual_synthesis
+from pedspec.backend.face_layout import REGIONS, skin_color
 from pedspec.backend.protocols import Setup
 from pedspec.model.arrays import Floats, Image
 from pedspec.model.identity import Identity
 from pedspec.model.spec import AGE_YEARS, ATTRIBUTES
-from pedspec.people.face_layout import REGIONS, skin_color
 from pedspec.streams import stream
 from pedspec_painted.population import balanced_identity
 from pedspec_stylegan2.backend import StyleGan2Faces

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from pedspec.backend.face_layout import skin_color
 from pedspec.model.arrays import Floats, Image
-from pedspec.people.face_layout import skin_color
 from pedspec_painted.shapes import blurred, ramp
 
 Fault = Callable[[Image, Generator], Image]

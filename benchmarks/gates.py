@@ -16,9 +16,9 @@ import cv2
 import numpy as np
 
 from benchmarks.gate_faults import FAULTS, retoned
+from pedspec.backend.face_layout import skin_color
+from pedspec.backend.face_tone import BANDS
 from pedspec.model.arrays import Image
-from pedspec.people.face_layout import skin_color
-from pedspec.people.face_tone import BANDS
 from pedspec.streams import stream
 from pedspec_painted.painter import paint
 from pedspec_painted.population import balanced_identity

@@ -14,13 +14,13 @@ import cv2
 import numpy as np
 
 from pedspec.backend import registry
+from pedspec.backend.cache import cache_root
+from pedspec.backend.face_layout import LANDMARKS
+from pedspec.backend.face_tone import BANDS
 from pedspec.backend.protocols import AssetBackend, Setup, TextureBackend
-from pedspec.engine.cache.files import cache_root
 from pedspec.model.arrays import Image
 from pedspec.model.figure import Figure
 from pedspec.model.identity import Identity
-from pedspec.people.face_layout import LANDMARKS
-from pedspec.people.face_tone import BANDS
 from pedspec.people.head_check import head_faults
 from pedspec.people.head_view import HEAD_PX, view_head
 from pedspec_anny.atlas import TILES

@@ -9,9 +9,10 @@ import cv2
 
 import pedspec
 from pedspec.backend.protocols import Setup
+from pedspec.backend.still import take_picture
 from pedspec.model.spec import Camera
 from pedspec.model.world import World
-from pedspec.sensors.camera.picture import take_picture, tiles
+from pedspec.sensors.camera.picture import tiles
 from pedspec.streams import stream
 from pedspec.world.light.lighting import draw_lighting
 from pedspec.world.roads.street_mesh import street_meshes

@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 
 import psutil
 
-from pedspec.engine.cache.files import cache_root
+from pedspec.backend.cache import cache_root
 
 PEDSPEC = (str(Path(sys.executable).with_name("pedspec")),)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pedspec.digest import digest
+from pedspec.model.digest import digest
 
 
 def stream(*key: int | str) -> np.random.Generator:

@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 from torch.utils import data
 from torch.utils.data._utils.collate import default_collate_fn_map  # where torch's manual says to add a type
 
+from pedspec.backend.paths import user_path
 from pedspec.dataset.read import open_dataset
 from pedspec.engine.run.executor import LocalExecutor
 from pedspec.engine.run.pipeline import open_pipeline, result_of
@@ -19,7 +20,6 @@ from pedspec.engine.tasks.frames import stream_frame
 from pedspec.errors import PedspecError
 from pedspec.model.arrays import Array
 from pedspec.model.frame import Frame
-from pedspec.paths import user_path
 
 # Frames differ in their numbers of people and points, so a batch of them is a list.
 default_collate_fn_map[Frame] = lambda batch, collate_fn_map: list(batch)

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from pedspec.backend.protocols import Setup
+from pedspec.model.materials import INDEX
 from pedspec.model.mesh import Mesh
 from pedspec.model.world import Pedestrian
 from pedspec.sensors.tracing import Tracer
-from pedspec.world.materials import INDEX
 from pedspec_numba.rays import NumbaRays
 
 RAYS = NumbaRays(Setup({}, Path()))

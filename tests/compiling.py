@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from pedspec.engine.cache.files import cache_root
+from pedspec.backend.cache import cache_root
 
 # Found before any test moves the cache. The base body is slow to prepare, so every test cache shares this one's.
 BACKEND_FOLDERS = cache_root() / "backends"

@@ -10,9 +10,9 @@ import numpy as np
 import trimesh
 from PIL import Image
 
+from pedspec.backend.assets import load
 from pedspec.model.assets import OpenAsset
 from pedspec.model.spec import Asset
-from pedspec.world.assets.library import load
 
 MIXAMO = {"pelvis": "Hips", "spine": "Spine", "chest": "Spine2", "neck": "Neck", "head": "Head"}
 LIMBS = {"upper_arm": "Arm", "forearm": "ForeArm", "hand": "Hand", "thigh": "UpLeg", "calf": "Leg", "foot": "Foot"}

@@ -5,14 +5,14 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from pedspec.backend.still import take_picture
 from pedspec.model.geometry import optical_from_vehicle, pixel_rays
+from pedspec.model.materials import INDEX
 from pedspec.model.mesh import Mesh
 from pedspec.model.spec import Camera, Mount
 from pedspec.model.world import World
-from pedspec.sensors.camera.picture import take_picture
 from pedspec.streams import stream
 from pedspec.world.light.lighting import draw_lighting
-from pedspec.world.materials import INDEX
 
 MOUNT = Mount((0.4, -0.2, 1.5), yaw_deg=20, pitch_deg=6, roll_deg=-3)
 WEBCAM = Camera("front", MOUNT, (320, 240), (219, 217), (152.8, 123.9), 0, "pinhole", (-0.36, 0.11, 0.004, -0.003))

@@ -14,8 +14,8 @@ from numpy.random import Generator
 from safetensors.numpy import save
 
 from benchmarks.gate_faults import as_jpeg
+from pedspec.backend.face_layout import skin_color
 from pedspec.model.arrays import Floats, Image
-from pedspec.people.face_layout import skin_color
 from pedspec.streams import stream
 from pedspec_painted.painter import paint
 from pedspec_painted.population import balanced_identity

@@ -14,14 +14,13 @@ import numpy as np
 import yaml
 
 from pedspec.backend import registry
+from pedspec.backend.cache import cache_root
+from pedspec.backend.codecs import encode_image
 from pedspec.backend.protocols import CameraBackend, Setup
-from pedspec.engine.cache.files import cache_root
-from pedspec.engine.still import still
-from pedspec.formats.codecs import encode_image
+from pedspec.backend.still import still, take_picture
 from pedspec.model.arrays import Image
 from pedspec.model.spec import IMAGING_KEYS
 from pedspec.sensors.camera.imaging import Settings
-from pedspec.sensors.camera.picture import take_picture
 from pedspec.spec.layers import presets
 from pedspec.spec.load import load_spec
 from pedspec.streams import stream

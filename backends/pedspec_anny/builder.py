@@ -10,8 +10,8 @@ from pedspec.model.arrays import Floats, Image
 from pedspec.model.assets import OpenAsset
 from pedspec.model.figure import LEVEL_LIMITS_M, Figure
 from pedspec.model.identity import Identity
+from pedspec.model.surface import Surface
 from pedspec.streams import stream
-from pedspec.world.assets.surface import Surface
 from pedspec_anny import rig
 from pedspec_anny.atlas import ATLAS_SIZE, GUTTER, TILES
 from pedspec_anny.cut import extras

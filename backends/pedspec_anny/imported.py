@@ -10,14 +10,13 @@ from functools import cache
 import numpy as np
 from scipy.spatial import KDTree
 
+from pedspec.backend.assets import fault, load
+from pedspec.backend.makehuman import HAIRY, Wearable, read_wearable
 from pedspec.model.arrays import Floats, Ints
 from pedspec.model.assets import OpenAsset
 from pedspec.model.figure import BONE
 from pedspec.model.spec import Asset
-from pedspec.world.assets.files import fault
-from pedspec.world.assets.library import load
-from pedspec.world.assets.makehuman import HAIRY, Wearable, read_wearable
-from pedspec.world.assets.surface import Surface, cut_out, reduced, smooth_normals
+from pedspec.model.surface import Surface, cut_out, reduced, smooth_normals
 from pedspec_anny.kit.relax import relax
 from pedspec_anny.kit.source import BaseMesh, read_base_mesh
 from pedspec_anny.physique import Physique

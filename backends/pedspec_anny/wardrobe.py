@@ -9,9 +9,9 @@ import numpy as np
 from msgspec import Struct, structs
 from numpy.random import Generator
 
+from pedspec.backend.looks import LOOKS, look_of
 from pedspec.model.arrays import Floats
 from pedspec.model.identity import Identity
-from pedspec.people.looks import LOOKS, look_of
 from pedspec.streams import stream
 from pedspec_anny.kit.model import SEXES
 from pedspec_anny.tables import read_table

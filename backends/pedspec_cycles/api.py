@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from pedspec import load_spec
 from pedspec.backend import registry
+from pedspec.backend.cache import cache_root
+from pedspec.backend.paths import user_path
 from pedspec.backend.protocols import Setup
-from pedspec.engine.cache.files import cache_root
-from pedspec.engine.still import still
+from pedspec.backend.still import still
 from pedspec.errors import InputError
-from pedspec.paths import user_path
-from pedspec.progress import Progress
-from pedspec.spec.load import load_spec
+from pedspec.model.progress import Progress
 from pedspec_cycles import BACKEND
 
 

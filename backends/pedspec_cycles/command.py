@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from pedspec.cli.options import set_option, spec_argument
+from pedspec.backend.extensions import set_option, spec_argument
 
 
 @click.command("blend")
@@ -16,7 +16,7 @@ from pedspec.cli.options import set_option, spec_argument
 def command(**arguments: Any) -> None:
     """Save one frame as a Blender file: street, people, light and cameras."""
     # `pedspec --help` loads this module, also in the light install.
-    from pedspec.cli.progress import show_progress
+    from pedspec.backend.progress import show_progress
     from pedspec_cycles.api import blend
 
     with show_progress() as progress:

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from pedspec.backend.lamps import Lamp, lamps_of
+from pedspec.backend.rendering import base_exposure
 from pedspec.model.arrays import Floats, Ints
 from pedspec.model.geometry import optical_from_vehicle
 from pedspec.model.light import ROAD_LEVEL_M, Lighting
+from pedspec.model.materials import LAYERS, MATERIALS
 from pedspec.model.mesh import Mesh
 from pedspec.model.spec import Camera
 from pedspec.model.world import Pedestrian, World
-from pedspec.sensors.camera.imaging import base_exposure
 from pedspec.streams import stream
-from pedspec.world.light.lamps import Lamp, lamps_of
-from pedspec.world.materials import LAYERS, MATERIALS
 
 _RADIANCES = ("sun", "ambient", "zenith", "horizon", "aureole", "cloud_lit", "cloud_shade")
 _OPTICAL_FROM_BLENDER = np.diag([1, -1, -1, 1])  # Blender's cameras look along -z, with y up

@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
 
+from pedspec.backend.paths import user_path
 from pedspec.errors import PedspecError
-from pedspec.paths import user_path
 from pedspec_cycles import PYTHON_VARIABLE
 from pedspec_cycles.inside.wire import receive, send
 

@@ -9,13 +9,12 @@ import cv2
 import numpy as np
 
 from pedspec.backend.protocols import Setup
+from pedspec.backend.rendering import code_light, texture_layers
 from pedspec.errors import PedspecError
 from pedspec.model.arrays import Floats, Image
 from pedspec.model.light import Lighting
 from pedspec.model.spec import Camera
 from pedspec.model.world import World
-from pedspec.sensors.camera.imaging import code_light
-from pedspec.world.materials import texture_layers
 from pedspec_cycles import BACKEND, describe
 from pedspec_cycles.process import Blender, BlenderDied
 

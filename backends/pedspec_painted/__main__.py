@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from pedspec.formats.codecs import encode_image
+from pedspec.backend.codecs import encode_image
 from pedspec_painted import BACKEND
 from pedspec_painted.painter import paint
 from pedspec_painted.population import balanced_identity

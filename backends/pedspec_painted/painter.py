@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
+from pedspec.backend.face_layout import Box, skin_color
 from pedspec.model.arrays import Floats, Image
-from pedspec.people.face_layout import Box, skin_color
 from pedspec.streams import stream
 from pedspec_painted.shapes import CANVAS, blurred, half_axes, mirrored, ramp, resized
 from pedspec_painted.tables import table

@@ -1,8 +1,8 @@
 """A balanced population, for training and calibrating on painted faces."""
 
+from pedspec.backend.face_tone import BANDS
 from pedspec.model.identity import Identity
 from pedspec.model.spec import AGE_YEARS
-from pedspec.people.face_tone import BANDS
 from pedspec.streams import stream
 
 _CELLS = [(age, sex, tone) for tone in BANDS for age in AGE_YEARS for sex in ("female", "male")]

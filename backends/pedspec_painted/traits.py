@@ -5,10 +5,10 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
+from pedspec.backend.face_tone import BANDS
 from pedspec.model.arrays import Floats
 from pedspec.model.identity import Identity
 from pedspec.model.spec import AGE_YEARS
-from pedspec.people.face_tone import BANDS
 from pedspec.streams import stream
 from pedspec_painted.tables import table
 

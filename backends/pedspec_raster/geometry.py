@@ -7,9 +7,9 @@ import moderngl
 import numpy as np
 
 from pedspec.model.arrays import Bools, Floats, Ints
+from pedspec.model.materials import MATERIALS
 from pedspec.model.mesh import Texture
 from pedspec.model.world import World
-from pedspec.world.materials import MATERIALS
 from pedspec_raster.views import in_view
 
 Part = Literal["whole", "matt", "glossy"]

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from pedspec.backend.lamps import Lamp
 from pedspec.model.arrays import Floats
 from pedspec.model.light import Lighting
 from pedspec.model.spec import Camera
-from pedspec.world.light.lamps import Lamp
 from pedspec_raster.views import clip_from_vehicle, in_view
 
 # How many lamps light the ground, which is one piece, and any other piece. Under a dusk sky far lamps hardly show.

@@ -4,8 +4,8 @@ import cv2
 import moderngl
 import numpy as np
 
+from pedspec.backend.rendering import code_light
 from pedspec.model.spec import Camera
-from pedspec.sensors.camera.imaging import code_light
 from pedspec_raster.programs import UNITS
 from pedspec_raster.target import Target
 

@@ -7,13 +7,13 @@ from typing import Any
 import moderngl
 import numpy as np
 
+from pedspec.backend.lamps import lamps_of
 from pedspec.backend.protocols import Setup
+from pedspec.backend.rendering import base_exposure, code_light
 from pedspec.model.arrays import Image
 from pedspec.model.light import ROAD_LEVEL_M, Lighting
 from pedspec.model.spec import Camera
 from pedspec.model.world import World
-from pedspec.sensors.camera.imaging import base_exposure, code_light
-from pedspec.world.light.lamps import lamps_of
 from pedspec_raster import BACKEND
 from pedspec_raster.context import open_context
 from pedspec_raster.geometry import Geometry, Part

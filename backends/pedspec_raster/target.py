@@ -9,9 +9,9 @@ import moderngl
 import numpy as np
 from cv2.typing import MatLike
 
+from pedspec.backend.rendering import LIGHT_OF_CODE
 from pedspec.errors import PedspecError
 from pedspec.model.arrays import Image
-from pedspec.sensors.camera.imaging import LIGHT_OF_CODE
 
 
 class Target:

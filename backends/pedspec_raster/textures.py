@@ -8,9 +8,9 @@ from typing import TypeVar
 import cv2
 import moderngl
 
+from pedspec.backend.rendering import texture_layers
 from pedspec.model.arrays import Image
 from pedspec.model.world import Pedestrian
-from pedspec.world.materials import texture_layers
 
 Texture = moderngl.Texture | moderngl.TextureArray
 Kind = TypeVar("Kind", bound=Texture)

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import torch
 
+from pedspec import open_dataset
 from pedspec.backend.detectors import Detection, Training
 from pedspec.backend.protocols import Setup
-from pedspec.dataset.read import open_dataset
 from pedspec.errors import InputError, PedspecError
 from pedspec.model.frame import Frame
 from pedspec.streams import stream

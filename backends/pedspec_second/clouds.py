@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pedspec.formats.codecs import decode_scan
-from pedspec.formats.kitti.reader import labelling_camera
+from pedspec.backend.codecs import decode_scan
+from pedspec.backend.detectors import labelling_camera
 from pedspec.model.arrays import Bools, Floats
 from pedspec.model.frame import Frame
 from pedspec.model.geometry import project, transform, vehicle_from_sensor

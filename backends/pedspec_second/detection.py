@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pedspec.backend.detectors import Detection
-from pedspec.formats.kitti.reader import labelling_camera
+from pedspec.backend.detectors import Detection, labelling_camera
 from pedspec.model.arrays import Floats
 from pedspec.model.frame import Frame
 from pedspec.model.geometry import project_box

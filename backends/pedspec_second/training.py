@@ -12,8 +12,8 @@ import numpy as np
 import torch
 
 from pedspec.backend.detectors import Diverged, Training
-from pedspec.digest import digest
 from pedspec.errors import InputError
+from pedspec.model.digest import digest
 from pedspec.model.frame import Frame
 from pedspec.streams import stream
 from pedspec_second import files

@@ -8,12 +8,12 @@ import cv2
 import numpy as np
 import torch
 
+from pedspec.backend.codecs import encode_image
+from pedspec.backend.face_tone import skin_tone
 from pedspec.backend.protocols import Face, Reject, Setup
 from pedspec.errors import PedspecError
-from pedspec.formats.codecs import encode_image
 from pedspec.model.arrays import Floats, Image
 from pedspec.model.identity import Identity
-from pedspec.people.face_tone import skin_tone
 from pedspec.streams import stream
 from pedspec_stylegan2 import BACKEND
 from pedspec_stylegan2.control.cells import ATTRIBUTE_OF_LABEL, Cell

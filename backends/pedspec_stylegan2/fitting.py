@@ -9,10 +9,10 @@ from typing import Any, cast, get_args
 
 import numpy as np
 
+from pedspec.backend.face_layout import skin_color
+from pedspec.backend.face_tone import lab_from_srgb
 from pedspec.errors import InputError
 from pedspec.model.arrays import Bools, Floats
-from pedspec.people.face_layout import skin_color
-from pedspec.people.face_tone import lab_from_srgb
 from pedspec.streams import stream
 from pedspec_stylegan2.card import Card
 from pedspec_stylegan2.control.annotator import LARGEST_VIEW, Annotator

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from pedspec.backend.paths import user_text
 from pedspec.errors import InputError
 from pedspec.model.spec import AGE_YEARS
-from pedspec.paths import user_text
 from pedspec_stylegan2.folder import SUFFIXES, TextureFolder
 
 _SPELLINGS = {

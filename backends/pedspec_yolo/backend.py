@@ -15,8 +15,8 @@ import torch
 from pedspec import open_dataset
 from pedspec.backend.detectors import Detection, Training
 from pedspec.backend.protocols import Setup
-from pedspec.digest import digest
 from pedspec.errors import InputError, PedspecError
+from pedspec.model.digest import digest
 from pedspec.streams import stream
 from pedspec_yolo import catalogue, files
 from pedspec_yolo.data import Images

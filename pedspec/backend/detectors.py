@@ -9,7 +9,11 @@ from pathlib import Path
 from typing import Protocol
 
 from pedspec.errors import PedspecError
+from pedspec.formats.kitti.calibration import is_kittis_own, read_calibration
+from pedspec.model.frame import Frame
 from pedspec.model.labels import Box2D, Box3D
+from pedspec.model.spec import Camera
+from pedspec.spec.calibration.kitti import USUAL_SIZE_PX
 
 
 @dataclass(frozen=True)
@@ -43,3 +47,10 @@ class DetectorBackend(Protocol):
 
     def predict(self, weights: Path, dataset: Path, split: str) -> Iterator[Detection]:
         """Pedestrians in each frame of a split, down to scores low enough for average precision."""
+
+
+def labelling_camera(frame: Frame) -> Camera | None:
+    """The camera outside whose view nobody is labelled. KITTI's frames have one also where its picture is left out."""
+    if not frame.rig.cameras and frame.kitti_calibration and is_kittis_own(frame.kitti_calibration):
+        return read_calibration("calib", frame.kitti_calibration, USUAL_SIZE_PX, True, True)[0].cameras[0]
+    return next(iter(frame.rig.cameras), None)

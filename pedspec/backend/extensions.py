@@ -3,7 +3,15 @@
 from importlib.metadata import EntryPoint, entry_points
 from typing import Literal
 
+import click
+
 
 def extensions(kind: Literal["commands", "api"]) -> dict[str, EntryPoint]:
     """The entry points in `pedspec.commands` (click commands) or `pedspec.api` (attributes of `pedspec`), by name."""
     return {entry.name: entry for entry in sorted(entry_points(group=f"pedspec.{kind}"), key=lambda entry: entry.name)}
+
+
+spec_argument = click.argument("spec", type=click.Path())
+set_option = click.option(
+    "--set", "overrides", metavar="KEY.PATH=VALUE", multiple=True, help="Override a key of the spec."
+)

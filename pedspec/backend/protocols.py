@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from pedspec.model.identity import Identity
     from pedspec.model.light import Lighting
     from pedspec.model.spec import Camera
+    from pedspec.model.surface import Surface
     from pedspec.model.world import World
-    from pedspec.world.assets.surface import Surface
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class CameraBackend(Protocol):
     device: str
 
     def expose(self, world: World, lighting: Lighting, views: Sequence[Camera]) -> list[Image]:
-        """The light that reaches each view, coded as `sensors.imaging` asks. The lens and the sensor are added later.
+        """The light that reaches each view, coded as `rendering` says. The lens and the sensor are added later.
 
         The views are pinhole cameras at one point, and are joined into one picture, so they must be lit alike.
         """

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import click
 
+from pedspec.backend.extensions import set_option
+from pedspec.backend.progress import show_progress
 from pedspec.cli.options import (
     address_option,
     echo_json,
@@ -12,9 +14,7 @@ from pedspec.cli.options import (
     jobs_option,
     json_option,
     scale_option,
-    set_option,
 )
-from pedspec.cli.progress import show_progress
 from pedspec.errors import InputError
 from pedspec.evaluation.bench.api import bench
 from pedspec.evaluation.bench.output import REPORT

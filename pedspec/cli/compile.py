@@ -2,16 +2,9 @@
 
 import click
 
-from pedspec.cli.options import (
-    address_option,
-    echo_json,
-    executor_option,
-    jobs_option,
-    json_option,
-    set_option,
-    spec_argument,
-)
-from pedspec.cli.progress import show_progress
+from pedspec.backend.extensions import set_option, spec_argument
+from pedspec.backend.progress import show_progress
+from pedspec.cli.options import address_option, echo_json, executor_option, jobs_option, json_option
 from pedspec.engine.compiling import compile
 from pedspec.words import plural
 

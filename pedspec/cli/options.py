@@ -26,10 +26,6 @@ def one_of(*words: str) -> Callable[[click.Context, click.Parameter, str], list[
     return lambda _context, _parameter, typed: [word for word in words if word.startswith(typed)]
 
 
-spec_argument = click.argument("spec", type=click.Path())
-set_option = click.option(
-    "--set", "overrides", metavar="KEY.PATH=VALUE", multiple=True, help="Override a key of the spec."
-)
 jobs_option = click.option(
     "-j", "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Worker processes. Default: one a core."
 )

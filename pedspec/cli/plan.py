@@ -8,14 +8,8 @@ from typing import Any
 import click
 from rich.filesize import decimal
 
-from pedspec.cli.options import (
-    echo_json,
-    files_or_benchmarks,
-    jobs_option,
-    json_option,
-    scale_option,
-    set_option,
-)
+from pedspec.backend.extensions import set_option
+from pedspec.cli.options import echo_json, files_or_benchmarks, jobs_option, json_option, scale_option
 from pedspec.engine.forecast import Forecast, plan
 from pedspec.evaluation.bench.files import is_benchmark
 from pedspec.evaluation.bench.forecast import BenchForecast, plan_benchmark

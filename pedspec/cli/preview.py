@@ -5,11 +5,12 @@ from pathlib import Path
 
 import click
 
-from pedspec.cli.options import jobs_option, set_option, spec_argument
-from pedspec.cli.progress import show_progress
+from pedspec.backend.codecs import encode_image
+from pedspec.backend.extensions import set_option, spec_argument
+from pedspec.backend.paths import user_path
+from pedspec.backend.progress import show_progress
+from pedspec.cli.options import jobs_option
 from pedspec.engine.preview import MAX_FRAMES, preview
-from pedspec.formats.codecs import encode_image
-from pedspec.paths import user_path
 
 
 @click.command("preview")

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import msgspec
 
+from pedspec.backend.paths import user_path
 from pedspec.dataset.lock import LOCK, read_lock
 from pedspec.dataset.manifest import MANIFEST, entry_at, entry_offsets, read_manifest
 from pedspec.dataset.tree import PARTIAL, Tree
@@ -19,7 +20,6 @@ from pedspec.model.arrays import Array
 from pedspec.model.dataset import Dataset, Entry, Lock
 from pedspec.model.frame import Blob, Frame
 from pedspec.model.spec import DENSE_EXPORTS
-from pedspec.paths import user_path
 
 
 class _Directory(Dataset):

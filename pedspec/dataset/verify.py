@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from pedspec.backend.paths import user_path
 from pedspec.dataset.lock import LOCK
 from pedspec.dataset.manifest import MANIFEST, read_manifest
 from pedspec.dataset.quotas import QuotaCount, QuotaTally
@@ -13,7 +14,6 @@ from pedspec.dataset.tree import Tree, in_layout
 from pedspec.errors import InputError, PedspecError
 from pedspec.formats import native
 from pedspec.model.dataset import File, Lock
-from pedspec.paths import user_path
 
 
 @dataclass(frozen=True)

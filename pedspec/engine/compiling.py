@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pedspec.backend.executor import Executor
+from pedspec.backend.paths import user_path
 from pedspec.dataset.lock import LOCK
 from pedspec.dataset.write.draft import Draft
 from pedspec.dataset.write.output import Output, open_output
@@ -24,12 +25,11 @@ from pedspec.engine.run.pipeline import Pipeline, open_pipeline
 from pedspec.engine.run.real import RealFrames, check_real, refuse_overlap
 from pedspec.engine.run.shards import Shard, require_device_of_shards, settle_device_of_shards
 from pedspec.errors import PedspecError
+from pedspec.model.progress import Progress
 from pedspec.model.split_plan import Plan
-from pedspec.paths import user_path
 from pedspec.planner.graph import Graph, task_graph
 from pedspec.planner.mix import Draw, draw_real, notes
 from pedspec.planner.plan import make_plan
-from pedspec.progress import Progress
 from pedspec.spec.load import load_spec
 
 

@@ -10,10 +10,10 @@ from pedspec.engine.run.pipeline import open_pipeline
 from pedspec.engine.run.real import check_real
 from pedspec.errors import InputError
 from pedspec.model.arrays import Image
+from pedspec.model.progress import Progress
 from pedspec.model.split_plan import Plan, SplitPlan
 from pedspec.planner.mix import draw_real
 from pedspec.planner.plan import make_plan
-from pedspec.progress import Progress
 from pedspec.spec.load import load_spec
 
 MAX_FRAMES = 48

@@ -14,12 +14,12 @@ from typing import Annotated
 import msgspec
 import numpy as np
 
-from pedspec.digest import digest
 from pedspec.formats import json_stream
 from pedspec.formats.faults import BadFile
 from pedspec.formats.inspection import open_picture
 from pedspec.formats.listing import entries, stem, walk
 from pedspec.formats.reader import CAMERA, Files, LabelList, Reader, Record, checked_box, cut_to_image, loose_frame
+from pedspec.model.digest import digest
 from pedspec.model.frame import Blob, Frame
 from pedspec.model.labels import Box3D, FrameLabels, Sighting
 from pedspec.model.spec import Camera, Mount, Rig, Vec3
@@ -154,7 +154,7 @@ def _undistorted(picture: Blob, recorded: Camera, pinhole: Camera) -> bytes:
     """A2D2's pictures are as recorded, but its boxes are in undistorted pixels."""
     import cv2  # a plan needs no pixels, and the light install lacks this
 
-    from pedspec.formats.codecs import decode_image, encode_image
+    from pedspec.backend.codecs import decode_image, encode_image
 
     before, after = (
         np.array(

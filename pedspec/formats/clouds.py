@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from pedspec.digest import digest
-from pedspec.formats.codecs import decode_scan
+from pedspec.backend.codecs import decode_scan
 from pedspec.model.arrays import Floats
+from pedspec.model.digest import digest
 from pedspec.model.frame import Blob, Frame
 from pedspec.model.geometry import transform, vehicle_from_sensor
 from pedspec.model.spec import Mount

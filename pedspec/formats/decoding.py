@@ -6,7 +6,7 @@ from typing import Any, cast
 import cv2
 import numpy as np
 
-from pedspec.formats.codecs import decode_image, decode_scan
+from pedspec.backend.codecs import decode_image, decode_scan
 from pedspec.model.arrays import Array
 from pedspec.model.frame import Blob, Frame
 

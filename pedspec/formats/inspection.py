@@ -13,10 +13,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pedspec.digest import digest
 from pedspec.formats.faults import BadFile
 from pedspec.formats.listing import leads_outside
 from pedspec.formats.reader import Files
+from pedspec.model.digest import digest
 from pedspec.model.frame import Blob
 from pedspec.model.labels import Box2D
 
@@ -146,7 +146,7 @@ def _upright_rgb(picture: "Image", data: bytes) -> "Image":
     import numpy as np
     from PIL import Image, ImageOps
 
-    from pedspec.formats.codecs import decode_deep_colour, to_8_bits
+    from pedspec.backend.codecs import decode_deep_colour, to_8_bits
 
     picture.load()
     if not _is_deep(picture, data):

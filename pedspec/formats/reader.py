@@ -9,6 +9,7 @@ from io import FileIO
 from pathlib import Path
 from typing import Any, ClassVar, Protocol, TypeVar
 
+from pedspec.backend.paths import user_text
 from pedspec.formats.classes import ClassMap
 from pedspec.formats.faults import BadFile, Faults
 from pedspec.formats.images import Images
@@ -16,7 +17,6 @@ from pedspec.model.frame import Blob, Frame
 from pedspec.model.groups import group_of, short
 from pedspec.model.labels import Box2D, Box3D, FrameLabels, IgnoreRegion, PersonLabel, Sighting
 from pedspec.model.spec import Camera, Mount, Rig
-from pedspec.paths import user_text
 
 T = TypeVar("T")
 CAMERA = "front"

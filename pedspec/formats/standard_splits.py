@@ -38,7 +38,7 @@ def blank_test_frame(like: Frame) -> Frame:
     """
     import numpy as np
 
-    from pedspec.formats.codecs import encode_image
+    from pedspec.backend.codecs import encode_image
 
     def blob(name: str, suffix: str, data: bytes) -> Blob:
         return Blob(f"blank {name}", suffix, lambda: data)

@@ -21,7 +21,7 @@ class Stage:
 
 
 SHARED_CODE = (
-    *("model", "streams.py", "digest.py", "backend/protocols.py", "formats/codecs.py"),
+    *("model", "streams.py", "backend/protocols.py", "backend/codecs.py"),
     *(f"engine/tasks/{name}.py" for name in ("frames", "people", "results", "scenes")),
 )
 _EVERYTHING = ("picture", "scan", "labels")
@@ -31,7 +31,7 @@ STAGES = {
     "texture": Stage(
         per="identity",
         needs=(),
-        code=("people/face_layout.py", "people/face_tone.py"),
+        code=("backend/face_layout.py", "backend/face_tone.py"),
         libraries=("numpy", "cv2"),
         changes=("picture",),  # a face moves no vertex
         backend="texture",
@@ -40,8 +40,10 @@ STAGES = {
         per="identity",
         needs=("texture",),
         code=(
-            *("people", "paths.py", "world/assets", "world/data", "world/textures"),
-            *("world/materials.py", "world/sampler.py", "world/sketch.py", "world/tables.py"),
+            *("people", "world/assets", "world/data", "world/textures"),
+            *("world/sampler.py", "world/sketch.py", "world/tables.py"),
+            *("backend/assets.py", "backend/heads.py", "backend/makehuman.py", "backend/paths.py"),
+            *("backend/looks.py", "backend/looks.toml"),
         ),
         libraries=("numpy", "cv2", "scipy", "PIL", "DracoPy", "OpenEXR"),
         changes=_EVERYTHING,
@@ -63,7 +65,7 @@ STAGES = {
     "camera": Stage(
         per="sensor",
         needs=("scene",),
-        code=("sensors/camera", "world/light", "world/weather"),
+        code=("sensors/camera", "world/light", "world/weather", "backend/lamps.py", "backend/rendering.py"),
         libraries=("numpy", "cv2", "zlib_ng"),
         changes=("picture",),
         backend="camera",
@@ -87,7 +89,7 @@ STAGES = {
     "export": Stage(
         per="frame",
         needs=("labels", "camera", "lidar", "dense"),
-        code=("__init__.py", "dataset", "engine", "formats", "planner", "spec"),
+        code=("__init__.py", "backend/cache.py", "dataset", "engine", "formats", "planner", "spec"),
         libraries=("numpy", "cv2", "PIL"),
         changes=(),
     ),

@@ -8,8 +8,8 @@ import numpy as np
 
 from pedspec.model.arrays import Bools, Image
 from pedspec.model.figure import Figure, Level, strongest_bones
-from pedspec.world.assets.surface import Surface
-from pedspec.world.materials import INDEX, MATERIALS
+from pedspec.model.materials import INDEX, MATERIALS
+from pedspec.model.surface import Surface
 
 _PER_VERTEX = [field.name for field in fields(Level) if field.name != "triangles"]
 

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from pedspec.backend.face_layout import skin_color
 from pedspec.model.arrays import Floats, Image
 from pedspec.model.figure import BONE, BONE_PARENTS, Figure, Level
 from pedspec.model.geometry import unit
+from pedspec.model.surface import Surface
 from pedspec.people.altering import keeping, made_of, with_surfaces
-from pedspec.people.face_layout import skin_color
 from pedspec.world.assets.body import BaseBody
 from pedspec.world.assets.bones import BONES, LIMBS, swing
 from pedspec.world.assets.skin import like_skin
-from pedspec.world.assets.surface import Surface
 
 _HAND_CLEARANCE_M = 0.035
 

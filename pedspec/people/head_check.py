@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pedspec.backend.face_layout import region_color
+from pedspec.backend.face_tone import angle_of_color, lab_from_srgb, tone_of_angle, typology_angle
 from pedspec.model.arrays import Floats, Image
 from pedspec.model.identity import Identity
-from pedspec.people.face_layout import region_color
-from pedspec.people.face_tone import angle_of_color, lab_from_srgb, tone_of_angle, typology_angle
 from pedspec.people.head_view import SIZE_PX, HeadView
 
 # Lengths are pixels of the view, each 1% of the head's height.

@@ -10,7 +10,7 @@ import numpy as np
 
 from pedspec.model.arrays import Bools, Floats, Image, Ints
 from pedspec.model.figure import Figure
-from pedspec.world.materials import INDEX
+from pedspec.model.materials import INDEX
 
 HEAD_PX = 100  # from the crown to the bottom of the chin, so a pixel is 1% of the head's height
 SIZE_PX = (80, 104)  # width, height: from the forehead to the base of the neck

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from pedspec.backend.assets import load, reading
+from pedspec.backend.makehuman import read_wearable
 from pedspec.backend.protocols import AssetBackend
 from pedspec.model.arrays import Image
 from pedspec.model.assets import OpenAsset
@@ -14,10 +16,8 @@ from pedspec.people.wearing import put_on
 from pedspec.streams import stream
 from pedspec.world.assets.body import read_body
 from pedspec.world.assets.bvh import read_motion
-from pedspec.world.assets.files import reading
 from pedspec.world.assets.hdri import read_sky
-from pedspec.world.assets.library import choose, load, of_kind
-from pedspec.world.assets.makehuman import read_wearable
+from pedspec.world.assets.library import choose, of_kind
 from pedspec.world.assets.models import read_model
 
 _READERS: dict[str, Callable[[Asset], object]] = {

@@ -8,6 +8,7 @@ import numpy as np
 
 from pedspec.model.arrays import Floats
 from pedspec.model.figure import BONE, SIDES, Figure, level_number
+from pedspec.model.materials import REFLECTANCE
 from pedspec.model.mesh import Mesh
 from pedspec.model.pose import Pose
 from pedspec.people.arms import hand_targets, reach_for
@@ -16,7 +17,6 @@ from pedspec.people.gear import TUBE_SIDES, place_aid, place_held
 from pedspec.people.gear_shapes import DECK_M, FOOTREST_M
 from pedspec.people.recorded import recorded_rotations
 from pedspec.people.stance import bone_rotations, rides
-from pedspec.world.materials import REFLECTANCE
 from pedspec.world.sketch import Shape
 
 

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from pedspec.backend.assets import load
 from pedspec.model.arrays import Floats
 from pedspec.model.assets import OpenAsset
 from pedspec.model.figure import BONE, BONE_PARENTS, Figure
 from pedspec.model.pose import Pose
 from pedspec.world.assets.bones import LIMBS, swing
 from pedspec.world.assets.bvh import read_motion
-from pedspec.world.assets.library import choose, load, of_kind
+from pedspec.world.assets.library import choose, of_kind
 
 _SKIRT_BONES = {"hem_front": max, "hem_back": min}
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial import KDTree
 
+from pedspec.backend.makehuman import HAIRY
 from pedspec.model.arrays import Bools, Floats
 from pedspec.model.figure import BONE, Figure, Level, strongest_bones
+from pedspec.model.surface import Surface, side_by_side, texels_at, tinted, two_sided
 from pedspec.people.altering import keeping, made_of, with_surfaces
-from pedspec.world.assets.makehuman import HAIRY
-from pedspec.world.assets.surface import Surface, side_by_side, texels_at, tinted, two_sided
 
 _MATERIALS = {"clothes": "cloth", "shoes": "leather", "eyes": "eye"} | dict.fromkeys(HAIRY, "hair")
 _TILE_COLUMNS = {"clothes": 512, "shoes": 128, "hair": 256}

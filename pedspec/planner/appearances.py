@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from pedspec.backend.looks import LOOKS, look_of
 from pedspec.model.arrays import Bools, Ints
 from pedspec.model.identity import Identity
 from pedspec.model.plan import EMPTY_HANDED
 from pedspec.model.spec import ATTRIBUTES, Quotas
 from pedspec.model.split_plan import Appearances
-from pedspec.people.looks import LOOKS, look_of
 from pedspec.planner.apportionment import Key, apportion, count_values
 from pedspec.planner.groups import HOLDING_HANDS, Grouping
 

@@ -10,7 +10,6 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from pedspec.digest import digest
 from pedspec.errors import InputError
 from pedspec.formats.faults import BadFile
 from pedspec.formats.inspection import header_size
@@ -18,6 +17,7 @@ from pedspec.formats.reader import Record
 from pedspec.formats.sources.fitted import count_fitted
 from pedspec.formats.sources.index import INDEPENDENT, Index, read_index, seeded_place
 from pedspec.model import numbering
+from pedspec.model.digest import digest
 from pedspec.model.spec import RealSource, Spec, Split
 from pedspec.planner.ledger import Conflict, Ledger, Taker
 from pedspec.spec.roles import is_held_out, split_role

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from pedspec.paths import user_path
+from pedspec.backend.paths import user_path
 from pedspec.spec.diagnostics import Diagnostic, Problems, SpecError
 from pedspec.spec.layers import Layers
 from pedspec.spec.load import spec_from

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from pedspec.backend.looks import look_of
 from pedspec.model.identity import Identity
 from pedspec.model.spec import AGE_YEARS, Change
-from pedspec.people.looks import look_of
 
 
 def counterparts(people: Sequence[Identity], changes: Sequence[Change]) -> dict[Change, dict[Identity, Identity]]:

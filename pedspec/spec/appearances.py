@@ -22,7 +22,7 @@ _ADULT = 2  # the column of `looks.toml`
 def quota_rules() -> dict[str, dict[str, Any]]:
     """The schema of each of these quotas."""
     folder = Path(__file__).parent
-    looks = tomllib.loads((folder.parent / "people" / "looks.toml").read_text("utf-8"))
+    looks = tomllib.loads((folder.parent / "backend" / "looks.toml").read_text("utf-8"))
     rules = {
         attribute: {
             "$ref": "#/$defs/shares",

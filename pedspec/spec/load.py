@@ -10,10 +10,10 @@ from typing import Any
 from pedspec.backend import registry
 from pedspec.backend.declaration import Backend, Kind
 from pedspec.backend.extras import is_light_install
+from pedspec.backend.paths import user_path
 from pedspec.errors import PedspecError
 from pedspec.model.location import Location, Source
 from pedspec.model.spec import DENSE_EXPORTS, Asset, BackendChoice, LabelRules, RealSource, Rig, Spec, Split
-from pedspec.paths import user_path
 from pedspec.spec import schema
 from pedspec.spec.assets import build_assets
 from pedspec.spec.conform import AlreadyReported, Conformer, Settings, TypedPath

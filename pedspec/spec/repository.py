@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from pedspec.backend.paths import user_text
 from pedspec.errors import PedspecError
-from pedspec.paths import user_text
 from pedspec.spec import limits
 from pedspec.spec.layers import presets
 

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from string import Template
 
+from pedspec.backend.paths import user_path, write_text
 from pedspec.errors import PedspecError
-from pedspec.paths import user_path, write_text
 from pedspec.spec.layers import DEFAULT_SCENARIO, PRESETS, preset_path, presets
 from pedspec.words import listing
 

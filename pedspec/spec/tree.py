@@ -13,8 +13,8 @@ from typing import Any
 
 import yaml
 
+from pedspec.backend.paths import user_text
 from pedspec.model.location import Location, Source
-from pedspec.paths import user_text
 from pedspec.spec import limits
 from pedspec.spec.diagnostics import Problems
 

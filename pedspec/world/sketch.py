@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 from pedspec.model.arrays import Bools, Floats, Ints
 from pedspec.model.color import linear_from_srgb
 from pedspec.model.geometry import unit, yaw_rotation
+from pedspec.model.materials import INDEX, LAYERS, MATERIALS
 from pedspec.model.spec import Vec3
 from pedspec.model.street import Span
-from pedspec.world.materials import INDEX, LAYERS, MATERIALS
 from pedspec.world.textures.cells import Cell
 
 Shades = tuple[float, float, float, float]  # baked light at a quad's corners

@@ -24,7 +24,7 @@ from pedspec.backend.detectors import Detection, Training
 from pedspec.backend.protocols import Face
 from pedspec.dataset.read import open_dataset
 from pedspec.model.figure import BONE
-from pedspec.world.materials import INDEX
+from pedspec.model.materials import INDEX
 
 
 def contract(kind, backend=None, **attributes):

@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 
 import pedspec
 from pedspec.cli import main
-from pedspec.digest import digest
 from pedspec.engine.cache.files import Address, Store
 from pedspec.engine.cache.holdings import trim
 from pedspec.engine.cache.lease import Lease
 from pedspec.engine.costs.ledger import Cost, Ledger
 from pedspec.errors import PedspecError
+from pedspec.model.digest import digest
 from tests.known_frames import contents
 from tests.stand_ins import put
 

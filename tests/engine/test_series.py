@@ -12,8 +12,8 @@ import pytest
 from pycocotools import mask as rle
 
 import pedspec
+from pedspec.backend.codecs import decode_image
 from pedspec.engine.keys.recipe import recipe_for
-from pedspec.formats.codecs import decode_image
 from pedspec.model.figure import Figure
 from pedspec.model.layout import Layout
 from pedspec.placement.crowd import footprint_of

@@ -27,6 +27,7 @@ BACKENDS = {
 # These name, keep, time or find things, or word a message. None of them shapes a result.
 INERT = (
     *(
+        "backend/cache.py",
         "backend/registry.py",
         "backend/declaration.py",
         "backend/extras.py",
@@ -138,8 +139,8 @@ print(*(f"{at.stage}:{at.key}" for at in recipe_for(spec).frame(next(make_plan(s
         return set(subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).split())
 
     before = keys()
-    for name in ("lighting.py", "lighting.yaml", "lamps.py"):
-        with (copy / "world/light" / name).open("a") as file:
+    for name in ("world/light/lighting.py", "world/light/lighting.yaml", "backend/lamps.py"):
+        with (copy / name).open("a") as file:
             file.write("# edited\n")
     assert [key.partition(":")[0] for key in keys() - before] == ["camera"]
 

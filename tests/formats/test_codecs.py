@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from pedspec.formats.codecs import encode_photograph
+from pedspec.backend.codecs import encode_photograph
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 7), (5, 1), (211, 333)])

@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from pedspec.backend.cache import cache_root
 from pedspec.backend.protocols import Setup
-from pedspec.engine.cache.files import cache_root
 from pedspec.model.identity import Identity
 from pedspec_anny.builder import FigureBuilder
 

@@ -7,9 +7,9 @@ import open3d as o3d
 import pytest
 
 from pedspec.model.figure import BONE
+from pedspec.model.materials import INDEX
 from pedspec.people.gait import ACTIVITIES, draw_pose
 from pedspec.people.posing import pose_figure
-from pedspec.world.materials import INDEX
 from pedspec_anny.atlas import ATLAS_SIZE, TILES
 from pedspec_anny.wardrobe import WARDROBE, draw_outfit
 from tests.pedspec_anny.conftest import ON_FOOT

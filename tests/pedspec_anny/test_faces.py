@@ -2,9 +2,9 @@ import cv2
 import numpy as np
 import pytest
 
+from pedspec.backend.face_layout import LANDMARKS, skin_color
 from pedspec.model.figure import BONE
-from pedspec.people.face_layout import LANDMARKS, skin_color
-from pedspec.world.materials import INDEX
+from pedspec.model.materials import INDEX
 from pedspec_anny.atlas import TILES
 
 FEATURES = (

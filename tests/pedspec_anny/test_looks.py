@@ -8,12 +8,12 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+from pedspec.backend.looks import LOOKS
 from pedspec.model.figure import BONE
+from pedspec.model.materials import INDEX
 from pedspec.model.pose import Reach
 from pedspec.people.gait import ACTIVITIES, draw_pose
-from pedspec.people.looks import LOOKS
 from pedspec.people.posing import pose_figure
-from pedspec.world.materials import INDEX
 from pedspec_anny.wardrobe import draw_outfit
 from tests.pedspec_anny.test_dressed import assert_covered, first_hits, in_tile
 

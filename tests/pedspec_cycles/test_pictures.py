@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from pedspec.backend.contract.shapes import GROUND, box, person, plain, quad
+from pedspec.backend.rendering import LIGHT_OF_CODE, base_exposure
 from pedspec.model.light import Panorama, Weather
 from pedspec.model.spec import Camera, Mount
 from pedspec.model.world import World
-from pedspec.sensors.camera.imaging import LIGHT_OF_CODE, base_exposure
 from pedspec.streams import stream
 from pedspec.world.light.lighting import draw_lighting
 from pedspec_cycles import BACKEND

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
-from pedspec.people.face_layout import LANDMARKS, skin_color
-from pedspec.people.face_tone import skin_tone
+from pedspec.backend.face_layout import LANDMARKS, skin_color
+from pedspec.backend.face_tone import skin_tone
 from pedspec_painted.__main__ import main
 from pedspec_painted.painter import paint
 from pedspec_painted.population import balanced_identity

@@ -4,9 +4,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from pedspec.backend.rendering import LIGHT_OF_CODE, base_exposure
 from pedspec.model.light import Weather
 from pedspec.model.world import World
-from pedspec.sensors.camera.imaging import LIGHT_OF_CODE, base_exposure
 from pedspec.streams import stream
 from pedspec.world.light.lighting import draw_lighting
 from tests.pedspec_raster.test_renderer import (

@@ -12,11 +12,11 @@ from scipy.spatial.transform import Rotation
 
 from pedspec.backend.contract.shapes import GROUND, box, person, plain, quad
 from pedspec.backend.protocols import Setup
+from pedspec.backend.still import take_picture
 from pedspec.errors import PedspecError
 from pedspec.model.geometry import project
 from pedspec.model.spec import Camera, Mount
 from pedspec.model.world import World
-from pedspec.sensors.camera.picture import take_picture
 from pedspec.streams import stream
 from pedspec.world.light.lighting import draw_lighting
 from pedspec_raster import BACKEND, textures

@@ -10,12 +10,12 @@ import pytest
 from click.testing import CliRunner
 
 from pedspec.backend import registry
+from pedspec.backend.face_layout import region_color
+from pedspec.backend.face_tone import skin_tone
 from pedspec.backend.protocols import Setup
 from pedspec.cli import main
 from pedspec.errors import InputError
 from pedspec.model.identity import Identity
-from pedspec.people.face_layout import region_color
-from pedspec.people.face_tone import skin_tone
 from pedspec_painted.__main__ import main as paint_folder
 from pedspec_painted.population import balanced_identity
 from pedspec_stylegan2.card import EMBEDDED, read_card

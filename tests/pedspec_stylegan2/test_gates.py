@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from benchmarks.gate_faults import FAULTS, as_jpeg
 from benchmarks.gates import painted, real_in_tone, references, rejected
+from pedspec.backend.face_tone import BANDS
 from pedspec.errors import InputError
-from pedspec.people.face_tone import BANDS
 from pedspec_stylegan2.folder import read_texture, texture_paths
 from pedspec_stylegan2.gates import Gates
 from pedspec_stylegan2.gates.check import check_folder

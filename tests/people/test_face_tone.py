@@ -2,9 +2,9 @@ import cv2
 import numpy as np
 import pytest
 
+from pedspec.backend.face_layout import LANDMARKS, skin_color
+from pedspec.backend.face_tone import BANDS, lab_from_srgb, skin_tone, tone_of_angle, typology_angle
 from pedspec.model.spec import ATTRIBUTES
-from pedspec.people.face_layout import LANDMARKS, skin_color
-from pedspec.people.face_tone import BANDS, lab_from_srgb, skin_tone, tone_of_angle, typology_angle
 
 
 def flat(color, size=128):

@@ -2,8 +2,8 @@ from types import SimpleNamespace
 
 import numpy as np
 
+from pedspec.model.materials import INDEX
 from pedspec.people.head_view import view_head
-from pedspec.world.materials import INDEX
 
 CORNERS = np.array([[0, 1], [1, 1], [1, 0], [0, 0]])  # anticlockwise from the bottom left, as a viewer sees them
 RED, GREEN, BLUE = (200, 0, 0), (0, 200, 0), (0, 0, 200)

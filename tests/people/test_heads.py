@@ -9,14 +9,14 @@ import pytest
 import pedspec
 from benchmarks.heads import faulty_heads, landmark_misses
 from pedspec.backend import registry
+from pedspec.backend.face_tone import skin_tone
+from pedspec.backend.heads import checked_figure
 from pedspec.backend.protocols import Face, Reject
 from pedspec.engine.keys.recipe import recipe_for
 from pedspec.engine.tasks.people import make_faces
 from pedspec.errors import InputError
-from pedspec.people.face_tone import skin_tone
 from pedspec.people.head_check import head_faults
 from pedspec.people.head_view import view_head
-from pedspec.people.heads import checked_figure
 from pedspec.planner.plan import make_plan
 from pedspec.spec.load import load_spec
 from pedspec_painted.population import balanced_identity

@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import pytest
 
+from pedspec.backend.looks import LOOKS, default_shares, look_of
 from pedspec.model.identity import Identity
-from pedspec.people.looks import LOOKS, default_shares, look_of
 
 SOMEONE = Identity("", 0, "old", 70, "female", "tan", False)
 

@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pedspec
+from pedspec.backend.looks import LOOKS, look_of
 from pedspec.engine.keys.recipe import recipe_for
 from pedspec.people.gait import ACTIVITIES
-from pedspec.people.looks import LOOKS, look_of
 from pedspec.planner.graph import task_graph
 from pedspec.planner.plan import make_plan
 from pedspec.spec.appearances import appearance_values

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 import pedspec
+from pedspec.backend.rendering import code_light
 from pedspec.model.light import Weather
-from pedspec.sensors.camera.imaging import Settings, _blurred, code_light, develop, draw_settings
+from pedspec.sensors.camera.imaging import Settings, _blurred, develop, draw_settings
 from pedspec.sensors.camera.precipitation import add_precipitation
 from pedspec.streams import stream
 from pedspec.world.light.lighting import draw_lighting

@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 from pycocotools import mask as coco_mask
 
 from pedspec.backend.protocols import Setup
+from pedspec.backend.still import take_picture
 from pedspec.model.geometry import pixel_rays, project
 from pedspec.model.spec import LabelRules, Mount
 from pedspec.model.world import World
-from pedspec.sensors.camera.picture import take_picture, tiles
+from pedspec.sensors.camera.picture import tiles
 from pedspec.sensors.labels.people import sightings
 from pedspec.sensors.views import camera_view
 from pedspec.streams import stream

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import pedspec
+from pedspec.backend.rendering import code_light
 from pedspec.model.scene import Scene
 from pedspec.planner.plan import make_plan
-from pedspec.sensors.camera.imaging import code_light
 from pedspec.sensors.camera.photograph import photograph
 
 SPEC = """\

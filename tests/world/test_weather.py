@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pedspec
+from pedspec.backend.lamps import lamps_of
 from pedspec.model.world import World
 from pedspec.streams import stream
-from pedspec.world.light.lamps import lamps_of
 from pedspec.world.light.lighting import draw_lighting
 from pedspec.world.roads.street_mesh import street_meshes
 from pedspec.world.roads.street_rules import lay_street

@@ -7,7 +7,7 @@ import numpy as np
 
 from pedspec.model.arrays import Floats, Ints
 from pedspec.model.figure import BONE, Level, strongest_bones
-from pedspec.world.materials import INDEX
+from pedspec.model.materials import INDEX
 from pedspec_anny.atlas import TILES
 
 MIRROR = np.array([1, -1, 1], np.float32)

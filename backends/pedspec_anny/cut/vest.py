@@ -3,7 +3,7 @@
 import numpy as np
 
 from pedspec.model.arrays import Floats
-from pedspec.world.materials import INDEX, MATERIALS
+from pedspec.model.materials import INDEX, MATERIALS
 from pedspec_anny.cut.clothes import Tailor
 from pedspec_anny.cut.part import Finish, Part
 from pedspec_anny.cut.sections import points_at

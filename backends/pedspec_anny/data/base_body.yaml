@@ -1,6 +1,6 @@
 # Places on MakeHuman's hm08 mesh, which `anny` ships.
 
-# Vertices of the face, under the names of `pedspec.people.face_layout`.
+# Vertices of the face, under the names of `pedspec.backend.face_layout`.
 midline:
   {crown: 881, hairline: 983, nose_bridge: 132, nose_tip: 297, nose_base: 343, upper_lip: 466, mouth: 474,
    lower_lip: 496, chin: 5162, chin_bottom: 747, throat: 797}

@@ -8,10 +8,10 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import ConvexHull
 
+from pedspec.backend.face_layout import LANDMARKS
 from pedspec.model.arrays import Bools, Floats, Ints
 from pedspec.model.figure import BONE
 from pedspec.model.geometry import face_normals
-from pedspec.people.face_layout import LANDMARKS
 from pedspec_anny.kit import chart
 from pedspec_anny.kit.model import COLUMNS, SEXES, STAGES, VARIANTS, Kit, SkinPatch
 from pedspec_anny.kit.relax import relax

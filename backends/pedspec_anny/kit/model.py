@@ -7,11 +7,11 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock
 
-from pedspec.digest import digest
-from pedspec.engine.cache.files import read_checked, write_checked
+from pedspec.backend import face_layout
+from pedspec.backend.cache import read_checked, write_checked
 from pedspec.model.arrays import Floats, Ints
+from pedspec.model.digest import digest
 from pedspec.model.figure import BONE, pack_array, unpack_array
-from pedspec.people import face_layout
 
 SEXES = ("female", "male")
 STAGES = ("baby", "child", "young", "old")

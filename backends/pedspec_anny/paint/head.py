@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from pedspec.backend.face_layout import LANDMARKS, region_color, skin_color
 from pedspec.model.arrays import Floats, Image
-from pedspec.people.face_layout import LANDMARKS, region_color, skin_color
 from pedspec_anny.atlas import TILES
 from pedspec_anny.cut.head import EYE_CAP_RAD, hairline_deg
 from pedspec_anny.fields import noise, ramp

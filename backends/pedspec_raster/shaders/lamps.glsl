@@ -1,4 +1,4 @@
-// The light of LAMPS spotlights, as pedspec/world/light/lamps.py describes them. The first two are the rig's own.
+// The light of LAMPS spotlights, as pedspec/backend/lamps.py describes them. The first two are the rig's own.
 // The count is fixed so that the loop unrolls: on the CPU, indexing a uniform by a variable is several times slower.
 #ifdef LAMPS
 uniform vec4 lamp_places[LAMPS];  // from the eye, and the cosine of the rim

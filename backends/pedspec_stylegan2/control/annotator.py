@@ -9,9 +9,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from pedspec.backend.face_layout import REGIONS, Box
 from pedspec.errors import InputError
 from pedspec.model.arrays import Bools, Image
-from pedspec.people.face_layout import REGIONS, Box
 from pedspec_stylegan2.control.cells import LABELS
 from pedspec_stylegan2.devices import one_thread
 from pedspec_stylegan2.folder import resized

@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from pedspec.backend.face_tone import BANDS
 from pedspec.errors import InputError
 from pedspec.model.arrays import Bools, Floats
-from pedspec.people.face_tone import BANDS
 from pedspec_stylegan2.control.cells import ATTRIBUTE_OF_LABEL, LABELS, Cell
 from pedspec_stylegan2.network.checkpoint import read_tensors, write_tensors
 

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from pedspec.people.face_layout import REGIONS
+from pedspec.backend.face_layout import REGIONS
 from pedspec.streams import stream
 from pedspec_painted.traits import TRAIT_NAMES
 from pedspec_stylegan2.devices import seeded, training_dtype

@@ -11,9 +11,9 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
+from pedspec.backend.face_tone import BANDS, skin_tone
 from pedspec.errors import InputError
 from pedspec.model.arrays import Bools, Floats, Image
-from pedspec.people.face_tone import BANDS, skin_tone
 from pedspec.streams import stream
 from pedspec_stylegan2.folder import resized
 from pedspec_stylegan2.gates.learned import LearnedModel, describer

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from pedspec.backend.face_layout import skin_color
 from pedspec.model.arrays import Floats, Image
-from pedspec.people.face_layout import skin_color
 from pedspec_stylegan2.folder import resized
 from pedspec_stylegan2.gates.view import SIZE, SKIN_BOX, blurred, halved, opponent, skin_mask
 

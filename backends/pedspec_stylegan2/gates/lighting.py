@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pedspec.backend.face_layout import REGIONS, region_color, skin_color
 from pedspec.model.arrays import Floats, Image
-from pedspec.people.face_layout import REGIONS, region_color, skin_color
 from pedspec_stylegan2.gates.view import SIZE, blurred, opponent, skin_mask
 
 

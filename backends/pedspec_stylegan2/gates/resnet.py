@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 import torch
 
+from pedspec.backend.face_layout import skin_color
 from pedspec.model.arrays import Floats, Image
-from pedspec.people.face_layout import skin_color
 from pedspec.streams import stream
 from pedspec_stylegan2.folder import resized
 from pedspec_stylegan2.gates.view import SKIN_BOX, skin_mask

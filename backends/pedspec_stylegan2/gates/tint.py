@@ -11,10 +11,10 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from pedspec.backend.face_layout import Box, skin_color
+from pedspec.backend.face_tone import lab_from_srgb, tone_of_color
 from pedspec.model.arrays import Floats, Image, Ints
 from pedspec.model.color import LUMA
-from pedspec.people.face_layout import Box, skin_color
-from pedspec.people.face_tone import lab_from_srgb, tone_of_color
 from pedspec.streams import stream
 from pedspec_stylegan2.gates.view import SIZE
 

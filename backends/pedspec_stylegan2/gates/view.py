@@ -8,9 +8,9 @@ from functools import cache
 import cv2
 import numpy as np
 
+from pedspec.backend.face_layout import Box, skin_color
 from pedspec.model.arrays import Floats, Image
 from pedspec.model.color import LUMA
-from pedspec.people.face_layout import Box, skin_color
 
 SIZE = 128
 SKIN_BOX = Box(0.1875, 0.125, 0.8125, 0.9375)  # holds `skin_mask`

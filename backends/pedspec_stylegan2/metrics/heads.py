@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
+from pedspec.backend.face_layout import LANDMARKS
 from pedspec.model.arrays import Floats, Image
 from pedspec.model.geometry import project
 from pedspec.model.identity import Identity
-from pedspec.people.face_layout import LANDMARKS
 from pedspec_stylegan2.folder import resized
 from pedspec_stylegan2.sample.sheet import sheet
 from pedspec_stylegan2.sample.studio import Studio, head_camera

@@ -1,16 +1,14 @@
 """Five pedestrians from the one base body: the paper's Figure 4."""
 
 from collections.abc import Mapping, Sequence
-from fractions import Fraction
+from itertools import product
 
 from pedspec.errors import InputError
 from pedspec.model.arrays import Image
 from pedspec.model.figure import Figure
 from pedspec.model.identity import Identity
-from pedspec.model.spec import ATTRIBUTES
+from pedspec.model.spec import AGE_YEARS, ATTRIBUTES
 from pedspec.people.gait import draw_pose
-from pedspec.planner.kinds import KINDS, kind_shares
-from pedspec.planner.pool import identity
 from pedspec.streams import stream
 from pedspec_stylegan2.sample.sheet import sheet
 from pedspec_stylegan2.sample.studio import Studio, body_camera, head_camera
@@ -24,21 +22,24 @@ def cast(wanted: Mapping[str, str], seed: int) -> list[Identity]:
     for attribute, value in wanted.items():
         if value not in ATTRIBUTES[attribute]:
             raise InputError(f"{attribute} is {value!r}: choose from {', '.join(ATTRIBUTES[attribute])}")
-    # Under even quotas, every kind that the planner ever deals has a share.
-    even = {name: dict.fromkeys(values, Fraction(1, len(values))) for name, values in ATTRIBUTES.items()}
-    even["beard"] = {"no": Fraction(7, 8), "yes": Fraction(1, 8)}
-    order = stream(seed, "sample cast").permutation(kind_shares(even).nonzero()[0]).tolist()
-    kinds = [kind for kind in order if wanted.items() <= dict(zip(ATTRIBUTES, KINDS[kind], strict=True)).items()]
+    rng = stream(seed, "sample cast")
+    every = [dict(zip(ATTRIBUTES, values, strict=True)) for values in product(*ATTRIBUTES.values())]
+    kinds = [
+        kind
+        for kind in map(every.__getitem__, rng.permutation(len(every)))
+        if wanted.items() <= kind.items()
+        and (kind["beard"] == "no" or (kind["sex"] == "male" and kind["age"] in ("adult", "old")))
+    ]
     if not kinds:
         raise InputError(f"nobody has {', '.join(map(' '.join, wanted.items()))}: only grown men have beards")
-    chosen: list[int] = []
-
-    def likeness(kind: int) -> int:
-        return sum(a == b for other in chosen for a, b in zip(KINDS[kind], KINDS[other], strict=True))
-
-    for _ in range(COUNT):
-        chosen.append(min(kinds, key=likeness))
-    return [identity(seed, "pedestrian", number, kind, number) for number, kind in enumerate(chosen, 1)]
+    chosen: list[dict[str, str]] = []
+    people = []
+    for number in range(1, COUNT + 1):
+        chosen.append(min(kinds, key=lambda kind: sum(len(kind.items() & other.items()) for other in chosen)))
+        age, sex, skin_tone, beard = chosen[-1].values()
+        own_seed, years = int(rng.integers(2**63)), float(rng.integers(*AGE_YEARS[age]))
+        people.append(Identity(f"pedestrian-{number:04}", own_seed, age, years, sex, skin_tone, beard == "yes"))
+    return people
 
 
 def line_up(studio: Studio, people: Sequence[Identity], figures: Sequence[Figure]) -> Image:

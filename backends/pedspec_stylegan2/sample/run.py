@@ -6,13 +6,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from pedspec.backend.codecs import encode_image
+from pedspec.backend.heads import checked_figure
 from pedspec.backend.protocols import Setup
 from pedspec.errors import InputError
-from pedspec.formats.codecs import encode_image
 from pedspec.model.arrays import Image
 from pedspec.model.identity import Identity
-from pedspec.people.gltf import figure_glb
-from pedspec.people.heads import checked_figure
 from pedspec_stylegan2.backend import StyleGan2Faces
 from pedspec_stylegan2.card import EMBEDDED
 from pedspec_stylegan2.devices import pick_device
@@ -20,6 +19,7 @@ from pedspec_stylegan2.folder import require_empty
 from pedspec_stylegan2.network.checkpoint import load_generator
 from pedspec_stylegan2.network.sampler import Sampler
 from pedspec_stylegan2.sample.faces import beard_sheets, draws_beards, random_sheet
+from pedspec_stylegan2.sample.gltf import figure_glb
 from pedspec_stylegan2.sample.pedestrians import cast, line_up
 from pedspec_stylegan2.sample.sheet import write_new
 from pedspec_stylegan2.sample.studio import Studio

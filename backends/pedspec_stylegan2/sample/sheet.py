@@ -6,11 +6,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from pedspec.dataset.report.overlay import palette
-from pedspec.formats.codecs import encode_image
+from pedspec.backend.codecs import encode_image
 from pedspec.model.arrays import Image
 from pedspec_stylegan2.folder import writing_to
 
+_PAPER, _TEXT = (18, 21, 27), (226, 230, 237)
 Tile = tuple[Image, str]
 
 _GAP_PX, _CAPTION_PX = 6, 22
@@ -33,12 +33,10 @@ def write_new(path: Path, content: bytes) -> None:
 
 def _framed(picture: Image, caption: str, captioned: bool) -> Image:
     tile = _padded(picture, 0, _GAP_PX + _CAPTION_PX * captioned, 0, _GAP_PX)
-    cv2.putText(
-        tile, caption, (1, len(picture) + 16), cv2.FONT_HERSHEY_SIMPLEX, 0.45, palette()["text"], 1, cv2.LINE_AA
-    )
+    cv2.putText(tile, caption, (1, len(picture) + 16), cv2.FONT_HERSHEY_SIMPLEX, 0.45, _TEXT, 1, cv2.LINE_AA)
     return tile
 
 
 def _padded(picture: Image, top: int, bottom: int, left: int, right: int) -> Image:
-    padded = cv2.copyMakeBorder(picture, top, bottom, left, right, cv2.BORDER_CONSTANT, value=palette()["paper"])
+    padded = cv2.copyMakeBorder(picture, top, bottom, left, right, cv2.BORDER_CONSTANT, value=_PAPER)
     return np.asarray(padded, np.uint8)

@@ -6,10 +6,11 @@ from importlib import import_module
 import numpy as np
 
 from pedspec.backend import registry
+from pedspec.backend.cache import cache_root
 from pedspec.backend.protocols import AssetBackend, CameraBackend
-from pedspec.digest import digest
-from pedspec.engine.cache.files import cache_root
+from pedspec.backend.still import take_picture
 from pedspec.model.arrays import Floats, Image
+from pedspec.model.digest import digest
 from pedspec.model.figure import Figure
 from pedspec.model.geometry import vehicle_from_sensor
 from pedspec.model.light import Lighting, Weather
@@ -17,7 +18,6 @@ from pedspec.model.pose import Pose
 from pedspec.model.spec import Camera, Mount
 from pedspec.model.world import Pedestrian, World
 from pedspec.people.posing import Body, pose_figure
-from pedspec.sensors.camera.picture import take_picture
 from pedspec.streams import stream
 
 _GREY = (0.3, 0.3, 0.3)

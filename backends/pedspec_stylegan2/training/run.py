@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 import torch
 
-from pedspec.digest import digest
+from pedspec.backend.codecs import encode_image
 from pedspec.errors import InputError
-from pedspec.formats.codecs import encode_image
+from pedspec.model.digest import digest
 from pedspec.streams import stream
 from pedspec_stylegan2.devices import seeded
 from pedspec_stylegan2.folder import TextureFolder, read_batches, require_empty, resized, shuffled, writing_to

@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 import PIL.Image
 
+from pedspec.backend.face_tone import skin_tone
 from pedspec.backend.protocols import Face, Setup
 from pedspec.errors import InputError
 from pedspec.model.arrays import Image
 from pedspec.model.identity import Identity
 from pedspec.model.spec import AGE_YEARS
-from pedspec.people.face_tone import skin_tone
 from pedspec.streams import stream
 
 _BEARDS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}

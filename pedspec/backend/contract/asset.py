@@ -8,12 +8,12 @@ import pytest
 
 from pedspec.backend.contract.base import Repeatable
 from pedspec.backend.contract.people import PEOPLE, built_in
+from pedspec.backend.looks import LOOKS, look_of
 from pedspec.backend.protocols import AssetBackend, RayBackend
 from pedspec.model.figure import BONE, BONE_PARENTS, LEVEL_LIMITS_M, Figure, Level
+from pedspec.model.materials import INDEX
 from pedspec.people.head_check import head_faults
 from pedspec.people.head_view import view_head
-from pedspec.people.looks import LOOKS, look_of
-from pedspec.world.materials import INDEX
 
 PLAIN_FACE = np.full((128, 128, 3), (190, 150, 125), np.uint8)
 _AROUND = [np.array([np.cos(angle), np.sin(angle), 0]) for angle in np.linspace(0.1, 0.1 + 2 * np.pi, 12, False)]

@@ -13,9 +13,9 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from pedspec.backend import registry
+from pedspec.backend.cache import cache_root
 from pedspec.backend.declaration import Backend, Kind
 from pedspec.backend.protocols import Setup
-from pedspec.engine.cache.files import cache_root
 from pedspec.spec import schema
 
 _IMPORTED = """

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from pedspec.backend.codecs import encode_image
 from pedspec.dataset.lock import Provenance
 from pedspec.dataset.write.output import open_output
-from pedspec.digest import digest
-from pedspec.formats.codecs import encode_image
 from pedspec.model.arrays import Floats
+from pedspec.model.digest import digest
 from pedspec.model.frame import Blob, Frame
 from pedspec.model.geometry import project, yaw_rotation
 from pedspec.model.labels import Box3D, FrameLabels, PersonLabel, Sighting

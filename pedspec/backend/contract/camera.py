@@ -14,13 +14,13 @@ from scipy.spatial.transform import Rotation
 from pedspec.backend.contract.base import Repeatable
 from pedspec.backend.contract.shapes import GROUND, box, person, plain, quad
 from pedspec.backend.protocols import CameraBackend
+from pedspec.backend.rendering import LIGHT_OF_CODE, base_exposure
 from pedspec.model.arrays import Floats, Image
 from pedspec.model.geometry import project
 from pedspec.model.light import Lighting
 from pedspec.model.mesh import Mesh, Texture
 from pedspec.model.spec import Camera, Mount, Vec3
 from pedspec.model.world import Pedestrian, World
-from pedspec.sensors.camera.imaging import LIGHT_OF_CODE, base_exposure
 from pedspec.streams import stream
 from pedspec.world.light.lighting import draw_lighting, skies_by_time
 from pedspec.world.weather.conditions import weathers

@@ -3,11 +3,11 @@
 from typing import Any
 
 from pedspec.backend import registry
+from pedspec.backend.cache import cache_root
 from pedspec.backend.declaration import Kind
-from pedspec.engine.cache.files import cache_root
+from pedspec.backend.face_tone import BANDS
 from pedspec.model.identity import Identity
 from pedspec.model.spec import AGE_YEARS
-from pedspec.people.face_tone import BANDS
 
 
 def _everyone() -> list[Identity]:

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pedspec.model.arrays import Image
+from pedspec.model.materials import INDEX
 from pedspec.model.mesh import Mesh
 from pedspec.model.world import Pedestrian
-from pedspec.world.materials import INDEX
 
 
 def quad(

@@ -8,10 +8,10 @@ import pytest
 
 from pedspec.backend.contract.base import Repeatable
 from pedspec.backend.contract.people import PEOPLE, built_in
+from pedspec.backend.face_tone import skin_tone
+from pedspec.backend.heads import checked_figure
 from pedspec.backend.protocols import Face, TextureBackend
 from pedspec.errors import InputError
-from pedspec.people.face_tone import skin_tone
-from pedspec.people.heads import checked_figure
 
 
 class TextureContract(Repeatable):

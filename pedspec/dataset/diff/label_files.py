@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
+from pedspec.backend.paths import user_text
 from pedspec.dataset.diff.boxes import Box, changed_boxes
 from pedspec.dataset.diff.model import BoxChange
 from pedspec.model.spec import Camera, Rig
-from pedspec.paths import user_text
 
 Found = Iterator[tuple[str, Box]]  # with the frame's id
 _KITTI_FIELDS = {

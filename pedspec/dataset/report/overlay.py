@@ -10,7 +10,7 @@ import numpy as np
 import yaml
 from pycocotools import mask as rle
 
-from pedspec.formats.codecs import decode_image
+from pedspec.backend.codecs import decode_image
 from pedspec.model.arrays import Bools, Floats, Image
 from pedspec.model.frame import Frame
 from pedspec.model.geometry import box_corners, inside_box, project, yaw_rotation

@@ -2,7 +2,7 @@
 
 import cv2
 
-from pedspec.formats.codecs import encode_image
+from pedspec.backend.codecs import encode_image
 from pedspec.model.arrays import Image
 
 # Colour is kept at full resolution, or thin boxes would lose theirs.

@@ -7,9 +7,9 @@ from functools import partial
 
 from pedspec.dataset.quotas import QuotaTally, appearance_of, attribute_values, counted_people
 from pedspec.dataset.report.histogram import Histogram
-from pedspec.digest import digest
 from pedspec.formats import native
 from pedspec.model.dataset import QuotaGroup
+from pedspec.model.digest import digest
 from pedspec.model.frame import Blob, Frame
 
 SAMPLES = 8

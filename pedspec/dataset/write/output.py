@@ -9,6 +9,7 @@ from pathlib import Path
 import filelock
 
 from pedspec import __version__
+from pedspec.backend.paths import LITTER
 from pedspec.dataset.lock import LOCK, Provenance, read_lock
 from pedspec.dataset.manifest import read_manifest
 from pedspec.dataset.tree import PARTIAL, Tree
@@ -20,7 +21,6 @@ from pedspec.formats import native
 from pedspec.model.dataset import Lock
 from pedspec.model.frame import Frame
 from pedspec.model.spec import Spec
-from pedspec.paths import LITTER
 
 
 class Output:

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 import filelock
 
-from pedspec.engine.cache.files import cannot_write, discard
+from pedspec.backend.cache import cannot_write, discard
 from pedspec.engine.cache.holdings import RUNNING, holdings, trim
 from pedspec.engine.cache.upkeep import read_limit
 from pedspec.engine.costs.ledger import Ledger

@@ -8,7 +8,8 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from pedspec.engine.cache.files import cache_root, cannot_write, existing, write_whole
+from pedspec.backend.cache import cache_root, cannot_write, write_whole
+from pedspec.engine.cache.files import existing
 from pedspec.engine.cache.holdings import holdings, trim
 from pedspec.errors import PedspecError
 

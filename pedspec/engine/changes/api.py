@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
+from pedspec.backend.paths import user_path
 from pedspec.dataset.diff.model import Difference
 from pedspec.engine.changes.locked import lock_at
 from pedspec.engine.changes.specs import Version, compare_specs, from_lock, from_spec
 from pedspec.errors import InputError, PedspecError
-from pedspec.paths import user_path
 
 
 def diff(before: str | os.PathLike[str], after: str | os.PathLike[str]) -> Difference:

@@ -9,11 +9,11 @@ from pedspec.dataset.diff.inputs import SOURCE, Inputs, changed_inputs
 from pedspec.dataset.diff.keys import changed_keys
 from pedspec.dataset.diff.model import Difference, KeyChange, QuotaChange, Rerun, Sizes, split_sizes
 from pedspec.dataset.lock import LOCK
-from pedspec.digest import digest
 from pedspec.engine.changes.reruns import reruns
 from pedspec.engine.keys.provenance import provenance
 from pedspec.engine.keys.recipe import Recipe, recipe_for
 from pedspec.model.dataset import Lock
+from pedspec.model.digest import digest
 from pedspec.model.spec import SYNTHETIC, Spec
 from pedspec.model.split_plan import Plan
 from pedspec.planner.plan import make_plan

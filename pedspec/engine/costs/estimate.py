@@ -10,12 +10,12 @@ from pathlib import Path
 
 import msgspec
 
-from pedspec.digest import digest
-from pedspec.engine.cache.files import read_checked, write_checked
+from pedspec.backend.cache import read_checked, write_checked
 from pedspec.engine.costs.ledger import Ledger
 from pedspec.engine.costs.workload import Terms, face_prices, people_a_frame, prices, task_bytes, task_seconds
 from pedspec.engine.keys.devices import machine_folder
 from pedspec.errors import PedspecError
+from pedspec.model.digest import digest
 from pedspec.model.spec import DENSE_EXPORTS, Spec
 from pedspec.model.stages import FRAME_STAGES, PEOPLE_STAGES
 

@@ -3,9 +3,9 @@
 import platform
 from pathlib import Path
 
-from pedspec.digest import digest
-from pedspec.engine.cache.files import read_checked, write_checked
+from pedspec.backend.cache import read_checked, write_checked
 from pedspec.engine.keys.versions import choices
+from pedspec.model.digest import digest
 from pedspec.model.spec import Spec
 
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from pedspec.digest import digest
-from pedspec.engine.cache.files import Address, Store, cache_root
+from pedspec.backend.cache import cache_root
+from pedspec.engine.cache.files import Address, Store
 from pedspec.engine.keys.devices import Machine
 from pedspec.engine.keys.versions import stage_versions
 from pedspec.model.assets import OpenAsset
+from pedspec.model.digest import digest
 from pedspec.model.identity import Identity
 from pedspec.model.plan import FramePlan
 from pedspec.model.spec import IMAGING_KEYS, RESPONSE_KEYS, Camera, Lidar, Spec

@@ -10,7 +10,7 @@ from pathlib import Path
 import pedspec
 from pedspec.backend import registry
 from pedspec.backend.declaration import Backend
-from pedspec.digest import digest
+from pedspec.model.digest import digest
 from pedspec.model.spec import BackendChoice, Spec
 from pedspec.model.stages import SHARED_CODE, STAGES, Kind
 from pedspec.world.assets.files import fingerprint

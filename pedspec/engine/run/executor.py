@@ -18,9 +18,9 @@ import psutil
 from loky.backend import resource_tracker as loky_tracker
 
 from pedspec.backend import registry
+from pedspec.backend.cache import cache_root
 from pedspec.backend.executor import Executor, Needs, run_task, worker_environment
 from pedspec.backend.protocols import Setup
-from pedspec.engine.cache.files import cache_root
 from pedspec.engine.keys.recipe import Recipe
 from pedspec.errors import PedspecError
 

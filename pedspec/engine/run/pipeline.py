@@ -31,8 +31,8 @@ from pedspec.model.arrays import Array
 from pedspec.model.frame import Frame, frame_id
 from pedspec.model.identity import Identity
 from pedspec.model.plan import FramePlan
+from pedspec.model.progress import Progress
 from pedspec.model.spec import Spec
-from pedspec.progress import Progress
 
 Vet = Callable[[Recipe, str, str], None]  # given a stage and the device that the workers took for it, it may refuse
 

@@ -6,22 +6,22 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from pedspec.backend.cache import cache_root
 from pedspec.dataset.as_source import CompiledReader
 from pedspec.dataset.write.packing import Parcel
-from pedspec.digest import digest
-from pedspec.engine.cache.files import cache_root
 from pedspec.errors import InputError, PedspecError
 from pedspec.formats.faults import BadFile
 from pedspec.formats.reader import Record
 from pedspec.formats.sources.files import SourceFiles, open_hash_cache
 from pedspec.formats.sources.index import Index
 from pedspec.model.dataset import InputRecord
+from pedspec.model.digest import digest
 from pedspec.model.frame import Frame
 from pedspec.model.geometry import inside_box, transform, vehicle_from_sensor
 from pedspec.model.labels import PersonLabel
+from pedspec.model.progress import Progress
 from pedspec.model.spec import Spec
 from pedspec.planner.mix import Draw
-from pedspec.progress import Progress
 from pedspec.spec.calibration.lidars import ROOF
 
 
@@ -131,7 +131,7 @@ def _inputs(index: Index, files: SourceFiles) -> list[InputRecord]:
 
 
 def _with_point_counts(frame: Frame) -> Frame:
-    from pedspec.formats.codecs import decode_scan  # it loads OpenCV, which a compile with nothing to do need not
+    from pedspec.backend.codecs import decode_scan  # it loads OpenCV, which a compile with nothing to do need not
 
     if not (frame.scans and any(person.box3d and not person.lidar_points for person in frame.labels.people)):
         return frame

@@ -7,10 +7,10 @@ from typing import Any
 from pedspec.backend import registry
 from pedspec.backend.declaration import Backend, Kind
 from pedspec.backend.protocols import Setup
-from pedspec.digest import digest
 from pedspec.engine.keys.recipe import Recipe
 from pedspec.engine.keys.versions import choices
 from pedspec.errors import PedspecError
+from pedspec.model.digest import digest
 
 _running: dict[str, Any] = {}
 

@@ -7,6 +7,7 @@ from functools import cache, partial
 import cv2
 import msgspec
 
+from pedspec.backend.codecs import decode_image, encode_image, encode_photograph
 from pedspec.engine.cache.files import Address
 from pedspec.engine.costs.ledger import Cost
 from pedspec.engine.keys.recipe import Recipe
@@ -14,7 +15,6 @@ from pedspec.engine.tasks.backends import backend, pixel_backend
 from pedspec.engine.tasks.fetching import Fetcher
 from pedspec.engine.tasks.results import pack_picture, picture_gain
 from pedspec.engine.tasks.scenes import SceneMaker, encode_layout
-from pedspec.formats.codecs import decode_image, encode_image, encode_photograph
 from pedspec.model.arrays import Array, Image
 from pedspec.model.frame import Blob, Frame
 from pedspec.model.light import Lighting

@@ -8,16 +8,16 @@ import cv2
 import msgspec
 import numpy as np
 
+from pedspec.backend.codecs import encode_image
+from pedspec.backend.heads import checked_figure
 from pedspec.engine.costs.ledger import Cost
 from pedspec.engine.keys.recipe import Recipe
 from pedspec.engine.tasks.backends import backend, pixel_backend
 from pedspec.engine.tasks.fetching import Fetcher
 from pedspec.engine.tasks.results import StoredFace
-from pedspec.formats.codecs import encode_image
 from pedspec.model.arrays import Image
 from pedspec.model.figure import Figure
 from pedspec.model.identity import Identity
-from pedspec.people.heads import checked_figure
 
 
 def check_assets(recipe: Recipe) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from pedspec.backend.paths import user_path
 from pedspec.engine.keys.inventory import StageCount
 from pedspec.engine.run.executor import choose_executor
 from pedspec.engine.run.real import refuse_overlap
@@ -22,8 +23,7 @@ from pedspec.evaluation.bench.runner import open_runner
 from pedspec.evaluation.bench.scale import scaled
 from pedspec.evaluation.bench.table import render_table
 from pedspec.evaluation.bench.tasks import STAGES, Tasks
-from pedspec.paths import user_path
-from pedspec.progress import Progress
+from pedspec.model.progress import Progress
 from pedspec.spec.layers import presets
 from pedspec.words import suggestion
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from pedspec.digest import digest
 from pedspec.engine.keys.recipe import recipe_for
 from pedspec.engine.keys.versions import code_version
 from pedspec.errors import InputError
@@ -15,6 +14,7 @@ from pedspec.evaluation.bench.model import SENSORS, Benchmark, Boxes, Row, TestS
 from pedspec.evaluation.bench.scale import shrunk_frames
 from pedspec.formats.reader import Record
 from pedspec.formats.sources.index import Index, read_index
+from pedspec.model.digest import digest
 from pedspec.model.spec import SYNTHETIC, RealSource, Spec
 from pedspec.model.split_plan import Plan
 from pedspec.planner.mix import Draw, draw_real
@@ -23,7 +23,7 @@ from pedspec.words import listing
 
 if TYPE_CHECKING:
     from pedspec.engine.run.real import RealFrames
-    from pedspec.progress import Progress
+    from pedspec.model.progress import Progress
 
 
 @dataclass(eq=False)

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from pedspec.backend.paths import user_path
 from pedspec.model.location import Location
-from pedspec.paths import user_path
 from pedspec.spec import limits
 from pedspec.spec.diagnostics import Problems, SpecError
 from pedspec.spec.layers import Layers, expand_path, merge, preset_path, presets

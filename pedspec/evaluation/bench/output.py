@@ -7,9 +7,9 @@ from pathlib import Path
 
 import msgspec
 
-from pedspec.engine.cache.files import write_whole
+from pedspec.backend.cache import write_whole
+from pedspec.backend.paths import LITTER
 from pedspec.errors import PedspecError
-from pedspec.paths import LITTER
 
 RESULTS, TABLE, REPORT = "results.json", "results.csv", "report.html"
 _WEIGHTS = re.compile(r"weights/[A-Za-z0-9_-]+\.seed\d+(\.\w+)?")

@@ -16,7 +16,6 @@ from pedspec.backend.detectors import Detection
 from pedspec.backend.executor import Executor
 from pedspec.backend.protocols import Setup
 from pedspec.dataset.read import open_dataset
-from pedspec.digest import digest
 from pedspec.engine.compiling import Compiled, compile_plan
 from pedspec.errors import InputError, PedspecError
 from pedspec.evaluation.bench import worker
@@ -25,7 +24,8 @@ from pedspec.evaluation.bench.model import Boxes, TestSet
 from pedspec.evaluation.bench.tasks import Job, Tasks, Trained, read_epochs
 from pedspec.evaluation.scoring.ground_truth import GroundTruth
 from pedspec.evaluation.scoring.metrics import Evaluator, Metrics
-from pedspec.progress import Progress
+from pedspec.model.digest import digest
+from pedspec.model.progress import Progress
 
 
 @dataclass(frozen=True)

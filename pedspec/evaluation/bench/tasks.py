@@ -7,11 +7,12 @@ from pathlib import Path
 
 import msgspec
 
-from pedspec.digest import digest
-from pedspec.engine.cache.files import Address, Store, cache_root, write_whole
+from pedspec.backend.cache import cache_root, write_whole
+from pedspec.engine.cache.files import Address, Store
 from pedspec.engine.keys.versions import backend_version, code_version, hash_tree, libraries, option_paths
 from pedspec.evaluation.bench.data import Data
 from pedspec.evaluation.bench.model import Row, TestSet
+from pedspec.model.digest import digest
 from pedspec.model.spec import BackendChoice
 
 STAGES = ("train", "predict", "score")

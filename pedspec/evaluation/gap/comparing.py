@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
 
+from pedspec.backend.paths import user_path, write_text
 from pedspec.errors import PedspecError
 from pedspec.evaluation.gap.distance import Difference, difference, enough
 from pedspec.evaluation.gap.images import gap as images
@@ -17,7 +18,6 @@ from pedspec.evaluation.gap.sample import Sample, Shot
 from pedspec.evaluation.gap.scans.gap import measure_scans
 from pedspec.evaluation.gap.separability import FEWEST_ROWS, Rows, Separability, halves, separability
 from pedspec.evaluation.gap.sides import open_sample
-from pedspec.paths import user_path, write_text
 
 
 @dataclass(frozen=True)

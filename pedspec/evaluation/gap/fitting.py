@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pedspec.digest import digest
+from pedspec.backend.paths import user_path, write_text
 from pedspec.errors import PedspecError
 from pedspec.evaluation.gap import people
 from pedspec.evaluation.gap.finding import Finding
@@ -17,7 +17,7 @@ from pedspec.evaluation.gap.layer import flow, layer_text, loaded
 from pedspec.evaluation.gap.sample import Sample
 from pedspec.evaluation.gap.scans.fit import fit_scans
 from pedspec.evaluation.gap.sides import open_sample
-from pedspec.paths import user_path, write_text
+from pedspec.model.digest import digest
 from pedspec.spec.diagnostics import SpecError
 
 _NOBODY = "every_scenario.pedestrians=0"  # with which no scenario is refused for what it asks of a rig

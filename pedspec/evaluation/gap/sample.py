@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from pedspec.formats.codecs import decode_image, decode_scan
+from pedspec.backend.codecs import decode_image, decode_scan
 from pedspec.model.arrays import Floats, Image
 from pedspec.model.frame import Frame
 from pedspec.model.geometry import transform, vehicle_from_sensor

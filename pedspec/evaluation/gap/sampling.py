@@ -12,7 +12,6 @@ from pedspec.dataset.lock import LOCK
 from pedspec.dataset.manifest import read_manifest
 from pedspec.dataset.read import open_dataset, read_frame
 from pedspec.dataset.tree import Tree
-from pedspec.digest import digest
 from pedspec.errors import InputError
 from pedspec.evaluation.gap.sample import Sample, Shot
 from pedspec.formats.faults import BadFile
@@ -20,6 +19,7 @@ from pedspec.formats.listing import leads_outside
 from pedspec.formats.reader import Record
 from pedspec.formats.sources.fitted import fingerprints, was_fitted
 from pedspec.formats.sources.index import INDEPENDENT, Index, read_index, seeded_place
+from pedspec.model.digest import digest
 from pedspec.model.frame import Blob, Frame
 from pedspec.model.groups import is_public, origin_of
 from pedspec.model.spec import SYNTHETIC, FittedTo, RealSource, Spec

@@ -5,6 +5,7 @@ import pkgutil
 import re
 from pathlib import Path
 
+from pedspec.backend.paths import user_path
 from pedspec.dataset.lock import LOCK
 from pedspec.errors import InputError
 from pedspec.evaluation.gap.sample import Sample
@@ -12,7 +13,6 @@ from pedspec.evaluation.gap.sampling import Wanted, draw_compiled, draw_source
 from pedspec.formats.reader import Reader
 from pedspec.formats.sources.index import READERS
 from pedspec.formats.sources.root import SeveralRoots, find_root
-from pedspec.paths import user_path
 from pedspec.spec.load import load_spec
 from pedspec.spec.sources import plain_source
 from pedspec.words import listing, suggestion

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from pedspec.backend.paths import user_path, write_text
 from pedspec.dataset.read import open_dataset
 from pedspec.evaluation.scoring.boxes import Space
 from pedspec.evaluation.scoring.coco import FALSE
@@ -18,7 +19,6 @@ from pedspec.evaluation.scoring.page import render_evaluation
 from pedspec.evaluation.scoring.pairs import PairedDifference, paired_differences
 from pedspec.evaluation.scoring.predictions import Predictions
 from pedspec.evaluation.scoring.requirements import Verdict, parse_requirement
-from pedspec.paths import user_path, write_text
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,12 @@ from typing import Literal
 
 import numpy as np
 
-from pedspec.backend.detectors import Detection
+from pedspec.backend.detectors import Detection, labelling_camera
 from pedspec.dataset.quotas import appearance_of, attribute_values
 from pedspec.errors import InputError
 from pedspec.evaluation.bootstrap import effective_groups
 from pedspec.evaluation.scoring.boxes import Detections, Role, Truths
 from pedspec.evaluation.scoring.curves import Slice
-from pedspec.formats.kitti.reader import labelling_camera
 from pedspec.formats.kitti.writer import occlusion_level, outline
 from pedspec.model.arrays import Bools, Floats, Ints
 from pedspec.model.bands import BANDS, band_of

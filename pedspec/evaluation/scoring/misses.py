@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from pedspec.backend.codecs import decode_image
 from pedspec.evaluation.scoring.boxes import iou, shapes
 from pedspec.evaluation.scoring.metrics import Evaluator
 from pedspec.formats.clouds import cloud
-from pedspec.formats.codecs import decode_image
 from pedspec.model.arrays import Floats, Image
 from pedspec.model.geometry import yaw_rotation
 

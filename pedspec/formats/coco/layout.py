@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from pedspec.backend.paths import user_text
 from pedspec.formats.listing import IMAGE_SUFFIXES, entries, stem, walk
-from pedspec.paths import user_text
 from pedspec.spec.roles import split_role
 
 _PICTURES = re.compile(r"(jpe?g)?(images?|imgs?|frames|data)", re.IGNORECASE)

@@ -4,8 +4,8 @@ import re
 from itertools import islice
 from pathlib import Path
 
+from pedspec.backend.paths import user_text
 from pedspec.formats.listing import IMAGE_SUFFIXES, entries, stem, walk
-from pedspec.paths import user_text
 from pedspec.spec.roles import split_role
 
 SUFFIXES = {"label_2": (".txt",), "calib": (".txt",), "image_2": IMAGE_SUFFIXES, "velodyne": (".bin", ".pcd", ".npy")}

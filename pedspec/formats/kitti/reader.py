@@ -16,7 +16,7 @@ from pedspec.formats.listing import entries, stem, walk
 from pedspec.formats.reader import Files, LabelList, Reader, Record, checked_box, cut_to_image, loose_frame, photograph
 from pedspec.model.frame import Frame
 from pedspec.model.labels import Box2D, Box3D, FrameLabels, Sighting
-from pedspec.model.spec import Camera, Rig
+from pedspec.model.spec import Rig
 from pedspec.spec.calibration.kitti import RECT_ORIGIN_M, USUAL_SIZE_PX
 from pedspec.spec.roles import split_role
 
@@ -169,13 +169,6 @@ class KittiReader(Reader):
             return {str(name): sequence for sequence, name, _ in json_stream.items(self.root, _SEQUENCES)}
         self.notes.append("there is no mapping/ from KITTI's devkit, so frames of one drive cannot be told apart")
         return {}
-
-
-def labelling_camera(frame: Frame) -> Camera | None:
-    """The camera outside whose view nobody is labelled. KITTI's frames have one also where its picture is left out."""
-    if not frame.rig.cameras and frame.kitti_calibration and is_kittis_own(frame.kitti_calibration):
-        return read_calibration("calib", frame.kitti_calibration, USUAL_SIZE_PX, True, True)[0].cameras[0]
-    return next(iter(frame.rig.cameras), None)
 
 
 def _box(left: float, top: float, right: float, bottom: float) -> Box2D:

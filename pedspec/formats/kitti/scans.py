@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pedspec.digest import digest
 from pedspec.errors import PedspecError
 from pedspec.formats.faults import BadFile
 from pedspec.formats.kitti.layout import SUFFIXES
 from pedspec.formats.reader import Files
+from pedspec.model.digest import digest
 from pedspec.model.frame import Blob
 from pedspec.words import listing
 

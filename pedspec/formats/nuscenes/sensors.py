@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from pedspec.digest import digest
+from pedspec.backend.codecs import decode_scan
 from pedspec.errors import InputError
 from pedspec.formats.clouds import merged_scan
-from pedspec.formats.codecs import decode_scan
 from pedspec.model.arrays import Floats, Ints
+from pedspec.model.digest import digest
 from pedspec.model.frame import Blob, Frame
 from pedspec.model.geometry import optical_from_vehicle, rounded, vehicle_from_sensor
 from pedspec.model.spec import Lidar, Mount, Rig

@@ -14,9 +14,9 @@ from typing import Any
 
 import msgspec
 
-from pedspec.digest import digest
 from pedspec.errors import InputError
 from pedspec.formats.faults import BadFile
+from pedspec.model.digest import digest
 from pedspec.model.frame import Blob
 
 Inspector = Callable[[bytes], Any]

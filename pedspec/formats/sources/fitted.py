@@ -3,9 +3,9 @@
 import heapq
 from collections.abc import Iterable, Sequence
 
-from pedspec.digest import digest
 from pedspec.formats.reader import Record
 from pedspec.formats.sources.index import Index, seeded_place
+from pedspec.model.digest import digest
 from pedspec.model.spec import FittedTo
 
 _FINGERPRINTS = 8

@@ -7,13 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pedspec.digest import digest
 from pedspec.errors import InputError
 from pedspec.formats.classes import ClassMap
 from pedspec.formats.faults import Faults
 from pedspec.formats.listing import leads_outside
 from pedspec.formats.reader import Reader, Record
 from pedspec.formats.sources.root import find_root
+from pedspec.model.digest import digest
 from pedspec.model.groups import drive_of, is_numbered, origin_of, short
 from pedspec.model.spec import RealSource, Shares
 from pedspec.words import listing

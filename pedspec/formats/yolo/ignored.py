@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from functools import partial
 
-from pedspec.digest import digest
+from pedspec.model.digest import digest
 from pedspec.model.frame import Blob, Frame
 from pedspec.model.labels import Box2D
 
@@ -34,7 +34,7 @@ def shows_unboxed_people(frame: Frame, camera: str) -> bool:
 def _paint(image: Blob, ignored: Sequence[Box2D], kept: Sequence[Box2D]) -> bytes:
     import cv2  # `diff` reads this format's labels without it
 
-    from pedspec.formats.codecs import decode_image, encode_image, encode_photograph
+    from pedspec.backend.codecs import decode_image, encode_image, encode_photograph
 
     original = decode_image(image)
     pixels = original.copy()

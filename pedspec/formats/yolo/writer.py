@@ -7,10 +7,10 @@ from pathlib import Path
 
 import yaml
 
-from pedspec.digest import digest
 from pedspec.formats.standard_splits import by_role
 from pedspec.formats.writer import FrameFile, IndexFile, Spool, camera_stem
 from pedspec.formats.yolo.ignored import shows_unboxed_people, without_ignored
+from pedspec.model.digest import digest
 from pedspec.model.frame import Frame, thousand
 from pedspec.model.labels import VEHICLE_CLASSES, Box2D
 from pedspec.model.spec import Camera

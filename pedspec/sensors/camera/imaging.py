@@ -1,7 +1,7 @@
 """From the light at the sensor to a finished picture: exposure, lens, tone curve, noise and compression.
 
-Renderers hand over light in 8 bits, as `sqrt(x / (1 + x))`. That holds highlights and shadows alike, and turns every
-curve below into a table of 256 entries. Every filter is symmetric, so nothing moves against the labels.
+Light comes in 8 bits, coded as `backend.rendering` says, which turns every curve below into a table of 256 entries.
+Every filter is symmetric, so nothing moves against the labels.
 """
 
 import math
@@ -13,6 +13,11 @@ import cv2
 import numpy as np
 from cv2.typing import MatLike
 
+from pedspec.backend.rendering import (
+    LIGHT_OF_CODE,
+    MIDDLE_GREY,
+    base_exposure,
+)
 from pedspec.model.arrays import Floats, Image, Ints
 from pedspec.model.color import LUMA, srgb_from_linear
 from pedspec.model.light import Lighting
@@ -21,14 +26,8 @@ from pedspec.sensors.camera.bloom import add_bloom
 from pedspec.sensors.camera.windscreen import add_veil, cast_gains
 from pedspec.streams import stream
 
-_CODES = np.arange(256) / 255
-LIGHT_OF_CODE = _CODES**2 / np.maximum(1 - _CODES**2, 1 / 255)  # (256,) what each code stands for
-
-_BRIGHTEST = 63.0  # the codes above are far apart, so anything brighter is dimmed as a whole to keep its colour
-_MIDDLE_GREY = 0.17
 _TOE = 0.33  # the least slope of the tone curve at black, so that no contrast turns a dark street into one level
 _WHITE = 2.0  # the exposed light at which the picture clips
-_STREET_ALBEDO = 0.17
 _METER_TRUST = 0.7  # below 1, so that a dark street still gives a darker picture than a pale one
 _RESAMPLING_VARIANCE = 0.156  # in square pixels: the blur that a lens's remapping has already done
 _SHARPENING_PX = 1.5  # beyond the lens's own blur
@@ -54,21 +53,6 @@ class Settings:
     sharpening: float = 0.0
     glass: int = 0  # picks the hue of the cast and the shape of the veil
     pane: str = ""  # the camera's name. A rig's panes have one tint, and each has its own dirt
-
-
-def base_exposure(lighting: Lighting) -> float:
-    """The factor on radiance that brings a usual street to the level that its light asks for, before metering."""
-    on_ground = np.mean(lighting.ambient) + 0.6 * np.mean(lighting.sun) * lighting.sun_direction[2]
-    on_ground += 0.006 * np.mean(lighting.street_lamp)  # their pools, spread over the street
-    return float(2**lighting.exposure_ev * _MIDDLE_GREY / (_STREET_ALBEDO * on_ground))
-
-
-def code_light(light: MatLike) -> Image:
-    """The codes of (..., 3) exposed light."""
-    light = np.abs(np.ascontiguousarray(light, np.float32))  # a filter's rounding may leave it just under 0
-    pixels, glaring = light.reshape(-1, 3), np.flatnonzero(light > _BRIGHTEST) // 3
-    pixels[glaring] *= _BRIGHTEST / pixels[glaring].max(axis=1, keepdims=True)
-    return np.asarray(cv2.convertScaleAbs(np.sqrt(light / (light + 1)), alpha=255), np.uint8)
 
 
 def draw_settings(camera: Camera, rng: np.random.Generator) -> Settings:
@@ -97,7 +81,7 @@ def develop(
     at_sensor = cv2.multiply(at_sensor, _vignette(*coded.shape[:2]), scale=1 / 255)
     contrast = lighting.contrast * settings.contrast
     if settings.veil:
-        stray = settings.veil * _MIDDLE_GREY * 2**lighting.exposure_ev / metered
+        stray = settings.veil * MIDDLE_GREY * 2**lighting.exposure_ev / metered
         at_sensor = add_veil(at_sensor, stray, stream("veil", settings.glass, settings.pane))
     tones = _tone(light[:, None, None] * cast_gains(settings.color_cast, settings.glass), contrast)
     picture = cv2.LUT(at_sensor, np.rint(tones).astype(np.uint8))
@@ -121,13 +105,13 @@ def metered_gain(coded: Image, lighting: Lighting) -> float:
     light = LIGHT_OF_CODE[coded[::8, ::8, 1]] / 2**lighting.exposure_ev
     weights = np.linspace(0.4, 1, len(light))
     average = np.exp(np.average(np.log(light + 0.02).mean(axis=1), weights=weights))
-    return float(np.clip((_MIDDLE_GREY / average) ** _METER_TRUST, 0.4, 3.0))
+    return float(np.clip((MIDDLE_GREY / average) ** _METER_TRUST, 0.4, 3.0))
 
 
 def _tone(light: Floats, contrast: float) -> Floats:
     """Exposed light to sRGB grey levels, along an S that leaves middle grey where it is."""
-    steep = np.maximum(_MIDDLE_GREY * (light / _MIDDLE_GREY) ** contrast, _TOE * light)
-    display = np.minimum(steep / (steep + 1 - _MIDDLE_GREY) * (1 + 0.25 * np.minimum(light / _WHITE, 1)), 1)
+    steep = np.maximum(MIDDLE_GREY * (light / MIDDLE_GREY) ** contrast, _TOE * light)
+    display = np.minimum(steep / (steep + 1 - MIDDLE_GREY) * (1 + 0.25 * np.minimum(light / _WHITE, 1)), 1)
     return srgb_from_linear(display)
 
 

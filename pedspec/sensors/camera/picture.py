@@ -19,7 +19,7 @@ from pedspec.model.geometry import optical_from_vehicle, pixel_rays
 from pedspec.model.light import Lighting
 from pedspec.model.spec import Camera
 from pedspec.model.world import World
-from pedspec.sensors.camera.imaging import Settings, develop, draw_settings
+from pedspec.sensors.camera.imaging import Settings, develop
 from pedspec.sensors.camera.precipitation import add_precipitation
 from pedspec.sensors.views import camera_view
 
@@ -37,18 +37,10 @@ class Tile:
     sources: tuple[MatLike, MatLike]  # where each pixel is in the view, in OpenCV's fixed-point form
 
 
-def take_picture(
-    backend: CameraBackend, world: World, lighting: Lighting, camera: Camera, rng: np.random.Generator
-) -> Image:
-    """With a response and an exposure of its own."""
-    settings = draw_settings(camera, rng)
-    return finish_picture(light_at_sensor(backend, world, lighting, camera, rng), lighting, camera, settings, rng)
-
-
 def light_at_sensor(
     backend: CameraBackend, world: World, lighting: Lighting, camera: Camera, rng: np.random.Generator
 ) -> Image:
-    """Coded as `imaging` says."""
+    """Coded as `backend.rendering` says."""
     return add_precipitation(_light(backend, world, lighting, camera), lighting, camera.focal_px[0], rng.spawn(1)[0])
 
 

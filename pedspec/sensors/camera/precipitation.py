@@ -7,9 +7,9 @@ away are too small to see singly, and are the weather's extinction.
 import cv2
 import numpy as np
 
+from pedspec.backend.rendering import LIGHT_OF_CODE, base_exposure, code_light
 from pedspec.model.arrays import Floats, Image
 from pedspec.model.light import Lighting
-from pedspec.sensors.camera.imaging import LIGHT_OF_CODE, base_exposure, code_light
 
 _DROPS_A_STERADIAN = 2200  # in a downpour
 _FLAKES_A_STERADIAN = 5200

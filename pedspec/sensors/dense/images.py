@@ -9,12 +9,12 @@ import yaml
 from pedspec.model.arrays import Ints
 from pedspec.model.geometry import optical_from_vehicle
 from pedspec.model.labels import DEPTH_STEPS_A_METRE, SEMANTIC_CLASSES
+from pedspec.model.materials import MATERIALS
 from pedspec.model.mesh import Mesh
 from pedspec.model.spec import Camera
 from pedspec.model.world import Pedestrian
 from pedspec.sensors.tracing import NOBODY, Occlusion, Tracer
 from pedspec.sensors.views import camera_view
-from pedspec.world.materials import MATERIALS
 from pedspec.world.tables import table
 
 _TABLE = yaml.safe_load(files(__package__).joinpath("classes.yaml").read_bytes())

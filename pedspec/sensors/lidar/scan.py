@@ -10,6 +10,7 @@ from safetensors import numpy as safetensors
 
 from pedspec.model.arrays import Floats, Ints
 from pedspec.model.light import Weather
+from pedspec.model.materials import MATERIALS
 from pedspec.model.scene import Scene
 from pedspec.model.spec import FADING_FROM_M, Lidar, Rig
 from pedspec.model.world import Pedestrian
@@ -18,7 +19,6 @@ from pedspec.sensors.lidar.weather import coated, false_echoes, reach_gain
 from pedspec.sensors.tracing import NOBODY, Tracer
 from pedspec.sensors.views import lidar_view
 from pedspec.streams import stream
-from pedspec.world.materials import MATERIALS
 from pedspec.world.weather.conditions import draw_weather
 
 _DEPTH_M = np.array([material.lidar_depth_m for material in MATERIALS], np.float32)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from pedspec.model.arrays import Bools, Floats, Ints
+from pedspec.model.materials import REFLECTANCE
 from pedspec.model.world import Pedestrian
 from pedspec.sensors.tracing import NOBODY, Occlusion, Tracer
 from pedspec.sensors.views import LidarView
-from pedspec.world.materials import REFLECTANCE
 
 _EDGE_M = 0.5  # a neighbouring beam that ends this much nearer has met something else
 _SAME_SURFACE_M = 0.2

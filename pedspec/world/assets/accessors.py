@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from pedspec.backend.assets import fault
 from pedspec.model.spec import Asset
-from pedspec.world.assets.files import fault, gltf_file, read_bytes
+from pedspec.world.assets.files import gltf_file, read_bytes
 
 DRACO = "KHR_draco_mesh_compression"
 MOST_TRIANGLES = 500_000

@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pedspec.backend.assets import fault
 from pedspec.model.arrays import Bools, Floats, Image, Ints
 from pedspec.model.geometry import face_normals
 from pedspec.model.spec import Asset
+from pedspec.model.surface import Surface, joined, reduced, sampled, side_by_side, tinted, with_backs
 from pedspec.world.assets.bones import BONES, map_bones, upright
-from pedspec.world.assets.files import fault
 from pedspec.world.assets.gltf import Gltf
 from pedspec.world.assets.skin import like_any_skin, like_skin
-from pedspec.world.assets.surface import Surface, joined, reduced, sampled, side_by_side, tinted, with_backs
 
 _TRIANGLES = (9000, 3200, 1700)
 _ATLAS_ROWS = 512

@@ -7,11 +7,11 @@ from importlib.resources import files
 import numpy as np
 import yaml
 
+from pedspec.backend.assets import fault
 from pedspec.model.arrays import Floats
 from pedspec.model.geometry import unit
 from pedspec.model.spec import Asset
 from pedspec.words import listing, suggestion
-from pedspec.world.assets.files import fault
 
 _ALIASES: dict[str, list[str]] = yaml.safe_load(files(__package__).joinpath("bones.yaml").read_text("utf-8"))
 _MIDDLE = ("pelvis", "spine", "chest", "neck", "head", "hem_front", "hem_back")

@@ -5,12 +5,13 @@ from itertools import pairwise
 
 import numpy as np
 
+from pedspec.backend.assets import fault
 from pedspec.model.arrays import Floats
 from pedspec.model.spec import Asset
+from pedspec.model.surface import turn_about
 from pedspec.world.assets.bones import map_bones
-from pedspec.world.assets.files import fault, main_file, read_words
+from pedspec.world.assets.files import main_file, read_words
 from pedspec.world.assets.rest_pose import rest_pose, zero_pose
-from pedspec.world.assets.surface import turn_about
 
 _MOST_TILT_RAD = np.radians(70)
 _MOST_FLOOR_GAP = 0.2  # of the performer's height

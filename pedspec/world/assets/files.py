@@ -4,32 +4,16 @@ import hashlib
 import json
 import re
 import struct
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from pedspec.errors import InputError
+from pedspec.backend.assets import fault, reading
+from pedspec.backend.paths import user_text
 from pedspec.model.spec import Asset
-from pedspec.paths import user_text
 
 MOST_BYTES = 512 * 2**20
 _URL = re.compile(r"[a-z][a-z0-9+.-]+:|[/\\]{2}", re.IGNORECASE)
-
-
-def fault(asset: Asset, message: str, hint: str) -> InputError:
-    return InputError(f"{asset.origin}: asset {asset.name}: {message}\n   {hint}")
-
-
-@contextmanager
-def reading(asset: Asset) -> Iterator[None]:
-    """A file that is cut short or wrongly put together can fail in any of these ways."""
-    try:
-        yield
-    except (ValueError, LookupError, TypeError, AttributeError, OSError, RuntimeError, struct.error) as error:
-        message = f"{Path(asset.path).name} cannot be read ({type(error).__name__}: {error})"
-        raise fault(asset, message, "Export it again, or correct `path`.") from None
 
 
 def main_file(asset: Asset) -> Path:

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from pedspec.backend.assets import fault
 from pedspec.model.arrays import Floats, Image, Ints
 from pedspec.model.geometry import unit
 from pedspec.model.spec import Asset
+from pedspec.model.surface import Surface, cut_out, decode_picture, smooth_normals, two_sided
 from pedspec.world.assets.accessors import DRACO, MOST_TRIANGLES, Accessors, Entry
-from pedspec.world.assets.files import fault, gltf_file, gltf_parts
-from pedspec.world.assets.surface import Surface, cut_out, decode_picture, smooth_normals, two_sided
+from pedspec.world.assets.files import gltf_file, gltf_parts
 
 _INSTANCING, _VISIBILITY = "EXT_mesh_gpu_instancing", "KHR_node_visibility"
 # Each extension that a file may require starts with one of these. Textures are checked when they are used.

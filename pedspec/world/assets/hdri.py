@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from pedspec.backend.assets import fault
 from pedspec.model.arrays import Floats
 from pedspec.model.color import LUMINANCE
 from pedspec.model.spec import Asset
-from pedspec.world.assets.files import fault, main_file, read_bytes
+from pedspec.world.assets.files import main_file, read_bytes
 
 MOST_COLUMNS = 2048
 _SUN_RADIUS_RAD = np.radians(6)

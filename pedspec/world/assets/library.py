@@ -1,24 +1,13 @@
-"""Choosing among the user's assets, and reading each once."""
+"""Choosing among the user's assets."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from typing import TypeVar
 
 from pedspec.model.assets import OpenAsset
-from pedspec.model.spec import Asset
-from pedspec.world.assets.files import reading
-
-T = TypeVar("T")
 
 
 def of_kind(assets: Iterable[OpenAsset], kind: str) -> list[OpenAsset]:
     return [opened for opened in assets if opened.asset.kind == kind]
-
-
-def load(reader: Callable[[Asset], T], opened: OpenAsset) -> T:
-    """What `reader` makes of the asset's files."""
-    with reading(opened.asset):
-        return opened.once(reader, lambda: reader(opened.asset))
 
 
 def choose(rivals: Sequence[OpenAsset], chance: float) -> OpenAsset | None:

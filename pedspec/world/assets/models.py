@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pedspec.backend.assets import fault
 from pedspec.model.arrays import Floats
 from pedspec.model.spec import Asset
+from pedspec.model.surface import Surface, joined, reduced, side_by_side, turn_about, with_backs
 from pedspec.world.assets.bones import LIMBS, recognised
-from pedspec.world.assets.files import fault
 from pedspec.world.assets.gltf import Gltf
-from pedspec.world.assets.surface import Surface, joined, reduced, side_by_side, turn_about, with_backs
 
 REACH_M = (20.0, 45.0)  # where each level of detail gives way to the next
 _TRIANGLES = (12_000, 3000, 1200)

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from pedspec.backend.assets import load
 from pedspec.model.arrays import Floats
 from pedspec.model.assets import OpenAsset
 from pedspec.model.geometry import yaw_rotation
 from pedspec.model.light import Lighting, Panorama
 from pedspec.model.spec import Vec3
 from pedspec.world.assets.hdri import read_sky
-from pedspec.world.assets.library import choose, load, of_kind
+from pedspec.world.assets.library import choose, of_kind
 
 
 def under_imported_sky(

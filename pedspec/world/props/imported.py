@@ -5,12 +5,12 @@ from bisect import bisect
 
 import numpy as np
 
+from pedspec.backend.assets import load
 from pedspec.model.assets import OpenAsset
+from pedspec.model.materials import INDEX
 from pedspec.model.mesh import Texture
 from pedspec.model.street import Prop
-from pedspec.world.assets.library import load
 from pedspec.world.assets.models import REACH_M, read_model
-from pedspec.world.materials import INDEX
 from pedspec.world.sketch import Shape
 
 

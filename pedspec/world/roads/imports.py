@@ -6,11 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from pedspec.backend.assets import load
 from pedspec.model.arrays import Bools, Floats
 from pedspec.model.assets import OpenAsset
 from pedspec.model.geometry import yaw_rotation
 from pedspec.model.street import CORNER_M, HEADROOM_M, Footprint, Prop, Street
-from pedspec.world.assets.library import choose, load, of_kind
+from pedspec.world.assets.library import choose, of_kind
 from pedspec.world.assets.models import Model, read_model
 from pedspec.world.props.sizes import PLOT_DEPTH_M, plot_width_m
 from pedspec.world.sampler import Sampler

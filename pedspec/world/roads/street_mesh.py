@@ -9,9 +9,9 @@ import numpy as np
 
 from pedspec.model.arrays import Ints
 from pedspec.model.geometry import yaw_rotation
+from pedspec.model.materials import INDEX, MATERIALS
 from pedspec.model.mesh import Mesh
 from pedspec.model.street import Prop, Street
-from pedspec.world.materials import INDEX, MATERIALS
 from pedspec.world.props.catalogue import level_of_detail, prototype
 from pedspec.world.props.imported import imported_shapes
 from pedspec.world.roads.ground import ground_shape

@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 from pedspec.model.arrays import Floats, Ints
+from pedspec.model.materials import LAYERS
 from pedspec.world.sampler import Sampler
 from pedspec.world.tables import table
 
@@ -26,7 +27,7 @@ def cell(layer: str, name: str) -> Cell:
 
 def cutting(sampler: Sampler, layer: str, width_m: float, height_m: float) -> Cell:
     """Any piece of a repeating layer, enlarged or shrunk a little, and perhaps mirrored."""
-    scale = sampler.between(0.5, 1.3) / table("materials")["layers"][layer]["tile_m"]
+    scale = sampler.between(0.5, 1.3) / next(each.tile_m for each in LAYERS if each.name == layer)
     left, top = sampler.between(0, 1), sampler.between(0, 1)
     return left, top, left + sampler.pick((-1, 1)) * width_m * scale, top + height_m * scale
 

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 import pedspec
-from pedspec.engine.cache.files import read_checked, write_checked
+from pedspec.backend.cache import read_checked, write_checked
 from tests.clusters import alive, until
 from tests.known_frames import contents
 

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+from pedspec.backend.codecs import decode_image
 from pedspec.errors import InputError, PedspecError
 from pedspec.formats import json_stream
-from pedspec.formats.codecs import decode_image
 from tests import stand_ins
 from tests.compiling import hashes
 from tests.stand_ins import picture, put

@@ -10,7 +10,7 @@ import pytest
 from pycocotools.coco import COCO
 
 import pedspec
-from pedspec.formats.codecs import decode_image
+from pedspec.backend.codecs import decode_image
 from pedspec.formats.sources.index import read_index
 from tests import stand_ins
 from tests.stand_ins import RIDER, SIZE, box, put

@@ -5,7 +5,7 @@ import io
 import numpy as np
 import pytest
 
-from pedspec.formats.codecs import decode_scan
+from pedspec.backend.codecs import decode_scan
 from pedspec.formats.kitti.writer import KittiWriter
 from tests import stand_ins
 from tests.stand_ins import CALIB, picture, put

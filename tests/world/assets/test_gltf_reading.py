@@ -15,9 +15,9 @@ from PIL import Image
 
 from pedspec.errors import InputError
 from pedspec.model.geometry import face_normals, unit
+from pedspec.model.surface import Surface, joined, with_backs
 from pedspec.world.assets.gltf import Gltf
 from pedspec.world.assets.models import read_model
-from pedspec.world.assets.surface import Surface, joined, with_backs
 from pedspec_cycles.describe import _one_sided
 from tests.importing import asset, read
 

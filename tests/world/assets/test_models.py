@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from pedspec.errors import InputError
 from pedspec.model.geometry import face_normals
+from pedspec.model.surface import joined
 from pedspec.placement.rectangles import Rectangles
 from pedspec.spec.load import load_spec
 from pedspec.streams import stream
@@ -17,7 +18,6 @@ from pedspec.world.assets.files import fingerprint
 from pedspec.world.assets.gltf import Gltf
 from pedspec.world.assets.library import choose
 from pedspec.world.assets.models import read_model
-from pedspec.world.assets.surface import joined
 from pedspec.world.roads.street_mesh import street_meshes
 from pedspec.world.roads.street_rules import lay_street
 from tests.importing import asset, edit, opened, read, write_box

@@ -3,15 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from pedspec.backend.makehuman import read_wearable
 from pedspec.errors import InputError
 from pedspec.model.figure import BONE
+from pedspec.model.surface import texels_at
 from pedspec.people.altering import keeping, made_of
-from pedspec.people.gltf import figure_glb
 from pedspec.world.assets.body import read_body
-from pedspec.world.assets.makehuman import read_wearable
 from pedspec.world.assets.models import read_model
-from pedspec.world.assets.surface import texels_at
 from pedspec_anny.kit.source import read_base_mesh
+from pedspec_stylegan2.sample.gltf import figure_glb
 from tests.importing import as_another_tool_would, asset, edit, opened, png, read
 
 MILD = (("clothing", "mild"),)

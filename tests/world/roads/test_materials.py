@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from pedspec.world.materials import INDEX, LAYERS, MATERIALS, texture_layers
+from pedspec.backend.rendering import texture_layers
+from pedspec.model.materials import INDEX, LAYERS, MATERIALS
 
 SURFACES = [index for index, layer in enumerate(LAYERS) if layer.mean]
 

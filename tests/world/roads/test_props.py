@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from pedspec.model.materials import INDEX
 from pedspec.model.street import HEADROOM_M
-from pedspec.world.materials import INDEX
 from pedspec.world.props.catalogue import KINDS, prototype
 from pedspec.world.props.sizes import MIRROR_M, PLOT_DEPTH_M, SILL_M, VEHICLE_VARIANTS, plot_width_m
 from pedspec.world.tables import table

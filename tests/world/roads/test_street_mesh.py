@@ -4,8 +4,8 @@ import msgspec
 import numpy as np
 import pytest
 
+from pedspec.model.materials import MATERIALS
 from pedspec.model.street import Street
-from pedspec.world.materials import MATERIALS
 from pedspec.world.props.catalogue import prototype
 from pedspec.world.roads.street_mesh import street_meshes
 from tests.world.roads.survey import LYING_M, Survey, covers, spots

@@ -7,7 +7,7 @@ from itertools import cycle
 import numpy as np
 
 from pedspec.backend import registry
-from pedspec.engine.cache.files import cache_root
+from pedspec.backend.cache import cache_root
 from pedspec.evaluation.gap.images.traits import thumbnail
 from pedspec.model.arrays import Image
 from pedspec.model.light import Lighting

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pedspec.formats.codecs import encode_image
+from pedspec.backend.codecs import encode_image
 from pedspec.model.figure import Figure, Level, Skeleton
-from pedspec.world.materials import MATERIALS
+from pedspec.model.materials import MATERIALS
 
 # glTF's x is the figure's left, y is up and z is ahead. That is a rotation, so triangles keep their winding.
 _GLTF_AXES = [1, 2, 0]

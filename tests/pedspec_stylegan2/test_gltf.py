@@ -11,10 +11,10 @@ from pedspec.backend import registry
 from pedspec.model.identity import Identity
 from pedspec.people.bearing import as_borne
 from pedspec.people.gait import draw_pose
-from pedspec.people.gltf import figure_glb
 from pedspec.people.posing import pose_figure
 from pedspec.people.stance import bone_rotations
 from pedspec.streams import stream
+from pedspec_stylegan2.sample.gltf import figure_glb
 from tests.compiling import BACKEND_FOLDERS
 
 GLTF_FROM_FIGURE = np.array([[0, 1, 0], [0, 0, 1], [1, 0, 0]])

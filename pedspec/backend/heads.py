@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import cv2
 
+from pedspec.backend.codecs import encode_image
 from pedspec.backend.protocols import AssetBackend, Reject, TextureBackend
 from pedspec.errors import InputError
-from pedspec.formats.codecs import encode_image
 from pedspec.model.arrays import Image
 from pedspec.model.assets import OpenAsset
 from pedspec.model.figure import Figure

@@ -1,12 +1,10 @@
 """What surfaces are made of, for cameras and LiDARs alike."""
 
 from dataclasses import dataclass
-from functools import cache
+from importlib.resources import files
 
 import numpy as np
-
-from pedspec.model.arrays import Image
-from pedspec.world.tables import table
+import yaml
 
 
 @dataclass(frozen=True)
@@ -21,7 +19,7 @@ class Material:
     name: str
     roughness: float
     reflectance: float  # 0 to 1, in a LiDAR's infrared
-    layer: int  # of `texture_layers()`; 0 is plain white
+    layer: int  # of `LAYERS`; 0 is plain white
     metallic: float = 0.0
     lidar_loss: float = 0.0  # share of returns lost
     lidar_depth_m: float = 0.0  # how far a beam goes in, on average, where the triangles stand for leaves or blades
@@ -29,24 +27,14 @@ class Material:
     retro: float = 0.0  # what it sends back to a headlight beside the camera, as a multiple of a matt surface
 
 
+_TABLE = yaml.load(files(__package__).joinpath("materials.yaml").read_bytes(), yaml.CSafeLoader)
 LAYERS = tuple(
     Layer(name, row.get("tile_m", 1.0), tuple(row["mean"]) if "mean" in row else None)
-    for name, row in table("materials")["layers"].items()
+    for name, row in _TABLE["layers"].items()
 )
 MATERIALS = tuple(
     Material(name=name, **{**row, "layer": [layer.name for layer in LAYERS].index(row.get("layer", "plain"))})
-    for name, row in table("materials")["materials"].items()
+    for name, row in _TABLE["materials"].items()
 )
 INDEX = {material.name: row for row, material in enumerate(MATERIALS)}
 REFLECTANCE = np.array([material.reflectance for material in MATERIALS], np.float32)
-
-
-@cache
-def texture_layers() -> Image:
-    """Every repeating texture, as (layers, size, size, 3) sRGB."""
-    # Only renderers need pixels, so only they pay for importing OpenCV.
-    from pedspec.world.textures.layers import paint_layer
-
-    layers = np.stack([paint_layer(layer.name, layer.mean) for layer in LAYERS])
-    layers.flags.writeable = False
-    return layers

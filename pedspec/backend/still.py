@@ -1,15 +1,21 @@
-"""One of a spec's frames as triangles and light, for whoever draws or saves it outside a compile."""
+"""Outside a compile: one of a spec's frames as triangles and light, and a finished picture of any world."""
 
+import numpy as np
+
+from pedspec.backend.protocols import CameraBackend
 from pedspec.engine.preview import split_named
 from pedspec.engine.run.executor import LocalExecutor
 from pedspec.engine.run.pipeline import open_pipeline
 from pedspec.engine.tasks.frames import lit_world
 from pedspec.errors import InputError
+from pedspec.model.arrays import Image
 from pedspec.model.light import Lighting
-from pedspec.model.spec import Spec
+from pedspec.model.progress import Progress
+from pedspec.model.spec import Camera, Spec
 from pedspec.model.world import World
 from pedspec.planner.plan import make_plan
-from pedspec.progress import Progress
+from pedspec.sensors.camera.imaging import draw_settings
+from pedspec.sensors.camera.picture import finish_picture, light_at_sensor
 
 
 def still(spec: Spec, index: int, split: str | None = None, progress: Progress | None = None) -> tuple[World, Lighting]:
@@ -21,3 +27,11 @@ def still(spec: Spec, index: int, split: str | None = None, progress: Progress |
     with open_pipeline(spec, LocalExecutor(1), progress) as pipeline:
         pipeline.make_people(frame.people)
         return lit_world(pipeline.recipe, frame)
+
+
+def take_picture(
+    backend: CameraBackend, world: World, lighting: Lighting, camera: Camera, rng: np.random.Generator
+) -> Image:
+    """With a response and an exposure of its own."""
+    settings = draw_settings(camera, rng)
+    return finish_picture(light_at_sensor(backend, world, lighting, camera, rng), lighting, camera, settings, rng)

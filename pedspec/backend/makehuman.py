@@ -5,12 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
+from pedspec.backend.assets import fault
 from pedspec.model.arrays import Floats, Image, Ints
 from pedspec.model.color import linear_from_srgb, tint
 from pedspec.model.spec import Asset
-from pedspec.world.assets.files import fault, main_file, named_in, read_bytes, read_words
+from pedspec.model.surface import decode_picture, texels_at
+from pedspec.world.assets.files import main_file, named_in, read_bytes, read_words
 from pedspec.world.assets.skin import like_any_skin
-from pedspec.world.assets.surface import decode_picture, texels_at
 
 BASE_VERTICES = 19_158
 _ANATOMY = range(15_128, 15_328)

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
+from pedspec.backend.face_layout import skin_color
 from pedspec.model.arrays import Floats, Image
 from pedspec.model.color import XYZ_FROM_LINEAR, linear_from_srgb
-from pedspec.people.face_layout import skin_color
 
 # Each band holds the angles, in degrees, above its first value and up to its second.
 BANDS = {

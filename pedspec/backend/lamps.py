@@ -7,11 +7,11 @@ import numpy as np
 
 from pedspec.model.arrays import Bools, Floats, Ints
 from pedspec.model.light import Lighting
+from pedspec.model.materials import INDEX
 from pedspec.model.mesh import Mesh
 from pedspec.model.spec import Vec3
 from pedspec.model.world import World
 from pedspec.world.light.lighting import scaled
-from pedspec.world.materials import INDEX
 from pedspec.world.textures.cells import MARGIN, cell, names
 
 _OWN_HEADLIGHTS_M = (1.2, 0.0, 0.75)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from rich import progress as bars
 from rich.console import Console
 
-from pedspec.progress import Progress
+from pedspec.model.progress import Progress
 
 _LOG_EVERY_SECONDS = 15
 
