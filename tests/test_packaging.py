@@ -64,7 +64,7 @@ def test_an_extra_is_installed_by_the_names_of_its_packages():
 def test_nothing_tells_a_user_to_fetch_pedspec_from_an_index():
     """Its name there may be anybody's. `pedspec[extra] @ URL` names its source."""
     by_name = re.compile(r"""(?:pip|uv tool|pipx) install (?:-\S+ )*['"]?pedspec(?![\w./-])(?!(?:\[\S*\])? @ )""")
-    texts = [PROJECT / "README.md", *PROJECT.glob("docs/*.md")]
+    texts = [PROJECT / "README.md", *PROJECT.glob("docs/**/*.md")]
     texts += [path for part in ("pedspec", "backends", "examples") for path in (PROJECT / part).rglob("*")]
     readable = (path for path in texts if path.suffix in (".md", ".py", ".html", ".yaml", ".sh", ".sbatch"))
     assert [path for path in readable if by_name.search(path.read_text("utf-8"))] == []

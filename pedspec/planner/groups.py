@@ -26,7 +26,7 @@ SHARED = ("activity", "distance")
 ALONE, IN_GROUP, HOLDING_HANDS = range(3)
 # The search goes back at most this far. So a frame is final once this many follow it, whatever `frames` is.
 BACKTRACK_FRAMES = 32
-_LAST_RESORT_AFTER = 60  # failures to get past one frame; the example in docs/quotas.md needs up to ten
+_LAST_RESORT_AFTER = 60  # failures to get past one frame; the example in the manual needs up to ten
 _GROUP_TOLERANCE = tolerance("group")
 
 _Counts = dict[str, list[int]]  # by attribute and value

@@ -100,7 +100,7 @@ def test_a_group_quota_holds_at_every_size_and_seed_or_is_refused_at_all(
 
 @pytest.mark.parametrize("seed", range(2))
 def test_the_example_in_the_docs_holds_after_each_of_2500_frames_and_keeps_their_people(plan, seed):
-    docs = (Path(__file__).parents[2] / "docs" / "quotas.md").read_text("utf-8")
+    docs = (Path(__file__).parents[2] / "docs/reference/quotas.md").read_text("utf-8")
     example = yaml.safe_load(docs.split("```yaml")[1].split("```")[0])["population"]["quotas"]
     size = (f"seed={seed}", "splits={train: {frames: 2500}}")
     made = plan(f"population.quotas={json.dumps(example)}", *size)

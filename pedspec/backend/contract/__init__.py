@@ -1,1 +1,1 @@
-"""The promises of each kind of backend, as pytest classes for its author to inherit. See docs/backends.md."""
+"""The promises of each kind of backend, as pytest classes for its author to inherit."""

@@ -81,7 +81,7 @@ def test_every_prop_can_be_asked_for_and_stands_on_one_level_inside_its_obstacle
 
 
 def test_example_in_the_docs_is_valid_and_survives_the_lock(tmp_path):
-    page = (Path(__file__).parents[3] / "docs" / "scenarios.md").read_text()
+    page = (Path(__file__).parents[3] / "docs/reference/scenarios.md").read_text()
     [example] = re.findall(r"```yaml\n(# road_works.yaml.*?)```", page, re.DOTALL)
     spec = load_spec(write(tmp_path, example))
     [scenario] = spec.splits[0].scenarios
