@@ -15,9 +15,9 @@ Schema = Mapping[str, Any]
 _INTRODUCTION = """\
 # Keys
 
-This page is generated from the schema by `tools/keys_page.py`. Each key has its default in brackets. `NAME` stands for a name of your own.
-The numbers after a share's values are the proportions in which they divide what a spec leaves open.
-[The spec](spec.md) explains shares, ranges and layers.
+This page is generated from the schema by `tools/keys_page.py`. Each key has its default in brackets, and `NAME` stands
+for a name of your own. The numbers after a share's values are the proportions in which they divide what a spec leaves
+open. [The spec](spec.md) explains shares, ranges and layers.
 """
 # The schema's definitions that have a section of their own.
 _SECTIONS = ("split", "variants", "quotas", "scenario", "street", "rig", "camera", "lidar", "source", "asset")

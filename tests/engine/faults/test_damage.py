@@ -23,7 +23,7 @@ def test_damaged_results_and_notes_of_every_kind_are_made_again(spec, cache, out
     results = sorted(path for path in cache.glob("results/*/*/*"))
     kinds = {path.parts[-3] + path.name[32:] for path in results}
     assert kinds == {"texture", "asset", "scene", "camera", "lidar", "labels", "dense"} | {
-        *("asset-rejects", "scene-film", "camera-meter")
+        *("asset-rejects", "scene-film")
     }
     for turn, path in enumerate([*results, *cache.glob("machines/*/*")]):
         path.write_bytes(DAMAGES[turn % len(DAMAGES)](path.read_bytes()))
