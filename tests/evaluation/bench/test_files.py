@@ -71,7 +71,7 @@ def test_scale_shrinks_frames_epochs_and_model_and_keeps_equal_sizes_equal(scale
 def test_a_missing_extra_is_named_once(monkeypatch):
     monkeypatch.setattr(registry, "missing", lambda backend: ["ultralytics"])
     (problem,) = pedspec.validate("paper-2d")
-    assert problem.hint.startswith("Run: pip install 'ultralytics")
+    assert problem.hint.startswith("Run: pip install '") and problem.hint.count("'ultralytics") == 1
 
 
 def test_a_file_extends_a_preset_and_a_row_overrides_the_data(tmp_path):
