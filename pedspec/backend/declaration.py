@@ -1,8 +1,8 @@
-"""What a backend says about itself. Reading this must import nothing heavy."""
+"""What a backend or a format says about itself. Reading this must import nothing heavy."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from pedspec.model.stages import Kind as Kind
 
@@ -38,3 +38,20 @@ class Backend:
     gpu: bool = False  # whether it takes a GPU where there is one, unless its `device` option is "cpu"
     # Given its options and the device that it took: why a better one went unused, and how to mend that.
     device_warning: Callable[[Mapping[str, Any], str], str | None] = _no_warning
+
+
+@dataclass(frozen=True)
+class Format:
+    """An entry point in the group `pedspec.formats` names one of these, or a tuple of them."""
+
+    name: str  # in a spec's `exports` and a source's `format`; its files lie in the dataset's folder of this name
+    writer: str = ""  # "module:class" of a `writer.Writer`, if it can be exported
+    reader: str = ""  # "module:class" of a `reader.Reader`, if it can be a source
+    boxes: tuple[Literal["2d", "3d"], ...] = ("2d",)  # those that its labels can hold
+    # What its writer needs of a rig.
+    needs_camera: bool = True
+    pinhole: Literal["none", "first", "all"] = "none"  # the cameras that must keep straight lines straight
+    # What a source is taken to be, unless the spec says otherwise.
+    box: Literal["visible", "amodal"] | None = "visible"  # what its 2D boxes cover; None if it has both kinds
+    licence: str = "not stated"
+    commercial: bool = False
