@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pedspec.dataset.diff.label_files import edited_boxes, holds_boxes
+from pedspec.dataset.diff.edited_boxes import edited_boxes, holds_boxes
 from pedspec.dataset.diff.model import BoxChange, Edit, Side
 from pedspec.dataset.lock import LOCK
 from pedspec.dataset.manifest import read_manifest

@@ -123,17 +123,9 @@ class Bdd100kReader(Reader):
         for item in frame.labels or ():
             if isinstance(item, dict) and self._is_left_out(item):
                 continue
-            label = msgspec.convert(item, _Label, strict=False)
-            if label.box2d is None:
-                raise ValueError(f"a {label.category} has no box2d")
-            box, flags = label.box2d, label.attributes or {}
-            category = self.classes.flagged(label.category, bool(flags.get("crowd")))
+            name, seen, flags = parse_label(item)
+            category = self.classes.flagged(name, bool(flags.get("crowd")))
             if (role := self.classes.role(category)) != "drop":
-                seen = Sighting(
-                    checked_box(box.x1, box.y1, box.x2 + 1, box.y2 + 1),  # its corners are inclusive
-                    occlusion=int(bool(flags["occluded"])) if "occluded" in flags else None,
-                    truncated=bool(flags["truncated"]) if "truncated" in flags else None,
-                )
                 labels.add(role, category, seen)
         attributes = frame.attributes or {}
         conditions = {
@@ -142,3 +134,17 @@ class Bdd100kReader(Reader):
             if (value := str(attributes.get(own) or "undefined")) != "undefined"
         }
         return Record(frame.name, labels.labels(), path, None, None, part, frame.video or "", conditions)
+
+
+def parse_label(item: object) -> tuple[str, Sighting, dict[str, Any]]:
+    """Its class, its box and its attributes."""
+    label = msgspec.convert(item, _Label, strict=False)
+    if label.box2d is None:
+        raise ValueError(f"a {label.category} has no box2d")
+    box, flags = label.box2d, label.attributes or {}
+    seen = Sighting(
+        checked_box(box.x1, box.y1, box.x2 + 1, box.y2 + 1),  # its corners are inclusive
+        occlusion=int(bool(flags["occluded"])) if "occluded" in flags else None,
+        truncated=bool(flags["truncated"]) if "truncated" in flags else None,
+    )
+    return label.category, seen, flags

@@ -179,13 +179,13 @@ class CocoReader(Reader):
             name = str(attributes.get("class", name))  # as the writer beside this keeps it
         if (role := self.classes.role(name, "ignore")) == "drop":
             return
-        box = _box(annotation)
+        box = annotation_box(annotation)
         labels.add(role, name, Sighting(box, keypoints=_keypoints(annotation.keypoints)))
         needed = role == "pedestrian" or box == _NO_BOX
         labels.outlines[role].append(msgspec.json.encode(annotation.segmentation if needed else None))
 
 
-def _box(annotation: Annotation) -> Box2D:
+def annotation_box(annotation: Annotation) -> Box2D:
     values = annotation.bbox or []
     if not any(values):
         if bounds := polygon_bounds(annotation.segmentation):
