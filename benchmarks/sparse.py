@@ -23,7 +23,7 @@ from torch import nn
 from pedspec.streams import stream
 from pedspec_second.backbone import STAGES, Backbone, SparseLayer, densify
 from pedspec_second.network import Network
-from pedspec_second.options import read_options
+from pedspec_second.options import Options
 from pedspec_second.voxels import Grid, Voxels
 
 LIDAR_HEIGHT_M = 1.73
@@ -81,7 +81,7 @@ def main() -> None:
     arguments = parser.parse_args()
     torch.manual_seed(0)
     torch.set_num_threads(1)
-    options = read_options({})
+    options = Options.read({})
     grid = Grid.of(options)
     frames = [
         read_voxels(scan, grid, options.max_voxels[1]) for scan in sorted(arguments.kitti.rglob("velodyne/*.bin"))

@@ -15,7 +15,7 @@ from pedspec_second import files
 from pedspec_second.anchors import Anchors
 from pedspec_second.clouds import read_points
 from pedspec_second.detection import detections
-from pedspec_second.options import read_options
+from pedspec_second.options import Options
 from pedspec_second.terrain import Terrain
 from pedspec_second.training import train
 from pedspec_second.voxels import Grid
@@ -23,7 +23,7 @@ from pedspec_second.voxels import Grid
 
 class Second:
     def __init__(self, setup: Setup) -> None:
-        self.options = read_options(setup.options)
+        self.options = Options.read(setup.options)
         Grid.of(self.options)  # refuses a wrong range before any work is done
         self.threads = setup.threads
         if self.options.device == "cuda" and not torch.cuda.is_available():

@@ -62,7 +62,7 @@ class Yolo:
                 Images(examples, options.augmentation, size, options.batch),
                 Schedule(options, len(examples), training.seed),
                 files.Card(
-                    options.model, options.width, size, run, backbone=options.backbone, tiled=bool(options.tiles)
+                    options.model, options.width, size, run, backbone=options.backbone or "", tiled=bool(options.tiles)
                 ),
                 scratch,
             )

@@ -11,7 +11,7 @@ from pedspec_yolo.model import Model
 from pedspec_yolo.v7.detector import VARIANTS, Yolov7
 
 
-def build(name: str, width: float, seed: int = 0, backbone: str = "", pretrained: bool = False) -> Model:
+def build(name: str, width: float, seed: int = 0, backbone: str | None = None, pretrained: bool = False) -> Model:
     """With random weights, but for a `pretrained` backbone. torch's global generator is left as it was."""
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)

@@ -12,7 +12,7 @@ from pedspec.model.overlap import bev_iou_matrix
 from pedspec.model.spec import Rig
 from pedspec_second.augment import Bank, jostle
 from pedspec_second.clouds import Cloud, inside, read_cloud, read_points
-from pedspec_second.options import read_options
+from pedspec_second.options import Options
 from pedspec_second.terrain import flattened
 from pedspec_second.voxels import Grid
 from tests import known_frames as known
@@ -146,7 +146,7 @@ def test_voxels_are_the_means_of_their_first_five_points(limit):
 )
 def test_options_that_cannot_work_are_refused(options, message):
     with pytest.raises(InputError, match=message):
-        Grid.of(read_options(options))
+        Grid.of(Options.read(options))
 
 
 def test_flattening_puts_a_person_on_a_slope_back_on_level_ground_despite_a_reflection():

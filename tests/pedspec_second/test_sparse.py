@@ -8,7 +8,7 @@ from torch.nn import functional
 from pedspec_second import sparse
 from pedspec_second.backbone import STAGES, SparseLayer, densify
 from pedspec_second.network import Network
-from pedspec_second.options import read_options
+from pedspec_second.options import Options
 from pedspec_second.rules import Sites, strided_rules, submanifold_rules
 from pedspec_second.voxels import Grid
 
@@ -72,7 +72,7 @@ def test_the_map_folds_height_into_channels():
 
 @pytest.mark.parametrize(("anchors", "classes", "total"), [(6, 3, 5_325_576), (2, 1, 5_298_900)])
 def test_parameter_counts_are_openpcdets(anchors, classes, total):
-    grid = Grid.of(read_options({}))
+    grid = Grid.of(Options.read({}))
     network = Network(grid, 1, anchors, classes)
     assert (grid.size, grid.cells, network.backbone.channels) == ((1408, 1600, 40), (200, 176), 256)
     assert sum(weight.numel() for weight in network.backbone.parameters()) == 711_872

@@ -12,7 +12,7 @@ from pedspec.backend.detectors import Diverged, Training
 from pedspec.backend.protocols import Setup
 from pedspec.errors import InputError
 from pedspec_second import backend, files
-from pedspec_second.options import read_options
+from pedspec_second.options import Options
 from pedspec_second.schedule import Schedule
 from tests import known_frames as known
 from tests.simulated_gpu import simulated_gpus
@@ -134,7 +134,7 @@ def test_a_dataset_with_nothing_to_learn_is_refused(dataset, tmp_path):
 
 
 def test_the_papers_schedule_is_torchs_steplr():
-    schedule = Schedule(read_options({"schedule": "step", "lr": 0.001, "epochs": 50, "batch": 64}), 6000, 0)
+    schedule = Schedule(Options.read({"schedule": "step", "lr": 0.001, "epochs": 50, "batch": 64}), 6000, 0)
     optimiser = torch.optim.AdamW([torch.zeros(1)], 0.001)
     reference, group = torch.optim.lr_scheduler.StepLR(optimiser, 2, 0.85), optimiser.param_groups[0]
     for epoch in range(schedule.epochs):
@@ -145,7 +145,7 @@ def test_the_papers_schedule_is_torchs_steplr():
 
 
 def test_one_cycle_follows_torchs():
-    schedule = Schedule(read_options({"steps": 1000}), 10, 0)
+    schedule = Schedule(Options.read({"steps": 1000}), 10, 0)
     optimiser = torch.optim.AdamW([torch.zeros(1)])
     reference = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.003, 1000, pct_start=0.4, div_factor=10)
     for step in range(999):
@@ -157,7 +157,7 @@ def test_one_cycle_follows_torchs():
 
 
 def test_each_epoch_takes_every_frame_once_in_a_new_order():
-    schedule = Schedule(read_options({"epochs": 2}), 11, 0)
+    schedule = Schedule(Options.read({"epochs": 2}), 11, 0)
     first, second = (np.concatenate([schedule.frames_of(step) for step in schedule.steps_of(n)]) for n in (0, 1))
     assert sorted(first) == sorted(second) == list(range(11))
     assert first.tolist() != second.tolist()
