@@ -1,7 +1,5 @@
 """SECOND (Yan, Mao and Li, 2018), a LiDAR detector, in plain torch."""
 
-from typing import Any
-
 from pedspec.backend.declaration import Backend
 from pedspec_second.options import Options
 

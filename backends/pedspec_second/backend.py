@@ -7,6 +7,7 @@ import torch
 
 from pedspec import open_dataset
 from pedspec.backend.detectors import Detection, Training
+from pedspec.backend.networks import detector_device
 from pedspec.backend.protocols import Setup
 from pedspec.errors import InputError, PedspecError
 from pedspec.model.frame import Frame
@@ -26,11 +27,7 @@ class Second:
         self.options = Options.read(setup.options)
         Grid.of(self.options)  # refuses a wrong range before any work is done
         self.threads = setup.threads
-        if self.options.device == "cuda" and not torch.cuda.is_available():
-            raise PedspecError("the second backend was given `device: cuda`, and torch finds no CUDA GPU. Use `auto`.")
-        gpu = self.options.device != "cpu" and torch.cuda.is_available()
-        self._device = torch.device("cuda" if gpu else "cpu")
-        self.device = torch.cuda.get_device_name() if gpu else "CPU"
+        self._device, self.device = detector_device(self.options.device)
 
     def train(self, training: Training) -> Path:
         torch.set_num_threads(self.threads)

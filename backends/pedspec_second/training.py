@@ -12,6 +12,7 @@ import numpy as np
 import torch
 
 from pedspec.backend.detectors import Diverged, Training
+from pedspec.backend.networks import has_bfloat16, optimiser_tensors, restore_optimiser, write_weights
 from pedspec.errors import InputError
 from pedspec.model.digest import digest
 from pedspec.model.frame import Frame
@@ -77,7 +78,7 @@ def train(training: Training, frames: Sequence[Frame], options: Options, device:
         (saved.fill(network) if saved else network).to(device).set_norm_momentum(schedule.norm_momentum)
         optimiser = _optimiser(network, options)
         if resumed:
-            resumed.fill_optimiser(optimiser)
+            restore_optimiser(optimiser, files.OPTIMISER, resumed.tensors)
 
         examples = _Examples(frames, schedule, bank, Anchors(grid, shapes))
         for epoch in range(card.epochs_done, schedule.epochs):
@@ -85,9 +86,10 @@ def train(training: Training, frames: Sequence[Frame], options: Options, device:
             if not (math.isfinite(loss) and all(tensor.isfinite().all() for tensor in network.state_dict().values())):
                 raise Diverged(f"training stopped being finite in epoch {epoch + 1}. Try an `lr` below {options.lr}.")
             card = replace(card, epochs_done=epoch + 1)
-            files.write(checkpoint, card, network, optimiser)
+            state = network.state_dict() | optimiser_tensors(optimiser, files.OPTIMISER)
+            write_weights(checkpoint, "second", card, state)
             training.on_epoch(epoch + 1, schedule.epochs, loss)
-    files.write(training.folder / WEIGHTS, card, network)
+    write_weights(training.folder / WEIGHTS, "second", card, network.state_dict())
     return training.folder / WEIGHTS
 
 
@@ -115,7 +117,7 @@ def _epoch(
 ) -> float:
     """The mean loss, or the first that is not finite."""
     schedule, options = examples.schedule, examples.schedule.options
-    bfloat16 = options.precision == "auto" and _has_bfloat16(network.head.weight.device)
+    bfloat16 = options.precision == "auto" and has_bfloat16(network.head.weight.device)
     losses = []
     steps = schedule.steps_of(epoch)
     coming = None
@@ -138,9 +140,3 @@ def _epoch(
         optimiser.step()
         losses.append(loss)
     return float(np.mean(losses))
-
-
-def _has_bfloat16(device: torch.device) -> bool:
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.cpu._is_avx512_bf16_supported()

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import torch
 
+from pedspec.backend.networks import has_bfloat16
 from pedspec.errors import PedspecError
 from pedspec.streams import stream
 
@@ -43,9 +44,7 @@ def out_of_memory(error: RuntimeError) -> bool:
 
 def training_dtype(device: torch.device) -> torch.dtype:
     """What features are held in while training: half precision wherever the hardware makes it quicker."""
-    if device.type == "cuda":
-        return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
-    return torch.bfloat16 if device.type == "cpu" and torch.cpu._is_avx512_bf16_supported() else torch.float32
+    return torch.bfloat16 if has_bfloat16(device) else torch.float16 if device.type == "cuda" else torch.float32
 
 
 def seeded(*key: int | str, device: torch.device | None = None) -> torch.Generator:

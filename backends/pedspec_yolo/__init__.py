@@ -1,7 +1,5 @@
 """Camera detectors: Ultralytics' architectures, and YOLOv7 (Wang, Bochkovskiy and Liao, 2022), in its trainer."""
 
-from typing import Any
-
 from pedspec.backend.declaration import Backend
 from pedspec_yolo.options import Options
 

@@ -14,8 +14,9 @@ import torch
 
 from pedspec import open_dataset
 from pedspec.backend.detectors import Detection, Training
+from pedspec.backend.networks import detector_device, has_bfloat16, write_weights
 from pedspec.backend.protocols import Setup
-from pedspec.errors import InputError, PedspecError
+from pedspec.errors import InputError
 from pedspec.model.digest import digest
 from pedspec.streams import stream
 from pedspec_yolo import catalogue, files
@@ -36,10 +37,7 @@ WEIGHTS = "weights.safetensors"
 class Yolo:
     def __init__(self, setup: Setup) -> None:
         self.options, self.threads = Options.read(setup.options), setup.threads
-        self._gpu = self.options.device != "cpu" and torch.cuda.is_available()
-        if self.options.device == "cuda" and not self._gpu:
-            raise PedspecError("the yolo backend has `device: cuda`, but torch finds no CUDA GPU. Use `auto`.")
-        self.device = torch.cuda.get_device_name() if self._gpu else "CPU"
+        self._device, self.device = detector_device(self.options.device)
         with contained(self.threads):
             self._model(0, self.options.weights)  # refuses a wrong name or file before any work is done
 
@@ -67,7 +65,7 @@ class Yolo:
                 scratch,
             )
             trainer.train()
-        files.save(training.folder / WEIGHTS, replace(trainer.card, recent=()), trainer.weights())
+        write_weights(training.folder / WEIGHTS, "yolo", replace(trainer.card, recent=()), trainer.weights())
         return training.folder / WEIGHTS
 
     def predict(self, weights: Path, dataset: Path, split: str) -> Iterator[Detection]:
@@ -96,15 +94,14 @@ class Yolo:
         return model
 
     def _learner(self, model: Model, size: int) -> Learner:
-        native = torch.cuda.is_bf16_supported(False) if self._gpu else torch.cpu._is_avx512_bf16_supported()
-        bfloat16 = native and self.options.precision == "auto"
+        bfloat16 = has_bfloat16(self._device) and self.options.precision == "auto"
         at_once = self.options.frames_at_once or (
-            self.options.batch if self._gpu else frames_that_fit(model, size, bfloat16)
+            self.options.batch if self._device.type == "cuda" else frames_that_fit(model, size, bfloat16)
         )
         return Learner(self._place(model), bfloat16, at_once)
 
     def _place(self, model: Model) -> Model:
-        return model.to("cuda" if self._gpu else "cpu", memory_format=torch.channels_last)  # type: ignore[call-overload]
+        return model.to(self._device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
 @contextmanager

@@ -2,8 +2,7 @@
 
 from difflib import get_close_matches
 
-import torch
-
+from pedspec.backend.networks import seeded_layers
 from pedspec.errors import InputError
 from pedspec_yolo import stock
 from pedspec_yolo.backbone import Backbone
@@ -12,9 +11,8 @@ from pedspec_yolo.v7.detector import VARIANTS, Yolov7
 
 
 def build(name: str, width: float, seed: int = 0, backbone: str | None = None, pretrained: bool = False) -> Model:
-    """With random weights, but for a `pretrained` backbone. torch's global generator is left as it was."""
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(seed)
+    """With random weights, but for a `pretrained` backbone."""
+    with seeded_layers(seed):
         if name in VARIANTS:
             if backbone:
                 raise InputError(f"{name} keeps its own backbone. With `backbone`, use a `model` such as yolo11n.")

@@ -1,21 +1,16 @@
 """Weights and checkpoints as safetensors, and Ultralytics' own `.pt` files. Opening either runs no code."""
 
-import os
 import shutil
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import msgspec
-import safetensors.torch
 from torch import Tensor
 
+from pedspec.backend.networks import read_weights
 from pedspec.errors import InputError
 from pedspec_yolo.library import tasks
 from pedspec_yolo.model import Model
-
-_CARD = "pedspec_yolo"
 
 
 @dataclass(frozen=True)
@@ -31,28 +26,14 @@ class Card:
     tiled: bool = False  # whether it learned at the pictures' own scale, and so predicts at it
 
 
-def save(path: Path, card: Card, tensors: Mapping[str, Tensor]) -> None:
-    """The file is whole or not there, whenever the process or the machine stops."""
-    draft = path.with_suffix(".partial")
-    packed = {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}
-    safetensors.torch.save_file(packed, draft, {_CARD: msgspec.json.encode(card).decode()})
-    with draft.open("rb+") as file:
-        os.fsync(file)
-    draft.replace(path)
-
-
 def load(path: Path) -> tuple[Card, dict[str, Tensor]]:
-    _require(path)
-    try:
-        with safetensors.safe_open(path, "pt") as file:
-            card = msgspec.json.decode((file.metadata() or {}).get(_CARD, ""), type=Card)
-        return card, safetensors.torch.load(path.read_bytes())
-    except (OSError, safetensors.SafetensorError, msgspec.DecodeError):
-        raise InputError(f"{path} is damaged, or the yolo backend did not write it.") from None
+    return read_weights(path, "yolo", Card)
 
 
 def start_from(path: Path, model: Model, described: str) -> None:
     """Only the head may differ, as it does in weights for other classes. What differs there stays random."""
+    if not path.is_file():
+        raise InputError(f"{path} is not a file. Weights are never downloaded.")
     given = _pickled(path) if path.suffix.lower() == ".pt" else load(path)[1]
     own = model.state_dict()
     fitting = {name: tensor for name, tensor in given.items() if name in own and tensor.shape == own[name].shape}
@@ -62,7 +43,6 @@ def start_from(path: Path, model: Model, described: str) -> None:
 
 
 def _pickled(path: Path) -> dict[str, Tensor]:
-    _require(path)
     with TemporaryDirectory() as folder:
         # Ultralytics tidies a path that it is given, and downloads a file of the same name if that loses it.
         copy = shutil.copyfile(path, Path(folder, "given.pt"))
@@ -72,8 +52,3 @@ def _pickled(path: Path) -> dict[str, Tensor]:
         except Exception:  # unpickling can raise anything
             raise InputError(f"{path} is damaged, or is not a checkpoint of one of Ultralytics' own models.") from None
     return {f"network.{name}": tensor for name, tensor in tensors.items()}
-
-
-def _require(path: Path) -> None:
-    if not path.is_file():
-        raise InputError(f"{path} is not a file. Weights are never downloaded.")

@@ -14,6 +14,7 @@ from torch import Tensor
 from torch.utils.data import DataLoader
 
 from pedspec.backend.detectors import Diverged, Training
+from pedspec.backend.networks import write_weights
 from pedspec.errors import PedspecError
 from pedspec.streams import stream
 from pedspec_yolo import files
@@ -154,7 +155,7 @@ class Trainer(DetectionTrainer):
             raise self._diverged()
         recent = tuple(self.train_loader.dataset.buffer)
         self.card = replace(self.card, epochs_done=self.epoch + 1, steps_done=self.ema.updates, recent=recent)
-        files.save(self.training.folder / _CHECKPOINT, self.card, self._lasting())
+        write_weights(self.training.folder / _CHECKPOINT, "yolo", self.card, self._lasting())
         self.training.on_epoch(self.epoch + 1, self.epochs, float(self.tloss["loss"]))
         return True
 

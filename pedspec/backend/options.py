@@ -33,7 +33,7 @@ class BackendOptions:
         import msgspec
 
         try:
-            return msgspec.convert(dict(given), cls, strict=False)
+            return msgspec.convert({**vars(cls()), **given}, cls, strict=False)
         except msgspec.ValidationError as error:
             raise InputError(f"an option of the backend is wrong: {error}") from None
 

@@ -10,12 +10,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from pedspec.backend.face_layout import REGIONS, Box
+from pedspec.backend.networks import read_tensors, write_tensors
 from pedspec.errors import InputError
 from pedspec.model.arrays import Bools, Image
 from pedspec_stylegan2.control.cells import LABELS
 from pedspec_stylegan2.devices import one_thread
 from pedspec_stylegan2.folder import resized
-from pedspec_stylegan2.network.checkpoint import read_tensors, write_tensors
 from pedspec_stylegan2.network.layers import Dense
 
 LARGEST_VIEW = 256

@@ -14,10 +14,10 @@ import numpy as np
 import torch
 
 from pedspec.backend.face_tone import BANDS
+from pedspec.backend.networks import read_tensors, write_tensors
 from pedspec.errors import InputError
 from pedspec.model.arrays import Bools, Floats
 from pedspec_stylegan2.control.cells import ATTRIBUTE_OF_LABEL, LABELS, Cell
-from pedspec_stylegan2.network.checkpoint import read_tensors, write_tensors
 
 LEAST_EXAMPLES = 10  # of a label or of its absence, for a boundary to be drawn
 SLACK = 0.9  # of its margins will do for an attribute that is right already, which leaves room between two

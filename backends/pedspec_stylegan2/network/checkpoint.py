@@ -8,11 +8,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import safetensors
-import safetensors.torch
 import torch
 from torch import Tensor
 
+from pedspec.backend.networks import read_tensors, write_tensors
 from pedspec.errors import InputError
 from pedspec.streams import stream
 from pedspec_stylegan2.network.generator import CLAMP, Generator, Shape
@@ -28,25 +27,6 @@ _ROSINALITY_PARTS = {
     "affine.bias": "conv.modulation.bias",
     "noise_strength": "noise.weight",
 }
-
-
-def write_tensors(path: Path, tensors: Mapping[str, Tensor], metadata: dict[str, str] | None = None) -> None:
-    """Through a temporary file, so that an interrupted write never replaces a good file."""
-    partial = path.with_name(f".{path.name}.partial")
-    plain = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
-    partial.write_bytes(safetensors.torch.save(plain, metadata))
-    partial.replace(path)
-
-
-def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
-    """A safetensors file's tensors and metadata."""
-    if not path.is_file():
-        raise InputError(f"{path}: no such file")
-    try:
-        with safetensors.safe_open(path, "pt") as file:
-            return {name: file.get_tensor(name) for name in file.keys()}, file.metadata() or {}  # noqa: SIM118
-    except (safetensors.SafetensorError, OSError) as error:
-        raise InputError(f"{path}: cut off or damaged ({error})") from error
 
 
 def save_generator(generator: Generator, path: Path) -> None:

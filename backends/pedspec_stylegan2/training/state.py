@@ -1,15 +1,12 @@
 """The file from which an interrupted run goes on."""
 
 import json
-from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from torch import Tensor
-
+from pedspec.backend.networks import optimiser_tensors, read_tensors, restore_optimiser, write_tensors
 from pedspec.errors import InputError
-from pedspec_stylegan2.network.checkpoint import read_tensors, write_tensors
 from pedspec_stylegan2.training.trainer import Trainer
 
 STATE = "state.safetensors"
@@ -18,13 +15,10 @@ _MAY_CHANGE = ("--kimg", "--snapshot-kimg")
 
 def save_state(path: Path, trainer: Trainer, recipe: Mapping[str, Any]) -> None:
     """`recipe` holds the settings, and what else must stay the same for a run to be the same run."""
-    moments = {
-        f"adam/{name}/{index}/{kind}": tensor
-        for name, optimiser in trainer.optimisers.items()
-        for index, state in optimiser.state_dict()["state"].items()
-        for kind, tensor in state.items()
-    }
-    write_tensors(path, trainer.state_dict() | moments, {"recipe": json.dumps(recipe)})
+    tensors = trainer.state_dict()
+    for name, optimiser in trainer.optimisers.items():
+        tensors |= optimiser_tensors(optimiser, f"adam/{name}")
+    write_tensors(path, tensors, {"recipe": json.dumps(recipe)})
 
 
 def read_recipe(path: Path) -> dict[str, Any]:
@@ -43,10 +37,6 @@ def restore_state(path: Path, trainer: Trainer, began: Mapping[str, Any], recipe
     ]:
         raise InputError(f"{path}: {'; '.join(changed)}. Resume with the command that began the run.")
     tensors = read_tensors(path)[0]
-    moments: dict[str, dict[int, dict[str, Tensor]]] = defaultdict(lambda: defaultdict(dict))
-    for key in [key for key in tensors if key.startswith("adam/")]:
-        _, name, index, kind = key.split("/")
-        moments[name][int(index)][kind] = tensors.pop(key)
-    trainer.load_state_dict(tensors)
+    trainer.load_state_dict({key: tensor for key, tensor in tensors.items() if not key.startswith("adam/")})
     for name, optimiser in trainer.optimisers.items():
-        optimiser.load_state_dict(optimiser.state_dict() | {"state": moments[name]})
+        restore_optimiser(optimiser, f"adam/{name}", tensors)
