@@ -63,9 +63,10 @@ def upright(joints: Mapping[str, Floats]) -> Floats:
     rise = joints["head"] - (joints["foot_l"] + joints["foot_r"]) / 2
     axis = np.abs(rise).argmax()
     up = np.eye(3)[axis] * np.sign(rise[axis])
-    ahead = unit(np.cross(joints["thigh_l"] - joints["thigh_r"], up))
+    ahead = np.cross(joints["thigh_l"] - joints["thigh_r"], up)
     if not ahead.any():
         raise ValueError("its thighs start at one point")
+    ahead = unit(ahead)
     return np.array([ahead, np.cross(up, ahead), up])
 
 

@@ -48,9 +48,10 @@ def rest_pose(zero: RestPose | None, places: Mapping[str, Floats], turns: Mappin
 
 def _mean_pose(places: Mapping[str, Floats], turns: Mapping[str, Floats]) -> RestPose:
     """The performer's mean pose as they face ahead, with the trunk made upright and each foot as it is planted."""
-    ahead = unit(np.cross(places["thigh_l"] - places["thigh_r"], _UP))
+    ahead = np.cross(places["thigh_l"] - places["thigh_r"], _UP)
     if not ahead.any():
         raise ValueError("its thighs start at one point")
+    ahead = unit(ahead)
     facing = np.stack([ahead, np.cross(_UP, ahead), np.broadcast_to(_UP, ahead.shape)], axis=1)
 
     def mean_turn(bone: str) -> Floats:

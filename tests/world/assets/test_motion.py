@@ -10,8 +10,9 @@ from pedspec.people.gait import draw_pose
 from pedspec.people.posing import pose_figure
 from pedspec.people.recorded import maybe_recorded
 from pedspec.streams import stream
-from pedspec.world.assets.bones import LIMBS, recognised
+from pedspec.world.assets.bones import LIMBS, recognised, upright
 from pedspec.world.assets.bvh import read_motion
+from pedspec.world.assets.rest_pose import rest_pose
 from tests.importing import MIXAMO, asset, opened, read, write_kick
 
 SHOULDER, WRIST, HIP, KNEE, ANKLE = 5, 9, 11, 13, 15  # COCO's left ones; the right ones follow
@@ -154,3 +155,11 @@ def test_a_performer_who_lies_on_the_floor_is_refused(tmp_path):
     path.write_text(path.read_text().replace("0 90 0", "90 0 0"))
     with pytest.raises(InputError, match="lies down"):
         read_motion(asset("motion", path, activity="standing"))
+
+
+def test_a_rig_whose_thighs_start_at_one_point_faces_no_way_and_is_refused():
+    joints = dict.fromkeys(("thigh_l", "thigh_r", "foot_l", "foot_r"), np.zeros(3)) | {"head": np.array([0, 0, 1.0])}
+    with pytest.raises(ValueError, match="thighs start at one point"):
+        upright(joints)
+    with pytest.raises(ValueError, match="thighs start at one point"):
+        rest_pose(None, {bone: joint[None] for bone, joint in joints.items()}, {})
