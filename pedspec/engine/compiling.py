@@ -11,7 +11,7 @@ from pathlib import Path
 from pedspec.backend.executor import Executor
 from pedspec.backend.paths import user_path
 from pedspec.dataset.lock import LOCK
-from pedspec.dataset.write.draft import Draft
+from pedspec.dataset.write.dataset_writer import DatasetWriter
 from pedspec.dataset.write.output import Output, open_output
 from pedspec.dataset.zones import ZoneTally
 from pedspec.engine.changes.locked import require_locked
@@ -161,10 +161,12 @@ def _write(plan: Plan, graph: Graph, real: RealFrames, pipeline: Pipeline, direc
     plans = (frame for split in plan.splits for frame in split.with_copies())
     count = graph.tasks("scene")
     sizes = {node.split: len(node.tasks) for node in graph.nodes if node.stage == "export"}
-    with closing(Draft(directory.root, plan.spec, sizes)) as draft:
-        synthetic = pipeline.packed_frames(plans, count, count - inventory.finished_frames, draft, real.cloud_height_m)
-        for frame, parcel in real.among(synthetic, plan.spec):
-            draft.add(frame, parcel)
+    with closing(DatasetWriter(directory.root, plan.spec, sizes)) as writer:
+        synthetic = pipeline.written_frames(
+            plans, count, count - inventory.finished_frames, writer, real.cloud_height_m
+        )
+        for frame, written in real.among(synthetic, plan.spec):
+            writer.add(frame, written)
             zones.add(frame)
         made_from = provenance(pipeline.recipe, pipeline.rejects(identities), real.inputs)
-        draft.finish(made_from, real.keyed(pipeline.recipe.dataset_key()))
+        writer.finish(made_from, real.keyed(pipeline.recipe.dataset_key()))

@@ -80,7 +80,7 @@ def test_a_full_disk_is_a_message_and_loses_nothing(root, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     before = contents(root)
-    monkeypatch.setattr("pedspec.dataset.write.packing.open", full, raising=False)
+    monkeypatch.setattr("pedspec.dataset.write.frame_writer.open", full, raising=False)
     with pytest.raises(PedspecError, match="No space left"):
         write(root, known.frames(seed=1), "two")
     assert contents(root) == before

@@ -20,13 +20,13 @@ from pedspec.errors import PedspecError
 from pedspec.formats.yolo.writer import cached_copies
 from pedspec.model.dataset import File
 
-STAGE = f"{PARTIAL}/stage"
-STAGED_A_FOLDER = 10_000
-_DRAFT = f"{STAGE}/draft"
-_COMMITTED = f"{STAGE}/journal"
-_CLEARED = f"{STAGE}/cleared"  # exists once the old version is out of the way
-_FOLDERS_BYTES = 256 << 10
-_NAME_BYTES = 64
+STAGING = f"{PARTIAL}/stage"
+STAGED_A_FOLDER = 10_000  # larger folders are slow on some file systems
+_UNCOMMITTED = f"{STAGING}/draft"
+_COMMITTED = f"{STAGING}/journal"
+_CLEARED = f"{STAGING}/cleared"  # exists once the old version is out of the way
+_FOLDERS_BYTES = 256 << 10  # generous room for the folders that a switch makes
+_NAME_BYTES = 64  # and for each file's entry in its folder
 _SCHEMA = """
 PRAGMA journal_mode = OFF;
 PRAGMA synchronous = OFF;
@@ -36,7 +36,7 @@ CREATE TABLE next (path TEXT PRIMARY KEY, turn INT, sha256 TEXT, size INT, stage
 """
 
 
-class Turn(IntEnum):
+class Phase(IntEnum):
     """Files arrive in this order and leave in the reverse, so that no tool finds its way into half a dataset."""
 
     FRAME = 0
@@ -46,12 +46,12 @@ class Turn(IntEnum):
 
 def staged_path(root: Path, number: int) -> str:
     """Staged files have numbers for names, so that no search for images or labels finds them."""
-    return f"{root}/{STAGE}/{number // STAGED_A_FOLDER}/{number}"
+    return f"{root}/{STAGING}/{number // STAGED_A_FOLDER}/{number}"
 
 
 def create(root: Path) -> sqlite3.Connection:
-    (root / STAGE).mkdir(exist_ok=True)  # a stopped compile's worker may have left a last file
-    journal = sqlite3.connect(root / _DRAFT)
+    (root / STAGING).mkdir(exist_ok=True)  # a stopped compile's worker may have left a last file
+    journal = sqlite3.connect(root / _UNCOMMITTED)
     journal.executescript(_SCHEMA)
     return journal
 
@@ -73,7 +73,7 @@ def refuse_to_overwrite(tree: Tree, journal: sqlite3.Connection, file: File) -> 
 def commit(root: Path, journal: sqlite3.Connection) -> None:
     tree = Tree(root)
     # Each was checked when it was staged, but that may be hours ago.
-    for file, _ in _arrivals(journal):
+    for file, _ in _staged_files(journal):
         refuse_to_overwrite(tree, journal, file)
     (arriving,) = journal.execute("SELECT count(staged) FROM next").fetchone()
     journal.commit()
@@ -82,9 +82,9 @@ def commit(root: Path, journal: sqlite3.Connection) -> None:
     if shutil.disk_usage(root).free < _FOLDERS_BYTES + _NAME_BYTES * arriving:
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
     try:
-        (root / _DRAFT).rename(root / _COMMITTED)
+        (root / _UNCOMMITTED).rename(root / _COMMITTED)
         complete(root)
-    except KeyboardInterrupt:  # there is no way back, and the way on is short
+    except KeyboardInterrupt:  # it cannot be undone, and finishing is quick
         if is_committed(root):
             complete(root)
         raise
@@ -103,7 +103,7 @@ def complete(root: Path) -> None:
         tree = Tree(root)
         copies = _Copies(tree)
         make_folder = lru_cache(maxsize=256)(lambda folder: (root / folder).mkdir(parents=True, exist_ok=True))
-        for file, staged in _arrivals(journal):
+        for file, staged in _staged_files(journal):
             source = staged_path(root, staged)
             if in_layout(file.path) and os.path.exists(source):  # noqa: PTH110 - pathlib would double the time
                 refuse_to_overwrite(tree, journal, file)
@@ -113,10 +113,10 @@ def complete(root: Path) -> None:
     (root / _COMMITTED).unlink()
 
 
-def _arrivals(journal: sqlite3.Connection) -> Iterator[tuple[File, int]]:
-    for turn in Turn:
+def _staged_files(journal: sqlite3.Connection) -> Iterator[tuple[File, int]]:
+    for phase in Phase:
         query = "SELECT path, sha256, size, staged FROM next WHERE turn = ? AND staged IS NOT NULL"
-        for path, sha256, size, staged in journal.execute(query, (turn,)):
+        for path, sha256, size, staged in journal.execute(query, (phase,)):
             yield File(path, sha256, size), staged
 
 
@@ -124,8 +124,8 @@ def _clear(tree: Tree, journal: sqlite3.Connection) -> None:
     """Remove the lock, the indexes, and the frames' files that the next version lacks."""
     query = "SELECT path FROM present WHERE turn = ? AND (turn > 0 OR path NOT IN (SELECT path FROM next))"
     copies = _Copies(tree)
-    for turn in reversed(Turn):
-        for (path,) in journal.execute(query, (turn,)):
+    for phase in reversed(Phase):
+        for (path,) in journal.execute(query, (phase,)):
             if not in_layout(path) or tree.obstacle(path):
                 continue
             copies.drop(path)

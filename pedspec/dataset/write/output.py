@@ -14,8 +14,8 @@ from pedspec.dataset.lock import LOCK, Provenance, read_lock
 from pedspec.dataset.manifest import read_manifest
 from pedspec.dataset.tree import PARTIAL, Tree
 from pedspec.dataset.write import journal
-from pedspec.dataset.write.draft import Draft
-from pedspec.dataset.write.stage import as_message, discard_stage
+from pedspec.dataset.write.dataset_writer import DatasetWriter
+from pedspec.dataset.write.staging import as_message, discard_staging
 from pedspec.errors import PedspecError
 from pedspec.formats import native
 from pedspec.model.dataset import Lock
@@ -55,10 +55,10 @@ class Output:
         split_frames: Mapping[str, int] | None = None,
     ) -> Lock:
         """Write each frame as it comes, then replace the present version. An error before that changes nothing."""
-        with contextlib.closing(Draft(self.root, spec, split_frames or {})) as draft:
+        with contextlib.closing(DatasetWriter(self.root, spec, split_frames or {})) as writer:
             for frame in frames:
-                draft.add(frame)
-            return draft.finish(provenance, content_key)
+                writer.add(frame)
+            return writer.finish(provenance, content_key)
 
 
 @contextlib.contextmanager
@@ -75,10 +75,10 @@ def open_output(path: str | os.PathLike[str]) -> Iterator[Output]:
             (root / PARTIAL).mkdir(exist_ok=True)
             undo.callback(_remove_if_empty, root / PARTIAL)
             undo.enter_context(_claim(root))
-            undo.callback(discard_stage, root)
+            undo.callback(discard_staging, root)
             if journal.is_committed(root):
                 journal.complete(root)
-            discard_stage(root)  # of a compile that was killed; its room is free again
+            discard_staging(root)  # of a compile that was killed; its room is free again
         yield Output(root)
 
 
@@ -109,7 +109,7 @@ def _refuse_foreign(root: Path) -> None:
         return
     if not root.is_dir():
         raise PedspecError(f"{root} is a file. Give a new or empty directory, or a pedspec dataset.")
-    if obstacle := Tree(root).obstacle(f"{journal.STAGE}/"):
+    if obstacle := Tree(root).obstacle(f"{journal.STAGING}/"):
         raise PedspecError(f"{root / obstacle} is not pedspec's, and is where a compile works. Move it.")
     names = sorted({entry.name for entry in root.iterdir()} - LITTER)
     lock, _ = read_lock(root)

@@ -51,18 +51,18 @@ class LocalExecutor:
             self._pool = None
 
 
-class Packed:
+class Pickled:
     """Stands for an argument that many tasks share. It is pickled once, and unpickled once in each worker."""
 
     def __init__(self, value: object) -> None:
         self._pickled = pickle.dumps(value)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _unpack, (self._pickled,)
+        return _unpickled, (self._pickled,)
 
 
 @lru_cache(maxsize=4)
-def _unpack(pickled: bytes) -> object:
+def _unpickled(pickled: bytes) -> object:
     return pickle.loads(pickled)
 
 

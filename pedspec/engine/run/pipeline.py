@@ -15,15 +15,15 @@ from pedspec.backend import registry
 from pedspec.backend.declaration import Kind
 from pedspec.backend.executor import Executor, Needs
 from pedspec.backend.protocols import Reject
-from pedspec.dataset.write.draft import Draft
-from pedspec.dataset.write.packing import Parcel
+from pedspec.dataset.write.dataset_writer import DatasetWriter
+from pedspec.dataset.write.frame_writer import WrittenFrame
 from pedspec.engine.cache.files import Address, require_writable
 from pedspec.engine.cache.lease import Lease
 from pedspec.engine.costs.ledger import Ledger
 from pedspec.engine.keys.devices import Machine
 from pedspec.engine.keys.recipe import FrameAddresses, Recipe, recipe_for
 from pedspec.engine.keys.versions import choices
-from pedspec.engine.run.executor import Packed
+from pedspec.engine.run.executor import Pickled
 from pedspec.engine.tasks.exporting import Destination
 from pedspec.engine.tasks.results import StoredFace, finished_frame, read_result
 from pedspec.errors import PedspecError
@@ -42,7 +42,7 @@ _MOST_FRAMES_A_TASK = 8
 _TASKS_A_WORKER = 100  # at least, before frames share tasks, so that workers end together
 _TASKS_AHEAD_A_WORKER = 8
 _ARRAYS_AHEAD_A_WORKER = 4  # fewer, since frames that wait to be streamed are held in memory
-_CACHED_FOR_WORKERS = 300  # the driver packs fewer frames than this sooner than workers would start
+_CACHED_FOR_WORKERS = 300  # the driver writes fewer frames than this sooner than workers would start
 
 
 class _Wanted(NamedTuple):
@@ -56,7 +56,7 @@ class Pipeline:
         self, spec: Spec, executor: Executor, progress: Progress | None = None, vet: Vet | None = None
     ) -> None:
         self.recipe = recipe_for(spec)
-        self._packed = Packed(self.recipe)
+        self._pickled = Pickled(self.recipe)
         require_writable(self.recipe.store.root)
         self.machine = Machine(self.recipe.store.root, spec)
         self.ledger = Ledger()
@@ -77,7 +77,7 @@ class Pipeline:
             return False
         self.machine.note_device(stage, device)
         self.recipe = replace(self.recipe, devices={**self.recipe.devices, stage: device})
-        self._packed = Packed(self.recipe)
+        self._pickled = Pickled(self.recipe)
         return True
 
     def make_people(self, *groups: Sequence[Identity], confirm: bool = False) -> None:
@@ -114,7 +114,7 @@ class Pipeline:
 
     def _submit(self, task: str, *arguments: object) -> Future[Any]:
         with _deaths_as_message():  # a worker may have died while the driver was exporting
-            return self._executor.submit(task, self._packed, *arguments)
+            return self._executor.submit(task, self._pickled, *arguments)
 
     def _make_group(self, identities: Sequence[Identity]) -> None:
         def lacking(address: Callable[[Identity], Address]) -> list[Identity]:
@@ -147,25 +147,30 @@ class Pipeline:
             self.ledger.add(costs or ())
             yield frame.plan, frame.addresses
 
-    def packed_frames(
-        self, plans: Iterable[FramePlan], count: int, unfinished: int, draft: Draft, cloud_height_m: float | None
-    ) -> Iterator[tuple[Frame, Parcel | None]]:
-        """A worker packs each frame that it makes. Workers also pack cached ones, if those repay their start."""
-        destination = Packed(Destination(draft.order, draft.token, cloud_height_m))
+    def written_frames(
+        self,
+        plans: Iterable[FramePlan],
+        count: int,
+        unfinished: int,
+        writer: DatasetWriter,
+        cloud_height_m: float | None,
+    ) -> Iterator[tuple[Frame, WrittenFrame | None]]:
+        """A worker writes each frame that it makes. Workers also write cached ones, if those repay their start."""
+        destination = Pickled(Destination(writer.settings, writer.token, cloud_height_m))
 
         def start(batch: list[_Wanted]) -> Future[Any] | None:
             if count - unfinished < _CACHED_FOR_WORKERS and all(frame.finished for frame in batch):
                 return None
-            frames = [(frame.plan, draft.present(frame_id(frame.plan.number))) for frame in batch]
+            frames = [(frame.plan, writer.present(frame_id(frame.plan.number))) for frame in batch]
             return self._submit("exporting.export_frames", destination, frames)
 
-        def packed() -> Iterator[tuple[Frame, Parcel | None]]:
+        def in_order() -> Iterator[tuple[Frame, WrittenFrame | None]]:
             for batch, answers in self._in_order(self._batches(plans, count, unfinished), unfinished, start):
-                for frame, (costs, parcel) in zip(batch, answers or [((), None)] * len(batch), strict=True):
+                for frame, (costs, written) in zip(batch, answers or [((), None)] * len(batch), strict=True):
                     self.ledger.add(costs)
-                    yield replace(self._frame(frame.plan, frame.addresses), cloud_height_m=cloud_height_m), parcel
+                    yield replace(self._frame(frame.plan, frame.addresses), cloud_height_m=cloud_height_m), written
 
-        return self.lease.along(packed(), lambda: (self._ahead() + 1) * self._frames_a_task(count))
+        return self.lease.along(in_order(), lambda: (self._ahead() + 1) * self._frames_a_task(count))
 
     def _frame(self, plan: FramePlan, addresses: FrameAddresses) -> Frame:
         return finished_frame(self.recipe.spec, plan, addresses, partial(self._read, "cache_frame", plan))

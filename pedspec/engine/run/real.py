@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pedspec.backend.cache import cache_root
 from pedspec.dataset.as_source import CompiledReader
-from pedspec.dataset.write.packing import Parcel
+from pedspec.dataset.write.frame_writer import WrittenFrame
 from pedspec.errors import InputError, PedspecError
 from pedspec.formats.faults import BadFile
 from pedspec.formats.reader import Record
@@ -37,9 +37,9 @@ class RealFrames:
         return digest(key, self.inputs, drawn) if drawn else key
 
     def among(
-        self, synthetic: Iterable[tuple[Frame, Parcel | None]], spec: Spec
-    ) -> Iterator[tuple[Frame, Parcel | None]]:
-        """Split by split, the synthetic frames and then the real ones, which have no parcel yet."""
+        self, synthetic: Iterable[tuple[Frame, WrittenFrame | None]], spec: Spec
+    ) -> Iterator[tuple[Frame, WrittenFrame | None]]:
+        """Split by split, the synthetic frames and then the real ones, which are not written yet."""
         order = [split.name for split in spec.splits]
         real = ((frame, None) for frame in self.finished())
         return heapq.merge(synthetic, real, key=lambda each: order.index(each[0].split))

@@ -1,6 +1,6 @@
 """The task that makes a frame and writes its files, so that their bytes never pass through the driver.
 
-It is apart from `tasks`, since all that `tasks` imports is part of every result's key.
+It is apart from `frames`, since all that `frames` imports is part of every result's key.
 """
 
 import os
@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from pedspec.dataset.write.packing import Order, Packer, Parcel, Shelves
-from pedspec.dataset.write.stage import as_message
+from pedspec.dataset.write.frame_writer import ExportSettings, FrameWriter, StagingPaths, WrittenFrame
+from pedspec.dataset.write.staging import as_message
 from pedspec.engine.cache.files import Address
 from pedspec.engine.costs.ledger import Cost
 from pedspec.engine.keys.recipe import Recipe
@@ -22,27 +22,29 @@ from pedspec.model.plan import FramePlan
 
 @dataclass(frozen=True)
 class Destination:
-    order: Order
-    token: Path  # a file that only this compile's stage holds
+    settings: ExportSettings
+    token: Path  # a file that only this compile's staging folder holds
     cloud_height_m: float | None
 
     @cached_property
-    def packer(self) -> Packer:
+    def frame_writer(self) -> FrameWriter:
         """With folders of its own, so that a task which is run twice writes nothing twice."""
-        return Packer(self.order, Shelves(self.order.root, first_folder=10**14 + secrets.randbelow(10**14)))
+        return FrameWriter(
+            self.settings, StagingPaths(self.settings.root, first_folder=10**14 + secrets.randbelow(10**14))
+        )
 
 
 def export_frames(
     recipe: Recipe, destination: Destination, frames: Sequence[tuple[FramePlan, Sequence[File]]]
-) -> list[tuple[list[Cost], Parcel | None]]:
+) -> list[tuple[list[Cost], WrittenFrame | None]]:
     """Each frame comes with its files in the present version of the dataset."""
     return [_export(recipe, destination, plan, present) for plan, present in frames]
 
 
 def _export(
     recipe: Recipe, destination: Destination, plan: FramePlan, present: Sequence[File]
-) -> tuple[list[Cost], Parcel | None]:
-    """There is no parcel from a machine that cannot write to the dataset. The driver then packs the frame."""
+) -> tuple[list[Cost], WrittenFrame | None]:
+    """A machine that cannot write to the dataset leaves the frame for the driver to write."""
     addresses, costs, results = recipe.frame(plan), list[Cost](), dict[Address, bytes]()
 
     def make() -> None:
@@ -60,5 +62,5 @@ def _export(
     if not os.access(destination.token, os.W_OK):
         return costs, None
     frame = replace(finished_frame(recipe.spec, plan, addresses, read), cloud_height_m=destination.cloud_height_m)
-    with as_message(destination.order.root):
-        return costs, destination.packer.pack(frame, present)
+    with as_message(destination.settings.root):
+        return costs, destination.frame_writer.write(frame, present)

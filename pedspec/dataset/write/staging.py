@@ -1,4 +1,4 @@
-"""Gathering a dataset's next version beside the present one, which stays whole until the switch."""
+"""Staging a dataset's next version beside the present one, which stays whole until the switch."""
 
 import contextlib
 import hashlib
@@ -13,8 +13,8 @@ from pedspec.dataset.lock import LOCK, read_lock
 from pedspec.dataset.manifest import MANIFEST, read_manifest
 from pedspec.dataset.tree import Tree, in_layout, mark
 from pedspec.dataset.write import journal
-from pedspec.dataset.write.journal import Turn
-from pedspec.dataset.write.packing import Parcel, Shelves
+from pedspec.dataset.write.frame_writer import StagingPaths, WrittenFrame
+from pedspec.dataset.write.journal import Phase
 from pedspec.errors import PedspecError
 from pedspec.formats.standard_splits import BLANK_FRAME_FOLDERS
 from pedspec.model.dataset import File
@@ -22,14 +22,14 @@ from pedspec.model.dataset import File
 _FILES = msgspec.msgpack.Decoder(list[File])
 
 
-class Stage:
+class StagingArea:
     """Keeps the list of every file of the next version, and of where it is staged."""
 
     def __init__(self, root: Path) -> None:
         self._tree = Tree(root)
         self._root = root
         self._journal = journal.create(root)
-        self.shelves = Shelves(root)
+        self.paths = StagingPaths(root)
         self._note_present_version()
 
     def _note_present_version(self) -> None:
@@ -38,39 +38,39 @@ class Stage:
         # An edited manifest still says which files are pedspec's, but not what they were copied from.
         trusted = any(file.path == MANIFEST and self._tree.intact(file) for file in indexes)
 
-        def note(files: Iterable[File], turn: Turn) -> None:
-            rows = ((file.path, _turn(file.path, turn)) for file in files)
+        def note(files: Iterable[File], phase: Phase) -> None:
+            rows = ((file.path, _phase(file.path, phase)) for file in files)
             self._journal.executemany("INSERT OR REPLACE INTO present VALUES (?, ?)", rows)
 
         for entry in read_manifest(self._root):
             files = [file if trusted else msgspec.structs.replace(file, key=None) for file in entry.own_files()]
-            note(files, Turn.FRAME)
+            note(files, Phase.FRAME)
             row = (entry.id, msgspec.msgpack.encode(files))
             self._journal.execute("INSERT OR REPLACE INTO frames VALUES (?, ?)", row)
-        note([*indexes, File(MANIFEST, "", 0)], Turn.INDEX)
-        note([File(LOCK, "", 0)], Turn.LOCK)
+        note([*indexes, File(MANIFEST, "", 0)], Phase.INDEX)
+        note([File(LOCK, "", 0)], Phase.LOCK)
 
     def present(self, frame_id: str) -> list[File]:
         """A frame's files in the present version."""
         row = self._journal.execute("SELECT files FROM frames WHERE id = ?", (frame_id,)).fetchone()
         return _FILES.decode(row[0]) if row else []
 
-    def add_frame(self, parcel: Parcel) -> None:
-        for file, staged in zip(parcel.files, parcel.staged, strict=True):
-            self._note(file, Turn.FRAME, staged)
-        for file in parcel.blocked:
+    def add_frame(self, written: WrittenFrame) -> None:
+        for file, staged in zip(written.files, written.staged, strict=True):
+            self._note(file, Phase.FRAME, staged)
+        for file in written.blocked:
             journal.refuse_to_overwrite(self._tree, self._journal, file)
 
-    def add_index(self, path: str, pieces: Iterable[bytes], turn: Turn = Turn.INDEX) -> File:
+    def add_index(self, path: str, pieces: Iterable[bytes], phase: Phase = Phase.INDEX) -> File:
         """These are staged even if they have not changed, since the switch takes them all away first."""
-        (number, location), sha256 = self.shelves.take(), hashlib.sha256()
+        (number, location), sha256 = self.paths.allocate(), hashlib.sha256()
         with Path(location).open("wb") as staged:
             for piece in pieces:
                 staged.write(piece)
                 sha256.update(piece)
         file = File(path, sha256.hexdigest(), Path(location).stat().st_size)
         mark(location, file)
-        self._note(file, _turn(path, turn), number)
+        self._note(file, _phase(path, phase), number)
         journal.refuse_to_overwrite(self._tree, self._journal, file)
         return file
 
@@ -85,26 +85,26 @@ class Stage:
     def close(self) -> None:
         self._journal.close()
 
-    def _note(self, file: File, turn: Turn, staged: int | None) -> None:
+    def _note(self, file: File, phase: Phase, staged: int | None) -> None:
         if not in_layout(file.path):
             raise PedspecError(f"{file.path!r} cannot be a file of a dataset. Use plain names for splits and sensors.")
         try:
             self._journal.execute(
-                "INSERT INTO next VALUES (?, ?, ?, ?, ?)", (file.path, turn, file.sha256, file.size, staged)
+                "INSERT INTO next VALUES (?, ?, ?, ?, ?)", (file.path, phase, file.sha256, file.size, staged)
             )
         except sqlite3.IntegrityError:
             raise PedspecError(f"two frames or sensors would both be written to {file.path}") from None
 
 
-def _turn(path: str, usual: Turn) -> Turn:
+def _phase(path: str, usual: Phase) -> Phase:
     """The blank test frame has to be in place before the indexes that list it."""
-    return Turn.FRAME if path.startswith(BLANK_FRAME_FOLDERS) else usual
+    return Phase.FRAME if path.startswith(BLANK_FRAME_FOLDERS) else usual
 
 
-def discard_stage(root: Path) -> None:
+def discard_staging(root: Path) -> None:
     """A switch that has begun is kept, for the next compile to complete."""
     if not journal.is_committed(root):
-        shutil.rmtree(root / journal.STAGE, ignore_errors=True)
+        shutil.rmtree(root / journal.STAGING, ignore_errors=True)
 
 
 @contextlib.contextmanager

@@ -13,16 +13,16 @@ from pedspec.dataset.manifest import MANIFEST
 from pedspec.dataset.quotas import quota_groups
 from pedspec.dataset.tree import REPORT
 from pedspec.dataset.write import journal
-from pedspec.dataset.write.packing import Order, Packer, Parcel
-from pedspec.dataset.write.stage import Stage, as_message, discard_stage
+from pedspec.dataset.write.frame_writer import ExportSettings, FrameWriter, WrittenFrame
+from pedspec.dataset.write.staging import StagingArea, as_message, discard_staging
 from pedspec.formats.writer import LARGE_SPLIT, IndexFile, Spool
 from pedspec.model.dataset import Entry, File, Lock
 from pedspec.model.frame import Frame
 from pedspec.model.spec import Spec
 
 
-class Draft:
-    """The next version of an `Output`'s dataset. It takes frames in their order, wherever they were packed."""
+class DatasetWriter:
+    """The next version of an `Output`'s dataset. It takes frames in their order, wherever their files were written."""
 
     def __init__(self, root: Path, spec: Spec, split_frames: Mapping[str, int]) -> None:
         """`split_frames` is how many frames each split is going to have, if any may be large."""
@@ -30,30 +30,30 @@ class Draft:
 
         self._root, self._spec, self._groups = root, spec, quota_groups(spec)
         large = {split for split, count in split_frames.items() if count > LARGE_SPLIT}
-        self.order = Order(root.absolute(), spec.name, tuple(spec.exports), large)
-        self._writers, self._survey = self.order.writers(), Survey(self._groups)
+        self.settings = ExportSettings(root.absolute(), spec.name, tuple(spec.exports), large)
+        self._writers, self._survey = self.settings.writers(), Survey(self._groups)
         with as_message(root):
-            discard_stage(root)
-            self._stage = Stage(root)
-            self._manifest = Spool(root / journal.STAGE)
-            self._packer = Packer(self.order, self._stage.shelves)
-            self.token = self.order.root / journal.STAGE / uuid.uuid4().hex
+            discard_staging(root)
+            self._staging = StagingArea(root)
+            self._manifest = Spool(root / journal.STAGING)
+            self._frame_writer = FrameWriter(self.settings, self._staging.paths)
+            self.token = self.settings.root / journal.STAGING / uuid.uuid4().hex
             self.token.touch()
 
     def present(self, frame_id: str) -> list[File]:
         with as_message(self._root):
-            return self._stage.present(frame_id)
+            return self._staging.present(frame_id)
 
-    def add(self, frame: Frame, parcel: Parcel | None = None) -> None:
-        """With a parcel, none of the frame's blobs is read."""
+    def add(self, frame: Frame, written: WrittenFrame | None = None) -> None:
+        """If a worker has `written` its files, none of the frame's blobs is read."""
         with as_message(self._root):
-            parcel = parcel or self._packer.pack(frame, self._stage.present(frame.id))
-            self._stage.add_frame(parcel)
-            for writer, excerpt in zip(self._writers, parcel.excerpts, strict=True):
+            written = written or self._frame_writer.write(frame, self._staging.present(frame.id))
+            self._staging.add_frame(written)
+            for writer, excerpt in zip(self._writers, written.excerpts, strict=True):
                 writer.index(frame, excerpt)
             conditions = dict(sorted(frame.conditions.items()))
             links = (frame.name, frame.drive, frame.variant, frame.clip)
-            entry = Entry(frame.id, frame.split, frame.source, frame.scenario, conditions, parcel.files, *links)
+            entry = Entry(frame.id, frame.split, frame.source, frame.scenario, conditions, written.files, *links)
             self._manifest.append(msgspec.json.encode(entry) + b"\n")
         self._survey.add(frame)
 
@@ -61,9 +61,9 @@ class Draft:
         """Write the indexes, the report and the lock, and switch to this version."""
         from pedspec.dataset.report.page import render_report  # it loads OpenCV
 
-        spec, stage, survey = self._spec, self._stage, self._survey
+        spec, staging, survey = self._spec, self._staging, self._survey
         with as_message(self._root):
-            report = render_report(spec, provenance, survey, stage.read)
+            report = render_report(spec, provenance, survey, staging.read)
             indexes: list[IndexFile] = [(MANIFEST, self._manifest), (REPORT, [report.encode()])]
             exported = (index for writer in self._writers for index in writer.finish())
             lock = Lock(
@@ -76,11 +76,11 @@ class Draft:
                 inputs=list(provenance.inputs),
                 frames={name: split.frames + split.copies for name, split in survey.splits.items()},
                 quotas=self._groups,
-                files=[stage.add_index(path, pieces) for path, pieces in itertools.chain(indexes, exported)],
+                files=[staging.add_index(path, pieces) for path, pieces in itertools.chain(indexes, exported)],
             )
-            stage.add_index(LOCK, [lock.encode()], journal.Turn.LOCK)
-            stage.switch()
+            staging.add_index(LOCK, [lock.encode()], journal.Phase.LOCK)
+            staging.switch()
         return lock
 
     def close(self) -> None:
-        self._stage.close()
+        self._staging.close()

@@ -6,7 +6,7 @@ import pytest
 
 import pedspec
 from pedspec.backend.executor import run_task
-from pedspec.dataset.write.packing import Packer
+from pedspec.dataset.write.frame_writer import FrameWriter
 from pedspec.engine.run.executor import LocalExecutor
 from pedspec.formats.exports import WRITERS
 from tests.known_frames import contents
@@ -34,7 +34,7 @@ def by_driver(spec, cache, tmp_path):
 def test_workers_pack_the_same_bytes_as_the_driver_which_then_packs_nothing(spec, output, by_driver, monkeypatch):
     monkeypatch.setattr("pedspec.engine.run.pipeline._CACHED_FOR_WORKERS", 0)
     monkeypatch.setattr("pedspec.engine.run.pipeline._TASKS_A_WORKER", 1)  # so that frames share tasks
-    monkeypatch.delattr(Packer, "pack")  # in this process only
+    monkeypatch.delattr(FrameWriter, "write")  # in this process only
     pedspec.compile(spec, output, overrides=EVERY_EXPORT, jobs=2)
     assert contents(output) == by_driver
     assert pedspec.verify(output).ok
@@ -50,6 +50,6 @@ def test_driver_packs_for_workers_that_cannot_see_the_dataset(spec, output, by_d
     tasks_run_here(monkeypatch)
     access = os.access
     monkeypatch.setattr(os, "access", lambda path, *how: str(output) not in str(path) and access(path, *how))
-    monkeypatch.delattr("pedspec.engine.tasks.exporting.Packer")
+    monkeypatch.delattr("pedspec.engine.tasks.exporting.FrameWriter")
     pedspec.compile(spec, output, overrides=EVERY_EXPORT)
     assert contents(output) == by_driver

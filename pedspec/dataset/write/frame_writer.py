@@ -19,7 +19,7 @@ from pedspec.model.dataset import File
 from pedspec.model.frame import Blob, Frame
 
 
-class Parcel(msgspec.Struct, frozen=True):
+class WrittenFrame(msgspec.Struct, frozen=True):
     """A frame whose files are written."""
 
     files: list[File]
@@ -29,8 +29,8 @@ class Parcel(msgspec.Struct, frozen=True):
 
 
 @dataclass(frozen=True)
-class Order:
-    """What a dataset's frames are to be packed as, and where."""
+class ExportSettings:
+    """What a dataset's frames are to be written as, and where."""
 
     root: Path
     name: str
@@ -38,11 +38,11 @@ class Order:
     large_splits: Container[str]
 
     def writers(self) -> list[Writer[Any]]:
-        scratch = self.root / journal.STAGE
+        scratch = self.root / journal.STAGING
         return [exports.writer(export, self.name, scratch, self.large_splits) for export in self.exports]
 
 
-class Shelves:
+class StagingPaths:
     """Places for staged files, in folders that are this process's alone."""
 
     def __init__(self, root: Path, first_folder: int = 0) -> None:
@@ -50,7 +50,7 @@ class Shelves:
         self._first = first_folder * journal.STAGED_A_FOLDER + 1
         self._numbers = itertools.count(self._first)
 
-    def take(self) -> tuple[int, str]:
+    def allocate(self) -> tuple[int, str]:
         number = next(self._numbers)
         location = journal.staged_path(self._root, number)
         if number == self._first or number % journal.STAGED_A_FOLDER == 0:
@@ -58,13 +58,13 @@ class Shelves:
         return number, location
 
 
-class Packer:
+class FrameWriter:
     """Stages those of a frame's files that the present version does not hold."""
 
-    def __init__(self, order: Order, shelves: Shelves) -> None:
-        self._tree, self._writers, self._shelves = Tree(order.root), order.writers(), shelves
+    def __init__(self, settings: ExportSettings, paths: StagingPaths) -> None:
+        self._tree, self._writers, self._paths = Tree(settings.root), settings.writers(), paths
 
-    def pack(self, frame: Frame, present: Sequence[File]) -> Parcel:
+    def write(self, frame: Frame, present: Sequence[File]) -> WrittenFrame:
         """`present` is what the present version lists under this frame's id."""
         listed = {file.path: file for file in present}
         placed: list[tuple[File, int | None]] = []
@@ -76,7 +76,7 @@ class Packer:
                 placed.append(self._add_link(path, *copies[content.key], listed.get(path)))
             else:
                 placed.append(copies.setdefault(content.key, self._add_blob(path, content, listed.get(path))))
-        return Parcel(
+        return WrittenFrame(
             files=[file for file, _ in placed],
             staged=[number for _, number in placed],
             blocked=self._blocked(file for file, number in placed if number),
@@ -92,7 +92,7 @@ class Packer:
         file = File(path, hashlib.sha256(data).hexdigest(), len(data), key)
         if self._is_there(file, listed):
             return file, None
-        number, location = self._shelves.take()
+        number, location = self._paths.allocate()
         with open(location, "wb") as staged:  # noqa: PTH123 - a Path costs as much as a small file
             staged.write(data)
         mark(location, file)
@@ -103,7 +103,7 @@ class Packer:
         if staged is None and self._is_there(file, listed):
             return file, None
         source = journal.staged_path(root, staged) if staged else root / original.path
-        number, location = self._shelves.take()
+        number, location = self._paths.allocate()
         try:
             os.link(source, location)
         except OSError:  # FAT, exFAT and many network drives have no hard links
