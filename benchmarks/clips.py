@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pedspec.engine.keys.recipe import recipe_for
+from pedspec.engine.keys.context import context_for
 from pedspec.engine.tasks.backends import backend
 from pedspec.engine.tasks.people import make_figures
 from pedspec.model.figure import Figure
@@ -70,13 +70,13 @@ def main(clips: int = 8, length: int = 20) -> None:
             path = Path(folder, "spec.yaml")
             path.write_text(SPEC.format(frames=clips * length, length=length, rate=RATE, scenario=scenario))
             spec = load_spec(path)
-        recipe, split, counts, seconds = recipe_for(spec), make_plan(spec).splits[0], Counter[str](), 0.0
-        make_figures(recipe, split.identities)
+        context, split, counts, seconds = context_for(spec), make_plan(spec).splits[0], Counter[str](), 0.0
+        make_figures(context, split.identities)
         for frame in list(split.frames_in())[::length]:
-            assets = map(recipe.asset, frame.people)
-            actors = [Actor(Figure.from_bytes(recipe.store.get(at) or b""), at.key) for at in assets]
+            assets = map(context.asset, frame.people)
+            actors = [Actor(Figure.from_bytes(context.store.get(at) or b""), at.key) for at in assets]
             start = time.process_time()
-            made = plan_motion(spec, frame, actors, backend(recipe, "rays"))
+            made = plan_motion(spec, frame, actors, backend(context, "rays"))
             seconds += time.process_time() - start
             examine(made, actors, counts, slips_m_s)
         print(f"{scenario:14}{seconds / clips:5.2f} s a clip  {dict(counts)}", flush=True)

@@ -27,7 +27,7 @@ import psutil
 from benchmarks.measure import scratch
 from pedspec.backend.executor import Executor, Needs
 from pedspec.engine.compiling import compile_plan
-from pedspec.engine.keys.recipe import FrameAddresses, Recipe
+from pedspec.engine.keys.context import FrameAddresses, TaskContext
 from pedspec.engine.run.executor import LocalExecutor, choose_executor
 from pedspec.engine.run.pipeline import Pipeline, open_pipeline
 from pedspec.engine.run.real import check_real
@@ -54,8 +54,8 @@ class Idle:
     def __init__(self, executor: Executor) -> None:
         self._executor, self.jobs = executor, executor.jobs
 
-    def staff(self, recipe: Recipe, needs: Needs) -> None:
-        self._executor.staff(recipe, needs)
+    def configure(self, context: TaskContext, needs: Needs) -> None:
+        self._executor.configure(context, needs)
 
     def submit(self, task: str, *arguments: object) -> Future[Any]:
         if task == "cache_frame":
@@ -106,14 +106,14 @@ def fill_cache(plan: Plan, real_frames: int) -> float:
         pipeline.make_people(split.everyone)
         if plan.spec.rig.cameras:
             pipeline.confirm_device("camera")
-        recipe, made = pipeline.recipe, list(pipeline.make_frames(split.frames_in(0, 1), 1))
+        context, made = pipeline.context, list(pipeline.make_frames(split.frames_in(0, 1), 1))
         before = _children_seconds()
         made += pipeline.make_frames(split.frames_in(1, real_frames), real_frames - 1)
         seconds_a_frame = (_children_seconds() - before) / (real_frames - 1)
     for frame, (_, real) in zip(split.frames_in(real_frames), cycle(made)):
-        for source, target in zip(real.all(), recipe.frame(frame).all(), strict=True):
-            recipe.store.path(target).parent.mkdir(exist_ok=True)
-            os.link(recipe.store.path(source), recipe.store.path(target))
+        for source, target in zip(real.all(), context.frame(frame).all(), strict=True):
+            context.store.path(target).parent.mkdir(exist_ok=True)
+            os.link(context.store.path(source), context.store.path(target))
     return seconds_a_frame
 
 
@@ -136,7 +136,7 @@ def drive(plan: Plan, executor: str, output: Path | None) -> Clock:
 
 def _looked_for(pipeline: Pipeline, frame: FrameAddresses) -> bool:
     """One look in the cache, as for a frame that is missing."""
-    pipeline.recipe.store.has(frame.scene)
+    pipeline.context.store.has(frame.scene)
     return False
 
 

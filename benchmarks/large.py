@@ -24,7 +24,7 @@ import pedspec
 from benchmarks.measure import scratch
 from pedspec.backend.executor import Needs
 from pedspec.engine.compiling import compile_plan
-from pedspec.engine.keys.recipe import Recipe, recipe_for
+from pedspec.engine.keys.context import TaskContext, context_for
 from pedspec.engine.run.real import RealFrames
 from pedspec.model.labels import FrameLabels
 from pedspec.model.plan import FramePlan
@@ -53,41 +53,43 @@ class StandIns:
 
     jobs = 1
 
-    def __init__(self, recipe: Recipe, first: FramePlan) -> None:
-        self._recipe = recipe
-        people = [at(first.people[0]) for at in (recipe.texture, recipe.asset, recipe.head_rejects)]
+    def __init__(self, context: TaskContext, first: FramePlan) -> None:
+        self._context = context
+        people = [at(first.people[0]) for at in (context.texture, context.asset, context.head_rejects)]
         self._person, self._frame = (
-            [recipe.store.get(at) or b"" for at in ats] for ats in (people, recipe.frame(first).all())
+            [context.store.get(at) or b"" for at in ats] for ats in (people, context.frame(first).all())
         )
-        self._labels = msgspec.msgpack.decode(recipe.store.get(recipe.frame(first).labels) or b"", type=FrameLabels)
+        self._labels = msgspec.msgpack.decode(context.store.get(context.frame(first).labels) or b"", type=FrameLabels)
 
-    def staff(self, recipe: Recipe, needs: Needs) -> None:
+    def configure(self, context: TaskContext, needs: Needs) -> None:
         pass
 
     def close(self) -> None:
         pass
 
     def submit(self, task: str, *arguments: Any) -> Future[Any]:
-        recipe, subject, future = self._recipe, arguments[-1], Future[Any]()
+        context, subject, future = self._context, arguments[-1], Future[Any]()
         if task == "people.make_figures":
             for identity in subject:
-                for at, result in zip((recipe.texture, recipe.asset, recipe.head_rejects), self._person, strict=True):
-                    recipe.store.put(at(identity), result)
+                for at, result in zip(
+                    (context.texture, context.asset, context.head_rejects), self._person, strict=True
+                ):
+                    context.store.put(at(identity), result)
         for frame, _ in subject if task == "exporting.export_frames" else ():
-            addresses = recipe.frame(frame)
+            addresses = context.frame(frame)
             people = tuple(replace(self._labels.people[0], identity=identity) for identity in frame.people)
             labels = msgspec.msgpack.encode(replace(self._labels, people=people))
             for address, result in zip(addresses.all(), self._frame, strict=True):
                 own = {addresses.labels: labels, addresses.scene: b"never read"}
-                recipe.store.put(address, own.get(address, result))
+                context.store.put(address, own.get(address, result))
         # With no files in the answer, the driver packs each frame.
-        future.set_result(recipe.devices[subject] if task == "backends.device" else [])
+        future.set_result(context.devices[subject] if task == "backends.device" else [])
         return future
 
 
 def compile_stand_ins(spec: Path, output: Path, overrides: Sequence[str]) -> None:
     one = make_plan(pedspec.load_spec(spec, [*overrides, "splits.train.frames=1"]))
-    executor = StandIns(recipe_for(one.spec), next(one.splits[0].frames_in()))
+    executor = StandIns(context_for(one.spec), next(one.splits[0].frames_in()))
     compile_plan(make_plan(pedspec.load_spec(spec, overrides)), (), RealFrames(), output, executor, None)
 
 

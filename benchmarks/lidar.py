@@ -23,7 +23,7 @@ import numpy as np
 import open3d
 
 from pedspec.backend.protocols import RayBackend
-from pedspec.engine.keys.recipe import recipe_for
+from pedspec.engine.keys.context import context_for
 from pedspec.engine.run.executor import worker_pool
 from pedspec.engine.tasks.backends import backend
 from pedspec.engine.tasks.frames import lit_world
@@ -74,11 +74,11 @@ def milliseconds(work: Callable[[], object]) -> float:
 
 def compare(frames: int, settings: list[str]) -> dict[str, Any]:
     plan = make_plan(load_spec(Path(__file__).with_name("frames.yaml"), settings))
-    recipe, view = recipe_for(plan.spec), lidar_view(plan.spec.rig.lidars[0])
-    rays = backend(recipe, "rays")
+    context, view = context_for(plan.spec), lidar_view(plan.spec.rig.lidars[0])
+    rays = backend(context, "rays")
     found = defaultdict(list)
     for frame in plan.splits[0].frames_in(0, frames):
-        world, _ = lit_world(recipe, frame)
+        world, _ = lit_world(context, frame)
         sides: dict[str, Callable[[], Any]] = {
             "open3d": partial(with_open3d, world, view),
             "first_hits": partial(first_hits, world, view, rays),

@@ -8,7 +8,7 @@ __version__ = "0.1.0"
 # The API, and the module of each name. A module is imported on first use, so that `validate` loads nothing heavy.
 _API = {
     "bench": "pedspec.evaluation.bench.api",
-    "cache": "pedspec.engine.cache.upkeep",
+    "cache": "pedspec.engine.cache.api",
     "compile": "pedspec.engine.compiling",
     "diff": "pedspec.engine.changes.api",
     "doctor": "pedspec.engine.doctor",
@@ -30,7 +30,7 @@ _API = {
 if TYPE_CHECKING:
     from pedspec.dataset.read import open_dataset as open_dataset
     from pedspec.dataset.verify import verify as verify
-    from pedspec.engine.cache.upkeep import cache as cache
+    from pedspec.engine.cache.api import cache as cache
     from pedspec.engine.changes.api import diff as diff
     from pedspec.engine.compiling import compile as compile
     from pedspec.engine.doctor import doctor as doctor

@@ -72,7 +72,7 @@ class _Made:
         with open_pipeline(self._split.spec, LocalExecutor(), None) as pipeline:
             if self._split.synthetic:
                 pipeline.prepare(self._split.plan.everyone)
-            self._recipe = pipeline.recipe
+            self._context = pipeline.context
 
     def __len__(self) -> int:
         return len(self._places)
@@ -83,12 +83,12 @@ class _Made:
         plan = self._split.planned(index, int(self.epoch))
         if data.get_worker_info():
             _use_one_thread()
-            return self._split.among_real(stream_frame(self._recipe, plan))
+            return self._split.among_real(stream_frame(self._context, plan))
         # An OpenGL context does not survive the fork of a later loader, and Mesa's LLVM crashes Triton's.
         if self._executor is None:
             self._executor = LocalExecutor(1, idle_s=_IDLE_S)
             weakref.finalize(self, _close, self._executor, os.getpid())
-        return self._split.among_real(result_of(self._executor.submit("stream_frame", self._recipe, plan)))
+        return self._split.among_real(result_of(self._executor.submit("stream_frame", self._context, plan)))
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_executor": None}

@@ -1,6 +1,6 @@
 """Ray's driver for one stage. It ends, with all that it started, when its standard input closes.
 
-It reads a pickled `Stage`, and then (number, call) for each task. It writes (number, outcome) for each, and
+It reads a pickled `Job`, and then (number, call) for each task. It writes (number, outcome) for each, and
 ("jobs", count), ("warning", text) and ("error", text) as they arise.
 """
 
@@ -25,11 +25,11 @@ import pedspec
 from pedspec.backend.executor import worker_environment
 from pedspec.errors import PedspecError
 from pedspec_ray import remote
+from pedspec_ray.job import Job
 from pedspec_ray.lifetime import leave
 from pedspec_ray.node import start_node
 from pedspec_ray.resources import Node, Request, only_on
 from pedspec_ray.settings import LOOPBACK
-from pedspec_ray.stage import Stage
 
 _ATTEMPTS = 4
 _SECONDS_TO_CHECK = 120  # a node hashes the spec's assets and models, perhaps over a slow mount
@@ -42,8 +42,8 @@ _Worker: Any = ray.remote(scheduling_strategy="SPREAD")(remote.Worker)
 
 
 class Driver:
-    def __init__(self, stage: Stage, folder: Path) -> None:
-        self._stage, self._folder = stage, folder
+    def __init__(self, job: Job, folder: Path) -> None:
+        self._job, self._folder = job, folder
         self._replies, self._replying = os.fdopen(os.dup(1), "wb"), threading.Lock()
         os.dup2(2, 1)  # for whatever Ray prints
         self._tasks: SimpleQueue[tuple[int, bytes, int]] = SimpleQueue()  # number, call and attempts so far
@@ -76,16 +76,16 @@ class Driver:
 
     def _run(self) -> None:
         """Keep a thread for each worker that the nodes have room for, as they come and go."""
-        stage = self._stage
+        job = self._job
         self._connect()
         seen = _living()
-        fit = self._checked(seen, strict=stage.first)
-        self._request = Request.among(fit, stage.needs, stage.jobs)
+        fit = self._checked(seen, strict=job.first)
+        self._request = Request.among(fit, job.needs, job.jobs)
         self._usable = self._suitable(fit)
         threads, warn_at = 0, time.monotonic() + _SECONDS_BEFORE_WARNING
         while self._usable:
             room = sum(map(self._request.workers_on, self._usable))
-            self._reply("jobs", workers := min(room, stage.jobs or room))
+            self._reply("jobs", workers := min(room, job.jobs or room))
             for _ in range(threads, threads := max(threads, workers)):
                 self._in_thread(self._feed_worker)
             time.sleep(_SECONDS_TO_POLL)
@@ -99,9 +99,9 @@ class Driver:
         raise PedspecError("the Ray cluster has no node with a CPU for a worker. Add one, and compile again to resume.")
 
     def _connect(self) -> None:
-        if (address := self._stage.address) is None:
-            assert self._stage.jobs
-            address = start_node(self._folder, LOOPBACK, self._stage.jobs)
+        if (address := self._job.address) is None:
+            assert self._job.jobs
+            address = start_node(self._folder, LOOPBACK, self._job.jobs)
         refusal = (
             f"cannot join a Ray cluster at {address}. Give its head's own port, usually 6379, and compile on one of "
             "its nodes; `pedspec node --cpus 0 --join` makes this machine one."
@@ -109,7 +109,7 @@ class Driver:
         if not any(process.info["name"] == "raylet" for process in psutil.process_iter(["name"])):
             raise PedspecError(refusal)  # `ray.init` would wait a minute for a node to appear
         try:
-            runtime = {"env_vars": worker_environment()} if self._stage.address else None  # our own Ray inherits them
+            runtime = {"env_vars": worker_environment()} if self._job.address else None  # our own Ray inherits them
             with chdir(self._folder):  # Ray puts the working directory first on its workers' import path
                 ray.init(address, log_to_driver=False, runtime_env=runtime)
         except AuthenticationError as error:
@@ -123,10 +123,10 @@ class Driver:
 
     def _checked(self, nodes: frozenset[Node], strict: bool) -> frozenset[Node]:
         """Those whose results would deserve this compile's keys."""
-        if not (nodes and self._stage.address):
+        if not (nodes and self._job.address):
             return nodes
-        with tempfile.NamedTemporaryFile(dir=self._stage.cache, suffix=".partial") as marker:
-            question = pedspec.__version__, self._stage.check, marker.name
+        with tempfile.NamedTemporaryFile(dir=self._job.cache, suffix=".partial") as marker:
+            question = pedspec.__version__, self._job.check, marker.name
             asked = {node: _find_fault.options(label_selector=only_on([node])).remote(*question) for node in nodes}
             ray.wait(list(asked.values()), num_returns=len(asked), timeout=_SECONDS_TO_CHECK)
             verdicts = {node: _verdict(asked[node]) for node in nodes & _living()}

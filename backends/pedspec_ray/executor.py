@@ -25,8 +25,8 @@ from pedspec.backend.protocols import Setup
 from pedspec.errors import PedspecError
 from pedspec_ray import settings
 from pedspec_ray.address import reachable
+from pedspec_ray.job import Job
 from pedspec_ray.lifetime import new_folder, require_posix
-from pedspec_ray.stage import Stage
 
 _LAST_LINES = 4
 _SECONDS_TO_LEAVE = 5
@@ -45,15 +45,15 @@ class RayExecutor:
         self._first = True
         self.jobs = self._most or 1
 
-    def staff(self, recipe: Any, needs: Needs) -> None:
+    def configure(self, context: Any, needs: Needs) -> None:
         self.close()
-        self._recipe, self._needs = recipe, needs
+        self._context, self._needs = context, needs
 
     def submit(self, task: str, *arguments: object) -> Future[Any]:
         if self._driver is None:
-            cache, check = node_check(self._recipe)
-            stage = Stage(self._address, self._most, self._needs, str(cache), pickle.dumps(check), self._first)
-            self._driver, self._first = _Driver(self, stage), False
+            cache, check = node_check(self._context)
+            job = Job(self._address, self._most, self._needs, str(cache), pickle.dumps(check), self._first)
+            self._driver, self._first = _Driver(self, job), False
         return self._driver.submit(pickle.dumps((task, *arguments)))
 
     def close(self) -> None:
@@ -65,9 +65,9 @@ class RayExecutor:
 class _Driver:
     """The process that runs `pedspec_ray.driver`."""
 
-    def __init__(self, executor: RayExecutor, stage: Stage) -> None:
+    def __init__(self, executor: RayExecutor, job: Job) -> None:
         self._executor = executor
-        if stage.address:
+        if job.address:
             environment = settings.for_joining(os.environ)
         else:
             # Its workers inherit this, and so import what this process would.
@@ -89,7 +89,7 @@ class _Driver:
         self._failure: PedspecError | None = None
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._listener.start()
-        self._send(stage)
+        self._send(job)
 
     def submit(self, call: bytes) -> Future[Any]:
         number, future = next(self._numbers), Future[Any]()

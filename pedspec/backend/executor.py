@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
-    from pedspec.engine.keys.recipe import Recipe
+    from pedspec.engine.keys.context import TaskContext
 
 # A process a core uses the cores better than threads in each library would, and keeps sums in one order.
 _THREAD_COUNTS = (
@@ -35,8 +35,8 @@ class Executor(Protocol):
 
     jobs: int  # how many tasks run at once; it may change as workers come and go
 
-    def staff(self, recipe: Recipe, needs: Needs) -> None:
-        """End the workers. The next task starts new ones, which have what `needs` says and can follow the recipe."""
+    def configure(self, context: TaskContext, needs: Needs) -> None:
+        """End the workers. The next task starts new ones, which have what `needs` says and can follow the context."""
 
     def submit(self, task: str, *arguments: object) -> Future[Any]:
         """Have a worker call `run_task` with these. A worker is a process that started with `worker_environment`."""

@@ -26,7 +26,7 @@ def still(spec: Spec, index: int, split: str | None = None, progress: Progress |
     [frame] = chosen.frames_in(index, index + 1)
     with open_pipeline(spec, LocalExecutor(1), progress) as pipeline:
         pipeline.make_people(frame.people)
-        return lit_world(pipeline.recipe, frame)
+        return lit_world(pipeline.context, frame)
 
 
 def take_picture(

@@ -4,7 +4,7 @@ import click
 from rich.filesize import decimal
 
 from pedspec.cli.options import echo_json, json_option
-from pedspec.engine.cache.upkeep import cache
+from pedspec.engine.cache.api import cache
 
 
 @click.command("cache")

@@ -17,9 +17,9 @@ from pedspec.dataset.zones import ZoneTally
 from pedspec.engine.changes.locked import require_locked
 from pedspec.engine.costs.disk import require_room
 from pedspec.engine.costs.estimate import Estimator
+from pedspec.engine.keys.context import context_for
 from pedspec.engine.keys.inventory import StageCount, take_inventory
 from pedspec.engine.keys.provenance import provenance
-from pedspec.engine.keys.recipe import recipe_for
 from pedspec.engine.run.executor import LocalExecutor, choose_executor
 from pedspec.engine.run.pipeline import Pipeline, open_pipeline
 from pedspec.engine.run.real import RealFrames, check_real, refuse_overlap
@@ -80,7 +80,7 @@ def compile(
     real = check_real(plan.spec, draws, progress)
     if locked:
         lock = Path(output, LOCK) if locked is True else user_path(locked)
-        require_locked(lock, plan.spec.resolved, provenance(recipe_for(plan.spec), (), real.inputs))
+        require_locked(lock, plan.spec.resolved, provenance(context_for(plan.spec), (), real.inputs))
     if part:
         result = _compile_shard(plan, part, workers, progress)
     else:
@@ -103,19 +103,19 @@ def compile_plan(
         open_output(output) as directory,
         open_pipeline(plan.spec, executor, progress, require_device_of_shards) as pipeline,
     ):
-        written = not directory.is_current(real.keyed(pipeline.recipe.dataset_key()))
+        written = not directory.is_current(real.keyed(pipeline.context.dataset_key()))
         if written:
-            require_room(pipeline.recipe, plan, draws, directory.root)
+            require_room(pipeline.context, plan, draws, directory.root)
             _write(plan, graph, real, pipeline, directory, zones)
             # Real frames were checked before `start`, so a mix says nothing of a whole compile's time.
             _learn(pipeline, executor, 0 if draws else graph.tasks("export"), time.perf_counter() - start)
-    ran = {**pipeline.ledger.tasks, "export": graph.tasks("export") * written}
+    ran = {**pipeline.totals.tasks, "export": graph.tasks("export") * written}
     return Compiled(
         output=Path(output),
         frames=graph.tasks("export"),
         pedestrians=sum(split.pedestrians for split in plan.splits) + sum(draw.pedestrians for draw in draws),
         stages=_counts({stage: graph.tasks(stage) for stage in graph.stages}, ran),
-        devices=dict(pipeline.recipe.devices),
+        devices=dict(pipeline.context.devices),
         seconds=round(time.perf_counter() - start, 2),
         notes=(*notes(draws), *zones.notes(plan.spec)),
     )
@@ -125,22 +125,22 @@ def _compile_shard(plan: Plan, shard: Shard, executor: Executor, progress: Progr
     groups = shard.people([identity for split in plan.splits for identity in split.everyone], shard.frames(plan))
     frames = pedestrians = 0
     with open_pipeline(plan.spec, executor, progress, settle_device_of_shards) as pipeline:
-        require_room(pipeline.recipe, plan, (), None)
+        require_room(pipeline.context, plan, (), None)
         pipeline.make_people(*groups, confirm=True)
         if plan.spec.rig.cameras:
             pipeline.confirm_device("camera")
-        recipe = pipeline.recipe
-        people = {at(identity) for group in groups for identity in group for at in (recipe.texture, recipe.asset)}
+        context = pipeline.context
+        people = {at(identity) for group in groups for identity in group for at in (context.texture, context.asset)}
         tasks = Counter(address.stage for address in people)
-        unfinished = sum(not pipeline.is_finished(recipe.frame(frame)) for frame in shard.frames(plan))
+        unfinished = sum(not pipeline.is_finished(context.frame(frame)) for frame in shard.frames(plan))
         for frame, addresses in pipeline.make_frames(shard.frames(plan), unfinished):
             tasks.update(address.stage for address in addresses.all())
             frames += 1
             # As in the plan: once a track, and not in copies.
             pedestrians += 0 if frame.base or (frame.clip and frame.clip.step) else len(frame.people)
         _learn(pipeline, executor)
-    stages = _counts({stage: tasks[stage] for stage in task_graph(plan).stages}, pipeline.ledger.tasks)
-    return Compiled(recipe.store.root, frames, pedestrians, stages, dict(recipe.devices), seconds=0)
+    stages = _counts({stage: tasks[stage] for stage in task_graph(plan).stages}, pipeline.totals.tasks)
+    return Compiled(context.store.root, frames, pedestrians, stages, dict(context.devices), seconds=0)
 
 
 def _counts(tasks: Mapping[str, int], ran: Mapping[str, int]) -> dict[str, StageCount]:
@@ -148,16 +148,16 @@ def _counts(tasks: Mapping[str, int], ran: Mapping[str, int]) -> dict[str, Stage
 
 
 def _learn(pipeline: Pipeline, executor: Executor, frames: int = 0, seconds: float = 0) -> None:
-    estimator = Estimator(pipeline.recipe.store.root, pipeline.recipe.spec)
-    estimator.learn(pipeline.ledger, executor.jobs, isinstance(executor, LocalExecutor), frames, seconds)
+    estimator = Estimator(pipeline.context.store.root, pipeline.context.spec)
+    estimator.learn(pipeline.totals, executor.jobs, isinstance(executor, LocalExecutor), frames, seconds)
 
 
 def _write(plan: Plan, graph: Graph, real: RealFrames, pipeline: Pipeline, directory: Output, zones: ZoneTally) -> None:
     identities = [identity for split in plan.splits for identity in split.everyone]
     pipeline.make_people(identities)
-    inventory = take_inventory(pipeline.recipe, plan)
+    inventory = take_inventory(pipeline.context, plan)
     if inventory.cached["camera"] < graph.tasks("camera") and pipeline.confirm_device("camera"):
-        inventory = take_inventory(pipeline.recipe, plan)
+        inventory = take_inventory(pipeline.context, plan)
     plans = (frame for split in plan.splits for frame in split.with_copies())
     count = graph.tasks("scene")
     sizes = {node.split: len(node.tasks) for node in graph.nodes if node.stage == "export"}
@@ -168,5 +168,5 @@ def _write(plan: Plan, graph: Graph, real: RealFrames, pipeline: Pipeline, direc
         for frame, written in real.among(synthetic, plan.spec):
             writer.add(frame, written)
             zones.add(frame)
-        made_from = provenance(pipeline.recipe, pipeline.rejects(identities), real.inputs)
-        writer.finish(made_from, real.keyed(pipeline.recipe.dataset_key()))
+        made_from = provenance(pipeline.context, pipeline.rejects(identities), real.inputs)
+        writer.finish(made_from, real.keyed(pipeline.context.dataset_key()))

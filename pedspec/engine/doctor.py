@@ -12,7 +12,7 @@ from pedspec import __version__
 from pedspec.backend import registry
 from pedspec.backend.cache import cache_root
 from pedspec.backend.declaration import Backend
-from pedspec.engine.cache.files import require_writable
+from pedspec.engine.cache.store import require_writable
 from pedspec.engine.run.executor import LocalExecutor
 
 _MOST_AT_ONCE = 4  # a backend may take a gigabyte

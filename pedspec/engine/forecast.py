@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pedspec.engine.costs.estimate import Estimator, usable_cores
+from pedspec.engine.keys.context import context_for
 from pedspec.engine.keys.inventory import StageCount, take_inventory
-from pedspec.engine.keys.recipe import recipe_for
 from pedspec.model.split_plan import Plan
 from pedspec.planner.graph import Graph, task_graph
 from pedspec.planner.mix import Draw, draw_real
@@ -31,11 +31,11 @@ def plan(spec: str | os.PathLike[str], *, overrides: Sequence[str] = (), jobs: i
     planned = make_plan(load_spec(spec, overrides))
     draws = draw_real(planned.spec)
     graph = task_graph(planned, draws)
-    recipe = recipe_for(planned.spec)
-    cached = take_inventory(recipe, planned).cached
+    context = context_for(planned.spec)
+    cached = take_inventory(context, planned).cached
     tasks: dict[str, int] = {stage: graph.tasks(stage) for stage in graph.stages}
     missing = {stage: count - cached[stage] for stage, count in tasks.items()}
-    estimator, jobs = Estimator(recipe.store.root, planned.spec), jobs or usable_cores()
+    estimator, jobs = Estimator(context.store.root, planned.spec), jobs or usable_cores()
     real = sum(draw.size_bytes(planned.spec.exports) for draw in draws)
     return Forecast(
         plan=planned,

@@ -44,7 +44,7 @@ def preview(
         pipeline.make_people(list(dict.fromkeys(identity for frame in shown for identity in frame.people)))
 
         def lacking() -> int:
-            return sum(not pipeline.is_finished(pipeline.recipe.frame(frame)) for frame in shown)
+            return sum(not pipeline.is_finished(pipeline.context.frame(frame)) for frame in shown)
 
         if plan.spec.rig.cameras and lacking():
             pipeline.confirm_device("camera")

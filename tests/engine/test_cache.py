@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 import pedspec
 from pedspec.cli import main
-from pedspec.engine.cache.files import Address, Store
-from pedspec.engine.cache.holdings import trim
+from pedspec.engine.cache.entries import trim
 from pedspec.engine.cache.lease import Lease
-from pedspec.engine.costs.ledger import Cost, Ledger
+from pedspec.engine.cache.store import Address, Store
+from pedspec.engine.costs.totals import Cost, CostTotals
 from pedspec.errors import PedspecError
 from pedspec.model.digest import digest
 from tests.known_frames import contents
@@ -53,7 +53,7 @@ def test_looking_at_a_cache_that_does_not_exist_makes_none(tmp_path, monkeypatch
 
 def test_a_limit_lasts_and_removes_the_least_recently_used(store):
     read, found, unused, newer = (add(store, n, age_s=(9 - n) * HOUR_S) for n in range(4))
-    store.get(read), store.has(found), store.keys(unused.stage, unused.shelf)
+    store.get(read), store.has(found), store.keys(unused.stage, unused.bucket)
     assert pedspec.cache(limit="3kB").removed_bytes == 1000
     assert [store.has(address) for address in (read, found, unused, newer)] == [True, True, False, True]
     assert pedspec.cache().limit_bytes == 3000
@@ -105,16 +105,16 @@ def test_a_damaged_limit_is_not_taken_for_none(store):
 
 
 def test_only_what_pedspec_made_is_removed_from_a_folder_of_the_users(store):
-    shelf = f"results/camera/{HASH[:12]}-0"
+    bucket = f"results/camera/{HASH[:12]}-0"
     names = f"""
-        thesis.partial {HASH} results/table.csv results/camera/photo.png results/camera/ab/notes.txt {shelf}/a.partial
+        thesis.partial {HASH} results/table.csv results/camera/photo.png results/camera/ab/notes.txt {bucket}/a.partial
         results/mine/ab/{HASH} results/camera/best/{HASH} backends/anny/mine.msgpack backends/mine/kit-{HASH}.msgpack
         benchmarks/scratch/mine/a.txt benchmarks/scratch/mine.lock benchmarks/training/run/best.pt running/a.frames
         machines/list.json sources.sqlite elsewhere/{HASH}
     """
     for name in names.split():
         put(store.root / name, "the user's own")
-    (store.root / shelf / HASH).symlink_to(store.root / "results/table.csv")
+    (store.root / bucket / HASH).symlink_to(store.root / "results/table.csv")
     (store.root / "results/camera/cd").symlink_to(store.root / "elsewhere")
     (store.root / "benchmarks/scratch" / HASH).symlink_to(store.root / "elsewhere")
     before = contents(store.root)
@@ -146,7 +146,7 @@ def test_cleaning_removes_leftovers_and_keeps_results_and_work_that_can_go_on(st
 
 
 def test_a_long_compile_stays_within_the_limit_and_loses_nothing_that_it_still_needs(store):
-    limit, ahead, ledger = 20_000, 3, Ledger()
+    limit, ahead, totals = 20_000, 3, CostTotals()
     pedspec.cache(limit=limit)
     older = add(store, "another spec's", 5000, stage="asset")
 
@@ -156,10 +156,10 @@ def test_a_long_compile_stays_within_the_limit_and_loses_nothing_that_it_still_n
             time.sleep(0.005)  # files' dates are coarse
             queue.append(add(store, number, age_s=0))
             if len(queue) > ahead:
-                ledger.add([Cost("camera", 0, 1000)])
+                totals.add([Cost("camera", 0, 1000)])
                 yield queue.pop(0)
 
-    lease = Lease(store.root, ledger)
+    lease = Lease(store.root, totals)
     with lease.held():
         person = add(store, "person", age_s=0, stage="asset")
         for frame in lease.along(frames(), lambda: ahead):

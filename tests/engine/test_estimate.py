@@ -5,7 +5,7 @@ import pytest
 
 import pedspec
 from pedspec.engine.costs.estimate import Estimator
-from pedspec.engine.costs.ledger import Cost, Ledger
+from pedspec.engine.costs.totals import Cost, CostTotals
 from pedspec.engine.costs.workload import task_bytes, task_seconds
 
 STAGES = ("texture", "asset", "scene", "camera", "lidar", "labels")
@@ -39,8 +39,8 @@ def test_shared_faces_are_counted_once_and_another_spec_s_disk_is_foretold(small
     assert forecast.dataset_bytes == pytest.approx(size(tmp_path / "out"), rel=0.3)
 
 
-def ledger(spec, tasks, slowness, first_s=0):
-    made = Ledger()
+def totals(spec, tasks, slowness, first_s=0):
+    made = CostTotals()
     for stage in STAGES:
         seconds, size = (sum(terms.values()) for terms in (task_seconds(spec, stage, tasks), task_bytes(spec, stage)))
         made.add(Cost(stage, seconds * slowness + first_s * (task == 0), round(size * 2)) for task in range(tasks))
@@ -50,7 +50,7 @@ def ledger(spec, tasks, slowness, first_s=0):
 def test_a_slower_machine_and_larger_results_carry_over_to_another_spec_but_a_slow_first_task_does_not(small, tmp_path):
     spec, other = pedspec.load_spec(small.spec), pedspec.load_spec(small.spec, OTHER)
     tasks, usual = dict.fromkeys([*STAGES, "export"], 5000), Estimator(tmp_path, other)
-    Estimator(tmp_path, spec).learn(ledger(spec, 2000, slowness=3, first_s=500), jobs=1, local=True)
+    Estimator(tmp_path, spec).learn(totals(spec, 2000, slowness=3, first_s=500), jobs=1, local=True)
     taught = Estimator(tmp_path, other)
     assert taught.seconds(tasks, 1) / usual.seconds(tasks, 1) == pytest.approx(3, rel=0.05)
     assert taught.cache_bytes(tasks) / usual.cache_bytes(tasks) == pytest.approx(2, rel=0.1)
@@ -59,7 +59,7 @@ def test_a_slower_machine_and_larger_results_carry_over_to_another_spec_but_a_sl
 def test_a_cluster_s_times_are_not_taken_for_this_machine_s(small, tmp_path):
     spec, tasks = pedspec.load_spec(small.spec), dict.fromkeys(STAGES, 5000)
     usual = Estimator(tmp_path, spec).seconds(tasks, 1)
-    Estimator(tmp_path, spec).learn(ledger(spec, 100, slowness=3), jobs=1, local=False)
+    Estimator(tmp_path, spec).learn(totals(spec, 100, slowness=3), jobs=1, local=False)
     assert Estimator(tmp_path, spec).seconds(tasks, 1) == usual
 
 

@@ -13,7 +13,7 @@ from pycocotools import mask as rle
 
 import pedspec
 from pedspec.backend.codecs import decode_image
-from pedspec.engine.keys.recipe import recipe_for
+from pedspec.engine.keys.context import context_for
 from pedspec.model.figure import Figure
 from pedspec.model.layout import Layout
 from pedspec.placement.crowd import footprint_of
@@ -59,23 +59,23 @@ def made(tmp_path_factory):
     with workspace(folder, SPEC):
         foretold = pedspec.plan(folder / "spec.yaml").stages
         result = pedspec.compile(folder / "spec.yaml", folder / "out", jobs=2)
-        recipe = recipe_for(pedspec.load_spec(folder / "spec.yaml"))
+        context = context_for(pedspec.load_spec(folder / "spec.yaml"))
     dataset = pedspec.open_dataset(folder / "out")
     return SimpleNamespace(
         root=folder / "out",
         foretold=foretold,
         result=result,
-        recipe=recipe,
-        plans={frame.number: frame for split in make_plan(recipe.spec).splits for frame in split.with_copies()},
+        context=context,
+        plans={frame.number: frame for split in make_plan(context.spec).splits for frame in split.with_copies()},
         copies={frame.variant and frame.variant.value: frame for frame in dataset.frames("train")},
         clip=list(dataset.frames("val"))[:8],
     )
 
 
 def posed(made, frame):
-    plan, store = made.plans[frame.number], made.recipe.store
-    scene = msgspec.msgpack.decode(store.get(made.recipe.frame(plan).scene), type=Layout)
-    actors = [Actor(Figure.from_bytes(store.get(made.recipe.asset(one))), "") for one in plan.people]
+    plan, store = made.plans[frame.number], made.context.store
+    scene = msgspec.msgpack.decode(store.get(made.context.frame(plan).scene), type=Layout)
+    actors = [Actor(Figure.from_bytes(store.get(made.context.asset(one))), "") for one in plan.people]
     return scene, list(map(stand, actors, scene.placements))
 
 
@@ -224,11 +224,11 @@ def test_bdd100k_and_coco_give_each_person_one_id_through_a_clip(made):
 
 
 def test_copies_and_clips_are_the_same_bytes_from_one_worker_and_a_partly_emptied_cache(made, monkeypatch, tmp_path):
-    cache = made.recipe.store.root
+    cache = made.context.store.root
     monkeypatch.setenv("PEDSPEC_CACHE", str(cache))
     by_products = list(cache.rglob("*-film*"))
     assert len(by_products) == 2
-    lost = [address for number in (150_000_000, 100_005) for address in made.recipe.frame(made.plans[number]).all()]
+    lost = [address for number in (150_000_000, 100_005) for address in made.context.frame(made.plans[number]).all()]
     for path in (*by_products, *(path for address in lost for path in cache.rglob(f"{address.key}*"))):
         path.unlink()
     result = pedspec.compile(made.root.parent / "spec.yaml", tmp_path / "out", jobs=1)

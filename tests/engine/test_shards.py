@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 import pedspec
-from pedspec.engine.keys.recipe import recipe_for
+from pedspec.engine.keys.context import context_for
 from pedspec.engine.run import executor
 from pedspec.engine.run.shards import Shard, require_device_of_shards, settle_device_of_shards
 from pedspec.errors import PedspecError
@@ -87,14 +87,14 @@ def test_slurm_example_leaves_only_the_export_even_to_another_machine(small, tmp
 
 def test_first_shard_decides_the_device_for_the_others_and_the_last_compile(plan, tmp_path, monkeypatch):
     monkeypatch.setenv("PEDSPEC_CACHE", str(tmp_path))
-    settle_device_of_shards(recipe_for(plan.spec), "camera", "A100")
-    recipe = recipe_for(plan.spec)
-    assert recipe.devices == {"camera": "A100"}
-    for vet in (settle_device_of_shards, require_device_of_shards):
+    settle_device_of_shards(context_for(plan.spec), "camera", "A100")
+    context = context_for(plan.spec)
+    assert context.devices == {"camera": "A100"}
+    for check_device in (settle_device_of_shards, require_device_of_shards):
         with pytest.raises(PedspecError, match=r"on A100, .* this machine has llvmpipe") as raised:
-            vet(recipe, "camera", "llvmpipe")
+            check_device(context, "camera", "llvmpipe")
     (tmp_path / str(raised.value).partition("delete ")[2]).unlink()
-    require_device_of_shards(recipe, "camera", "llvmpipe")
+    require_device_of_shards(context, "camera", "llvmpipe")
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,15 @@
 import pytest
 
-from pedspec.engine.cache.files import Address, Store
+from pedspec.engine.cache.store import Address, Store
 
-ADDRESS = Address("scene", "shelf", "abc")
+ADDRESS = Address("scene", "bucket", "abc")
 
 
 def test_result_comes_back_as_it_was_put(tmp_path):
     store = Store(tmp_path)
     assert store.get(ADDRESS) is None
     store.put(ADDRESS, b"result")
-    assert (store.get(ADDRESS), store.keys("scene", "shelf")) == (b"result", {"abc"})
+    assert (store.get(ADDRESS), store.keys("scene", "bucket")) == (b"result", {"abc"})
 
 
 @pytest.mark.parametrize("damage", [lambda entry: b"", lambda entry: entry[:-1], lambda entry: entry[:-1] + b"?"])

@@ -11,8 +11,8 @@ import pytest
 
 import pedspec
 from pedspec.engine.keys import versions
+from pedspec.engine.keys.context import context_for
 from pedspec.engine.keys.provenance import provenance
-from pedspec.engine.keys.recipe import recipe_for
 from pedspec.model.stages import SHARED_CODE, STAGES
 from tests.compiling import SMALL_SPEC
 
@@ -129,10 +129,10 @@ def test_a_change_of_light_reruns_the_pictures_and_no_layout_or_scan(spec, tmp_p
     copy = shutil.copytree(PACKAGE, tmp_path / "pedspec")
     script = """
 import pedspec
-from pedspec.engine.keys.recipe import recipe_for
+from pedspec.engine.keys.context import context_for
 from pedspec.planner.plan import make_plan
 spec = pedspec.load_spec("spec.yaml")
-print(*(f"{at.stage}:{at.key}" for at in recipe_for(spec).frame(next(make_plan(spec).splits[0].frames_in())).all()))
+print(*(f"{at.stage}:{at.key}" for at in context_for(spec).frame(next(make_plan(spec).splits[0].frames_in())).all()))
 """
 
     def keys():
@@ -150,7 +150,7 @@ print(*(f"{at.stage}:{at.key}" for at in recipe_for(spec).frame(next(make_plan(s
 )
 def test_a_librarys_version_is_in_the_keys_and_in_the_lock(spec, monkeypatch, module, stage):
     loaded, real = pedspec.load_spec(spec), versions._library_version
-    before = recipe_for(loaded)
+    before = context_for(loaded)
     assert provenance(before, ()).libraries[module].startswith(__import__(module).__version__)
     monkeypatch.setattr(versions, "_library_version", lambda name: "0" if name == module else real(name))
-    assert recipe_for(loaded).versions[stage] != before.versions[stage]
+    assert context_for(loaded).versions[stage] != before.versions[stage]

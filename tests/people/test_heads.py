@@ -12,7 +12,7 @@ from pedspec.backend import registry
 from pedspec.backend.face_tone import skin_tone
 from pedspec.backend.heads import checked_figure
 from pedspec.backend.protocols import Face, Reject
-from pedspec.engine.keys.recipe import recipe_for
+from pedspec.engine.keys.context import context_for
 from pedspec.engine.tasks.people import make_faces
 from pedspec.errors import InputError
 from pedspec.people.head_check import head_faults
@@ -99,14 +99,14 @@ def test_the_report_shows_a_head_that_a_compile_rejected_even_after_the_record_i
     small, warm_cache, painter, tmp_path, monkeypatch
 ):
     spec = load_spec(small.spec)
-    recipe, person = recipe_for(spec), make_plan(spec).splits[0].identities[0]
+    context, person = context_for(spec), make_plan(spec).splits[0].identities[0]
     upside_down = SimpleNamespace(faces=lambda people: [Face(painter.faces(people)[0].texture[::-1].copy())])
-    for address in (recipe.texture(person), recipe.head_rejects(person)):
+    for address in (context.texture(person), context.head_rejects(person)):
         (record,) = warm_cache.rglob(address.key)
         record.unlink()
     with monkeypatch.context() as patch:
-        patch.setattr("pedspec.engine.tasks.people.pixel_backend", lambda recipe, kind: upside_down)
-        make_faces(recipe, [person])
+        patch.setattr("pedspec.engine.tasks.people.pixel_backend", lambda context, kind: upside_down)
+        make_faces(context, [person])
     pedspec.compile(small.spec, tmp_path / "out", jobs=1)
     assert f"<b>{person.id}</b> {OUT_OF_PLACE}" in (tmp_path / "out" / "report.html").read_text()
     assert "Rejected faces" not in (small.dataset / "report.html").read_text()

@@ -1,7 +1,7 @@
 import pytest
 
 import pedspec
-from pedspec.engine.keys.recipe import recipe_for
+from pedspec.engine.keys.context import context_for
 from pedspec.model.figure import Figure
 from pedspec.placement.layout import Actor
 from pedspec.planner.plan import make_plan
@@ -11,9 +11,9 @@ from pedspec.planner.plan import make_plan
 def figures(small):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PEDSPEC_CACHE", str(small.cache))
-        recipe = recipe_for(pedspec.load_spec(small.spec))
-    people = make_plan(recipe.spec).splits[0].identities
-    return [Actor(Figure.from_bytes(recipe.store.get(recipe.asset(person))), person.id) for person in people]
+        context = context_for(pedspec.load_spec(small.spec))
+    people = make_plan(context.spec).splits[0].identities
+    return [Actor(Figure.from_bytes(context.store.get(context.asset(person))), person.id) for person in people]
 
 
 @pytest.fixture

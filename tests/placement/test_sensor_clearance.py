@@ -7,7 +7,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import pedspec
-from pedspec.engine.keys.recipe import recipe_for
+from pedspec.engine.keys.context import context_for
 from pedspec.placement.arrange import arrange, pose_layout
 from pedspec.placement.motion import layout_at, plan_motion
 from pedspec.planner.plan import make_plan
@@ -92,6 +92,6 @@ def test_nothing_meets_a_sensor_at_any_moment_of_a_clip(planned):
 def test_only_a_sensor_off_the_car_lays_the_street_out_anew(small, position, same):
     def key(*overrides):
         spec = pedspec.load_spec(small.spec, overrides)
-        return recipe_for(spec).frame(next(make_plan(spec).splits[0].frames_in())).scene
+        return context_for(spec).frame(next(make_plan(spec).splits[0].frames_in())).scene
 
     assert (key() == key(f"rig.lidars.top.position={position}")) == same

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import pedspec
 from pedspec.backend.looks import LOOKS, look_of
-from pedspec.engine.keys.recipe import recipe_for
+from pedspec.engine.keys.context import context_for
 from pedspec.people.gait import ACTIVITIES
 from pedspec.planner.graph import task_graph
 from pedspec.planner.plan import make_plan
@@ -136,10 +136,10 @@ def test_looks_add_figures_but_no_identities_or_faces(plan):
     plain, dressed = plan(), plan(quotas(LOOK))
     for before, after in zip(plain.splits[0].frames_in(), dressed.splits[0].frames_in(), strict=True):
         assert before.people == tuple(replace(person, look=()) for person in after.people)
-    recipe, graph = recipe_for(dressed.spec), task_graph(dressed)
+    context, graph = context_for(dressed.spec), task_graph(dressed)
     people = {person for split in dressed.splits for frame in split.frames_in() for person in frame.people}
-    assert graph.tasks("texture") == len(set(map(recipe.texture, people))) == task_graph(plain).tasks("texture")
-    assert graph.tasks("asset") == len(set(map(recipe.asset, people))) > graph.tasks("texture")
+    assert graph.tasks("texture") == len(set(map(context.texture, people))) == task_graph(plain).tasks("texture")
+    assert graph.tasks("asset") == len(set(map(context.asset, people))) > graph.tasks("texture")
     assert len({(person.id, *look_of(person).values()) for person in people}) == len(people)
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import pedspec
 from pedspec.engine.changes.reruns import reruns
-from pedspec.engine.keys.recipe import recipe_for
+from pedspec.engine.keys.context import context_for
 from pedspec.planner.graph import task_graph
 from pedspec.planner.plan import make_plan
 
@@ -32,15 +32,15 @@ def frames(plan):
     return {frame.number: frame for split in plan.splits for frame in split.with_copies()}
 
 
-def tasks(plan, recipe):
+def tasks(plan, context):
     people = [person for frame in frames(plan).values() for person in frame.people]
-    made = (address for frame in frames(plan).values() for address in recipe.frame(frame).all())
-    return {*map(recipe.texture, people), *map(recipe.asset, people), *made}
+    made = (address for frame in frames(plan).values() for address in context.frame(frame).all())
+    return {*map(context.texture, people), *map(context.asset, people), *made}
 
 
 def test_the_graph_counts_every_task_once(path):
     plan = make_plan(pedspec.load_spec(path))
-    counted, graph = Counter(address.stage for address in tasks(plan, recipe_for(plan.spec))), task_graph(plan)
+    counted, graph = Counter(address.stage for address in tasks(plan, context_for(plan.spec))), task_graph(plan)
     assert counted == {stage: graph.tasks(stage) for stage in graph.stages if stage != "export"}
     assert graph.tasks("export") == len(frames(plan)) > 16
 
@@ -92,7 +92,7 @@ OVERRIDES = [
 @given(st.lists(st.sampled_from(OVERRIDES), min_size=1, max_size=2))
 def test_diff_foretells_the_tasks_of_copies_and_clips(path, overrides):
     specs = pedspec.load_spec(path), pedspec.load_spec(path, overrides)
-    before, after = ((make_plan(spec), recipe_for(spec)) for spec in specs)
+    before, after = ((make_plan(spec), context_for(spec)) for spec in specs)
     stages, _ = reruns(*before, *after)
     new = Counter(address.stage for address in tasks(*after) - tasks(*before))
     assert {stage: count.run for stage, count in stages.items() if count.run} == new

@@ -14,7 +14,7 @@ import pytest
 import pedspec
 from pedspec.backend.contract.base import Contract
 from pedspec.backend.executor import Executor, Needs, worker_environment
-from pedspec.engine.keys.recipe import Recipe, recipe_for
+from pedspec.engine.keys.context import TaskContext, context_for
 from pedspec.engine.run.executor import choose_executor
 from pedspec.errors import PedspecError
 
@@ -32,17 +32,17 @@ class WorkersContract:
 
     @pytest.fixture(scope="class")
     @classmethod
-    def recipe(cls, tmp_path_factory: pytest.TempPathFactory) -> Recipe:
+    def context(cls, tmp_path_factory: pytest.TempPathFactory) -> TaskContext:
         spec = tmp_path_factory.mktemp("executor") / "spec.yaml"
         spec.write_text(_SPEC, "utf-8")
-        return recipe_for(pedspec.load_spec(spec))
+        return context_for(pedspec.load_spec(spec))
 
     @pytest.fixture(scope="class")
     @classmethod
-    def executor(cls, recipe: Recipe) -> Iterator[Executor]:
+    def executor(cls, context: TaskContext) -> Iterator[Executor]:
         before = dict(os.environ), signal.getsignal(signal.SIGTERM)
         with closing(choose_executor(cls.executor_name(), None, _JOBS)) as executor:
-            executor.staff(recipe, Needs())
+            executor.configure(context, Needs())
             executor.submit("os:getpid").result(_SECONDS)
             assert (dict(os.environ), signal.getsignal(signal.SIGTERM)) == before, "it changed the user's program"
             yield executor
@@ -66,8 +66,8 @@ class WorkersContract:
             failing.result(_SECONDS)
         assert other.result(_SECONDS) == 7
 
-    def test_a_new_stage_and_closing_end_even_a_busy_worker(self, executor: Executor, recipe: Recipe) -> None:
-        for end in (lambda: executor.staff(recipe, Needs()), executor.close):
+    def test_a_new_stage_and_closing_end_even_a_busy_worker(self, executor: Executor, context: TaskContext) -> None:
+        for end in (lambda: executor.configure(context, Needs()), executor.close):
             worker = psutil.Process(executor.submit("os:getpid").result(_SECONDS))
             for _ in range(_JOBS):
                 executor.submit("time:sleep", 2 * _SECONDS)

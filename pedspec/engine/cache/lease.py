@@ -13,9 +13,9 @@ from typing import TypeVar
 import filelock
 
 from pedspec.backend.cache import cannot_write, discard
-from pedspec.engine.cache.holdings import RUNNING, holdings, trim
-from pedspec.engine.cache.upkeep import read_limit
-from pedspec.engine.costs.ledger import Ledger
+from pedspec.engine.cache.api import read_limit
+from pedspec.engine.cache.entries import RUNNING, cache_entries, trim
+from pedspec.engine.costs.totals import CostTotals
 
 T = TypeVar("T")
 
@@ -26,14 +26,14 @@ _CLOCK_TICK_NS = 10_000_000  # by which a file's date may lag
 class Lease:
     """Results are made again if they vanish, so a lease only saves work: nothing goes wrong if it misses one."""
 
-    def __init__(self, root: Path, ledger: Ledger) -> None:
-        """`ledger` tells what the compile has added."""
-        self._root, self._ledger = root, ledger
+    def __init__(self, root: Path, totals: CostTotals) -> None:
+        """`totals` tells what the compile has added."""
+        self._root, self._totals = root, totals
         self._limit = read_limit(root)
         self._marker: Path | None = None  # its name says since when people are needed, and its date the same of frames
         self._lead_ns = 0  # of the dates that files get: a file server has its own clock
         self._used = False
-        self._due = 0.0  # the size of the ledger at which to measure again
+        self._due = 0.0  # the size in `totals` at which to measure again
 
     @contextmanager
     def held(self) -> Iterator[None]:
@@ -66,11 +66,11 @@ class Lease:
             while self._marker and len(passed_ns) > ahead():
                 with suppress(OSError):
                     os.utime(self._marker, ns=(since_ns := passed_ns.popleft(), since_ns))
-            if self._limit and self._ledger.size > self._due:
+            if self._limit and self._totals.size > self._due:
                 self._make_room(self._limit)
 
     def _make_room(self, limit: int) -> None:
-        room = limit - sum(holding.size for holding in holdings(self._root))
+        room = limit - sum(entry.size for entry in cache_entries(self._root))
         if room < 0:
             room += trim(self._root, limit * (1 - _SLACK))
-        self._due = self._ledger.size + (room if 0 < room < limit * _SLACK else limit * _SLACK)
+        self._due = self._totals.size + (room if 0 < room < limit * _SLACK else limit * _SLACK)

@@ -6,14 +6,14 @@ from itertools import chain
 import numpy as np
 
 from pedspec.dataset.diff.model import Rerun
-from pedspec.engine.cache.files import Address
-from pedspec.engine.keys.recipe import Recipe
+from pedspec.engine.cache.store import Address
+from pedspec.engine.keys.context import TaskContext
 from pedspec.model.arrays import Bools, Ints
 from pedspec.model.split_plan import Plan, SplitPlan
 from pedspec.planner.graph import task_graph
 
 
-def reruns(before: Plan, old: Recipe, after: Plan, new: Recipe) -> tuple[dict[str, Rerun], int]:
+def reruns(before: Plan, old: TaskContext, after: Plan, new: TaskContext) -> tuple[dict[str, Rerun], int]:
     """By stage, except `export`; and the frames that have a task to run.
 
     Frames that differ in the same way rerun the same stages, so the keys of one frame speak for all its like.
@@ -24,10 +24,10 @@ def reruns(before: Plan, old: Recipe, after: Plan, new: Recipe) -> tuple[dict[st
     for split in after.splits:
         samples: list[tuple[int, int, list[Address]]] = []  # a frame, how many are like it, and what is cached of it
         shared = 0
-        if twin := earlier.get(split.name):
-            shared = min(split.frames, twin.frames)
-            kinds = _kinds(split.likeness(twin), split.altered[:, :shared], twin.altered[:, :shared])
-            samples = [(at, count, list(chain(*_frames(twin, old, at)))) for at, count in kinds]
+        if previous := earlier.get(split.name):
+            shared = min(split.frames, previous.frames)
+            kinds = _kinds(split.likeness(previous), split.altered[:, :shared], previous.altered[:, :shared])
+            samples = [(at, count, list(chain(*_frames(previous, old, at)))) for at, count in kinds]
         added = _kinds(np.zeros(split.frames - shared, np.int64), split.altered[:, shared:])
         samples += [(shared + at, count, []) for at, count in added]
         for index, count, cached in samples:
@@ -40,9 +40,9 @@ def reruns(before: Plan, old: Recipe, after: Plan, new: Recipe) -> tuple[dict[st
     return {stage: Rerun(missing[stage], graph.tasks(stage) - missing[stage]) for stage in graph.stages}, frames
 
 
-def _people(plan: Plan, recipe: Recipe) -> set[Address]:
+def _people(plan: Plan, context: TaskContext) -> set[Address]:
     identities = [identity for split in plan.splits for identity in split.everyone]
-    return {*map(recipe.texture, identities), *map(recipe.asset, identities)}
+    return {*map(context.texture, identities), *map(context.asset, identities)}
 
 
 def _kinds(likeness: Ints, *altered: Bools) -> list[tuple[int, int]]:
@@ -53,6 +53,6 @@ def _kinds(likeness: Ints, *altered: Bools) -> list[tuple[int, int]]:
     return list(zip(firsts.tolist(), counts.tolist(), strict=True))
 
 
-def _frames(split: SplitPlan, recipe: Recipe, index: int) -> list[list[Address]]:
+def _frames(split: SplitPlan, context: TaskContext, index: int) -> list[list[Address]]:
     """Of a frame, and of each of its copies."""
-    return [recipe.frame(frame).all() for frame in split.with_copies(index, index + 1)]
+    return [context.frame(frame).all() for frame in split.with_copies(index, index + 1)]

@@ -10,8 +10,8 @@ from pedspec.dataset.diff.keys import changed_keys
 from pedspec.dataset.diff.model import Difference, KeyChange, QuotaChange, Rerun, Sizes, split_sizes
 from pedspec.dataset.lock import LOCK
 from pedspec.engine.changes.reruns import reruns
+from pedspec.engine.keys.context import TaskContext, context_for
 from pedspec.engine.keys.provenance import provenance
-from pedspec.engine.keys.recipe import Recipe, recipe_for
 from pedspec.model.dataset import Lock
 from pedspec.model.digest import digest
 from pedspec.model.spec import SYNTHETIC, Spec
@@ -26,35 +26,35 @@ from pedspec.spec.tree import Node
 @dataclass(frozen=True)
 class Version:
     path: Path
-    recipe: Recipe
+    context: TaskContext
     inputs: Inputs
     typed: Node | None  # None for a lock
 
 
 def from_spec(path: Path) -> Version:
-    recipe = recipe_for(load_spec(path))
-    return Version(path, recipe, Inputs.present(provenance(recipe, ())), Layers(Problems()).spec(path, ()))
+    context = context_for(load_spec(path))
+    return Version(path, context, Inputs.present(provenance(context, ())), Layers(Problems()).spec(path, ()))
 
 
 def from_lock(path: Path, lock: Lock, beside: Path) -> Version:
     """The lock's paths are taken as relative to the spec `beside`, since it does not say where its own spec was."""
-    recipe = recipe_for(load_resolved(lock.spec, beside.parent / LOCK))
+    context = context_for(load_resolved(lock.spec, beside.parent / LOCK))
     inputs = Inputs.locked(lock)
     # What has changed here since then gave that dataset other task keys than its spec has now.
     stale = {
         stage: change
-        for change in changed_inputs(inputs, Inputs.present(provenance(recipe, ())))
+        for change in changed_inputs(inputs, Inputs.present(provenance(context, ())))
         for stage in change.stages
     }
     versions = {
         stage: digest(stage, stale[stage].before) if stage in stale else version
-        for stage, version in recipe.versions.items()
+        for stage, version in context.versions.items()
     }
-    return Version(path, replace(recipe, versions=versions), inputs, None)
+    return Version(path, replace(context, versions=versions), inputs, None)
 
 
 def compare_specs(before: Version, after: Version) -> Difference:
-    old, new = before.recipe, after.recipe
+    old, new = before.context, after.context
     typed = (before.typed, after.typed) if before.typed and after.typed else None
     keys, derived = changed_keys(old.spec.resolved, new.spec.resolved, typed)
     keys = [key for key in keys if not _same_place(key, before.path.parent, after.path.parent)]

@@ -9,12 +9,12 @@ from rich.filesize import decimal
 
 from pedspec.dataset.lock import read_lock
 from pedspec.dataset.manifest import read_manifest
-from pedspec.engine.cache.files import existing
-from pedspec.engine.cache.holdings import holdings
-from pedspec.engine.cache.upkeep import read_limit
+from pedspec.engine.cache.api import read_limit
+from pedspec.engine.cache.entries import cache_entries
+from pedspec.engine.cache.store import existing
 from pedspec.engine.costs.estimate import Estimator
+from pedspec.engine.keys.context import TaskContext
 from pedspec.engine.keys.inventory import take_inventory
-from pedspec.engine.keys.recipe import Recipe
 from pedspec.errors import PedspecError
 from pedspec.model.spec import SYNTHETIC
 from pedspec.model.split_plan import Plan
@@ -24,9 +24,9 @@ from pedspec.planner.mix import Draw
 _SAMPLED = 200  # frames of a split, whose files are looked for in the output
 
 
-def require_room(recipe: Recipe, plan: Plan, draws: Sequence[Draw], output: Path | None) -> None:
+def require_room(context: TaskContext, plan: Plan, draws: Sequence[Draw], output: Path | None) -> None:
     """For the results that the cache lacks, and for the files that the output lacks. A shard has no output."""
-    cache, graph, estimator = recipe.store.root, task_graph(plan), Estimator(recipe.store.root, plan.spec)
+    cache, graph, estimator = context.store.root, task_graph(plan), Estimator(context.store.root, plan.spec)
     tasks: dict[str, int] = {stage: graph.tasks(stage) for stage in graph.stages}
     real = sum(draw.size_bytes(plan.spec.exports) for draw in draws)
     dataset = estimator.dataset_bytes(tasks) + real if output else 0
@@ -39,12 +39,12 @@ def require_room(recipe: Recipe, plan: Plan, draws: Sequence[Draw], output: Path
     # What is there already takes a look at every frame, so it is counted only where it could matter.
     if not _shortage(cache, estimator.cache_bytes(tasks), output, dataset):
         return
-    cached = take_inventory(recipe, plan).cached
+    cached = take_inventory(context, plan).cached
     added = estimator.cache_bytes({stage: count - cached[stage] for stage, count in tasks.items()})
     if limit:
-        added = min(added, max(limit - sum(holding.size for holding in holdings(cache)), 0))
+        added = min(added, max(limit - sum(entry.size for entry in cache_entries(cache)), 0))
     if output:
-        kept, kept_real = _already_written(recipe, plan, output)
+        kept, kept_real = _already_written(context, plan, output)
         dataset = estimator.dataset_bytes(tasks, kept) + max(real - kept_real, 0)
     if problem := _shortage(cache, added, output, dataset):
         raise PedspecError(problem)
@@ -65,20 +65,20 @@ def _shortage(cache: Path, added: int, output: Path | None, dataset: int) -> str
     return "\n".join(problems)
 
 
-def _already_written(recipe: Recipe, plan: Plan, output: Path) -> tuple[dict[str, float], int]:
+def _already_written(context: TaskContext, plan: Plan, output: Path) -> tuple[dict[str, float], int]:
     """By stage, the share of the plan's files that the output holds; and the bytes of its real frames."""
     lock, _ = read_lock(output)
     if lock is None:
         return {}, 0
     # A cache that has been deleted no longer knows the devices, which are part of a picture's key.
     used = {backend.kind: backend.device for backend in lock.backends if backend.device}
-    recipe = replace(recipe, devices={**used, **recipe.devices})
+    context = replace(context, devices={**used, **context.devices})
     sample: dict[str, tuple[str, int]] = {}  # by key: its stage, and how many frames it stands for
     for split in plan.splits:
         step = max(split.frames // _SAMPLED, 1)
         for index in range(step // 2, split.frames, step):
             for frame in split.with_copies(index, index + 1):
-                sample |= {at.key: (at.stage, step) for at in recipe.frame(frame).all()}
+                sample |= {at.key: (at.stage, step) for at in context.frame(frame).all()}
     found, real = set[str](), 0
     for entry in read_manifest(output):
         copied = {file.key.partition("-")[0]: file.size for file in entry.files if file.key}

@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 
 from pedspec.backend.cache import read_checked, write_checked
-from pedspec.engine.costs.ledger import Ledger
+from pedspec.engine.costs.totals import CostTotals
 from pedspec.engine.costs.workload import Terms, face_prices, people_a_frame, prices, task_bytes, task_seconds
 from pedspec.engine.keys.devices import machine_folder
 from pedspec.errors import PedspecError
@@ -22,13 +22,13 @@ from pedspec.model.stages import FRAME_STAGES, PEOPLE_STAGES
 _STAGES = (*PEOPLE_STAGES, *FRAME_STAGES)
 _CPU_STAGES = ("asset", "scene", "lidar", "labels")  # they tell how fast this machine is, whatever its GPU
 _REMEMBERED = 12  # compiles
-_FADING = 0.7  # the weight of a compile, against the one after it
-_LITTLE_DOUBT = 0.05
+_DECAY = 0.7  # the weight of a compile, against the one after it
+_WEAK_PRIOR = 0.05
 _SHOWN_IN_REPORT = 8
 
 
 @dataclass(frozen=True)
-class _Lesson:
+class _Measurement:
     """What one compile measured of one thing."""
 
     terms: Terms  # as they were expected
@@ -51,8 +51,8 @@ class Estimator:
     def __init__(self, cache: Path, spec: Spec) -> None:
         self._spec, self._path = spec, machine_folder(cache) / f"lessons-{digest(prices())}.msgpack"
         stored = read_checked(self._path)
-        self._lessons = defaultdict[str, list[_Lesson]](list)  # by topic, the newest first
-        self._lessons |= msgspec.msgpack.decode(stored, type=dict[str, list[_Lesson]]) if stored else {}
+        self._history = defaultdict[str, list[_Measurement]](list)  # by key, the newest first
+        self._history |= msgspec.msgpack.decode(stored, type=dict[str, list[_Measurement]]) if stored else {}
 
     def cache_bytes(self, tasks: Mapping[str, int]) -> int:
         return round(sum(self._bytes(stage) * tasks.get(stage, 0) for stage in _STAGES))
@@ -82,33 +82,35 @@ class Estimator:
     def seconds(self, tasks: Mapping[str, int], jobs: int, real_bytes: int = 0) -> float:
         """From the start of the command to its end."""
         terms = self._phases(tasks, jobs, {})
-        total = sum(terms.values()) * _correction(self._lessons["whole"], terms, 1, doubt=1)
+        total = sum(terms.values()) * _correction(self._history["whole"], terms, 1, prior_weight=1)
         alone = prices()["start"]["command"] + prices()["export"]["real_megabyte"] * real_bytes / 1e6
         return total + alone * self._slowness()
 
-    def learn(self, ledger: Ledger, jobs: int, local: bool, frames: int = 0, seconds: float = 0) -> None:
+    def learn(self, totals: CostTotals, jobs: int, local: bool, frames: int = 0, seconds: float = 0) -> None:
         """Times count only if the workers were `local`. A compile also gives its `frames`, and its `seconds` in all."""
         # A machine's first compile also prepares the base body, and reads every library from a cold disk.
-        seasoned, crowding = bool(self._lessons), max(jobs / usable_cores(), 1)
+        has_compiled, crowding = bool(self._history), max(jobs / usable_cores(), 1)
         each = {}
-        for stage, count in ledger.tasks.items():
-            self._note(self._topic("bytes", stage), task_bytes(self._spec, stage), ledger.sizes[stage] / count, count)
+        for stage, count in totals.tasks.items():
+            self._note(
+                self._history_key("bytes", stage), task_bytes(self._spec, stage), totals.sizes[stage] / count, count
+            )
             if local and (warm := count - jobs) > 0:  # each worker's first task is its warm-up
-                each[stage] = (ledger.seconds[stage] - sum(ledger.first[stage][:jobs])) / warm / crowding
+                each[stage] = (totals.seconds[stage] - sum(totals.first[stage][:jobs])) / warm / crowding
                 expected = task_seconds(self._spec, stage, warm / jobs)
-                self._note(self._topic("seconds", stage), expected, each[stage], warm)
-        if seasoned and local and frames:
-            terms = self._phases({**ledger.tasks, "export": frames}, jobs, each)
+                self._note(self._history_key("seconds", stage), expected, each[stage], warm)
+        if has_compiled and local and frames:
+            terms = self._phases({**totals.tasks, "export": frames}, jobs, each)
             total = sum(terms.values())
             self._note("whole", terms, min(max(seconds, total / 2), total * 2), frames)
         with suppress(PedspecError):  # the dataset is finished, even if the cache's disk is now full
-            write_checked(self._path, msgspec.msgpack.encode(self._lessons))
+            write_checked(self._path, msgspec.msgpack.encode(self._history))
 
     def _phases(self, tasks: Mapping[str, int], jobs: int, measured: Mapping[str, float]) -> Terms:
         """Seconds on the clock. `measured` is a stage's mean task, where a compile has just shown it."""
         spec, cores, slowness, start = self._spec, usable_cores(), self._slowness(), prices()["start"]
         sensors = {"camera": spec.rig.cameras, "lidar": spec.rig.lidars, "dense": spec.rig.cameras}
-        staged = max(tasks.get(stage, 0) / max(len(sensors.get(stage, ())), 1) for stage in FRAME_STAGES)
+        built = max(tasks.get(stage, 0) / max(len(sensors.get(stage, ())), 1) for stage in FRAME_STAGES)
 
         def work(stages: Sequence[str]) -> float:
             return sum(
@@ -118,23 +120,23 @@ class Estimator:
             )
 
         people, frames = work(PEOPLE_STAGES), work(FRAME_STAGES)
-        frames += (staged - tasks.get("scene", 0)) * self._seconds("scene", staged / jobs) * prices()["restaging"]
-        frames += staged * prices()["frame"] * slowness
-        workers = bool(people) * (start["people"] + face_prices(spec)["start"]) + bool(staged) * start["frames"]
+        frames += (built - tasks.get("scene", 0)) * self._seconds("scene", built / jobs) * prices()["restaging"]
+        frames += built * prices()["frame"] * slowness
+        workers = bool(people) * (start["people"] + face_prices(spec)["start"]) + bool(built) * start["frames"]
         workers += bool(tasks.get("camera")) * start["camera"]
         exported, export = tasks.get("export", 0), prices()["export"]
-        # Workers pack the frames, and the driver lists them, on a core of its own if one is left.
-        packing = exported * slowness * self._packing_seconds()
+        # Workers write the frames, and the driver lists them, on a core of its own if one is left.
+        writing = exported * slowness * self._writing_seconds()
         listing = exported * slowness * (export["listed_frame"] + export["listed_person"] * people_a_frame(spec))
-        sharing = min(jobs, cores, max(staged, 1))
-        working = frames / sharing + packing / min(jobs, cores)
+        sharing = min(jobs, cores, max(built, 1))
+        working = frames / sharing + writing / min(jobs, cores)
         return {
             "start": slowness * (workers * max(jobs / cores, 1) + start["driver"] + self._report_seconds(exported)),
             "people": people / min(jobs, cores),
             "frames": max(working + listing * (jobs >= cores) / cores, listing),
         }
 
-    def _packing_seconds(self) -> float:
+    def _writing_seconds(self) -> float:
         spec, table = self._spec, prices()["export"]
         counts = {"camera": len(spec.rig.cameras), "lidar": len(spec.rig.lidars), "dense": len(spec.dense_cameras)}
         converted = "kitti" in spec.exports and spec.image_format == "jpeg" and spec.rig.cameras
@@ -154,49 +156,54 @@ class Estimator:
     def _seconds(self, stage: str, tasks_a_worker: float) -> float:
         terms = task_seconds(self._spec, stage, tasks_a_worker)
         # A few tasks are a poor measure of a stage, but the only one where a GPU may run it.
-        lessons, doubt = self._lessons[self._topic("seconds", stage)], 0.3 if stage in _CPU_STAGES else _LITTLE_DOUBT
-        return sum(terms.values()) * _correction(lessons, terms, self._slowness(), doubt)
+        history, prior_weight = (
+            self._history[self._history_key("seconds", stage)],
+            0.3 if stage in _CPU_STAGES else _WEAK_PRIOR,
+        )
+        return sum(terms.values()) * _correction(history, terms, self._slowness(), prior_weight)
 
     def _bytes(self, stage: str) -> float:
         terms = task_bytes(self._spec, stage)
-        return sum(terms.values()) * _correction(self._lessons[self._topic("bytes", stage)], terms, 1)
+        return sum(terms.values()) * _correction(self._history[self._history_key("bytes", stage)], terms, 1)
 
     def _slowness(self) -> float:
         """Of this machine, against the one that the prices are from."""
         weighed = [
-            (lesson.ratio, sum(lesson.terms.values()) * _weight(lesson, age))
+            (measurement.ratio, sum(measurement.terms.values()) * _weight(measurement, age))
             for stage in _CPU_STAGES
-            for age, lesson in enumerate(self._lessons.get(self._topic("seconds", stage), ()))
+            for age, measurement in enumerate(self._history.get(self._history_key("seconds", stage), ()))
         ]
         return _geometric_mean(weighed) if weighed else 1
 
-    def _topic(self, measure: str, stage: str) -> str:
-        """Lessons carry over between a backend's options, but not to another device or model."""
+    def _history_key(self, measure: str, stage: str) -> str:
+        """Measurements carry over between a backend's options, but not to another device or model."""
         choice = {"texture": self._spec.textures, "camera": self._spec.render}.get(stage)
         backend = choice and (choice.backend, choice.options.get("device"), choice.options.get("model"))
         return f"{measure} {stage} {digest(backend)}"
 
-    def _note(self, topic: str, terms: Terms, measured: float, tasks: int) -> None:
+    def _note(self, key: str, terms: Terms, measured: float, tasks: int) -> None:
         if measured > 0 and (expected := sum(terms.values())):
-            self._lessons[topic] = [_Lesson(terms, measured / expected, tasks), *self._lessons[topic]][:_REMEMBERED]
+            self._history[key] = [_Measurement(terms, measured / expected, tasks), *self._history[key]][:_REMEMBERED]
 
 
-def _correction(lessons: Sequence[_Lesson], terms: Terms, usual: float, doubt: float = _LITTLE_DOUBT) -> float:
+def _correction(
+    history: Sequence[_Measurement], terms: Terms, usual: float, prior_weight: float = _WEAK_PRIOR
+) -> float:
     """Each compile counts by how recent and how large it was, and by how like this one in what took its time or room.
 
-    `usual` is the answer without any, and has the weight `doubt` among them.
+    `usual` is the answer without any, and has the weight `prior_weight` among them.
     """
-    weighed = [(usual, doubt)]
+    weighed = [(usual, prior_weight)]
     if total := sum(terms.values()):
-        for age, lesson in enumerate(lessons):
-            own = sum(lesson.terms.values())
-            unlike = sum(abs(part / total - lesson.terms.get(term, 0) / own) for term, part in terms.items())
-            weighed.append((lesson.ratio, _weight(lesson, age) / (0.2 + unlike) ** 2))
+        for age, measurement in enumerate(history):
+            own = sum(measurement.terms.values())
+            unlike = sum(abs(part / total - measurement.terms.get(term, 0) / own) for term, part in terms.items())
+            weighed.append((measurement.ratio, _weight(measurement, age) / (0.2 + unlike) ** 2))
     return _geometric_mean(weighed)
 
 
-def _weight(lesson: _Lesson, age: int) -> float:
-    return _FADING**age * lesson.tasks / (lesson.tasks + 10)
+def _weight(measurement: _Measurement, age: int) -> float:
+    return _DECAY**age * measurement.tasks / (measurement.tasks + 10)
 
 
 def _geometric_mean(weighed: Sequence[tuple[float, float]]) -> float:

@@ -9,7 +9,7 @@ import msgspec
 from pedspec.backend import registry
 from pedspec.backend.protocols import Reject
 from pedspec.dataset.lock import Provenance
-from pedspec.engine.keys.recipe import Recipe
+from pedspec.engine.keys.context import TaskContext
 from pedspec.engine.keys.versions import choices, code_versions, hash_tree, libraries, option_paths
 from pedspec.model.dataset import BackendRecord, InputRecord
 from pedspec.model.stages import STAGES
@@ -25,24 +25,24 @@ class _Terms:
 
 
 def provenance(
-    recipe: Recipe, rejects: Iterable[tuple[str, Reject]], sources: Iterable[InputRecord] = ()
+    context: TaskContext, rejects: Iterable[tuple[str, Reject]], sources: Iterable[InputRecord] = ()
 ) -> Provenance:
     backends, inputs = [], []
-    synthetic = any(split.frames for split in recipe.spec.splits)
-    for kind, choice in choices(recipe.spec).items() if synthetic else ():
+    synthetic = any(split.frames for split in context.spec.splits)
+    for kind, choice in choices(context.spec).items() if synthetic else ():
         backend = registry.find(kind, choice.backend)
-        ran_on = (recipe.devices.get(kind), libraries(backend.requires))
+        ran_on = (context.devices.get(kind), libraries(backend.requires))
         backends.append(BackendRecord(backend.name, kind, backend.version, backend.licence, *ran_on))
         for option, path in option_paths(backend, choice).items():
             terms = _terms(path / "model.json")
             name = f"{backend.name} {option} {path.name}"
             inputs.append(InputRecord(name, hash_tree(path), terms.licence, terms.commercial_use))
-    for asset in recipe.spec.assets if synthetic else ():
+    for asset in context.spec.assets if synthetic else ():
         inputs.append(InputRecord(f"{asset.kind} {asset.name}", fingerprint(asset), asset.licence, asset.commercial))
     # A calibration is a table of measurements, which puts nothing of anyone's work into a dataset.
-    inputs += [InputRecord(f"calibration {name}", sha256, "none", True) for name, sha256 in recipe.spec.calibrations]
+    inputs += [InputRecord(f"calibration {name}", sha256, "none", True) for name, sha256 in context.spec.calibrations]
     used = libraries(sorted({module for stage in STAGES.values() for module in stage.libraries}))
-    return Provenance(backends, [*inputs, *sources], rejects, code_versions(recipe.spec), used)
+    return Provenance(backends, [*inputs, *sources], rejects, code_versions(context.spec), used)
 
 
 def _terms(path: Path) -> _Terms:

@@ -21,7 +21,7 @@ from pedspec.backend import registry
 from pedspec.backend.cache import cache_root
 from pedspec.backend.executor import Executor, Needs, run_task, worker_environment
 from pedspec.backend.protocols import Setup
-from pedspec.engine.keys.recipe import Recipe
+from pedspec.engine.keys.context import TaskContext
 from pedspec.errors import PedspecError
 
 # loky would take a loaded model for a leak, print a warning, and start a new process that has to load it again.
@@ -37,7 +37,7 @@ class LocalExecutor:
         self._idle_s = idle_s
         self._pool: loky.ProcessPoolExecutor | None = None
 
-    def staff(self, recipe: Recipe, needs: Needs) -> None:
+    def configure(self, context: TaskContext, needs: Needs) -> None:
         self.close()
 
     def submit(self, task: str, *arguments: object) -> Future[Any]:

@@ -17,11 +17,11 @@ from pedspec.backend.executor import Executor, Needs
 from pedspec.backend.protocols import Reject
 from pedspec.dataset.write.dataset_writer import DatasetWriter
 from pedspec.dataset.write.frame_writer import WrittenFrame
-from pedspec.engine.cache.files import Address, require_writable
 from pedspec.engine.cache.lease import Lease
-from pedspec.engine.costs.ledger import Ledger
+from pedspec.engine.cache.store import Address, require_writable
+from pedspec.engine.costs.totals import CostTotals
+from pedspec.engine.keys.context import FrameAddresses, TaskContext, context_for
 from pedspec.engine.keys.devices import Machine
-from pedspec.engine.keys.recipe import FrameAddresses, Recipe, recipe_for
 from pedspec.engine.keys.versions import choices
 from pedspec.engine.run.executor import Pickled
 from pedspec.engine.tasks.exporting import Destination
@@ -34,7 +34,9 @@ from pedspec.model.plan import FramePlan
 from pedspec.model.progress import Progress
 from pedspec.model.spec import Spec
 
-Vet = Callable[[Recipe, str, str], None]  # given a stage and the device that the workers took for it, it may refuse
+DeviceCheck = Callable[
+    [TaskContext, str, str], None
+]  # given a stage and the device that the workers took for it, it may refuse
 
 _FACES_A_TASK = 32
 _FIGURES_A_TASK = 4
@@ -53,49 +55,49 @@ class _Wanted(NamedTuple):
 
 class Pipeline:
     def __init__(
-        self, spec: Spec, executor: Executor, progress: Progress | None = None, vet: Vet | None = None
+        self, spec: Spec, executor: Executor, progress: Progress | None = None, check_device: DeviceCheck | None = None
     ) -> None:
-        self.recipe = recipe_for(spec)
-        self._pickled = Pickled(self.recipe)
-        require_writable(self.recipe.store.root)
-        self.machine = Machine(self.recipe.store.root, spec)
-        self.ledger = Ledger()
-        self.lease = Lease(self.recipe.store.root, self.ledger)
+        self.context = context_for(spec)
+        self._pickled = Pickled(self.context)
+        require_writable(self.context.store.root)
+        self.machine = Machine(self.context.store.root, spec)
+        self.totals = CostTotals()
+        self.lease = Lease(self.context.store.root, self.totals)
         self._executor = executor
         self._progress: Progress = progress or (lambda *_: None)
-        self._vet: Vet = vet or (lambda *_: None)
+        self._check_device: DeviceCheck = check_device or (lambda *_: None)
 
     def confirm_device(self, stage: Kind) -> bool:
         """Ask a backend which device it takes; True if that changes any key. Every worker warms up meanwhile."""
         answers = [self._submit("backends.device", stage) for _ in range(self._executor.jobs)]
         device = result_of(answers[0])
-        self._vet(self.recipe, stage, device)
-        choice = choices(self.recipe.spec)[stage]
+        self._check_device(self.context, stage, device)
+        choice = choices(self.context.spec)[stage]
         if warning := registry.find(stage, choice.backend).device_warning(choice.options, device):
             logging.getLogger("pedspec").warning(warning)
-        if device == self.recipe.devices.get(stage):
+        if device == self.context.devices.get(stage):
             return False
         self.machine.note_device(stage, device)
-        self.recipe = replace(self.recipe, devices={**self.recipe.devices, stage: device})
-        self._pickled = Pickled(self.recipe)
+        self.context = replace(self.context, devices={**self.context.devices, stage: device})
+        self._pickled = Pickled(self.context)
         return True
 
     def make_people(self, *groups: Sequence[Identity], confirm: bool = False) -> None:
         """Group by group. With `confirm`, the texture backend is asked for its device even if nobody is lacking."""
-        self._staff("texture")
-        if self.recipe.spec.assets:
+        self._configure("texture")
+        if self.context.spec.assets:
             result_of(self._submit("people.check_assets"))
         if confirm:
             self.confirm_device("texture")
         for identities in groups:
             self._make_group(identities)
         # These workers may have loaded torch, which frame workers must not carry.
-        self._staff("camera")
+        self._configure("camera")
 
     def prepare(self, identities: Sequence[Identity]) -> None:
         """All that comes before frames with these people."""
         self.make_people(identities)
-        if self.recipe.spec.rig.cameras:
+        if self.context.spec.rig.cameras:
             self.confirm_device("camera")
 
     def stream(self, plans: Iterable[FramePlan]) -> Iterator[Frame[Array]]:
@@ -107,10 +109,10 @@ class Pipeline:
         while tasks:
             yield result_of(tasks.popleft())
 
-    def _staff(self, kind: Kind) -> None:
-        choice = choices(self.recipe.spec).get(kind)
+    def _configure(self, kind: Kind) -> None:
+        choice = choices(self.context.spec).get(kind)
         gpu = choice is not None and registry.find(kind, choice.backend).gpu and choice.options.get("device") != "cpu"
-        self._executor.staff(self.recipe, Needs(gpu=gpu))
+        self._executor.configure(self.context, Needs(gpu=gpu))
 
     def _submit(self, task: str, *arguments: object) -> Future[Any]:
         with _deaths_as_message():  # a worker may have died while the driver was exporting
@@ -119,21 +121,21 @@ class Pipeline:
     def _make_group(self, identities: Sequence[Identity]) -> None:
         def lacking(address: Callable[[Identity], Address]) -> list[Identity]:
             wanted = {address(identity): identity for identity in identities}  # people may share a face
-            return [identity for at, identity in wanted.items() if not self.recipe.store.has(at)]
+            return [identity for at, identity in wanted.items() if not self.context.store.has(at)]
 
         # A figure whose head fails draws another face, so the device matters to it too.
-        if lacking(self.recipe.texture) or lacking(self.recipe.asset):
+        if lacking(self.context.texture) or lacking(self.context.asset):
             self._progress("faces", 0, None)
             self.confirm_device("texture")
-            self._run_batches("faces", "people.make_faces", lacking(self.recipe.texture), _FACES_A_TASK)
-        if missing := lacking(self.recipe.asset):
+            self._run_batches("faces", "people.make_faces", lacking(self.context.texture), _FACES_A_TASK)
+        if missing := lacking(self.context.asset):
             self._progress("base body (slow once a machine)", 0, None)
             result_of(self._submit("people.prepare_bodies"))
             self._progress("base body (slow once a machine)", 1, 1)
             self._run_batches("pedestrians", "people.make_figures", missing, _FIGURES_A_TASK)
 
     def is_finished(self, frame: FrameAddresses) -> bool:
-        return all(map(self.recipe.store.has, frame.all()))
+        return all(map(self.context.store.has, frame.all()))
 
     def frames(self, plans: Iterable[FramePlan], unfinished: int) -> Iterator[Frame]:
         return (self._frame(*made) for made in self.lease.along(self.make_frames(plans, unfinished), self._ahead))
@@ -144,7 +146,7 @@ class Pipeline:
             return None if frame.finished else self._submit("cache_frame", frame.plan)
 
         for [frame], costs in self._in_order(([each] for each in self._wanted(plans)), unfinished, start):
-            self.ledger.add(costs or ())
+            self.totals.add(costs or ())
             yield frame.plan, frame.addresses
 
     def written_frames(
@@ -167,17 +169,17 @@ class Pipeline:
         def in_order() -> Iterator[tuple[Frame, WrittenFrame | None]]:
             for batch, answers in self._in_order(self._batches(plans, count, unfinished), unfinished, start):
                 for frame, (costs, written) in zip(batch, answers or [((), None)] * len(batch), strict=True):
-                    self.ledger.add(costs)
+                    self.totals.add(costs)
                     yield replace(self._frame(frame.plan, frame.addresses), cloud_height_m=cloud_height_m), written
 
         return self.lease.along(in_order(), lambda: (self._ahead() + 1) * self._frames_a_task(count))
 
     def _frame(self, plan: FramePlan, addresses: FrameAddresses) -> Frame:
-        return finished_frame(self.recipe.spec, plan, addresses, partial(self._read, "cache_frame", plan))
+        return finished_frame(self.context.spec, plan, addresses, partial(self._read, "cache_frame", plan))
 
     def _wanted(self, plans: Iterable[FramePlan]) -> Iterator[_Wanted]:
         for plan in plans:
-            addresses = self.recipe.frame(plan)
+            addresses = self.context.frame(plan)
             yield _Wanted(plan, addresses, self.is_finished(addresses))
 
     def _batches(self, plans: Iterable[FramePlan], count: int, unfinished: int) -> Iterator[list[_Wanted]]:
@@ -229,8 +231,8 @@ class Pipeline:
 
     def rejects(self, identities: Iterable[Identity]) -> Iterator[tuple[str, Reject]]:
         for identity in {identity.id: identity for identity in identities}.values():  # one look speaks for a face
-            stored = self._read("people.make_faces", [identity], self.recipe.texture(identity))
-            on_head = self._read("people.make_figures", [identity], self.recipe.head_rejects(identity))
+            stored = self._read("people.make_faces", [identity], self.context.texture(identity))
+            on_head = self._read("people.make_figures", [identity], self.context.head_rejects(identity))
             for reject in (
                 *msgspec.msgpack.decode(stored, type=StoredFace).rejects,
                 *msgspec.msgpack.decode(on_head, type=tuple[Reject, ...]),
@@ -238,7 +240,7 @@ class Pipeline:
                 yield identity.id, reject
 
     def _read(self, task: str, subject: object, address: Address) -> bytes:
-        return read_result(self.recipe.store, address, lambda: self.ledger.add(result_of(self._submit(task, subject))))
+        return read_result(self.context.store, address, lambda: self.totals.add(result_of(self._submit(task, subject))))
 
     def _run_batches(self, label: str, task: str, identities: Sequence[Identity], size: int) -> None:
         batches = [identities[start : start + size] for start in range(0, len(identities), size)]
@@ -246,16 +248,16 @@ class Pipeline:
         done = 0
         self._progress(label, done, len(identities))
         for finished in as_completed(sizes):
-            self.ledger.add(result_of(finished))
+            self.totals.add(result_of(finished))
             done += sizes[finished]
             self._progress(label, done, len(identities))
 
 
 @contextmanager
 def open_pipeline(
-    spec: Spec, executor: Executor, progress: Progress | None, vet: Vet | None = None
+    spec: Spec, executor: Executor, progress: Progress | None, check_device: DeviceCheck | None = None
 ) -> Iterator[Pipeline]:
-    pipeline = Pipeline(spec, executor, progress, vet)
+    pipeline = Pipeline(spec, executor, progress, check_device)
     with pipeline.lease.held(), closing(executor):
         yield pipeline
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pedspec.engine.keys.recipe import Recipe
+from pedspec.engine.keys.context import TaskContext
 from pedspec.errors import PedspecError
 from pedspec.model.identity import Identity
 from pedspec.model.plan import FramePlan
@@ -55,18 +55,18 @@ class Shard:
         return [own, [others[place] for place in stream("shard", self.index).permutation(len(others))]]
 
 
-def require_device_of_shards(recipe: Recipe, stage: str, device: str) -> None:
+def require_device_of_shards(context: TaskContext, stage: str, device: str) -> None:
     """Another kind of device would leave all that the shards have made unused, and silently make it again."""
-    theirs = recipe.device_of_shards(stage)
+    theirs = context.device_of_shards(stage)
     if theirs not in (None, device):
         raise PedspecError(
             f"this spec's shards ran their {stage} tasks on {theirs}, and some are still to run, but this machine has "
             f"{device}. Run the unfinished shards on the first kind of device. To start over on this kind, delete "
-            f"{recipe.store.path(recipe.shards_note(stage))}"
+            f"{context.store.path(context.shards_note(stage))}"
         )
 
 
-def settle_device_of_shards(recipe: Recipe, stage: str, device: str) -> None:
+def settle_device_of_shards(context: TaskContext, stage: str, device: str) -> None:
     """The first shard decides. The last compile then finds their pixels, even on a machine without their GPU."""
-    require_device_of_shards(recipe, stage, device)
-    recipe.store.put(recipe.shards_note(stage), device.encode())
+    require_device_of_shards(context, stage, device)
+    context.store.put(context.shards_note(stage), device.encode())

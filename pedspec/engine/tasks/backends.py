@@ -7,7 +7,7 @@ from typing import Any
 from pedspec.backend import registry
 from pedspec.backend.declaration import Backend, Kind
 from pedspec.backend.protocols import Setup
-from pedspec.engine.keys.recipe import Recipe
+from pedspec.engine.keys.context import TaskContext
 from pedspec.engine.keys.versions import choices
 from pedspec.errors import PedspecError
 from pedspec.model.digest import digest
@@ -15,21 +15,21 @@ from pedspec.model.digest import digest
 _running: dict[str, Any] = {}
 
 
-def backend(recipe: Recipe, kind: Kind) -> Any:
-    choice = choices(recipe.spec)[kind]
-    key = digest(kind, choice, recipe.store.root)
+def backend(context: TaskContext, kind: Kind) -> Any:
+    choice = choices(context.spec)[kind]
+    key = digest(kind, choice, context.store.root)
     if key not in _running:
-        setup = Setup(choice.options, registry.folder(recipe.store.root, choice.backend))
+        setup = Setup(choice.options, registry.folder(context.store.root, choice.backend))
         _running[key] = registry.create(registry.find(kind, choice.backend), setup)
     return _running[key]
 
 
-def pixel_backend(recipe: Recipe, kind: Kind) -> Any:
+def pixel_backend(context: TaskContext, kind: Kind) -> Any:
     """Keys name the device, so a worker with another kind must not draw under them."""
-    found = backend(recipe, kind)
-    if recipe.devices.get(kind, found.device) != found.device:
+    found = backend(context, kind)
+    if context.devices.get(kind, found.device) != found.device:
         raise PedspecError(
-            f"this compile's {kind} tasks run on {recipe.devices[kind]}, but a worker on {platform.node()} has "
+            f"this compile's {kind} tasks run on {context.devices[kind]}, but a worker on {platform.node()} has "
             f"{found.device}, whose pixels may differ. Compile again, with one kind of device in all workers."
         )
     return found
@@ -40,5 +40,5 @@ def examine(declared: Backend, cache: Path) -> str:
     return getattr(registry.create_default(declared, cache), "device", "CPU")
 
 
-def device(recipe: Recipe, kind: Kind) -> str:
-    return backend(recipe, kind).device
+def device(context: TaskContext, kind: Kind) -> str:
+    return backend(context, kind).device

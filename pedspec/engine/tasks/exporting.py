@@ -12,9 +12,9 @@ from pathlib import Path
 
 from pedspec.dataset.write.frame_writer import ExportSettings, FrameWriter, StagingPaths, WrittenFrame
 from pedspec.dataset.write.staging import as_message
-from pedspec.engine.cache.files import Address
-from pedspec.engine.costs.ledger import Cost
-from pedspec.engine.keys.recipe import Recipe
+from pedspec.engine.cache.store import Address
+from pedspec.engine.costs.totals import Cost
+from pedspec.engine.keys.context import TaskContext
 from pedspec.engine.tasks.results import finished_frame, read_result
 from pedspec.model.dataset import File
 from pedspec.model.plan import FramePlan
@@ -35,32 +35,32 @@ class Destination:
 
 
 def export_frames(
-    recipe: Recipe, destination: Destination, frames: Sequence[tuple[FramePlan, Sequence[File]]]
+    context: TaskContext, destination: Destination, frames: Sequence[tuple[FramePlan, Sequence[File]]]
 ) -> list[tuple[list[Cost], WrittenFrame | None]]:
     """Each frame comes with its files in the present version of the dataset."""
-    return [_export(recipe, destination, plan, present) for plan, present in frames]
+    return [_export(context, destination, plan, present) for plan, present in frames]
 
 
 def _export(
-    recipe: Recipe, destination: Destination, plan: FramePlan, present: Sequence[File]
+    context: TaskContext, destination: Destination, plan: FramePlan, present: Sequence[File]
 ) -> tuple[list[Cost], WrittenFrame | None]:
     """A machine that cannot write to the dataset leaves the frame for the driver to write."""
-    addresses, costs, results = recipe.frame(plan), list[Cost](), dict[Address, bytes]()
+    addresses, costs, results = context.frame(plan), list[Cost](), dict[Address, bytes]()
 
     def make() -> None:
         from pedspec.engine.tasks.frames import cache_frame  # slow to import, and of no use for frames that are cached
 
-        costs.extend(cache_frame(recipe, plan, results))
+        costs.extend(cache_frame(context, plan, results))
 
     def read(address: Address) -> bytes:
         if address not in results:
-            results[address] = read_result(recipe.store, address, make)
+            results[address] = read_result(context.store, address, make)
         return results[address]
 
-    if not all(map(recipe.store.has, addresses.all())):
+    if not all(map(context.store.has, addresses.all())):
         make()
     if not os.access(destination.token, os.W_OK):
         return costs, None
-    frame = replace(finished_frame(recipe.spec, plan, addresses, read), cloud_height_m=destination.cloud_height_m)
+    frame = replace(finished_frame(context.spec, plan, addresses, read), cloud_height_m=destination.cloud_height_m)
     with as_message(destination.settings.root):
         return costs, destination.frame_writer.write(frame, present)

@@ -3,29 +3,29 @@
 import time
 from collections.abc import Callable
 
-from pedspec.engine.cache.files import Address
-from pedspec.engine.costs.ledger import Cost
-from pedspec.engine.keys.recipe import Recipe
+from pedspec.engine.cache.store import Address
+from pedspec.engine.costs.totals import Cost
+from pedspec.engine.keys.context import TaskContext
 
 
 class Fetcher:
-    def __init__(self, recipe: Recipe) -> None:
-        self.recipe = recipe
+    def __init__(self, context: TaskContext) -> None:
+        self.context = context
         self.costs: list[Cost] = []
         self.made: dict[Address, bytes] = {}
 
     def fetch(self, address: Address, make: Callable[[], bytes]) -> bytes:
         """A stored result, made first if it is missing or damaged."""
-        result = self.made.get(address) or self.recipe.store.get(address)
+        result = self.made.get(address) or self.context.store.get(address)
         if result is None:
             start, earlier = time.perf_counter(), len(self.costs)
             result = self.made[address] = make()
-            self.recipe.store.put(address, result)
+            self.context.store.put(address, result)
             nested = sum(cost.seconds for cost in self.costs[earlier:])
             self.costs.append(Cost(address.stage, time.perf_counter() - start - nested, len(result)))
         return result
 
     def ensure(self, address: Address, make: Callable[[], bytes]) -> None:
         """As `fetch`, without reading what is there."""
-        if not self.recipe.store.has(address):
+        if not self.context.store.has(address):
             self.fetch(address, make)

@@ -8,9 +8,9 @@ import cv2
 import msgspec
 
 from pedspec.backend.codecs import decode_image, encode_image, encode_photograph
-from pedspec.engine.cache.files import Address
-from pedspec.engine.costs.ledger import Cost
-from pedspec.engine.keys.recipe import Recipe
+from pedspec.engine.cache.store import Address
+from pedspec.engine.costs.totals import Cost
+from pedspec.engine.keys.context import TaskContext
 from pedspec.engine.tasks.backends import backend, pixel_backend
 from pedspec.engine.tasks.fetching import Fetcher
 from pedspec.engine.tasks.results import pack_picture, picture_gain
@@ -33,9 +33,9 @@ _ENCODERS: dict[str, Callable[[Image], bytes]] = {
 }
 
 
-def cache_frame(recipe: Recipe, plan: FramePlan, made: dict[Address, bytes] | None = None) -> list[Cost]:
+def cache_frame(context: TaskContext, plan: FramePlan, made: dict[Address, bytes] | None = None) -> list[Cost]:
     """The steps of `make_frame` whose results the cache lacks, while the triangles are in memory. `made` gets them."""
-    spec, addresses, fetcher = recipe.spec, recipe.frame(plan), Fetcher(recipe)
+    spec, addresses, fetcher = context.spec, context.frame(plan), Fetcher(context)
     scenes = SceneMaker(fetcher)
     built = cache(partial(scenes.scene, plan))
     fetcher.fetch(addresses.scene, lambda: encode_layout(built()[0].layout))
@@ -43,7 +43,7 @@ def cache_frame(recipe: Recipe, plan: FramePlan, made: dict[Address, bytes] | No
     gains = cache(partial(_base_gains, scenes, plan))
 
     def picture(camera: Camera) -> bytes:
-        image, gain = photograph(scene, camera, pixel_backend(recipe, "camera"), gains().get(camera.name))
+        image, gain = photograph(scene, camera, pixel_backend(context, "camera"), gains().get(camera.name))
         return pack_picture(_ENCODERS[spec.image_format](image), gain)
 
     def scan(lidar: Lidar) -> bytes:
@@ -70,11 +70,11 @@ def cache_frame(recipe: Recipe, plan: FramePlan, made: dict[Address, bytes] | No
     return fetcher.costs
 
 
-def stream_frame(recipe: Recipe, plan: FramePlan) -> Frame[Array]:
+def stream_frame(context: TaskContext, plan: FramePlan) -> Frame[Array]:
     """As a compile would write it. Nothing of it is stored."""
-    spec, scenes = recipe.spec, SceneMaker(Fetcher(recipe), shares_clips=False)
+    spec, scenes = context.spec, SceneMaker(Fetcher(context), shares_clips=False)
     scene, tracer = scenes.scene(plan)
-    backends = Backends(backend(recipe, "rays"), pixel_backend(recipe, "camera") if spec.rig.cameras else None)
+    backends = Backends(backend(context, "rays"), pixel_backend(context, "camera") if spec.rig.cameras else None)
     gains, dense = _base_gains(scenes, plan), [name for name in DENSE_EXPORTS if name in spec.exports]
     frame = make_frame(scene, spec.rig, backends, gains=gains, dense=dense, tracer=tracer)
     if spec.image_format == "png":
@@ -83,9 +83,9 @@ def stream_frame(recipe: Recipe, plan: FramePlan) -> Frame[Array]:
     return replace(frame, images={name: decode_image(blob) for name, blob in lossy.items()})
 
 
-def lit_world(recipe: Recipe, plan: FramePlan) -> tuple[World, Lighting]:
+def lit_world(context: TaskContext, plan: FramePlan) -> tuple[World, Lighting]:
     """What a frame's cameras are given."""
-    scene, _ = SceneMaker(Fetcher(recipe)).scene(plan)
+    scene, _ = SceneMaker(Fetcher(context)).scene(plan)
     return scene.world, lighting_of(scene)
 
 
@@ -93,11 +93,11 @@ def _base_gains(scenes: SceneMaker, plan: FramePlan) -> dict[str, float]:
     """Other people would move the exposure, and with it every pixel, so their copy keeps its base frame's."""
     if not (plan.base and plan.change and plan.change.of_people):
         return {}
-    recipe, base = scenes.recipe, cache(partial(scenes.scene, plan.base))
-    pictures = recipe.frame(plan.base).cameras
+    context, base = scenes.context, cache(partial(scenes.scene, plan.base))
+    pictures = context.frame(plan.base).cameras
     return {
         camera.name: picture_gain(stored)
-        if (stored := recipe.store.get(pictures[camera.name]))
-        else photograph(base()[0], camera, pixel_backend(recipe, "camera")).gain
-        for camera in recipe.spec.rig.cameras
+        if (stored := context.store.get(pictures[camera.name]))
+        else photograph(base()[0], camera, pixel_backend(context, "camera")).gain
+        for camera in context.spec.rig.cameras
     }

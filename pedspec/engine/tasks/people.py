@@ -10,8 +10,8 @@ import numpy as np
 
 from pedspec.backend.codecs import encode_image
 from pedspec.backend.heads import checked_figure
-from pedspec.engine.costs.ledger import Cost
-from pedspec.engine.keys.recipe import Recipe
+from pedspec.engine.costs.totals import Cost
+from pedspec.engine.keys.context import TaskContext
 from pedspec.engine.tasks.backends import backend, pixel_backend
 from pedspec.engine.tasks.fetching import Fetcher
 from pedspec.engine.tasks.results import StoredFace
@@ -20,59 +20,59 @@ from pedspec.model.figure import Figure
 from pedspec.model.identity import Identity
 
 
-def check_assets(recipe: Recipe) -> None:
+def check_assets(context: TaskContext) -> None:
     from pedspec.people.imports import read_all  # SciPy is slow to import, and only assets need it
 
-    read_all(recipe.assets)
+    read_all(context.assets)
 
 
-def prepare_bodies(recipe: Recipe) -> None:
-    backend(recipe, "asset").prepare()
+def prepare_bodies(context: TaskContext) -> None:
+    backend(context, "asset").prepare()
 
 
-def make_faces(recipe: Recipe, identities: Sequence[Identity]) -> list[Cost]:
+def make_faces(context: TaskContext, identities: Sequence[Identity]) -> list[Cost]:
     # Another shard may have made some since this task was handed out.
-    identities = [identity for identity in identities if not recipe.store.has(recipe.texture(identity))]
+    identities = [identity for identity in identities if not context.store.has(context.texture(identity))]
     if not identities:
         return []
-    painter = pixel_backend(recipe, "texture")
+    painter = pixel_backend(context, "texture")
     start = time.perf_counter()
     results = [
         msgspec.msgpack.encode(StoredFace(encode_image(face.texture, ".png"), face.rejects))
-        for face in painter.faces(list(map(recipe.face_of, identities)))
+        for face in painter.faces(list(map(context.face_of, identities)))
     ]
     seconds = (time.perf_counter() - start) / len(identities)
     for identity, result in zip(identities, results, strict=True):
-        recipe.store.put(recipe.texture(identity), result)
+        context.store.put(context.texture(identity), result)
     return [Cost("texture", seconds, len(result)) for result in results]
 
 
-def make_figures(recipe: Recipe, identities: Sequence[Identity]) -> list[Cost]:
-    fetcher = Fetcher(recipe)
+def make_figures(context: TaskContext, identities: Sequence[Identity]) -> list[Cost]:
+    fetcher = Fetcher(context)
     for identity in identities:
-        fetcher.fetch(recipe.asset(identity), partial(_build, fetcher, identity))
-        if recipe.store.get(recipe.head_rejects(identity)) is None:
+        fetcher.fetch(context.asset(identity), partial(_build, fetcher, identity))
+        if context.store.get(context.head_rejects(identity)) is None:
             _build(fetcher, identity)
     return fetcher.costs
 
 
 def fetch_figure(fetcher: Fetcher, identity: Identity) -> Figure:
-    return Figure.from_bytes(fetcher.fetch(fetcher.recipe.asset(identity), partial(_build, fetcher, identity)))
+    return Figure.from_bytes(fetcher.fetch(fetcher.context.asset(identity), partial(_build, fetcher, identity)))
 
 
 def _build(fetcher: Fetcher, identity: Identity) -> bytes:
     """A figure whose head has passed. Its rejects are stored apart, so that the report need not read it."""
-    recipe = fetcher.recipe
-    builder, painter = backend(recipe, "asset"), partial(pixel_backend, recipe, "texture")
+    context = fetcher.context
+    builder, painter = backend(context, "asset"), partial(pixel_backend, context, "texture")
     figure, rejects = checked_figure(
-        identity, _face(fetcher, identity), builder, painter, recipe.face_of(identity), recipe.assets
+        identity, _face(fetcher, identity), builder, painter, context.face_of(identity), context.assets
     )
-    recipe.store.put(recipe.head_rejects(identity), msgspec.msgpack.encode(rejects))
+    context.store.put(context.head_rejects(identity), msgspec.msgpack.encode(rejects))
     return figure.to_bytes()
 
 
 def _face(fetcher: Fetcher, identity: Identity) -> Image:
-    while (stored := fetcher.recipe.store.get(fetcher.recipe.texture(identity))) is None:
-        fetcher.costs += make_faces(fetcher.recipe, [identity])
+    while (stored := fetcher.context.store.get(fetcher.context.texture(identity))) is None:
+        fetcher.costs += make_faces(fetcher.context, [identity])
     png = msgspec.msgpack.decode(stored, type=StoredFace).png
     return cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR_RGB)  # type: ignore[return-value]

@@ -8,8 +8,8 @@ from functools import partial
 import msgspec
 
 from pedspec.backend.protocols import Reject
-from pedspec.engine.cache.files import Address, Store
-from pedspec.engine.keys.recipe import FrameAddresses
+from pedspec.engine.cache.store import Address, Store
+from pedspec.engine.keys.context import FrameAddresses
 from pedspec.errors import PedspecError
 from pedspec.model.frame import Blob, Frame
 from pedspec.model.labels import FrameLabels

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 import msgspec
 
-from pedspec.engine.cache.files import Address
-from pedspec.engine.keys.recipe import Recipe
+from pedspec.engine.cache.store import Address
+from pedspec.engine.keys.context import TaskContext
 from pedspec.engine.tasks.backends import backend
 from pedspec.engine.tasks.fetching import Fetcher
 from pedspec.engine.tasks.people import fetch_figure
@@ -35,47 +35,49 @@ class SceneMaker:
     shares_clips: bool = True  # whether a clip's motion goes into the cache, for other workers
 
     @property
-    def recipe(self) -> Recipe:
-        return self.fetcher.recipe
+    def context(self) -> TaskContext:
+        return self.fetcher.context
 
     def scene(self, plan: FramePlan) -> tuple[Scene, Tracer]:
         """It stores no layout: that is for the frame's own task."""
-        spec, actors, rays = self.recipe.spec, self._actors(plan), backend(self.recipe, "rays")
+        spec, actors, rays = self.context.spec, self._actors(plan), backend(self.context, "rays")
         layout = self._stored_or_derived(plan)
-        posed = pose_layout(layout, actors, rays) if layout else arrange(spec, plan, actors, rays, self.recipe.assets)
+        posed = pose_layout(layout, actors, rays) if layout else arrange(spec, plan, actors, rays, self.context.assets)
         figures = tuple(actor.figure for actor in actors)
-        return Scene(plan, spec.seed, spec.labels, posed.layout, figures, posed.world, self.recipe.assets), posed.tracer
+        return Scene(
+            plan, spec.seed, spec.labels, posed.layout, figures, posed.world, self.context.assets
+        ), posed.tracer
 
     def _decode(self, stored: bytes, kind: type[T]) -> T:
-        assets = {opened.asset.name: opened for opened in self.recipe.assets}
+        assets = {opened.asset.name: opened for opened in self.context.assets}
         return msgspec.msgpack.decode(stored, type=kind, dec_hook=lambda _, name: assets[name])
 
     def _actors(self, plan: FramePlan) -> Sequence[Actor]:
-        return [Actor(fetch_figure(self.fetcher, one), self.recipe.asset(one).key) for one in plan.people]
+        return [Actor(fetch_figure(self.fetcher, one), self.context.asset(one).key) for one in plan.people]
 
     def _stored_or_derived(self, plan: FramePlan) -> Layout | None:
         """None for a still that has yet to be laid out."""
-        if stored := self.recipe.store.get(self.recipe.frame(plan).scene):
+        if stored := self.context.store.get(self.context.frame(plan).scene):
             return self._decode(stored, Layout)
         if plan.base and plan.change:
             layout = self._stored_or_derived(plan.base) or self.scene(plan.base)[0].layout
             if plan.change.attribute != "age":
                 return layout
             changed = [new != old for new, old in zip(plan.people, plan.base.people, strict=True)]
-            return refit(layout, self._actors(plan), changed, backend(self.recipe, "rays"))
+            return refit(layout, self._actors(plan), changed, backend(self.context, "rays"))
         return layout_at(self._motion(plan), plan.clip.step) if plan.clip else None
 
     def _motion(self, plan: FramePlan) -> ClipMotion:
         """Two workers may both plan a clip, and get the same bytes. That is quicker than making one wait."""
-        address = self.recipe.clip_motion(plan)
+        address = self.context.clip_motion(plan)
         if address not in _last_clip:
-            if (stored := self.recipe.store.get(address)) is None:
+            if (stored := self.context.store.get(address)) is None:
                 made = plan_motion(
-                    self.recipe.spec, plan, self._actors(plan), backend(self.recipe, "rays"), self.recipe.assets
+                    self.context.spec, plan, self._actors(plan), backend(self.context, "rays"), self.context.assets
                 )
                 stored = encode_layout(made)
                 if self.shares_clips:
-                    self.recipe.store.put(address, stored)
+                    self.context.store.put(address, stored)
             _last_clip.clear()
             _last_clip[address] = self._decode(stored, ClipMotion)
         return _last_clip[address]

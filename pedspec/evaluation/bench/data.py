@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from pedspec.engine.keys.recipe import recipe_for
+from pedspec.engine.keys.context import context_for
 from pedspec.engine.keys.versions import code_version
 from pedspec.errors import InputError
 from pedspec.evaluation.bench.model import SENSORS, Benchmark, Boxes, Row, TestSet
@@ -61,9 +61,15 @@ class Frames:
     def key(self) -> str:
         """Of what a detector meets. No caption, path, unused source or drawing device is a part of it."""
         spec = self.plan.spec
-        recipe = replace(recipe_for(spec), devices={})
+        context = replace(context_for(spec), devices={})
         synthetic = [
-            (frame.number, frame.scenario.name, frame.time, frame.weather, [at.key for at in recipe.frame(frame).all()])
+            (
+                frame.number,
+                frame.scenario.name,
+                frame.time,
+                frame.weather,
+                [at.key for at in context.frame(frame).all()],
+            )
             for frame in self.plan.splits[0].with_copies()
         ]
         real = [

@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from pedspec.engine.cache.files import Address
+from pedspec.engine.cache.store import Address
+from pedspec.engine.keys.context import context_for
 from pedspec.engine.keys.inventory import StageCount
-from pedspec.engine.keys.recipe import recipe_for
 from pedspec.errors import InputError
 from pedspec.evaluation.bench.data import Data, Frames
 from pedspec.evaluation.bench.load import load_benchmark
@@ -105,10 +105,10 @@ def _frame_stages(datasets: Sequence[Frames]) -> dict[str, StageCount]:
     addresses: dict[str, set[Address]] = defaultdict(set)
     counts = Counter[tuple[str, bool]]()
     for frames in datasets:
-        recipe, (split,) = recipe_for(frames.plan.spec), frames.plan.splits
-        people = (at for identity in split.everyone for at in (recipe.texture(identity), recipe.asset(identity)))
-        for at in (*people, *(at for frame in split.with_copies() for at in recipe.frame(frame).all())):
+        context, (split,) = context_for(frames.plan.spec), frames.plan.splits
+        people = (at for identity in split.everyone for at in (context.texture(identity), context.asset(identity)))
+        for at in (*people, *(at for frame in split.with_copies() for at in context.frame(frame).all())):
             if at not in addresses[at.stage]:
                 addresses[at.stage].add(at)
-                counts[at.stage, recipe.store.has(at)] += 1
+                counts[at.stage, context.store.has(at)] += 1
     return {stage: StageCount(counts[stage, False], counts[stage, True]) for stage in addresses}

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from pedspec.engine.keys.context import context_for
 from pedspec.engine.keys.provenance import provenance
-from pedspec.engine.keys.recipe import recipe_for
 from pedspec.engine.keys.versions import option_paths
 from pedspec.evaluation.bench.data import Data
 from pedspec.evaluation.bench.model import Row
@@ -29,7 +29,7 @@ def weights_licences(row: Row, data: Data) -> list[Licence]:
 def _own(row: Row, data: Data) -> Iterator[Licence]:
     yield Licence(f"the {row.backend.name} backend", row.backend.licence)
     yield from (Licence(path.name, "not stated", False) for path in option_paths(row.backend, row.detector).values())
-    made_from = provenance(recipe_for(row.spec), (), data.rows[row.name].real.inputs)
+    made_from = provenance(context_for(row.spec), (), data.rows[row.name].real.inputs)
     yield from (Licence("synthetic frames", backend.licence) for backend in made_from.backends)
     yield from (
         Licence(each.name, each.licence, each.commercial) for each in made_from.inputs if each.licence != "none"

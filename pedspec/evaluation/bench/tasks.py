@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from pedspec.backend.cache import cache_root, write_whole
-from pedspec.engine.cache.files import Address, Store
+from pedspec.engine.cache.store import Address, Store
 from pedspec.engine.keys.versions import backend_version, code_version, hash_tree, libraries, option_paths
 from pedspec.evaluation.bench.data import Data
 from pedspec.evaluation.bench.model import Row, TestSet

@@ -13,7 +13,7 @@ from pedspec.cli import main
 from pedspec.dataset.diff.keys import changed_keys
 from pedspec.dataset.diff.text import as_markdown
 from pedspec.engine.changes.reruns import reruns
-from pedspec.engine.keys.recipe import recipe_for
+from pedspec.engine.keys.context import context_for
 from pedspec.planner.plan import make_plan
 
 BASE = """\
@@ -136,13 +136,13 @@ def base(tmp_path_factory):
     return path
 
 
-def every_task(plan, recipe):
+def every_task(plan, context):
     people = [person for split in plan.splits for person in split.identities]
     frames = [frame for split in plan.splits for frame in split.frames_in()]
     return {
-        *map(recipe.texture, people),
-        *map(recipe.asset, people),
-        *(a for f in frames for a in recipe.frame(f).all()),
+        *map(context.texture, people),
+        *map(context.asset, people),
+        *(a for f in frames for a in context.frame(f).all()),
     }
 
 
@@ -150,7 +150,7 @@ def every_task(plan, recipe):
 @given(st.lists(st.sampled_from(OVERRIDES), min_size=1, max_size=2))
 def test_reruns_equal_a_count_of_every_task_key(base, overrides):
     specs = pedspec.load_spec(base), pedspec.load_spec(base, overrides)
-    before, after = ((make_plan(spec), recipe_for(spec)) for spec in specs)
+    before, after = ((make_plan(spec), context_for(spec)) for spec in specs)
     stages, _ = reruns(*before, *after)
     new = Counter(address.stage for address in every_task(*after) - every_task(*before))
     assert {stage: count.run for stage, count in stages.items() if count.run} == new

@@ -1,5 +1,5 @@
 import pedspec
-from pedspec.engine.keys.recipe import recipe_for
+from pedspec.engine.keys.context import context_for
 from pedspec.planner.plan import make_plan
 
 
@@ -17,7 +17,7 @@ def test_one_face_changes_the_pictures_and_no_label_or_scan(small, warm_cache, t
 
 def test_people_who_share_a_face_keep_their_bodies_and_no_face_is_in_two_splits(small):
     spec = pedspec.load_spec(small.spec, ["population.textures.faces=2", "splits.train.frames=90"])
-    recipe, (train, val) = recipe_for(spec), make_plan(spec).splits
-    faces = [set(map(recipe.texture, split.identities)) for split in (train, val)]
+    context, (train, val) = context_for(spec), make_plan(spec).splits
+    faces = [set(map(context.texture, split.identities)) for split in (train, val)]
     assert not faces[0] & faces[1]
-    assert len(set(map(recipe.asset, train.identities))) == len(train.identities) > len(faces[0])
+    assert len(set(map(context.asset, train.identities))) == len(train.identities) > len(faces[0])

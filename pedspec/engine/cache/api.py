@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pedspec.backend.cache import cache_root, cannot_write, write_whole
-from pedspec.engine.cache.files import existing
-from pedspec.engine.cache.holdings import holdings, trim
+from pedspec.engine.cache.entries import cache_entries, trim
+from pedspec.engine.cache.store import existing
 from pedspec.errors import PedspecError
 
 _LIMIT = "pedspec-limit"
@@ -53,9 +53,9 @@ def cache(
         before_ns = math.inf if clear else 0 if older_than_days is None else time.time_ns() - older_than_days * _DAY_NS
         removed = trim(root, most or math.inf, before_ns)
     entries, sizes = Counter[str](), Counter[str]()
-    for holding in holdings(root):
-        entries[holding.kind] += 1
-        sizes[holding.kind] += holding.size
+    for entry in cache_entries(root):
+        entries[entry.kind] += 1
+        sizes[entry.kind] += entry.size
     kinds = {kind: Kind(entries[kind], size) for kind, size in sizes.most_common()}
     return Cache(root, sizes.total(), kinds, most, shutil.disk_usage(existing(root)).free, removed)
 

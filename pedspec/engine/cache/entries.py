@@ -19,7 +19,7 @@ from typing import NamedTuple
 import filelock
 
 from pedspec.backend import registry
-from pedspec.engine.cache.files import listed
+from pedspec.engine.cache.store import listed
 from pedspec.model.stages import FRAME_STAGES, STAGES
 
 RUNNING = "running"  # where each compile that is running has a lock, and a file beside it
@@ -27,16 +27,16 @@ LEFTOVERS = "leftovers"
 _NOTES = "notes"
 _HASH = "[0-9a-f]{32}"
 _FOLDER = re.compile(_HASH)
-_SHELF = re.compile(r"[0-9a-f]{2}|[0-9a-f]{12}-\d+|texture|camera")
+_BUCKET = re.compile(r"[0-9a-f]{2}|[0-9a-f]{12}-\d+|texture|camera")
 _RESULT = re.compile(_HASH + "(-rejects|-film|-meter)?")
 _PREPARED = re.compile(rf"[a-z-]+-{_HASH}\.[a-z]+")
 _PARTIAL = re.compile(_HASH + r"\.partial(\.exr)?")
 _LEASE = re.compile(rf"(\d+)-{_HASH}\.frames")
 _RESULT_KINDS = (*STAGES, "shards", "train", "weights", "predict", "score")
-_AGES_A_FOLD = 1000  # ages are told apart to a thousandth, so that no list of files is held
+_AGE_STEPS = 1000  # ages are told apart to a thousandth, so that no list of files is held
 
 
-class Holding(NamedTuple):
+class CacheEntry(NamedTuple):
     kind: str  # a stage, "backends", "benchmarks", "leftovers" or "notes"
     path: str
     size: int
@@ -45,10 +45,10 @@ class Holding(NamedTuple):
     fixed: bool = False  # never removed: it is small and slow to learn again, or someone is working in it
 
 
-def holdings(root: Path) -> Iterator[Holding]:
+def cache_entries(root: Path) -> Iterator[CacheEntry]:
     for kind in _RESULT_KINDS:
-        for shelf in _folders(root / "results" / kind, _SHELF):
-            yield from _files(shelf, _RESULT, kind)
+        for bucket in _folders(root / "results" / kind, _BUCKET):
+            yield from _files(bucket, _RESULT, kind)
     if not (root / "backends").is_symlink():  # then it is another cache's
         for name in registry.backends():
             yield from _files(registry.folder(root, name), _PREPARED, "backends")
@@ -56,26 +56,26 @@ def holdings(root: Path) -> Iterator[Holding]:
         yield from _files(machine, _PREPARED, _NOTES)
     yield from _files(root, re.compile(r"sources\.sqlite"), _NOTES)
     for scratch in _folders(root / "benchmarks" / "scratch", _FOLDER):
-        yield _workplace(scratch, scratch.with_suffix(".lock"), abandoned=True)
-    for workshop in _folders(root / "benchmarks" / "training", _FOLDER):
-        finished = (root / "results" / "train" / workshop.name[:2] / workshop.name).exists()
-        yield _workplace(workshop, workshop / "claim", abandoned=finished)
+        yield _benchmark_folder(scratch, scratch.with_suffix(".lock"), abandoned=True)
+    for training in _folders(root / "benchmarks" / "training", _FOLDER):
+        finished = (root / "results" / "train" / training.name[:2] / training.name).exists()
+        yield _benchmark_folder(training, training / "claim", abandoned=finished)
 
 
 def _folders(parent: Path, names: re.Pattern[str]) -> list[Path]:
     return [Path(each) for each in listed(parent) if names.fullmatch(each.name) and each.is_dir(follow_symlinks=False)]
 
 
-def _files(folder: Path, names: re.Pattern[str], kind: str) -> Iterator[Holding]:
-    for entry in listed(folder):
-        own = kind if names.fullmatch(entry.name) else LEFTOVERS if _PARTIAL.fullmatch(entry.name) else None
-        if own and entry.is_file(follow_symlinks=False):
+def _files(folder: Path, names: re.Pattern[str], kind: str) -> Iterator[CacheEntry]:
+    for file in listed(folder):
+        own = kind if names.fullmatch(file.name) else LEFTOVERS if _PARTIAL.fullmatch(file.name) else None
+        if own and file.is_file(follow_symlinks=False):
             with suppress(FileNotFoundError):
-                status = entry.stat()
-                yield Holding(own, entry.path, status.st_size, status.st_mtime_ns, fixed=own == _NOTES)
+                status = file.stat()
+                yield CacheEntry(own, file.path, status.st_size, status.st_mtime_ns, fixed=own == _NOTES)
 
 
-def _workplace(folder: Path, lock: Path, abandoned: bool) -> Holding:
+def _benchmark_folder(folder: Path, lock: Path, abandoned: bool) -> CacheEntry:
     """A benchmark's folder. Unless it is `abandoned`, a training can resume from it."""
     size, used_ns = 0.0, 0
     for parent, _, names in os.walk(folder):
@@ -85,7 +85,9 @@ def _workplace(folder: Path, lock: Path, abandoned: bool) -> Holding:
                 size += status.st_size / (status.st_nlink or 1)
                 used_ns = max(used_ns, status.st_mtime_ns if path != lock else 0)
     busy = _is_held(lock)
-    return Holding(LEFTOVERS if abandoned and not busy else "benchmarks", str(folder), round(size), used_ns, lock, busy)
+    return CacheEntry(
+        LEFTOVERS if abandoned and not busy else "benchmarks", str(folder), round(size), used_ns, lock, busy
+    )
 
 
 def _is_held(lock: Path) -> bool:
@@ -104,8 +106,8 @@ class _InUse:
     people_ns: float
     frames_ns: float
 
-    def spares(self, holding: Holding) -> bool:
-        return holding.fixed or holding.used_ns >= (self.frames_ns if holding.kind in FRAME_STAGES else self.people_ns)
+    def spares(self, entry: CacheEntry) -> bool:
+        return entry.fixed or entry.used_ns >= (self.frames_ns if entry.kind in FRAME_STAGES else self.people_ns)
 
 
 def _in_use(root: Path) -> _InUse:
@@ -129,16 +131,16 @@ def trim(root: Path, most_bytes: float = math.inf, used_before_ns: float = 0) ->
     """
     in_use, now_ns = _in_use(root), time.time_ns()
 
-    def staleness(holding: Holding) -> float:
-        if holding.kind == LEFTOVERS or holding.used_ns < used_before_ns:
+    def staleness(entry: CacheEntry) -> float:
+        if entry.kind == LEFTOVERS or entry.used_ns < used_before_ns:
             return math.inf
-        return round(_AGES_A_FOLD * math.log1p(max(now_ns - holding.used_ns, 0)))
+        return round(_AGE_STEPS * math.log1p(max(now_ns - entry.used_ns, 0)))
 
     excess, sizes = -most_bytes, Counter[float]()
-    for holding in holdings(root):
-        excess += holding.size
-        if not in_use.spares(holding):
-            sizes[staleness(holding)] += holding.size
+    for entry in cache_entries(root):
+        excess += entry.size
+        if not in_use.spares(entry):
+            sizes[staleness(entry)] += entry.size
     excess -= sizes.pop(math.inf, 0)
     youngest = math.inf  # of the ages that go. Of this one, only `excess` does
     for age in sorted(sizes, reverse=True):
@@ -147,24 +149,24 @@ def trim(root: Path, most_bytes: float = math.inf, used_before_ns: float = 0) ->
         excess, youngest = excess - sizes.get(youngest, 0), age
 
     freed, in_use = 0, _in_use(root)
-    for holding in holdings(root):
-        age = staleness(holding)
-        if not in_use.spares(holding) and (age == math.inf or age > youngest or (age == youngest and excess > 0)):
-            freed += _remove(holding)
-            excess -= holding.size * (age == youngest)
-    for shelf in (shelf for kind in _RESULT_KINDS for shelf in _folders(root / "results" / kind, _SHELF)):
+    for entry in cache_entries(root):
+        age = staleness(entry)
+        if not in_use.spares(entry) and (age == math.inf or age > youngest or (age == youngest and excess > 0)):
+            freed += _remove(entry)
+            excess -= entry.size * (age == youngest)
+    for bucket in (bucket for kind in _RESULT_KINDS for bucket in _folders(root / "results" / kind, _BUCKET)):
         with suppress(OSError):  # it still holds something
-            shelf.rmdir()
+            bucket.rmdir()
     return freed
 
 
-def _remove(holding: Holding) -> int:
+def _remove(entry: CacheEntry) -> int:
     with suppress(OSError):  # it is gone, or another user's, or someone has just claimed it
-        if holding.lock:
-            with filelock.FileLock(holding.lock, blocking=False):
-                shutil.rmtree(holding.path)
-                holding.lock.unlink(missing_ok=True)
+        if entry.lock:
+            with filelock.FileLock(entry.lock, blocking=False):
+                shutil.rmtree(entry.path)
+                entry.lock.unlink(missing_ok=True)
         else:
-            Path(holding.path).unlink()
-        return holding.size
+            Path(entry.path).unlink()
+        return entry.size
     return 0

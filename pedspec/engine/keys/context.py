@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from pedspec.backend.cache import cache_root
-from pedspec.engine.cache.files import Address, Store
+from pedspec.engine.cache.store import Address, Store
 from pedspec.engine.keys.devices import Machine
 from pedspec.engine.keys.versions import stage_versions
 from pedspec.model.assets import OpenAsset
@@ -18,7 +18,7 @@ from pedspec.planner.pool import shared_face
 from pedspec.world.roads.rig_footprint import exposed_sensors
 from pedspec.world.weather.conditions import weather_ranges
 
-SHELF_FRAMES = 500
+BUCKET_FRAMES = 500
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class FrameAddresses:
 
 
 @dataclass(frozen=True)
-class Recipe:
+class TaskContext:
     """All that a worker needs besides the task itself."""
 
     spec: Spec
@@ -44,7 +44,7 @@ class Recipe:
 
     @cached_property
     def assets(self) -> tuple[OpenAsset, ...]:
-        """A worker keeps a recipe from task to task, and with it what has been read of these."""
+        """A worker keeps a context from task to task, and with it what has been read of these."""
         return tuple(OpenAsset(asset, digest(self.versions)) for asset in self.spec.assets)
 
     def face_of(self, identity: Identity) -> Identity:
@@ -71,8 +71,8 @@ class Recipe:
         asset = self.asset(identity)
         return replace(asset, key=f"{asset.key}-rejects")
 
-    def shelf(self, split: str, index: int) -> str:
-        return f"{digest(self.spec.seed, split)[:12]}-{index // SHELF_FRAMES}"
+    def bucket(self, split: str, index: int) -> str:
+        return f"{digest(self.spec.seed, split)[:12]}-{index // BUCKET_FRAMES}"
 
     def clip_motion(self, frame: FramePlan) -> Address:
         """The motion that the frames of a clip share. It is a by-product of their `scene` tasks."""
@@ -80,11 +80,11 @@ class Recipe:
         return replace(opening, key=f"{opening.key}-film")
 
     def frame(self, frame: FramePlan) -> FrameAddresses:
-        spec, scenario, shelf = self.spec, frame.scenario, self.shelf(frame.split, frame.index)
+        spec, scenario, bucket = self.spec, frame.scenario, self.bucket(frame.split, frame.index)
         series = (frame.clip, frame.change, frame.base and frame.base.people)
 
         def address(stage: str, *inputs: object) -> Address:
-            return Address(stage, shelf, digest(self.versions[stage], *inputs))
+            return Address(stage, bucket, digest(self.versions[stage], *inputs))
 
         # A face changes no vertex, so the scene depends on who the people are but not on their textures.
         scene = address(
@@ -124,11 +124,11 @@ class Recipe:
         return digest(self.spec.resolved, order, self.spec.calibrations, self.versions, self.devices)
 
 
-def recipe_for(spec: Spec) -> Recipe:
+def context_for(spec: Spec) -> TaskContext:
     """With the devices of its shards, or those that this machine used last. `Pipeline` asks again to make pixels."""
-    machine, recipe = Machine(cache_root(), spec), Recipe(spec, Store(cache_root()), stage_versions(spec), {})
-    known = {stage: recipe.device_of_shards(stage) or machine.device(stage) for stage in ("texture", "camera")}
-    return replace(recipe, devices={stage: device for stage, device in known.items() if device})
+    machine, context = Machine(cache_root(), spec), TaskContext(spec, Store(cache_root()), stage_versions(spec), {})
+    known = {stage: context.device_of_shards(stage) or machine.device(stage) for stage in ("texture", "camera")}
+    return replace(context, devices={stage: device for stage, device in known.items() if device})
 
 
 def _geometry(sensor: Camera | Lidar) -> Camera | Lidar:

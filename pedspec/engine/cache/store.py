@@ -21,7 +21,7 @@ def require_writable(cache: Path) -> None:
 @dataclass(frozen=True)
 class Address:
     stage: str
-    shelf: str  # keeps directories small, and lets a plan skip the frames whose shelf does not exist
+    bucket: str  # keeps directories small, and lets a plan skip the frames whose bucket does not exist
     key: str
 
 
@@ -29,9 +29,9 @@ class Address:
 class Store:
     root: Path
 
-    def keys(self, stage: str, shelf: str) -> set[str]:
+    def keys(self, stage: str, bucket: str) -> set[str]:
         """Looking here, unlike `has`, does not count as a use."""
-        return {entry.name for entry in listed(self.root / "results" / stage / shelf)}
+        return {entry.name for entry in listed(self.root / "results" / stage / bucket)}
 
     def holds(self, stage: str) -> bool:
         """Whether it has any result of this stage."""
@@ -48,7 +48,7 @@ class Store:
         write_checked(self.path(address), result)
 
     def path(self, address: Address) -> Path:
-        return self.root.joinpath("results", address.stage, address.shelf, address.key)
+        return self.root.joinpath("results", address.stage, address.bucket, address.key)
 
 
 def existing(path: Path) -> Path:

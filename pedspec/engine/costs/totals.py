@@ -17,7 +17,7 @@ class Cost:
 
 
 @dataclass
-class Ledger:
+class CostTotals:
     """The costs of a run, added up by stage."""
 
     tasks: Counter[str] = field(default_factory=Counter)

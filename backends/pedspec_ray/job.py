@@ -6,7 +6,7 @@ from pedspec.backend.executor import Needs
 
 
 @dataclass(frozen=True)
-class Stage:
+class Job:
     address: str | None  # None to start Ray on this machine
     jobs: int | None
     needs: Needs
