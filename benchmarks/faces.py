@@ -29,10 +29,10 @@ from pedspec.model.spec import AGE_YEARS, ATTRIBUTES
 from pedspec.streams import stream
 from pedspec_painted.population import balanced_identity
 from pedspec_stylegan2.backend import StyleGan2Faces
-from pedspec_stylegan2.card import EMBEDDED
 from pedspec_stylegan2.control.cells import Cell
 from pedspec_stylegan2.devices import seeded
 from pedspec_stylegan2.folder import resized
+from pedspec_stylegan2.metadata import EMBEDDED
 from pedspec_stylegan2.network.checkpoint import load_generator
 from pedspec_stylegan2.network.generator import Generator, Shape, standard_channels
 from pedspec_stylegan2.network.layers import initialise

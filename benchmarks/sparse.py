@@ -21,7 +21,7 @@ import torch
 from torch import nn
 
 from pedspec.streams import stream
-from pedspec_second.backbone import STAGES, Backbone, SparseLayer, densify
+from pedspec_second.backbone import BLOCKS, Backbone, SparseLayer, densify
 from pedspec_second.network import Network
 from pedspec_second.options import Options
 from pedspec_second.voxels import Grid, Voxels
@@ -43,12 +43,12 @@ def read_voxels(scan: Path, grid: Grid, limit: int) -> Voxels:
 
 
 def spconv_twin(ours: Backbone) -> Callable[[Voxels], Any]:
-    """Built as OpenPCDet builds it: axes z, y, x, and each stage's submanifold layers share their neighbours."""
+    """Built as OpenPCDet builds it: axes z, y, x, and each block's submanifold layers share their neighbours."""
     kinds = [partial(spconv.SubMConv3d, kernel_size=3, indice_key="first")] * 2
-    for stage, (_, geometry, repeats) in enumerate(STAGES):
+    for block, (_, geometry, repeats) in enumerate(BLOCKS):
         kernel, stride, padding = ((z, y, x) for y, x, z in geometry)
         kinds += [partial(spconv.SparseConv3d, kernel_size=kernel, stride=stride, padding=padding)]
-        kinds += [partial(spconv.SubMConv3d, kernel_size=3, indice_key=str(stage))] * repeats
+        kinds += [partial(spconv.SubMConv3d, kernel_size=3, indice_key=str(block))] * repeats
     modules = []
     for kind, layer in zip(kinds, ours.layers, strict=True):
         assert isinstance(layer, SparseLayer)

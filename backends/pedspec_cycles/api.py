@@ -39,7 +39,7 @@ def blend(
     world, lighting = still(loaded, frame, split, progress)
     path.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=path.parent) as folder:  # a crash must not leave half a file under the name
-        draft = Path(folder, "frame.blend")
-        renderer.save(world, lighting, loaded.rig.cameras, draft)
-        draft.rename(path)
+        partial = Path(folder, "frame.blend")
+        renderer.save(world, lighting, loaded.rig.cameras, partial)
+        partial.rename(path)
     return path

@@ -52,13 +52,13 @@ class Blender:
             return receive(self._child.stdout)
         except BaseException as error:
             # After an interruption too: the next call would take this one's answer.
-            died = self._obituary() if isinstance(error, EOFError | OSError) else None
+            died = self._exit_message() if isinstance(error, EOFError | OSError) else None
             self.close()
             if died:
                 raise BlenderDied(died) from None
             raise
 
-    def _obituary(self) -> str:
+    def _exit_message(self) -> str:
         status = self._child.wait()
         self._log.seek(0)
         last = self._log.read().decode(errors="replace").splitlines()[-_LAST_LINES:]

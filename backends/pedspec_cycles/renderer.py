@@ -38,7 +38,7 @@ class Renderer:
 
     def expose(self, world: World, lighting: Lighting, views: Sequence[Camera]) -> list[Image]:
         def draw(blender: Blender) -> list[Image]:
-            self._stage(blender, world, lighting)
+            self._load_scene(blender, world, lighting)
             scratch = str(self._setup.folder.resolve() / f"{uuid4().hex}.partial.exr")
             return [_finished(blender.call("render", describe.view(view), scratch)) for view in views]
 
@@ -48,7 +48,7 @@ class Renderer:
         """Write a .blend file. It leaves Blender set up for a person, so that one is not used again."""
 
         def write(blender: Blender) -> None:
-            self._stage(blender, world, lighting)
+            self._load_scene(blender, world, lighting)
             blender.call("save", list(map(describe.view, cameras)), str(path.resolve()))
 
         self._retried(write, "Check that the folder can be written to.")
@@ -82,7 +82,7 @@ class Renderer:
         self.device = f"{gpu or 'CPU'}, Blender {version}"
         return self._blender
 
-    def _stage(self, blender: Blender, world: World, lighting: Lighting) -> None:
+    def _load_scene(self, blender: Blender, world: World, lighting: Lighting) -> None:
         if world is not self._world:
             blender.call("build", describe.street(world), list(map(describe.person, world.pedestrians)))
             self._world = world

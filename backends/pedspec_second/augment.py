@@ -15,7 +15,7 @@ _GROUND_PATCH_M = 3.0  # the side of the square whose low points give the ground
 _KERB_M = 0.3  # whatever rises higher is an obstacle
 
 
-class Bank:
+class GroundTruthDatabase:
     """The training frames' people, each with their points. The points stay in `file`, and out of memory."""
 
     def __init__(self, clouds: Iterable[Cloud], file: IO[bytes]) -> None:
@@ -71,7 +71,7 @@ def _ground_under(boxes: Floats, points: Floats) -> Floats:
     return ground_m
 
 
-def jostle(cloud: Cloud, rng: np.random.Generator) -> Cloud:
+def transformed(cloud: Cloud, rng: np.random.Generator) -> Cloud:
     """Mirror half of all frames, turn by up to 45 degrees, and scale by up to 5%."""
     mirror, turn_rad, scale = rng.choice([1, -1]), rng.uniform(-np.pi / 4, np.pi / 4), rng.uniform(0.95, 1.05)
     change = np.eye(4, dtype=np.float32)  # of rows of x, y, z and intensity

@@ -13,8 +13,8 @@ from pedspec_second.voxels import Grid, Voxels
 
 NORM_EPSILON = 1e-3
 _CUBE = (3, 3, 3)
-# After the first stage: channels, the kernel, stride and padding of a strided layer, and how many submanifold follow.
-STAGES = (
+# After the first block: channels, the kernel, stride and padding of a strided layer, and how many submanifold follow.
+BLOCKS = (
     (32, (_CUBE, (2, 2, 2), (1, 1, 1)), 2),
     (64, (_CUBE, (2, 2, 2), (1, 1, 1)), 2),
     (64, (_CUBE, (2, 2, 2), (1, 1, 0)), 2),
@@ -53,7 +53,7 @@ class Backbone(nn.Module):
         self.shape = shape = (y, x, z + 1)  # the spare layer lets 40 halve to 21, 11, 5 and 2
         channels = scaled(16, width)
         layers = [SparseLayer(4, channels), SparseLayer(channels, channels)]
-        for full, geometry, repeats in STAGES:
+        for full, geometry, repeats in BLOCKS:
             inputs, channels = channels, scaled(full, width)
             layers += [SparseLayer(inputs, channels, geometry[0])]
             layers += [SparseLayer(channels, channels) for _ in range(repeats)]
@@ -72,7 +72,7 @@ class Backbone(nn.Module):
         rules = submanifold_rules(sites)
         for _ in range(2):
             features = next(layers)(features, rules)
-        for _, geometry, repeats in STAGES:
+        for _, geometry, repeats in BLOCKS:
             rules, sites = strided_rules(sites, *geometry)
             features = next(layers)(features, rules)
             if repeats:

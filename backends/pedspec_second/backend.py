@@ -40,8 +40,8 @@ class Second:
         """The range, the voxels and the anchors are those that the weights were trained with."""
         torch.set_num_threads(self.threads)
         saved = files.read(weights)
-        network = saved.fill(saved.card.network()).to(self._device).eval()
-        anchors = Anchors(saved.card.grid, saved.card.shapes)
+        network = saved.fill(saved.metadata.network()).to(self._device).eval()
+        anchors = Anchors(saved.metadata.grid, saved.metadata.shapes)
         for frame in _scanned_frames(dataset, split):
             points = read_points(frame)
             if terrain := Terrain(points) if anchors.grid.flat else None:

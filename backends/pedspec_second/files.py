@@ -16,7 +16,7 @@ OPTIMISER = "optimiser"  # what the names of its tensors start with
 
 
 @dataclass(frozen=True)
-class Card:
+class Metadata:
     """What a file says about its tensors."""
 
     grid: Grid
@@ -34,7 +34,7 @@ class Card:
 @dataclass(frozen=True, eq=False)
 class Saved:
     path: Path
-    card: Card
+    metadata: Metadata
     tensors: Mapping[str, Tensor]
 
     def fill(self, network: Network) -> Network:
@@ -42,11 +42,11 @@ class Saved:
             network.load_state_dict({k: v for k, v in self.tensors.items() if not k.startswith(OPTIMISER)})
         except RuntimeError:
             raise InputError(
-                f"{self.path} does not fit this network. It was trained with `width` {self.card.width}, "
-                f"on a grid {self.card.grid.size[2]} voxels high: give the same."
+                f"{self.path} does not fit this network. It was trained with `width` {self.metadata.width}, "
+                f"on a grid {self.metadata.grid.size[2]} voxels high: give the same."
             ) from None
         return network
 
 
 def read(path: Path) -> Saved:
-    return Saved(path, *read_weights(path, "second", Card))
+    return Saved(path, *read_weights(path, "second", Metadata))

@@ -19,7 +19,7 @@ from pedspec.model.frame import Frame
 from pedspec.streams import stream
 from pedspec_second import files
 from pedspec_second.anchors import Anchors, Targets, fit_shapes
-from pedspec_second.augment import Bank, jostle
+from pedspec_second.augment import GroundTruthDatabase, transformed
 from pedspec_second.clouds import Cloud, read_cloud
 from pedspec_second.loss import summed_loss
 from pedspec_second.network import Network
@@ -36,7 +36,7 @@ _LONGEST_GRADIENT = 10.0
 class _Examples:
     frames: Sequence[Frame]
     schedule: Schedule
-    bank: Bank
+    database: GroundTruthDatabase
     anchors: Anchors
 
     def of(self, step: int, pool: Executor) -> Iterator[tuple[Voxels, Targets]]:
@@ -46,7 +46,7 @@ class _Examples:
         options, rng = self.schedule.options, stream(self.schedule.seed, "second", "example", step, index)
         cloud = _cloud(self.frames[index], self.anchors.grid)
         if options.augment:
-            cloud = jostle(self.bank.top_up(cloud, options.paste, rng), rng)
+            cloud = transformed(self.database.top_up(cloud, options.paste, rng), rng)
         voxels = self.anchors.grid.voxelise(cloud.points, options.max_voxels[0], rng)
         return voxels, self.anchors.match(cloud.boxes, cloud.unsure)
 
@@ -57,39 +57,41 @@ def train(training: Training, frames: Sequence[Frame], options: Options, device:
     checkpoint = training.folder / CHECKPOINT
     run = _run_digest(training, frames, options)
     resumed = files.read(checkpoint) if checkpoint.exists() else None
-    if resumed and resumed.card.run != run:
+    if resumed and resumed.metadata.run != run:
         raise InputError(f"{checkpoint} is from a run with other options, seed or frames. Train in another folder.")
     saved = resumed or (files.read(training.start) if training.start else None)
-    if saved and saved.card.grid.flat != grid.flat:
+    if saved and saved.metadata.grid.flat != grid.flat:
         raise InputError(f"{saved.path} was trained with `flatten: {str(not grid.flat).lower()}`. Give the same.")
 
     with tempfile.TemporaryFile(dir=training.folder) as file, ThreadPoolExecutor(torch.get_num_threads()) as pool:
         clouds = (_cloud(frame, grid) for frame in frames)
-        bank = Bank((replace(cloud, boxes=cloud.boxes[grid.covers(cloud.boxes)]) for cloud in clouds), file)
-        if not len(bank.boxes):
+        database = GroundTruthDatabase(
+            (replace(cloud, boxes=cloud.boxes[grid.covers(cloud.boxes)]) for cloud in clouds), file
+        )
+        if not len(database.boxes):
             raise InputError(
                 f"no one in the train split of {training.dataset} has a 3D box with a LiDAR point in it, "
                 f"within the `range` {list(options.range)}. SECOND has nothing to learn from."
             )
         # A trained head gives offsets from its own anchors, so fine-tuning keeps them.
-        shapes = saved.card.shapes if saved else fit_shapes(bank.boxes, options.anchors)
-        card = files.Card(grid, options.width, shapes, run, resumed.card.epochs_done if resumed else 0)
-        network = card.network(int(stream(training.seed, "second", "weights").integers(2**63)))
+        shapes = saved.metadata.shapes if saved else fit_shapes(database.boxes, options.anchors)
+        metadata = files.Metadata(grid, options.width, shapes, run, resumed.metadata.epochs_done if resumed else 0)
+        network = metadata.network(int(stream(training.seed, "second", "weights").integers(2**63)))
         (saved.fill(network) if saved else network).to(device).set_norm_momentum(schedule.norm_momentum)
         optimiser = _optimiser(network, options)
         if resumed:
             restore_optimiser(optimiser, files.OPTIMISER, resumed.tensors)
 
-        examples = _Examples(frames, schedule, bank, Anchors(grid, shapes))
-        for epoch in range(card.epochs_done, schedule.epochs):
+        examples = _Examples(frames, schedule, database, Anchors(grid, shapes))
+        for epoch in range(metadata.epochs_done, schedule.epochs):
             loss = _epoch(network, optimiser, examples, epoch, pool)
             if not (math.isfinite(loss) and all(tensor.isfinite().all() for tensor in network.state_dict().values())):
                 raise Diverged(f"training stopped being finite in epoch {epoch + 1}. Try an `lr` below {options.lr}.")
-            card = replace(card, epochs_done=epoch + 1)
+            metadata = replace(metadata, epochs_done=epoch + 1)
             state = network.state_dict() | optimiser_tensors(optimiser, files.OPTIMISER)
-            write_weights(checkpoint, "second", card, state)
+            write_weights(checkpoint, "second", metadata, state)
             training.on_epoch(epoch + 1, schedule.epochs, loss)
-    write_weights(training.folder / WEIGHTS, "second", card, network.state_dict())
+    write_weights(training.folder / WEIGHTS, "second", metadata, network.state_dict())
     return training.folder / WEIGHTS
 
 
@@ -102,7 +104,7 @@ def _run_digest(training: Training, frames: Sequence[Frame], options: Options) -
     """A run may move to another device half way."""
     fixed = {k: v for k, v in asdict(options).items() if k not in ("device", "precision", "min_score")}
     scans = [blob.key for frame in frames for blob in frame.scans.values()]
-    return digest(fixed, training.seed, scans, files.read(training.start).card.run if training.start else "")
+    return digest(fixed, training.seed, scans, files.read(training.start).metadata.run if training.start else "")
 
 
 def _optimiser(network: Network, options: Options) -> torch.optim.Optimizer:

@@ -105,15 +105,15 @@ def fit(**arguments: Any) -> None:
 
     It trains the annotator, learns the directions in latent space and calibrates the gates.
     """
-    card = api.fit(**arguments)
-    figures = [card.provenance[name] for name in ("annotator_accuracy", "svm_accuracy", "label_share")]
+    metadata = api.fit(**arguments)
+    figures = [metadata.provenance[name] for name in ("annotator_accuracy", "svm_accuracy", "label_share")]
     click.echo(f"{'label':<12}{'annotator':>10}{'SVM':>8}{'of samples':>12}")
     for label in figures[0]:
         annotator, svm, share = (figure[label] for figure in figures)
         click.echo(f"{label:<12}{annotator:>10.1%}{svm:>8.1%}{share:>12.1%}")
-    failures = card.provenance["gate_failures"]
+    failures = metadata.provenance["gate_failures"]
     click.echo("Samples that fail each gate: " + ", ".join(f"{gate} {share:.1%}" for gate, share in failures.items()))
-    click.echo(f"Licence: {card.licence} ({'' if card.commercial_use else 'not '}for commercial use)")
+    click.echo(f"Licence: {metadata.licence} ({'' if metadata.commercial_use else 'not '}for commercial use)")
     path = json.dumps(str(arguments["out"].resolve()), ensure_ascii=False)
     click.echo(f"In a spec, under population:\n  textures: {{backend: stylegan2, model: {path}}}")
 

@@ -14,7 +14,6 @@ from pedspec.backend.face_tone import lab_from_srgb
 from pedspec.errors import InputError
 from pedspec.model.arrays import Bools, Floats
 from pedspec.streams import stream
-from pedspec_stylegan2.card import Card
 from pedspec_stylegan2.control.annotator import LARGEST_VIEW, Annotator
 from pedspec_stylegan2.control.annotator_training import train_annotator
 from pedspec_stylegan2.control.cells import LABELS, labels_of
@@ -23,6 +22,7 @@ from pedspec_stylegan2.devices import pick_device
 from pedspec_stylegan2.folder import TextureFolder, read_texture, require_empty, writing_to
 from pedspec_stylegan2.gates.gates import GATE_NAMES, Anomaly, Gates
 from pedspec_stylegan2.labels import find_labels, read_labels
+from pedspec_stylegan2.metadata import Metadata
 from pedspec_stylegan2.model import Model
 from pedspec_stylegan2.network.checkpoint import generator_file, load_generator
 from pedspec_stylegan2.network.sampler import Sampler
@@ -45,7 +45,7 @@ def fit(
     keys: Mapping[str, str] | None = None,
     device: str | None = None,
     **options: Any,
-) -> Card:
+) -> Metadata:
     """Write the model folder `out` for a generator checkpoint. `options` are the fields of `FitSettings`.
 
     The labelled `textures` train the annotator and calibrate the gates.
@@ -83,9 +83,9 @@ def fit(
         "skin_angle_error_deg": round(float(directions.angle_error_deg[0]), 2),
         "gate_failures": _gate_failures(sampler, gates, w[:_GATE_TRIALS]),
     }
-    card = Card(settings.licence, settings.commercial_use, settings.note, provenance)
-    Model(card, network, annotator, directions, gates).save(out)
-    return card
+    metadata = Metadata(settings.licence, settings.commercial_use, settings.note, provenance)
+    Model(metadata, network, annotator, directions, gates).save(out)
+    return metadata
 
 
 def _answers(folder: TextureFolder, source: Path | None, keys: Mapping[str, str] | None) -> Bools:

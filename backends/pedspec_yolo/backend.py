@@ -59,21 +59,21 @@ class Yolo:
                 self._learner(model, size),
                 Images(examples, options.augmentation, size, options.batch),
                 Schedule(options, len(examples), training.seed),
-                files.Card(
+                files.Metadata(
                     options.model, options.width, size, run, backbone=options.backbone or "", tiled=bool(options.tiles)
                 ),
                 scratch,
             )
             trainer.train()
-        write_weights(training.folder / WEIGHTS, "yolo", replace(trainer.card, recent=()), trainer.weights())
+        write_weights(training.folder / WEIGHTS, "yolo", replace(trainer.metadata, recent=()), trainer.weights())
         return training.folder / WEIGHTS
 
     def predict(self, weights: Path, dataset: Path, split: str) -> Iterator[Detection]:
         """The model and the scale are those that the weights were trained with."""
-        card, _ = files.load(weights)
+        metadata, _ = files.load(weights)
         with contained(self.threads):
-            model = catalogue.build(card.model, card.width, backbone=card.backbone)
-            files.start_from(weights, model, card.model)
+            model = catalogue.build(metadata.model, metadata.width, backbone=metadata.backbone)
+            files.start_from(weights, model, metadata.model)
             model.eval().fuse()
             self._place(model)
         seen = False
@@ -81,7 +81,7 @@ class Yolo:
             if frame.images:
                 seen = True
                 with contained(self.threads):
-                    found = detect(model, frame, None if card.tiled else card.size, self.options.min_score)
+                    found = detect(model, frame, None if metadata.tiled else metadata.size, self.options.min_score)
                 yield from found
         if not seen:
             raise InputError(f"no frame in the {split} split of {dataset} has an image.")

@@ -14,7 +14,7 @@ from pedspec_yolo.model import Model
 
 
 @dataclass(frozen=True)
-class Card:
+class Metadata:
     model: str
     width: float
     size: int
@@ -26,8 +26,8 @@ class Card:
     tiled: bool = False  # whether it learned at the pictures' own scale, and so predicts at it
 
 
-def load(path: Path) -> tuple[Card, dict[str, Tensor]]:
-    return read_weights(path, "yolo", Card)
+def load(path: Path) -> tuple[Metadata, dict[str, Tensor]]:
+    return read_weights(path, "yolo", Metadata)
 
 
 def start_from(path: Path, model: Model, described: str) -> None:

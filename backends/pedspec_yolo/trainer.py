@@ -75,7 +75,13 @@ class Trainer(DetectionTrainer):
     tloss: Any
 
     def __init__(
-        self, training: Training, learner: Learner, images: Images, schedule: Schedule, card: files.Card, scratch: str
+        self,
+        training: Training,
+        learner: Learner,
+        images: Images,
+        schedule: Schedule,
+        metadata: files.Metadata,
+        scratch: str,
     ) -> None:
         options, threads = schedule.options, torch.get_num_threads()
         gpu = next(learner.parameters()).is_cuda
@@ -83,7 +89,7 @@ class Trainer(DetectionTrainer):
             "model": "given.yaml",
             "project": scratch,
             "device": "0" if gpu else "cpu",
-            "imgsz": card.size,
+            "imgsz": metadata.size,
             "epochs": schedule.epochs,
             "batch": options.batch,
             "nbs": options.batch,  # `optimizer_step` does the accumulating
@@ -100,7 +106,7 @@ class Trainer(DetectionTrainer):
         }
         super().__init__(overrides=settings)
         torch.set_num_threads(threads)  # Ultralytics has just set its own number
-        self.training, self.schedule, self.card, self.model = training, schedule, card, learner
+        self.training, self.schedule, self.metadata, self.model = training, schedule, metadata, learner
         self.train_loader = _Loader(images, schedule, _loading_processes(gpu, threads))
         self.batch = self.gathered = 0
         self.callbacks.clear()
@@ -147,15 +153,17 @@ class Trainer(DetectionTrainer):
         self.batch += 1
 
     def _diverged(self) -> Diverged:
-        return Diverged(f"the loss of {self.card.model} stopped being finite in epoch {self.epoch + 1}. Lower `lr`.")
+        return Diverged(
+            f"the loss of {self.metadata.model} stopped being finite in epoch {self.epoch + 1}. Lower `lr`."
+        )
 
     def save_model(self) -> bool:
         # An epoch's last step is followed by no loss that would show it.
         if not torch.stack([tensor.sum() for tensor in self.weights().values()]).isfinite().all():
             raise self._diverged()
         recent = tuple(self.train_loader.dataset.buffer)
-        self.card = replace(self.card, epochs_done=self.epoch + 1, steps_done=self.ema.updates, recent=recent)
-        write_weights(self.training.folder / _CHECKPOINT, "yolo", self.card, self._lasting())
+        self.metadata = replace(self.metadata, epochs_done=self.epoch + 1, steps_done=self.ema.updates, recent=recent)
+        write_weights(self.training.folder / _CHECKPOINT, "yolo", self.metadata, self._checkpoint_tensors())
         self.training.on_epoch(self.epoch + 1, self.epochs, float(self.tloss["loss"]))
         return True
 
@@ -163,8 +171,8 @@ class Trainer(DetectionTrainer):
         path = self.training.folder / _CHECKPOINT
         if not path.exists():
             return
-        card, tensors = files.load(path)
-        if card.run != self.card.run:
+        metadata, tensors = files.load(path)
+        if metadata.run != self.metadata.run:
             raise PedspecError(f"{path} is from a training with other options, frames or seed. Use another folder.")
         parameters = dict(self.model.named_parameters())
         for key, tensor in tensors.items():
@@ -174,11 +182,11 @@ class Trainer(DetectionTrainer):
                 # Fused optimisers need a parameter and its state laid out alike.
                 like = torch.empty_like(owner) if tensor.shape == owner.shape else tensor.to(self.device)
                 self.optimizer.state[owner][kind] = like.detach()
-        for key, tensor in self._lasting().items():
+        for key, tensor in self._checkpoint_tensors().items():
             tensor.copy_(tensors[key])
-        for image in card.recent:
+        for image in metadata.recent:
             self.train_loader.dataset.load_image(image)
-        self.card, self.start_epoch, self.ema.updates = card, card.epochs_done, card.steps_done
+        self.metadata, self.start_epoch, self.ema.updates = metadata, metadata.epochs_done, metadata.steps_done
         if self.start_epoch == self.epochs:
             raise _Finished
 
@@ -194,7 +202,7 @@ class Trainer(DetectionTrainer):
         """The moving average, as both originals keep."""
         return self.ema.ema.model.state_dict()
 
-    def _lasting(self) -> dict[str, Tensor]:
+    def _checkpoint_tensors(self) -> dict[str, Tensor]:
         tensors = self.model.state_dict(prefix="live/") | self.ema.ema.state_dict(prefix="average/")
         for name, parameter in self.model.named_parameters():
             state = self.optimizer.state.get(parameter, {})

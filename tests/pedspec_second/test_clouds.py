@@ -10,7 +10,7 @@ from pedspec.errors import InputError
 from pedspec.model.labels import Box3D, FrameLabels, IgnoreRegion
 from pedspec.model.overlap import bev_iou_matrix
 from pedspec.model.spec import Rig
-from pedspec_second.augment import Bank, jostle
+from pedspec_second.augment import GroundTruthDatabase, transformed
 from pedspec_second.clouds import Cloud, inside, read_cloud, read_points
 from pedspec_second.options import Options
 from pedspec_second.terrain import flattened
@@ -31,12 +31,12 @@ def street(height_m=0.0):
 
 
 @pytest.fixture
-def bank():
+def database():
     body = points_at(np.linspace((10, 2, 0.1), (10, 2, 1.7), 20))
     sliver = PERSON + np.array([0, -4, 0, 0, 0, 0, 0])
     clouds = [Cloud(body, PERSON, NOWHERE), Cloud(points_at([[10, -2, 1]] * 4), sliver, NOWHERE)]
     with tempfile.TemporaryFile() as file:
-        yield Bank(clouds, file)
+        yield GroundTruthDatabase(clouds, file)
 
 
 def test_every_lidar_reaches_the_vehicles_frame_by_its_own_mount():
@@ -88,15 +88,15 @@ def test_a_person_without_points_is_unsure():
 def test_jostling_keeps_each_point_in_its_box_and_each_face_forward(seed):
     cloud = read_cloud(known.frame(seed))
     noses = cloud.boxes[:, :3] + np.column_stack([np.cos(cloud.boxes[:, 6]), np.sin(cloud.boxes[:, 6]), [0, 0]])
-    moved = jostle(replace(cloud, unsure=noses), np.random.default_rng(seed))
+    moved = transformed(replace(cloud, unsure=noses), np.random.default_rng(seed))
     assert not np.allclose(moved.boxes, cloud.boxes)
     assert np.array_equal(inside(moved.boxes, moved.points), inside(cloud.boxes, cloud.points))
     east, north, _ = (moved.unsure - moved.boxes[:, :3]).T
     assert np.cos(np.arctan2(north, east) - moved.boxes[:, 6]) == pytest.approx(1)
 
 
-def test_a_pasted_person_stands_on_the_ground_in_place_of_its_points(bank):
-    cloud = bank.top_up(Cloud(street(0.25), np.empty((0, 7)), NOWHERE), 15, np.random.default_rng(0))
+def test_a_pasted_person_stands_on_the_ground_in_place_of_its_points(database):
+    cloud = database.top_up(Cloud(street(0.25), np.empty((0, 7)), NOWHERE), 15, np.random.default_rng(0))
     assert cloud.boxes[:, 2] == pytest.approx([1.15])  # and no one with under five points
     assert cloud.points[inside(cloud.boxes, cloud.points)[0], 2] == pytest.approx(np.linspace(0.35, 1.95, 20))
 
@@ -111,14 +111,14 @@ def test_a_pasted_person_stands_on_the_ground_in_place_of_its_points(bank):
     ],
     ids=["person", "obstacle", "unsure", "full"],
 )
-def test_no_one_is_pasted_where_there_is_no_room(bank, cloud):
-    assert np.array_equal(bank.top_up(cloud, 15, np.random.default_rng(0)).boxes, cloud.boxes)
+def test_no_one_is_pasted_where_there_is_no_room(database, cloud):
+    assert np.array_equal(database.top_up(cloud, 15, np.random.default_rng(0)).boxes, cloud.boxes)
 
 
 def test_pasted_people_never_overlap():
     with tempfile.TemporaryFile() as file:
-        bank = Bank((read_cloud(known.frame(number)) for number in range(8)), file)
-        boxes = bank.top_up(Cloud(street(), np.empty((0, 7)), NOWHERE), 6, np.random.default_rng(1)).boxes
+        database = GroundTruthDatabase((read_cloud(known.frame(number)) for number in range(8)), file)
+        boxes = database.top_up(Cloud(street(), np.empty((0, 7)), NOWHERE), 6, np.random.default_rng(1)).boxes
     assert 0 < len(boxes) == (bev_iou_matrix(boxes, boxes) > 0).sum() < 6
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from torch.nn import functional
 
 from pedspec_second import sparse
-from pedspec_second.backbone import STAGES, SparseLayer, densify
+from pedspec_second.backbone import BLOCKS, SparseLayer, densify
 from pedspec_second.network import Network
 from pedspec_second.options import Options
 from pedspec_second.rules import Sites, strided_rules, submanifold_rules
@@ -41,7 +41,7 @@ def compare_with_conv3d(geometry, shape, share, seed, dtype):
 
 # float32 takes the CPU's quick path, and float64 the one that a GPU takes.
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
-@pytest.mark.parametrize("geometry", [SUBMANIFOLD, *(geometry for _, geometry, _ in STAGES[1:])])
+@pytest.mark.parametrize("geometry", [SUBMANIFOLD, *(geometry for _, geometry, _ in BLOCKS[1:])])
 @settings(derandomize=True, deadline=None, max_examples=12)
 @given(st.tuples(st.integers(1, 8), st.integers(1, 8), st.integers(3, 8)), st.sampled_from([0, 0.03, 0.3, 1]))
 def test_sparse_convolution_and_its_gradients_equal_conv3d(geometry, dtype, shape, share):

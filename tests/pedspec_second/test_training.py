@@ -86,7 +86,7 @@ def test_a_checkpoint_of_another_run_is_refused(dataset, weights):
 def test_fine_tuning_starts_from_the_given_weights_and_their_anchors(weights, tmp_path):
     adults = known.write(tmp_path / "dataset", known.frames(ages=("adult",)), exports=())
     before, after = files.read(weights), files.read(train(adults, tmp_path / "run", weights, lr=1e-9))
-    assert after.card.shapes == before.card.shapes
+    assert after.metadata.shapes == before.metadata.shapes
     torch.testing.assert_close(after.tensors["head.weight"], before.tensors["head.weight"])
     with pytest.raises(InputError, match=r"`width` 0\.06"):
         train(adults, tmp_path / "wider", weights, width=0.25)

@@ -18,8 +18,8 @@ from pedspec.errors import InputError
 from pedspec.model.identity import Identity
 from pedspec_painted.__main__ import main as paint_folder
 from pedspec_painted.population import balanced_identity
-from pedspec_stylegan2.card import EMBEDDED, read_card
 from pedspec_stylegan2.devices import one_thread
+from pedspec_stylegan2.metadata import EMBEDDED, read_metadata
 
 PEOPLE = [balanced_identity(9, index) for index in range(48)]
 
@@ -47,7 +47,7 @@ def painted(tmp_path_factory):
 
 def test_the_embedded_model_is_small_and_free_for_commercial_use(faces):
     assert sum(path.stat().st_size for path in EMBEDDED.iterdir()) < 15e6
-    assert read_card(EMBEDDED).commercial_use
+    assert read_metadata(EMBEDDED).commercial_use
     assert faces[0].texture.shape == (128, 128, 3)
 
 

@@ -18,7 +18,7 @@ from pedspec.cli import main
 from pedspec.errors import PedspecError
 from pedspec.streams import stream
 from pedspec_painted.__main__ import main as paint_folder
-from pedspec_stylegan2.card import EMBEDDED
+from pedspec_stylegan2.metadata import EMBEDDED
 from pedspec_stylegan2.metrics import features, statistics
 from pedspec_stylegan2.metrics.statistics import frechet_distance, kernel_distance, precision_and_recall
 from pedspec_stylegan2.pretrained import pretrained

@@ -11,7 +11,7 @@ from pedspec_stylegan2 import backend as module
 from pedspec_stylegan2.devices import one_thread, worker_device
 from pedspec_stylegan2.network import sampler
 from pedspec_stylegan2.network.checkpoint import load_generator
-from pedspec_stylegan2.training import team
+from pedspec_stylegan2.training import processes as processes
 from tests.pedspec_stylegan2.test_backend import PEOPLE, backend
 from tests.pedspec_stylegan2.test_training import TINY
 from tests.simulated_gpu import simulated_gpus
@@ -93,8 +93,8 @@ def test_each_process_of_torchrun_takes_its_own_gpu(monkeypatch):
     started = []
     monkeypatch.setenv("WORLD_SIZE", "2")
     monkeypatch.setenv("LOCAL_RANK", "1")
-    monkeypatch.setattr(team.distributed, "init_process_group", started.append)
+    monkeypatch.setattr(processes.distributed, "init_process_group", started.append)
     for name in ("get_rank", "get_world_size", "destroy_process_group"):
-        monkeypatch.setattr(team.distributed, name, lambda: 1)
-    with simulated_gpus("A100", "A100") as gpus, team.joined(None) as joined:
+        monkeypatch.setattr(processes.distributed, name, lambda: 1)
+    with simulated_gpus("A100", "A100") as gpus, processes.joined(None) as joined:
         assert (joined.device, gpus.current, started) == (torch.device("cuda:1"), 1, ["nccl"])

@@ -7,9 +7,9 @@ import pytest
 from click.testing import CliRunner
 
 from pedspec.cli import main
-from pedspec_stylegan2.card import EMBEDDED
 from pedspec_stylegan2.control.cells import LABELS
 from pedspec_stylegan2.devices import pick_device
+from pedspec_stylegan2.metadata import EMBEDDED
 from pedspec_stylegan2.model import Model
 from pedspec_stylegan2.network.sampler import Sampler
 from pedspec_stylegan2.sample.faces import STEPS, edited, limited_steps, two_men

@@ -25,7 +25,7 @@ _NOTE = (
 def main(work: Path) -> None:
     """Paint, regress, train and fit in the folder WORK. The result is WORK/model.
 
-    Run again, it skips the stages that are finished.
+    Run again, it skips the steps that are finished.
     """
     show_messages()
     try:

@@ -15,14 +15,14 @@ from pedspec_stylegan2.pretrained import pretrained
 MODEL = "timm/resnet50.a1_in1k"
 
 _SIZE = 256
-_CHANNELS = 24  # kept of each stage, by a fixed random projection
+_CHANNELS = 24  # kept of each level, by a fixed random projection
 _STANDARD_SKIN = np.array([170, 135, 118])
 _IMAGENET_MEAN, _IMAGENET_STD = np.array([[123.7, 116.3, 103.5], [58.4, 57.1, 57.4]])
 
 
 @cache
 def _network() -> torch.nn.Module:
-    # The early stages see edges and texture and know where they are; the late ones see objects.
+    # The early levels see edges and texture and know where they are; the late ones see objects.
     return pretrained(MODEL.removeprefix("timm/"), MODEL, "the anomaly gate", features_only=True, out_indices=(1, 2))
 
 
@@ -38,6 +38,6 @@ def resnet_features(texture: Image) -> Floats:
     standard = _STANDARD_SKIN * (1 + mask * ((texture + 8.0) / (skin_color(texture) + 8) - 1))
     pixels = ((standard[SKIN_BOX.slices(_SIZE)] - _IMAGENET_MEAN) / _IMAGENET_STD).astype(np.float32)
     with torch.inference_mode():
-        stages = _network()(torch.from_numpy(pixels).permute(2, 0, 1)[None])
-        pooled = [torch.nn.functional.adaptive_avg_pool2d(stage, stages[-1].shape[2:])[0] for stage in stages]
-        return torch.cat([stage.permute(1, 2, 0) @ _projection(len(stage)) for stage in pooled], dim=-1).numpy()
+        levels = _network()(torch.from_numpy(pixels).permute(2, 0, 1)[None])
+        pooled = [torch.nn.functional.adaptive_avg_pool2d(level, levels[-1].shape[2:])[0] for level in levels]
+        return torch.cat([level.permute(1, 2, 0) @ _projection(len(level)) for level in pooled], dim=-1).numpy()

@@ -10,8 +10,8 @@ from pedspec.model.arrays import Floats, Image
 from pedspec.model.geometry import project
 from pedspec.model.identity import Identity
 from pedspec_stylegan2.folder import resized
+from pedspec_stylegan2.sample.portraits import PortraitRenderer, head_camera
 from pedspec_stylegan2.sample.sheet import sheet
-from pedspec_stylegan2.sample.studio import Studio, head_camera
 
 _SIZE = 299  # what Inception takes
 _MOST_YAW_DEG, _MOST_PITCH_DEG = 60, 20
@@ -23,24 +23,24 @@ _DOT = (40, 255, 90)
 _SUBPIXEL_BITS = 4
 
 
-def random_view(studio: Studio, texture: Image, rng: np.random.Generator) -> Image:
-    figure = studio.builder.build(_MANNEQUIN, texture)
+def random_view(portraits: PortraitRenderer, texture: Image, rng: np.random.Generator) -> Image:
+    figure = portraits.builder.build(_MANNEQUIN, texture)
     yaw_deg, pitch_deg = rng.uniform(-1, 1, 2) * (_MOST_YAW_DEG, _MOST_PITCH_DEG)
-    return studio.picture(figure, head_camera(figure, yaw_deg, pitch_deg, _SIZE))
+    return portraits.picture(figure, head_camera(figure, yaw_deg, pitch_deg, _SIZE))
 
 
-def landmark_sheet(studio: Studio, textures: Iterable[Image]) -> Image:
+def landmark_sheet(portraits: PortraitRenderer, textures: Iterable[Image]) -> Image:
     """A row a texture: flat, with the layout's landmarks, then rendered, with the mesh's own."""
     rows = []
     for texture in textures:
-        figure = studio.builder.build(_MANNEQUIN, texture)
+        figure = portraits.builder.build(_MANNEQUIN, texture)
         names = [name for name in figure.landmarks if name not in _SOMETIMES_HIDDEN]
         flat = _dotted(resized(texture, _SIZE), _SIZE * np.array([LANDMARKS[name] for name in names]))
         row = [(flat, "texture: the layout's landmarks")]
         for yaw_deg, pitch_deg in _OVERLAY_VIEWS_DEG:
             camera = head_camera(figure, yaw_deg, pitch_deg, _SIZE)
             points, _ = project(camera, np.array([figure.landmarks[name] for name in names]))
-            row.append((_dotted(studio.picture(figure, camera), points), f"yaw {yaw_deg}: the mesh's landmarks"))
+            row.append((_dotted(portraits.picture(figure, camera), points), f"yaw {yaw_deg}: the mesh's landmarks"))
         rows.append(row)
     return sheet(rows)
 

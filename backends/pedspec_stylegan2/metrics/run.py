@@ -12,15 +12,15 @@ import numpy as np
 from pedspec.errors import PedspecError
 from pedspec.model.arrays import Floats
 from pedspec.streams import stream
-from pedspec_stylegan2.card import EMBEDDED
 from pedspec_stylegan2.devices import pick_device
+from pedspec_stylegan2.metadata import EMBEDDED
 from pedspec_stylegan2.metrics.features import BATCH, NETWORKS, Extractor
 from pedspec_stylegan2.metrics.heads import landmark_sheet, random_view
 from pedspec_stylegan2.metrics.sources import FolderSource, Source, open_source
 from pedspec_stylegan2.metrics.statistics import frechet_distance, kernel_distance, precision_and_recall
 from pedspec_stylegan2.progress import tracked
+from pedspec_stylegan2.sample.portraits import PortraitRenderer
 from pedspec_stylegan2.sample.sheet import write_picture
-from pedspec_stylegan2.sample.studio import Studio
 from pedspec_stylegan2.settings import MetricSettings
 
 _OVERLAY_ROWS = 3
@@ -75,11 +75,11 @@ def metrics(
     paths = {str(path): Path(path) for path in given} or {"embedded": EMBEDDED}
     real = FolderSource(Path(reference), settings.samples)
     opened = {name: open_source(path, settings.samples, settings.truncation, where) for name, path in paths.items()}
-    studio = Studio(settings.renderer) if settings.heads or overlay else None
-    reader = _Reader({name: Extractor(name, where) for name in NETWORKS}, studio if settings.heads else None)
-    if studio and overlay:
+    portraits = PortraitRenderer(settings.renderer) if settings.heads or overlay else None
+    reader = _Reader({name: Extractor(name, where) for name in NETWORKS}, portraits if settings.heads else None)
+    if portraits and overlay:
         first = next(iter(opened.values())).textures(settings.seed, 0)
-        write_picture(Path(overlay), landmark_sheet(studio, itertools.islice(first, _OVERLAY_ROWS)))
+        write_picture(Path(overlay), landmark_sheet(portraits, itertools.islice(first, _OVERLAY_ROWS)))
 
     wanted = reader.features(real, "Reading the reference", settings.seed, "reference")
     results = []
@@ -99,7 +99,7 @@ def metrics(
 @dataclass(frozen=True)
 class _Reader:
     extractors: Mapping[str, Extractor]
-    studio: Studio | None
+    portraits: PortraitRenderer | None
 
     def features(self, source: Source, what: str, *key: int | str) -> dict[str, Floats]:
         """By network, and under "heads". One batch of pictures is in memory at a time."""
@@ -108,8 +108,8 @@ class _Reader:
         while batch := list(itertools.islice(textures, BATCH)):
             for name, extract in self.extractors.items():
                 found.setdefault(name, []).append(extract(batch))
-            if self.studio:
-                heads = [random_view(self.studio, texture, viewpoints) for texture in batch]
+            if self.portraits:
+                heads = [random_view(self.portraits, texture, viewpoints) for texture in batch]
                 found.setdefault("heads", []).append(self.extractors["inception"](heads))
         return {name: np.concatenate(parts) for name, parts in found.items()}
 

@@ -10,14 +10,14 @@ from pedspec.model.identity import Identity
 from pedspec.model.spec import AGE_YEARS, ATTRIBUTES
 from pedspec.people.gait import draw_pose
 from pedspec.streams import stream
+from pedspec_stylegan2.sample.portraits import PortraitRenderer, body_camera, head_camera
 from pedspec_stylegan2.sample.sheet import sheet
-from pedspec_stylegan2.sample.studio import Studio, body_camera, head_camera
 
 COUNT = 5
 _WIDTH_PX, _HEIGHT_PX = 280, 560
 
 
-def cast(wanted: Mapping[str, str], seed: int) -> list[Identity]:
+def varied_people(wanted: Mapping[str, str], seed: int) -> list[Identity]:
     """People with the `wanted` attributes, and as unlike one another as can be in the rest."""
     for attribute, value in wanted.items():
         if value not in ATTRIBUTES[attribute]:
@@ -42,12 +42,12 @@ def cast(wanted: Mapping[str, str], seed: int) -> list[Identity]:
     return people
 
 
-def line_up(studio: Studio, people: Sequence[Identity], figures: Sequence[Figure]) -> Image:
+def line_up(portraits: PortraitRenderer, people: Sequence[Identity], figures: Sequence[Figure]) -> Image:
     """Each one's head, over the whole of them walking."""
     heads, bodies = [], []
     for person, figure in zip(people, figures, strict=True):
         pose = draw_pose("walking", stream(person.seed, "sample pose"))
         traits = [str(int(person.age_years)), person.sex, person.skin_tone.replace("_", " "), *["beard"] * person.beard]
-        heads.append((studio.picture(figure, head_camera(figure, 20, 0, _WIDTH_PX)), ""))
-        bodies.append((studio.picture(figure, body_camera(30, (_WIDTH_PX, _HEIGHT_PX)), pose), ", ".join(traits)))
+        heads.append((portraits.picture(figure, head_camera(figure, 20, 0, _WIDTH_PX)), ""))
+        bodies.append((portraits.picture(figure, body_camera(30, (_WIDTH_PX, _HEIGHT_PX)), pose), ", ".join(traits)))
     return sheet([heads, bodies])

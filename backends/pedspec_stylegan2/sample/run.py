@@ -13,16 +13,16 @@ from pedspec.errors import InputError
 from pedspec.model.arrays import Image
 from pedspec.model.identity import Identity
 from pedspec_stylegan2.backend import StyleGan2Faces
-from pedspec_stylegan2.card import EMBEDDED
 from pedspec_stylegan2.devices import pick_device
 from pedspec_stylegan2.folder import require_empty
+from pedspec_stylegan2.metadata import EMBEDDED
 from pedspec_stylegan2.network.checkpoint import load_generator
 from pedspec_stylegan2.network.sampler import Sampler
 from pedspec_stylegan2.sample.faces import beard_sheets, draws_beards, random_sheet
 from pedspec_stylegan2.sample.gltf import figure_glb
-from pedspec_stylegan2.sample.pedestrians import cast, line_up
+from pedspec_stylegan2.sample.pedestrians import line_up, varied_people
+from pedspec_stylegan2.sample.portraits import PortraitRenderer
 from pedspec_stylegan2.sample.sheet import write_new
-from pedspec_stylegan2.sample.studio import Studio
 from pedspec_stylegan2.settings import SampleSettings
 
 _log = logging.getLogger(__name__)
@@ -47,7 +47,7 @@ def sample(
         raise InputError(f"--truncation is {settings.truncation}, but must be above 0 and at most 1")
     require_empty(out)
     asked = {"age": age, "sex": sex, "skin_tone": skin_tone, "beard": None if beard is None else ("no", "yes")[beard]}
-    people = cast({attribute: value for attribute, value in asked.items() if value}, settings.seed)
+    people = varied_people({attribute: value for attribute, value in asked.items() if value}, settings.seed)
     if source.is_dir():
         files = dict(_model_files(source, people, settings))
     else:
@@ -61,7 +61,7 @@ def sample(
 
 def _model_files(folder: Path, people: Sequence[Identity], settings: SampleSettings) -> Iterator[tuple[str, bytes]]:
     painter = StyleGan2Faces(Setup({"model": folder, "truncation": settings.truncation}, folder))
-    studio, model = Studio(settings.renderer), painter.model
+    portraits, model = PortraitRenderer(settings.renderer), painter.model
     yield "faces.png", _png(random_sheet(painter.sampler, settings.seed))
     if draws_beards(model.directions):
         fixed, limited = beard_sheets(painter.sampler, model.directions, settings.truncation, settings.seed)
@@ -71,11 +71,11 @@ def _model_files(folder: Path, people: Sequence[Identity], settings: SampleSetti
         _log.warning("%s has no direction for beards, so the sheets of edits are left out.", folder)
 
     figures = [
-        checked_figure(person, face.texture, studio.builder, lambda: painter)[0]
+        checked_figure(person, face.texture, portraits.builder, lambda: painter)[0]
         for person, face in zip(people, painter.faces(people), strict=True)
     ]
-    yield "pedestrians.png", _png(line_up(studio, people, figures))
-    terms = {"face_licence": model.card.licence, "commercial_use": model.card.commercial_use}
+    yield "pedestrians.png", _png(line_up(portraits, people, figures))
+    terms = {"face_licence": model.metadata.licence, "commercial_use": model.metadata.commercial_use}
     for person, figure in zip(people, figures, strict=True):
         # JSON readers round a number as long as a seed.
         facts = {**asdict(person), "seed": str(person.seed), "height_m": round(figure.height_m, 3), **terms}

@@ -28,9 +28,9 @@ from pedspec_stylegan2.network.layers import initialise
 from pedspec_stylegan2.network.sampler import Sampler, to_pictures
 from pedspec_stylegan2.progress import tracked
 from pedspec_stylegan2.settings import TrainSettings, flag
-from pedspec_stylegan2.training.state import STATE, read_recipe, restore_state, save_state
+from pedspec_stylegan2.training.processes import Processes, joined
+from pedspec_stylegan2.training.state import STATE, read_run_settings, restore_state, save_state
 from pedspec_stylegan2.training.subset import balanced_subset
-from pedspec_stylegan2.training.team import Team, joined
 from pedspec_stylegan2.training.trainer import Trainer
 
 _SHEET_ROWS, _SHEET_COLUMNS, _SHEET_TILE = 4, 6, 256
@@ -55,7 +55,7 @@ def train(
     """
     out = Path(out)
     # A run that stopped before its first checkpoint has nothing to restore.
-    began = read_recipe(out / STATE) if resume and (out / STATE).exists() else {}
+    began = read_run_settings(out / STATE) if resume and (out / STATE).exists() else {}
     kept = {field.name: began[flag(field.name)] for field in fields(TrainSettings) if flag(field.name) in began}
     settings = TrainSettings(**kept | options)
     if not resume:
@@ -67,25 +67,25 @@ def train(
         standard_channels(generator.shape.resolution, settings.channel_base, settings.channel_max)
     )
     initialise(discriminator, seeded(settings.seed, "discriminator"))
-    recipe = {flag(name): value for name, value in asdict(settings).items()}
-    recipe["the generator"] = str(generator.shape)
-    recipe["the list of textures"] = digest([path.relative_to(folder.root) for path in paths])
+    run = {flag(name): value for name, value in asdict(settings).items()}
+    run["the generator"] = str(generator.shape)
+    run["the list of textures"] = digest([path.relative_to(folder.root) for path in paths])
 
-    with joined(device) as team:
-        if settings.batch % team.size:
-            raise InputError(f"--batch {settings.batch} cannot be shared evenly among {team.size} processes")
-        trainer = Trainer(generator, discriminator, settings, team)
+    with joined(device) as processes:
+        if settings.batch % processes.size:
+            raise InputError(f"--batch {settings.batch} cannot be shared evenly among {processes.size} processes")
+        trainer = Trainer(generator, discriminator, settings, processes)
         if began:
-            restore_state(out / STATE, trainer, began, recipe)
+            restore_state(out / STATE, trainer, began, run)
         elif resume:
             require_empty(out, f"It holds no {STATE} to resume from.")
-        team.wait()  # every process has looked at the folder before one writes to it
+        processes.wait()  # every process has looked at the folder before one writes to it
         with writing_to(out):
-            for figures in _stretches(trainer, paths, settings, team):
-                if team.rank == 0:
+            for figures in _train_between_snapshots(trainer, paths, settings, processes):
+                if processes.rank == 0:
                     _snapshot(out, trainer, settings, figures)
-                    save_state(out / STATE, trainer, recipe)
-        team.wait()
+                    save_state(out / STATE, trainer, run)
+        processes.wait()
     return _checkpoint(out, trainer, settings)
 
 
@@ -121,21 +121,21 @@ def _generator(folder: TextureFolder, start: Path | None, settings: TrainSetting
     return generator
 
 
-def _stretches(
-    trainer: Trainer, paths: Sequence[Path], settings: TrainSettings, team: Team
+def _train_between_snapshots(
+    trainer: Trainer, paths: Sequence[Path], settings: TrainSettings, processes: Processes
 ) -> Iterator[dict[str, float]]:
     """Train, and pause for each snapshot with the mean figures since the one before."""
     done = int(trainer.steps)
     last, every = (max(1, math.ceil(1000 * kimg / settings.batch)) for kimg in (settings.kimg, settings.snapshot_kimg))
     order = itertools.islice(shuffled(len(paths), settings.batch, settings.seed), done, last)
-    shares = ([paths[index] for index in batch[team.rank :: team.size]] for batch in order)
+    shares = ([paths[index] for index in batch[processes.rank :: processes.size]] for batch in order)
     batches = read_batches(shares, trainer.generator.shape.resolution)
     figures = defaultdict(list)
-    for step, textures in enumerate(tracked(batches, "Training", last - done, shown=team.rank == 0), done + 1):
+    for step, textures in enumerate(tracked(batches, "Training", last - done, shown=processes.rank == 0), done + 1):
         if settings.mirror:
-            flipped = stream(settings.seed, "mirror", step, team.rank).random(len(textures)) < 0.5
+            flipped = stream(settings.seed, "mirror", step, processes.rank).random(len(textures)) < 0.5
             textures[flipped] = textures[flipped, :, ::-1]
-        for name, value in trainer.step(to_pictures(torch.from_numpy(textures).to(team.device))).items():
+        for name, value in trainer.step(to_pictures(torch.from_numpy(textures).to(processes.device))).items():
             figures[name].append(value)
         if step % every == 0 or step == last:
             yield {name: round(fmean(values), 4) for name, values in figures.items()}

@@ -13,26 +13,26 @@ STATE = "state.safetensors"
 _MAY_CHANGE = ("--kimg", "--snapshot-kimg")
 
 
-def save_state(path: Path, trainer: Trainer, recipe: Mapping[str, Any]) -> None:
-    """`recipe` holds the settings, and what else must stay the same for a run to be the same run."""
+def save_state(path: Path, trainer: Trainer, run: Mapping[str, Any]) -> None:
+    """`run` holds the settings, and what else must stay the same for a run to be the same run."""
     tensors = trainer.state_dict()
     for name, optimiser in trainer.optimisers.items():
         tensors |= optimiser_tensors(optimiser, f"adam/{name}")
-    write_tensors(path, tensors, {"recipe": json.dumps(recipe)})
+    write_tensors(path, tensors, {"recipe": json.dumps(run)})
 
 
-def read_recipe(path: Path) -> dict[str, Any]:
+def read_run_settings(path: Path) -> dict[str, Any]:
     metadata = read_tensors(path)[1]
     if "recipe" not in metadata:
         raise InputError(f"{path}: not the state of a training run")
     return dict(json.loads(metadata["recipe"]))
 
 
-def restore_state(path: Path, trainer: Trainer, began: Mapping[str, Any], recipe: Mapping[str, Any]) -> None:
-    """`began` is the file's own recipe."""
+def restore_state(path: Path, trainer: Trainer, began: Mapping[str, Any], run: Mapping[str, Any]) -> None:
+    """`began` is what the file holds of its own run."""
     if changed := [
         f"{key} was {began.get(key)} and is now {now}"
-        for key, now in recipe.items()
+        for key, now in run.items()
         if began.get(key) != now and key not in _MAY_CHANGE
     ]:
         raise InputError(f"{path}: {'; '.join(changed)}. Resume with the command that began the run.")

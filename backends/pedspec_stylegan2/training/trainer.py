@@ -12,7 +12,7 @@ from pedspec_stylegan2.network.discriminator import Discriminator
 from pedspec_stylegan2.network.generator import Generator
 from pedspec_stylegan2.settings import TrainSettings
 from pedspec_stylegan2.training.augment import augmented
-from pedspec_stylegan2.training.team import Team
+from pedspec_stylegan2.training.processes import Processes
 
 # The regularisers are lazy: they run once in so many steps, with their weight multiplied to match.
 _R1_EVERY = 16
@@ -37,30 +37,32 @@ class Trainer(nn.Module):
     augment_probability: Tensor
     path_length: Tensor
 
-    def __init__(self, generator: Generator, discriminator: Discriminator, settings: TrainSettings, team: Team) -> None:
+    def __init__(
+        self, generator: Generator, discriminator: Discriminator, settings: TrainSettings, processes: Processes
+    ) -> None:
         super().__init__()
         self.generator, self.discriminator = generator, discriminator
         self.average = copy.deepcopy(generator).requires_grad_(False)
         self.register_buffer("steps", torch.tensor(0))
         self.register_buffer("augment_probability", torch.tensor(0.0))
         self.register_buffer("path_length", torch.tensor(0.0))
-        self.to(team.device)
+        self.to(processes.device)
         generator_rate = settings.rate if settings.generator_rate is None else settings.generator_rate
         self.optimisers = {
             "generator": _adam(generator, generator_rate, _PATH_EVERY),
             "discriminator": _adam(discriminator, settings.rate, _R1_EVERY),
         }
-        self._settings, self._team, self._dtype = settings, team, training_dtype(team.device)
+        self._settings, self._processes, self._dtype = settings, processes, training_dtype(processes.device)
         self._gamma = (
             2e-4 * generator.shape.resolution**2 / settings.batch if settings.gamma is None else settings.gamma
         )
-        self._batch = Batch(settings.batch // team.size)
+        self._batch = Batch(settings.batch // processes.size)
 
     def step(self, reals: Tensor) -> dict[str, float]:
         """Learn from this process's share of a batch, and return figures to watch."""
         settings, step = self._settings, int(self.steps)
-        self._random = seeded(settings.seed, "draws", step, self._team.rank)
-        self._noise = seeded(settings.seed, "noise", step, self._team.rank, device=self._team.device)
+        self._random = seeded(settings.seed, "draws", step, self._processes.rank)
+        self._noise = seeded(settings.seed, "noise", step, self._processes.rank, device=self._processes.device)
         real_sign, real, fake = self._update("discriminator", self._discriminator_loss, reals).tolist()
         figures = {"real_score": real, "fake_score": fake}
         if step % _R1_EVERY == 0 and self._gamma:
@@ -95,15 +97,17 @@ class Trainer(nn.Module):
 
         watched = self._batch.run(accumulate)
         gradients = [parameter.grad for parameter in parameters if parameter.grad is not None]
-        shared = self._team.mean(torch.cat([gradient.flatten() for gradient in gradients])).nan_to_num_(0, 1e5, -1e5)
+        shared = self._processes.mean(torch.cat([gradient.flatten() for gradient in gradients])).nan_to_num_(
+            0, 1e5, -1e5
+        )
         for gradient, values in zip(gradients, shared.split([g.numel() for g in gradients]), strict=True):
             gradient.copy_(values.view_as(gradient))
         self.optimisers[name].step()
-        return self._team.mean(watched)
+        return self._processes.mean(watched)
 
     def _latents(self, count: int) -> Tensor:
         """(N, styles, w). Mixed samples switch to a second latent at a random layer."""
-        shape, device = self.generator.shape, self._team.device
+        shape, device = self.generator.shape, self._processes.device
         z = torch.randn(2 * count, shape.z_size, generator=self._random)
         first, second = self.generator.mapping(z.to(device))[:, None].chunk(2)
         switch = torch.randint(1, shape.styles, (count, 1, 1), generator=self._random)

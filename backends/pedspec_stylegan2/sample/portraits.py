@@ -44,7 +44,7 @@ _LIGHT = Lighting(
 _TALLEST_M = 2.1
 
 
-class Studio:
+class PortraitRenderer:
     def __init__(self, renderer: str) -> None:
         # Mesa shares its LLVM with the whole process, and triton, which torch imports when it likes, crashes on
         # meeting it. Loaded first, triton keeps to its own.

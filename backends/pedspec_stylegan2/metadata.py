@@ -9,27 +9,27 @@ import msgspec
 from pedspec.errors import InputError
 
 EMBEDDED = Path(__file__).parent / "embedded" / "model"
-CARD = "model.json"
+METADATA = "model.json"
 
 
-class Card(msgspec.Struct, frozen=True):
+class Metadata(msgspec.Struct, frozen=True):
     licence: str = "unknown"
     commercial_use: bool = False  # most generators of faces descend from FFHQ, which forbids it
     note: str = ""
     provenance: dict[str, Any] = msgspec.field(default_factory=dict)
 
 
-def read_card(folder: Path) -> Card:
-    path = folder / CARD
+def read_metadata(folder: Path) -> Metadata:
+    path = folder / METADATA
     try:
-        return msgspec.convert(json.loads(path.read_bytes()), Card)
+        return msgspec.convert(json.loads(path.read_bytes()), Metadata)
     except OSError as error:
         raise InputError(
-            f"{folder}: not a model folder, as it has no {CARD}. Make one from a generator with `pedspec textures fit`."
+            f"{folder}: not a model folder, as it has no {METADATA}. Make one from a generator with `pedspec textures fit`."
         ) from error
     except (ValueError, msgspec.ValidationError) as error:
         raise InputError(f"{path}: {error}") from error
 
 
-def write_card(folder: Path, card: Card) -> None:
-    (folder / CARD).write_bytes(msgspec.json.format(msgspec.json.encode(card)) + b"\n")
+def write_metadata(folder: Path, metadata: Metadata) -> None:
+    (folder / METADATA).write_bytes(msgspec.json.format(msgspec.json.encode(metadata)) + b"\n")
