@@ -9,7 +9,7 @@ import msgspec
 from pedspec.errors import InputError
 
 EMBEDDED = Path(__file__).parent / "embedded" / "model"
-METADATA = "model.json"
+_FILE = "model.json"
 
 
 class Metadata(msgspec.Struct, frozen=True):
@@ -20,16 +20,16 @@ class Metadata(msgspec.Struct, frozen=True):
 
 
 def read_metadata(folder: Path) -> Metadata:
-    path = folder / METADATA
+    path = folder / _FILE
     try:
         return msgspec.convert(json.loads(path.read_bytes()), Metadata)
     except OSError as error:
         raise InputError(
-            f"{folder}: not a model folder, as it has no {METADATA}. Make one from a generator with `pedspec textures fit`."
+            f"{folder}: not a model folder, as it has no {_FILE}. Make one from a generator with `pedspec textures fit`."
         ) from error
     except (ValueError, msgspec.ValidationError) as error:
         raise InputError(f"{path}: {error}") from error
 
 
 def write_metadata(folder: Path, metadata: Metadata) -> None:
-    (folder / METADATA).write_bytes(msgspec.json.format(msgspec.json.encode(metadata)) + b"\n")
+    (folder / _FILE).write_bytes(msgspec.json.format(msgspec.json.encode(metadata)) + b"\n")

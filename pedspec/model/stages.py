@@ -31,7 +31,7 @@ STAGES = {
     "texture": Stage(
         per="identity",
         needs=(),
-        code=("backend/face_layout.py", "backend/face_tone.py", "backend/networks.py"),
+        code=("backend/face_layout.py", "backend/face_tone.py"),
         libraries=("numpy", "cv2"),
         changes=("picture",),  # a face moves no vertex
         backend="texture",

@@ -31,6 +31,7 @@ INERT = (
         "backend/registry.py",
         "backend/declaration.py",
         "backend/extras.py",
+        "backend/networks.py",
         "engine/cache",
         "engine/costs",
         "engine/keys",

@@ -11,7 +11,7 @@ from pedspec_stylegan2 import backend as module
 from pedspec_stylegan2.devices import one_thread, worker_device
 from pedspec_stylegan2.network import sampler
 from pedspec_stylegan2.network.checkpoint import load_generator
-from pedspec_stylegan2.training import processes as processes
+from pedspec_stylegan2.training import processes
 from tests.pedspec_stylegan2.test_backend import PEOPLE, backend
 from tests.pedspec_stylegan2.test_training import TINY
 from tests.simulated_gpu import simulated_gpus

@@ -13,7 +13,7 @@ from pedspec_stylegan2.metadata import EMBEDDED
 from pedspec_stylegan2.model import Model
 from pedspec_stylegan2.network.sampler import Sampler
 from pedspec_stylegan2.sample.faces import STEPS, edited, limited_steps, two_men
-from pedspec_stylegan2.sample.pedestrians import cast
+from pedspec_stylegan2.sample.pedestrians import varied_people
 from tests.compiling import hashes
 
 SHEETS = ["faces.png", "beard-fixed-step.png", "beard-distance-aware.png", "pedestrians.png"]
@@ -48,7 +48,7 @@ def test_distance_aware_steps_add_and_remove_a_beard_but_stop_short_of_the_fixed
 
 @pytest.mark.parametrize("seed", range(5))
 def test_the_five_differ_and_only_grown_men_have_beards(seed):
-    people = cast({}, seed)
+    people = varied_people({}, seed)
     assert len({person.skin_tone for person in people}) >= 4 and len({person.age for person in people}) >= 3
     assert all(person.sex == "male" and person.age_years >= 21 for person in people if person.beard)
 

@@ -34,7 +34,7 @@ returns: {level_deg: -1.2, falling: 0.97, rising: 0.66}  # the shares of rays th
 warming:
   scene: {seconds: 1.5, tasks: 8}
   camera: {seconds: 0.15, tasks: 8}
-restaging: 0.6  # building a cached scene's triangles, against laying it out
+rebuilding: 0.6  # building a cached scene's triangles, against laying it out
 frame: 0.0015  # a worker's seconds outside any stage
 start: {command: 0.2, driver: 0.25, people: 0.55, frames: 1.1, camera: 0.7}
 

@@ -1,4 +1,4 @@
-"""The time and the disk that a compile takes: usual prices, corrected by what this machine has compiled."""
+"""The time and the disk that a compile takes: usual unit costs, corrected by what this machine has compiled."""
 
 import math
 import os
@@ -12,7 +12,7 @@ import msgspec
 
 from pedspec.backend.cache import read_checked, write_checked
 from pedspec.engine.costs.totals import CostTotals
-from pedspec.engine.costs.workload import Terms, face_prices, people_a_frame, prices, task_bytes, task_seconds
+from pedspec.engine.costs.workload import Terms, face_costs, people_a_frame, task_bytes, task_seconds, unit_costs
 from pedspec.engine.keys.devices import machine_folder
 from pedspec.errors import PedspecError
 from pedspec.model.digest import digest
@@ -21,14 +21,14 @@ from pedspec.model.stages import FRAME_STAGES, PEOPLE_STAGES
 
 _STAGES = (*PEOPLE_STAGES, *FRAME_STAGES)
 _CPU_STAGES = ("asset", "scene", "lidar", "labels")  # they tell how fast this machine is, whatever its GPU
-_REMEMBERED = 12  # compiles
+_REMEMBERED = 12  # compiles; an older one would weigh under 2% of the newest
 _DECAY = 0.7  # the weight of a compile, against the one after it
-_WEAK_PRIOR = 0.05
-_SHOWN_IN_REPORT = 8
+_WEAK_PRIOR = 0.05  # the usual cost's weight: so little that one small compile outweighs it
+_SHOWN_IN_REPORT = 8  # pictures on the report's contact sheet
 
 
 @dataclass(frozen=True)
-class _Measurement:
+class _Sample:
     """What one compile measured of one thing."""
 
     terms: Terms  # as they were expected
@@ -49,17 +49,17 @@ class Estimator:
     """`tasks` are counts by stage. Real frames count toward "export" alone."""
 
     def __init__(self, cache: Path, spec: Spec) -> None:
-        self._spec, self._path = spec, machine_folder(cache) / f"lessons-{digest(prices())}.msgpack"
+        self._spec, self._path = spec, machine_folder(cache) / f"history-{digest(unit_costs())}.msgpack"
         stored = read_checked(self._path)
-        self._history = defaultdict[str, list[_Measurement]](list)  # by key, the newest first
-        self._history |= msgspec.msgpack.decode(stored, type=dict[str, list[_Measurement]]) if stored else {}
+        self._history = defaultdict[str, list[_Sample]](list)  # by topic, the newest first
+        self._history |= msgspec.msgpack.decode(stored, type=dict[str, list[_Sample]]) if stored else {}
 
     def cache_bytes(self, tasks: Mapping[str, int]) -> int:
         return round(sum(self._bytes(stage) * tasks.get(stage, 0) for stage in _STAGES))
 
     def dataset_bytes(self, tasks: Mapping[str, int], kept: Mapping[str, float] | None = None) -> int:
         """Without real frames' own files. `kept` is, by stage, the share of the files that need not be written."""
-        spec, table, kept = self._spec, prices()["dataset"], kept or {}
+        spec, table, kept = self._spec, unit_costs()["dataset"], kept or {}
         exports, frames = set(spec.exports), tasks.get("labels", 0)
         rig, level = spec.rig, all(each.mount.pitch_deg == each.mount.roll_deg == 0 for each in spec.rig.lidars)
         as_it_is = len(rig.lidars) == 1 and level and rig.primary.mount.yaw_deg == rig.lidars[0].mount.yaw_deg
@@ -82,8 +82,8 @@ class Estimator:
     def seconds(self, tasks: Mapping[str, int], jobs: int, real_bytes: int = 0) -> float:
         """From the start of the command to its end."""
         terms = self._phases(tasks, jobs, {})
-        total = sum(terms.values()) * _correction(self._history["whole"], terms, 1, prior_weight=1)
-        alone = prices()["start"]["command"] + prices()["export"]["real_megabyte"] * real_bytes / 1e6
+        total = sum(terms.values()) * _correction(self._history["whole"], terms, 1, prior=1)
+        alone = unit_costs()["start"]["command"] + unit_costs()["export"]["real_megabyte"] * real_bytes / 1e6
         return total + alone * self._slowness()
 
     def learn(self, totals: CostTotals, jobs: int, local: bool, frames: int = 0, seconds: float = 0) -> None:
@@ -92,13 +92,11 @@ class Estimator:
         has_compiled, crowding = bool(self._history), max(jobs / usable_cores(), 1)
         each = {}
         for stage, count in totals.tasks.items():
-            self._note(
-                self._history_key("bytes", stage), task_bytes(self._spec, stage), totals.sizes[stage] / count, count
-            )
+            self._note(self._topic("bytes", stage), task_bytes(self._spec, stage), totals.sizes[stage] / count, count)
             if local and (warm := count - jobs) > 0:  # each worker's first task is its warm-up
                 each[stage] = (totals.seconds[stage] - sum(totals.first[stage][:jobs])) / warm / crowding
                 expected = task_seconds(self._spec, stage, warm / jobs)
-                self._note(self._history_key("seconds", stage), expected, each[stage], warm)
+                self._note(self._topic("seconds", stage), expected, each[stage], warm)
         if has_compiled and local and frames:
             terms = self._phases({**totals.tasks, "export": frames}, jobs, each)
             total = sum(terms.values())
@@ -108,7 +106,7 @@ class Estimator:
 
     def _phases(self, tasks: Mapping[str, int], jobs: int, measured: Mapping[str, float]) -> Terms:
         """Seconds on the clock. `measured` is a stage's mean task, where a compile has just shown it."""
-        spec, cores, slowness, start = self._spec, usable_cores(), self._slowness(), prices()["start"]
+        spec, cores, slowness, start = self._spec, usable_cores(), self._slowness(), unit_costs()["start"]
         sensors = {"camera": spec.rig.cameras, "lidar": spec.rig.lidars, "dense": spec.rig.cameras}
         built = max(tasks.get(stage, 0) / max(len(sensors.get(stage, ())), 1) for stage in FRAME_STAGES)
 
@@ -120,11 +118,11 @@ class Estimator:
             )
 
         people, frames = work(PEOPLE_STAGES), work(FRAME_STAGES)
-        frames += (built - tasks.get("scene", 0)) * self._seconds("scene", built / jobs) * prices()["restaging"]
-        frames += built * prices()["frame"] * slowness
-        workers = bool(people) * (start["people"] + face_prices(spec)["start"]) + bool(built) * start["frames"]
+        frames += (built - tasks.get("scene", 0)) * self._seconds("scene", built / jobs) * unit_costs()["rebuilding"]
+        frames += built * unit_costs()["frame"] * slowness
+        workers = bool(people) * (start["people"] + face_costs(spec)["start"]) + bool(built) * start["frames"]
         workers += bool(tasks.get("camera")) * start["camera"]
-        exported, export = tasks.get("export", 0), prices()["export"]
+        exported, export = tasks.get("export", 0), unit_costs()["export"]
         # Workers write the frames, and the driver lists them, on a core of its own if one is left.
         writing = exported * slowness * self._writing_seconds()
         listing = exported * slowness * (export["listed_frame"] + export["listed_person"] * people_a_frame(spec))
@@ -137,7 +135,7 @@ class Estimator:
         }
 
     def _writing_seconds(self) -> float:
-        spec, table = self._spec, prices()["export"]
+        spec, table = self._spec, unit_costs()["export"]
         counts = {"camera": len(spec.rig.cameras), "lidar": len(spec.rig.lidars), "dense": len(spec.dense_cameras)}
         converted = "kitti" in spec.exports and spec.image_format == "jpeg" and spec.rig.cameras
         return (
@@ -149,61 +147,59 @@ class Estimator:
         )
 
     def _report_seconds(self, frames: int) -> float:
-        spec, table = self._spec, prices()["export"]
+        spec, table = self._spec, unit_costs()["export"]
         sensors = self.cache_bytes({"camera": bool(spec.rig.cameras), "lidar": len(spec.rig.lidars)})
         return min(frames, _SHOWN_IN_REPORT) * (table["tile"] + table["tile_megabyte"] * sensors / 1e6)
 
     def _seconds(self, stage: str, tasks_a_worker: float) -> float:
         terms = task_seconds(self._spec, stage, tasks_a_worker)
         # A few tasks are a poor measure of a stage, but the only one where a GPU may run it.
-        history, prior_weight = (
-            self._history[self._history_key("seconds", stage)],
+        history, prior = (
+            self._history[self._topic("seconds", stage)],
             0.3 if stage in _CPU_STAGES else _WEAK_PRIOR,
         )
-        return sum(terms.values()) * _correction(history, terms, self._slowness(), prior_weight)
+        return sum(terms.values()) * _correction(history, terms, self._slowness(), prior)
 
     def _bytes(self, stage: str) -> float:
         terms = task_bytes(self._spec, stage)
-        return sum(terms.values()) * _correction(self._history[self._history_key("bytes", stage)], terms, 1)
+        return sum(terms.values()) * _correction(self._history[self._topic("bytes", stage)], terms, 1)
 
     def _slowness(self) -> float:
-        """Of this machine, against the one that the prices are from."""
+        """Of this machine, against the one that the unit costs are from."""
         weighed = [
-            (measurement.ratio, sum(measurement.terms.values()) * _weight(measurement, age))
+            (sample.ratio, sum(sample.terms.values()) * _weight(sample, age))
             for stage in _CPU_STAGES
-            for age, measurement in enumerate(self._history.get(self._history_key("seconds", stage), ()))
+            for age, sample in enumerate(self._history.get(self._topic("seconds", stage), ()))
         ]
         return _geometric_mean(weighed) if weighed else 1
 
-    def _history_key(self, measure: str, stage: str) -> str:
+    def _topic(self, measure: str, stage: str) -> str:
         """Measurements carry over between a backend's options, but not to another device or model."""
         choice = {"texture": self._spec.textures, "camera": self._spec.render}.get(stage)
         backend = choice and (choice.backend, choice.options.get("device"), choice.options.get("model"))
         return f"{measure} {stage} {digest(backend)}"
 
-    def _note(self, key: str, terms: Terms, measured: float, tasks: int) -> None:
+    def _note(self, topic: str, terms: Terms, measured: float, tasks: int) -> None:
         if measured > 0 and (expected := sum(terms.values())):
-            self._history[key] = [_Measurement(terms, measured / expected, tasks), *self._history[key]][:_REMEMBERED]
+            self._history[topic] = [_Sample(terms, measured / expected, tasks), *self._history[topic]][:_REMEMBERED]
 
 
-def _correction(
-    history: Sequence[_Measurement], terms: Terms, usual: float, prior_weight: float = _WEAK_PRIOR
-) -> float:
+def _correction(history: Sequence[_Sample], terms: Terms, usual: float, prior: float = _WEAK_PRIOR) -> float:
     """Each compile counts by how recent and how large it was, and by how like this one in what took its time or room.
 
-    `usual` is the answer without any, and has the weight `prior_weight` among them.
+    `usual` is the answer without any, and has the weight `prior` among them.
     """
-    weighed = [(usual, prior_weight)]
+    weighed = [(usual, prior)]
     if total := sum(terms.values()):
-        for age, measurement in enumerate(history):
-            own = sum(measurement.terms.values())
-            unlike = sum(abs(part / total - measurement.terms.get(term, 0) / own) for term, part in terms.items())
-            weighed.append((measurement.ratio, _weight(measurement, age) / (0.2 + unlike) ** 2))
+        for age, sample in enumerate(history):
+            own = sum(sample.terms.values())
+            unlike = sum(abs(part / total - sample.terms.get(term, 0) / own) for term, part in terms.items())
+            weighed.append((sample.ratio, _weight(sample, age) / (0.2 + unlike) ** 2))
     return _geometric_mean(weighed)
 
 
-def _weight(measurement: _Measurement, age: int) -> float:
-    return _DECAY**age * measurement.tasks / (measurement.tasks + 10)
+def _weight(sample: _Sample, age: int) -> float:
+    return _DECAY**age * sample.tasks / (sample.tasks + 10)
 
 
 def _geometric_mean(weighed: Sequence[tuple[float, float]]) -> float:

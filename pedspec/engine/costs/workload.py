@@ -1,4 +1,4 @@
-"""How much work a spec's usual task is, in the terms that `costs.yaml` puts prices on."""
+"""How much work a spec's usual task is, in the terms that `costs.yaml` gives a unit cost for."""
 
 from collections.abc import Callable, Mapping
 from functools import cache
@@ -15,19 +15,19 @@ Terms = dict[str, float]  # the parts of a task's seconds or bytes, by what each
 
 
 @cache
-def prices() -> dict[str, Any]:
+def unit_costs() -> dict[str, Any]:
     return yaml.safe_load(files("pedspec.engine.costs").joinpath("costs.yaml").read_bytes())
 
 
-def face_prices(spec: Spec) -> dict[str, Any]:
-    return prices()["faces"].get(spec.textures.backend, prices()["faces"]["other"])
+def face_costs(spec: Spec) -> dict[str, Any]:
+    return unit_costs()["faces"].get(spec.textures.backend, unit_costs()["faces"]["other"])
 
 
 def task_seconds(spec: Spec, stage: str, tasks_a_worker: float) -> Terms:
-    """The mean of a worker's tasks after its first, on one core of the machine that the prices are from."""
-    amounts, own = _amounts(spec, stage), prices()["seconds"][stage]
+    """The mean of a worker's tasks after its first, on one core of the machine that the unit costs are from."""
+    amounts, own = _amounts(spec, stage), unit_costs()["seconds"][stage]
     if stage == "texture":
-        own = face_prices(spec)["seconds"]
+        own = face_costs(spec)["seconds"]
     if stage == "camera" and (slow := registry.find("camera", spec.render.backend)).seconds_a_megapixel:
         usual = slow.options.get("samples", {}).get("default")
         paths = spec.render.options["samples"] / usual if usual else 1
@@ -37,19 +37,19 @@ def task_seconds(spec: Spec, stage: str, tasks_a_worker: float) -> Terms:
         scale = _conditions(spec, "seconds")
     if stage == "scene":  # a clip is laid out once
         scale = _mean(spec, lambda split, _: 1 / split.clips.length if split.clips else 1)
-    terms = {term: price * amounts[term] * (1 if term == "clip" else scale) for term, price in own.items()}
-    if warming := prices()["warming"].get(stage):
+    terms = {term: cost * amounts[term] * (1 if term == "clip" else scale) for term, cost in own.items()}
+    if warming := unit_costs()["warming"].get(stage):
         terms["warming"] = warming["seconds"] * scale / (tasks_a_worker + warming["tasks"])
     return terms
 
 
 def task_bytes(spec: Spec, stage: str) -> Terms:
     """In the cache."""
-    amounts, own = _amounts(spec, stage), prices()["bytes"][stage]
+    amounts, own = _amounts(spec, stage), unit_costs()["bytes"][stage]
     if stage == "texture":
-        own = face_prices(spec)["bytes"]
+        own = face_costs(spec)["bytes"]
     scale = _conditions(spec, "bytes") * _graininess(spec) if stage == "camera" else 1
-    return {term: price * amounts[term] * scale for term, price in own.items()}
+    return {term: cost * amounts[term] * scale for term, cost in own.items()}
 
 
 def people_a_frame(spec: Spec) -> float:
@@ -87,8 +87,8 @@ def _has_bands(split: Split, scenario: Scenario) -> bool:
 
 def _returning(lidar: Lidar) -> float:
     """The share of its rays that come back."""
-    rising = fmean(elevation > prices()["returns"]["level_deg"] for elevation in lidar.elevations_deg)
-    return (rising * prices()["returns"]["rising"] + (1 - rising) * prices()["returns"]["falling"]) * (
+    rising = fmean(elevation > unit_costs()["returns"]["level_deg"] for elevation in lidar.elevations_deg)
+    return (rising * unit_costs()["returns"]["rising"] + (1 - rising) * unit_costs()["returns"]["falling"]) * (
         1 - lidar.dropout
     )
 
@@ -96,13 +96,13 @@ def _returning(lidar: Lidar) -> float:
 def _graininess(spec: Spec) -> float:
     """Noise cannot be compressed."""
     levels = [fmean(each.noise) if isinstance(each.noise, tuple) else each.noise for each in spec.rig.cameras] or [1]
-    clean = prices()["clean_picture"]
+    clean = unit_costs()["clean_picture"]
     return fmean(clean + (1 - clean) * level**0.8 for level in levels)
 
 
 def _conditions(spec: Spec, measure: str) -> float:
     """Against a clear day."""
-    factors: Mapping[str, float] = prices()["conditions"][measure]
+    factors: Mapping[str, float] = unit_costs()["conditions"][measure]
 
     def both(_: Split, scenario: Scenario) -> float:
         time, weather = (
