@@ -1,10 +1,11 @@
 """Checksums on Numba's cache files. Numba has none: it crashes on a damaged file, or runs its damaged machine code."""
 
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from zlib import crc32
+
+from pedspec.backend.cache import write_whole
 
 _CHECKSUM_BYTES = 4
 
@@ -21,9 +22,7 @@ def checked_cache(folder: str | None) -> Iterator[None]:
     yield
     for path, content in _without_checksum(folder):
         with suppress(OSError):
-            draft = path.with_suffix(f".{uuid.uuid4().hex}")  # other workers must meet all of it or none
-            draft.write_bytes(content + _checksum(content))
-            draft.replace(path)
+            write_whole(path, content, _checksum(content))
 
 
 def _without_checksum(folder: str | None) -> Iterator[tuple[Path, bytes]]:

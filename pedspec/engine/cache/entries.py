@@ -85,9 +85,8 @@ def _benchmark_folder(folder: Path, lock: Path, abandoned: bool) -> CacheEntry:
                 size += status.st_size / (status.st_nlink or 1)
                 used_ns = max(used_ns, status.st_mtime_ns if path != lock else 0)
     busy = _is_held(lock)
-    return CacheEntry(
-        LEFTOVERS if abandoned and not busy else "benchmarks", str(folder), round(size), used_ns, lock, busy
-    )
+    kind = LEFTOVERS if abandoned and not busy else "benchmarks"
+    return CacheEntry(kind, str(folder), round(size), used_ns, lock, busy)
 
 
 def _is_held(lock: Path) -> bool:

@@ -12,7 +12,7 @@ from pedspec.dataset.read import finished_lock
 from pedspec.errors import InputError, PedspecError
 from pedspec.model.dataset import Lock
 
-_MOST_NAMED = 50
+_MOST_NAMED = 50  # changes in the message: about a screenful
 
 
 def lock_at(path: Path) -> Lock:

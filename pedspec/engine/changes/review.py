@@ -12,7 +12,7 @@ from pedspec.spec.repository import checked_out, find_files, git, looks_like_spe
 from pedspec.words import plural
 
 _DELETED = ("--name-only", "--relative", "--no-renames", "--diff-filter=D", "-z")
-_SMALLEST_PART = 2_000  # bytes
+_SMALLEST_PART = 2_000  # bytes of the page for each spec; a shorter diff would say too little
 
 
 def review(paths: Sequence[str], base: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from pedspec.backend.cache import cache_root
 from pedspec.engine.cache.store import Address, Store
-from pedspec.engine.keys.devices import Machine
+from pedspec.engine.keys.devices import last_device
 from pedspec.engine.keys.versions import stage_versions
 from pedspec.model.assets import OpenAsset
 from pedspec.model.digest import digest
@@ -18,7 +18,7 @@ from pedspec.planner.pool import shared_face
 from pedspec.world.roads.rig_footprint import exposed_sensors
 from pedspec.world.weather.conditions import weather_ranges
 
-BUCKET_FRAMES = 500
+BUCKET_FRAMES = 500  # whose results share a folder: few enough to list quickly
 
 
 @dataclass(frozen=True)
@@ -126,8 +126,11 @@ class TaskContext:
 
 def context_for(spec: Spec) -> TaskContext:
     """With the devices of its shards, or those that this machine used last. `Pipeline` asks again to make pixels."""
-    machine, context = Machine(cache_root(), spec), TaskContext(spec, Store(cache_root()), stage_versions(spec), {})
-    known = {stage: context.device_of_shards(stage) or machine.device(stage) for stage in ("texture", "camera")}
+    cache = cache_root()
+    context = TaskContext(spec, Store(cache), stage_versions(spec), {})
+    known = {
+        stage: context.device_of_shards(stage) or last_device(cache, spec, stage) for stage in ("texture", "camera")
+    }
     return replace(context, devices={stage: device for stage, device in known.items() if device})
 
 

@@ -7,6 +7,7 @@ from pedspec.backend.cache import read_checked, write_checked
 from pedspec.engine.keys.versions import choices
 from pedspec.model.digest import digest
 from pedspec.model.spec import Spec
+from pedspec.model.stages import Kind
 
 
 def machine_folder(cache: Path) -> Path:
@@ -14,20 +15,15 @@ def machine_folder(cache: Path) -> Path:
     return cache / "machines" / digest(platform.node())
 
 
-class Machine:
-    """Notes kept in the cache, so that `plan` knows devices without loading a backend."""
+def last_device(cache: Path, spec: Spec, stage: Kind) -> str | None:
+    """From a note in the cache, so that `plan` knows devices without loading a backend."""
+    note = read_checked(_note(cache, spec, stage))
+    return note.decode() if note else None
 
-    def __init__(self, cache: Path, spec: Spec) -> None:
-        self._folder = machine_folder(cache)
-        chosen = choices(spec)
-        self._backend_of = {"texture": chosen["texture"], "camera": chosen.get("camera")}
 
-    def device(self, stage: str) -> str | None:
-        note = read_checked(self._path(stage))
-        return note.decode() if note else None
+def note_device(cache: Path, spec: Spec, stage: Kind, device: str) -> None:
+    write_checked(_note(cache, spec, stage), device.encode())
 
-    def note_device(self, stage: str, device: str) -> None:
-        write_checked(self._path(stage), device.encode())
 
-    def _path(self, stage: str) -> Path:
-        return self._folder / f"device-{stage}-{digest(self._backend_of.get(stage))}.note"
+def _note(cache: Path, spec: Spec, stage: Kind) -> Path:
+    return machine_folder(cache) / f"device-{stage}-{digest(choices(spec).get(stage))}.note"

@@ -7,7 +7,7 @@ from concurrent.futures import BrokenExecutor, Future, as_completed
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
@@ -21,7 +21,7 @@ from pedspec.engine.cache.lease import Lease
 from pedspec.engine.cache.store import Address, require_writable
 from pedspec.engine.costs.totals import CostTotals
 from pedspec.engine.keys.context import FrameAddresses, TaskContext, context_for
-from pedspec.engine.keys.devices import Machine
+from pedspec.engine.keys.devices import note_device
 from pedspec.engine.keys.versions import choices
 from pedspec.engine.run.executor import Pickled
 from pedspec.engine.tasks.exporting import Destination
@@ -34,15 +34,15 @@ from pedspec.model.plan import FramePlan
 from pedspec.model.progress import Progress
 from pedspec.model.spec import Spec
 
-DeviceCheck = Callable[
-    [TaskContext, str, str], None
-]  # given a stage and the device that the workers took for it, it may refuse
+T = TypeVar("T")
+# Given a stage and the device that the workers took for it, it may refuse.
+DeviceCheck = Callable[[TaskContext, str, str], None]
 
-_FACES_A_TASK = 32
-_FIGURES_A_TASK = 4
-_MOST_FRAMES_A_TASK = 8
+_FACES_A_TASK = 32  # two of a GPU's batches
+_FIGURES_A_TASK = 4  # a figure takes far longer than a face, and small tasks let workers end together
+_MOST_FRAMES_A_TASK = 8  # so that progress still shows, and a lost task costs little
 _TASKS_A_WORKER = 100  # at least, before frames share tasks, so that workers end together
-_TASKS_AHEAD_A_WORKER = 8
+_TASKS_AHEAD_A_WORKER = 8  # frames are taken in order, so a slow one must not leave the other workers idle
 _ARRAYS_AHEAD_A_WORKER = 4  # fewer, since frames that wait to be streamed are held in memory
 _CACHED_FOR_WORKERS = 300  # the driver writes fewer frames than this sooner than workers would start
 
@@ -60,7 +60,6 @@ class Pipeline:
         self.context = context_for(spec)
         self._pickled = Pickled(self.context)
         require_writable(self.context.store.root)
-        self.machine = Machine(self.context.store.root, spec)
         self.totals = CostTotals()
         self.lease = Lease(self.context.store.root, self.totals)
         self._executor = executor
@@ -77,7 +76,7 @@ class Pipeline:
             logging.getLogger("pedspec").warning(warning)
         if device == self.context.devices.get(stage):
             return False
-        self.machine.note_device(stage, device)
+        note_device(self.context.store.root, self.context.spec, stage, device)
         self.context = replace(self.context, devices={**self.context.devices, stage: device})
         self._pickled = Pickled(self.context)
         return True
@@ -101,13 +100,8 @@ class Pipeline:
             self.confirm_device("camera")
 
     def stream(self, plans: Iterable[FramePlan]) -> Iterator[Frame[Array]]:
-        tasks = deque[Future[Frame[Array]]]()
-        for plan in plans:
-            tasks.append(self._submit("stream_frame", plan))
-            if len(tasks) > _ARRAYS_AHEAD_A_WORKER * self._executor.jobs:
-                yield result_of(tasks.popleft())
-        while tasks:
-            yield result_of(tasks.popleft())
+        tasks = (self._submit("stream_frame", plan) for plan in plans)
+        return map(result_of, _prefetched(tasks, lambda: _ARRAYS_AHEAD_A_WORKER * self._executor.jobs))
 
     def _configure(self, kind: Kind) -> None:
         choice = choices(self.context.spec).get(kind)
@@ -204,27 +198,16 @@ class Pipeline:
 
         Workers run a bounded way ahead of the consumer, so memory does not grow with the number of frames.
         """
-        queue: deque[tuple[list[_Wanted], Future[Any] | None]] = deque()
         done = 0
-
-        def take() -> tuple[list[_Wanted], Any]:
-            nonlocal done
-            batch, task = queue.popleft()
+        if unfinished:
+            self._progress("frames", 0, unfinished)
+        for batch, task in _prefetched(((batch, start(batch)) for batch in batches), self._ahead):
             answer = task and result_of(task)
             for frame in batch:
                 if not frame.finished:
                     done += 1
                     self._progress("frames", done, max(done, unfinished))
-            return batch, answer
-
-        if unfinished:
-            self._progress("frames", 0, unfinished)
-        for batch in batches:
-            queue.append((batch, start(batch)))
-            if len(queue) > self._ahead():
-                yield take()
-        while queue:
-            yield take()
+            yield batch, answer
 
     def _ahead(self) -> int:
         return _TASKS_AHEAD_A_WORKER * self._executor.jobs
@@ -260,6 +243,17 @@ def open_pipeline(
     pipeline = Pipeline(spec, executor, progress, check_device)
     with pipeline.lease.held(), closing(executor):
         yield pipeline
+
+
+def _prefetched(items: Iterable[T], ahead: Callable[[], int]) -> Iterator[T]:
+    """Each item, once `ahead` more have been taken. Taking one starts its task."""
+    queue = deque[T]()
+    for item in items:
+        queue.append(item)
+        if len(queue) > ahead():
+            yield queue.popleft()
+    while queue:
+        yield queue.popleft()
 
 
 def result_of(task: Future[Any]) -> Any:

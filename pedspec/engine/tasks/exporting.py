@@ -28,7 +28,10 @@ class Destination:
 
     @cached_property
     def frame_writer(self) -> FrameWriter:
-        """With folders of its own, so that a task which is run twice writes nothing twice."""
+        """With folders of its own, so that a task which is run twice writes nothing twice.
+
+        Their numbers start at random, far above the driver's, and leave every file's within SQLite's 64 bits.
+        """
         return FrameWriter(
             self.settings, StagingPaths(self.settings.root, first_folder=10**14 + secrets.randbelow(10**14))
         )

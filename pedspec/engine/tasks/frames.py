@@ -29,7 +29,7 @@ from pedspec.sensors.lidar.scan import Scan, scan_scene
 
 _ENCODERS: dict[str, Callable[[Image], bytes]] = {
     "png": encode_photograph,
-    "jpeg": lambda image: encode_image(image, ".jpg", cv2.IMWRITE_JPEG_QUALITY, 95),
+    "jpeg": lambda image: encode_image(image, ".jpg", cv2.IMWRITE_JPEG_QUALITY, 95),  # OpenCV's default, kept fixed
 }
 
 

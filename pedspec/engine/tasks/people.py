@@ -4,11 +4,9 @@ import time
 from collections.abc import Sequence
 from functools import partial
 
-import cv2
 import msgspec
-import numpy as np
 
-from pedspec.backend.codecs import encode_image
+from pedspec.backend.codecs import decode_image, encode_image
 from pedspec.backend.heads import checked_figure
 from pedspec.engine.costs.totals import Cost
 from pedspec.engine.keys.context import TaskContext
@@ -17,6 +15,7 @@ from pedspec.engine.tasks.fetching import Fetcher
 from pedspec.engine.tasks.results import StoredFace
 from pedspec.model.arrays import Image
 from pedspec.model.figure import Figure
+from pedspec.model.frame import Blob
 from pedspec.model.identity import Identity
 
 
@@ -74,5 +73,4 @@ def _build(fetcher: Fetcher, identity: Identity) -> bytes:
 def _face(fetcher: Fetcher, identity: Identity) -> Image:
     while (stored := fetcher.context.store.get(fetcher.context.texture(identity))) is None:
         fetcher.costs += make_faces(fetcher.context, [identity])
-    png = msgspec.msgpack.decode(stored, type=StoredFace).png
-    return cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR_RGB)  # type: ignore[return-value]
+    return decode_image(Blob(identity.id, ".png", lambda: msgspec.msgpack.decode(stored, type=StoredFace).png))
