@@ -1,5 +1,7 @@
 """`pedspec compile`."""
 
+from typing import Any
+
 import click
 
 from pedspec.backend.extensions import set_option, spec_argument
@@ -28,30 +30,10 @@ from pedspec.words import plural
     help="Stop before any work if an input differs from this lock file. Default: the output's own.",
 )
 @json_option
-def command(
-    spec: str,
-    output: str | None,
-    overrides: tuple[str, ...],
-    jobs: int | None,
-    executor: str | None,
-    address: str | None,
-    shard: str | None,
-    locked: str | None,
-    as_json: bool,
-) -> None:
+def command(locked: str | None, as_json: bool, **arguments: Any) -> None:
     """Make the dataset that a spec describes. Only what the cache lacks is run."""
     with show_progress() as progress:
-        result = compile(
-            spec,
-            output,
-            overrides=overrides,
-            jobs=jobs,
-            executor=executor,
-            address=address,
-            shard=shard,
-            locked=locked or locked is not None,
-            progress=progress,
-        )
+        result = compile(**arguments, locked=locked or locked is not None, progress=progress)
     if as_json:
         echo_json(result)
         return
@@ -62,7 +44,7 @@ def command(
         click.echo(note)
     made = f"{plural(result.frames, 'frame')} with {plural(result.pedestrians, 'pedestrian')}"
     click.echo(f"{made} in {result.seconds:,.1f} s.")
-    if shard is None:
+    if (shard := arguments["shard"]) is None:
         click.echo(f"Open {click.format_filename(result.output / 'report.html')}")
     else:
         click.echo(f"Shard {shard} is in the cache. When all are, compile without --shard to write the dataset.")

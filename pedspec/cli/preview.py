@@ -2,6 +2,7 @@
 
 import itertools
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -26,22 +27,12 @@ from pedspec.engine.preview import MAX_FRAMES, preview
 @click.option("--points/--no-points", default=True, help="Draw the LiDAR's points over the pictures.")
 @set_option
 @jobs_option
-def command(
-    spec: str,
-    output: Path | None,
-    frames: int,
-    split: str | None,
-    points: bool,
-    overrides: tuple[str, ...],
-    jobs: int | None,
-) -> None:
+def command(output: Path | None, **arguments: Any) -> None:
     """Draw a contact sheet of a spec's first frames, with their labels and LiDAR points."""
     if output and output.suffix.lower() not in (".png", ".jpg", ".jpeg"):
         raise click.BadParameter("give a file that ends in .png or .jpg", param_hint="--output")
     with show_progress() as progress:
-        sheet = preview(
-            spec, frames=frames, split=split, points=points, overrides=overrides, jobs=jobs, progress=progress
-        )
+        sheet = preview(**arguments, progress=progress)
     names = (Path(f"preview-{number}.png" if number > 1 else "preview.png") for number in itertools.count(1))
     output = user_path(output) if output else next(name for name in names if not name.exists())
     output.parent.mkdir(parents=True, exist_ok=True)
