@@ -25,7 +25,7 @@ def read_metadata(folder: Path) -> Metadata:
         return msgspec.convert(json.loads(path.read_bytes()), Metadata)
     except OSError as error:
         raise InputError(
-            f"{folder}: not a model folder, as it has no {_FILE}. Make one from a generator with `pedspec textures fit`."
+            f"{folder}: not a model folder: it has no {_FILE}. Make one from a generator with `pedspec textures fit`."
         ) from error
     except (ValueError, msgspec.ValidationError) as error:
         raise InputError(f"{path}: {error}") from error

@@ -53,7 +53,7 @@ class Yolo:
             if options.tiles:
                 examples = cut_tiles(examples, options.tiles, size, training.seed, Path(scratch))
             taught = [(each.key, each.people.tolist(), each.ignored.tolist()) for each in examples]
-            run = digest(replace(options, weights=first, min_score=0, device=""), training.seed, taught)
+            run = digest(replace(options, weights=first, min_score=0, device="auto"), training.seed, taught)
             trainer = Trainer(
                 training,
                 self._learner(model, size),

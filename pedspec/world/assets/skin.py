@@ -16,7 +16,7 @@ def like_skin(colors: Image, skin: Floats) -> Bools:
     return (np.abs(tone[..., 0]) < _TONE_SLACK) & (np.abs(ratios - tone).max(axis=-1) < _HUE_SLACK)
 
 
-def like_any_skin(colors: Image) -> Bools:
+def like_any_skin(colors: Image | Floats) -> Bools:
     steps = -np.diff(_logs(colors), axis=-1)
     least, most = zip(_RED_OVER_GREEN, _GREEN_OVER_BLUE, strict=True)
     return np.asarray(((steps > least) & (steps < most)).all(axis=-1))
