@@ -12,11 +12,15 @@ from pedspec.model.mesh import Texture
 from pedspec.model.world import World
 from pedspec_raster.views import in_view
 
-Part = Literal["whole", "matt", "glossy"]
+Part = Literal["opaque", "matt", "glossy", "clear"]
 
 _FORMATS = {"in_position": "3f", "in_normal": "3f", "in_uv": "2f", "in_color": "3f", "in_finish": "4f"}
-_FINISHES = np.array([(m.roughness, m.metallic, m.glow or -m.retro, m.layer) for m in MATERIALS], np.float32)
-_GLOSSY = np.array([m.roughness < 0.35 or m.metallic > 0 for m in MATERIALS])
+_FINISHES = np.array(
+    [(m.roughness, m.metallic or m.clearness or -m.indoor, m.glow or -m.retro, m.layer) for m in MATERIALS], np.float32
+)
+# A piece's triangles are sorted into three runs. Each part is from one run up to another.
+_RUNS = np.array([2 if m.clearness else m.roughness < 0.35 or m.metallic > 0 for m in MATERIALS], np.uint8)
+_PARTS: dict[Part, tuple[int, int]] = {"matt": (0, 1), "glossy": (1, 2), "clear": (2, 3), "opaque": (0, 2)}
 _GROUND_M = 0.5  # a mesh that rises no higher is ground
 
 
@@ -32,7 +36,7 @@ class Geometry:
         self._attributes = {name: context.buffer(reserve=16, dynamic=True) for name in _FORMATS}
         self._indices = context.buffer(reserve=16, dynamic=True)
         self._arrays: dict[int, moderngl.VertexArray] = {}
-        self._bounds: list[int] = []  # where each piece's matt indices start, then its glossy ones
+        self._bounds: list[int] = []  # where each piece's runs of indices start
         self.people = 0
         self.textures: list[Texture | None] = []  # each mesh's own
         self.mesh_boxes: Floats = np.zeros((0, 2, 3))  # each mesh's lowest and highest corner
@@ -60,11 +64,11 @@ class Geometry:
 
         firsts = starts[first_pieces].tolist()
         triangles = np.concatenate([mesh.triangles + first for mesh, first in zip(meshes, firsts, strict=True)])
-        narrow = np.min_scalar_type(2 * len(vertices))  # numpy sorts 16 bits in one pass
-        runs = (np.repeat(2 * np.arange(len(vertices), dtype=narrow), vertices) + _GLOSSY.take(materials))[
+        narrow = np.min_scalar_type(3 * len(vertices))  # numpy sorts 16 bits in one pass
+        runs = (np.repeat(3 * np.arange(len(vertices), dtype=narrow), vertices) + _RUNS.take(materials))[
             triangles[:, 0]
         ]
-        self._bounds = [0, *(3 * np.bincount(runs, minlength=2 * len(vertices)).cumsum()).tolist()]
+        self._bounds = [0, *(3 * np.bincount(runs, minlength=3 * len(vertices)).cumsum()).tolist()]
         _fill(self._indices, [triangles.take(np.argsort(runs, kind="stable"), axis=0)], np.uint32)
         _fill(self._attributes["in_position"], [positions], np.float32)
         _fill(self._attributes["in_normal"], [mesh.normals for mesh in meshes], np.float32)
@@ -76,7 +80,7 @@ class Geometry:
         """The pieces that may show in a view."""
         return np.flatnonzero(in_view(clip_from_vehicle, self.boxes))
 
-    def draw(self, program: moderngl.Program, pieces: Iterable[int], part: Part = "whole") -> None:
+    def draw(self, program: moderngl.Program, pieces: Iterable[int], part: Part = "opaque") -> None:
         if program.glo not in self._arrays:
             used = [(buffer, _FORMATS[name], name) for name, buffer in self._attributes.items() if name in set(program)]
             self._arrays[program.glo] = self._context.vertex_array(program, used, self._indices)
@@ -86,8 +90,9 @@ class Geometry:
     def indices(self, pieces: Iterable[int], part: Part) -> list[range]:
         """In order. Those that follow on from each other are joined, to be drawn in one call."""
         ranges: list[range] = []
+        first, last = _PARTS[part]
         for piece in pieces:
-            start, stop = self._bounds[2 * piece + (part == "glossy")], self._bounds[2 * piece + 2 - (part == "matt")]
+            start, stop = self._bounds[3 * piece + first], self._bounds[3 * piece + last]
             if start < stop:
                 ranges.append(range(ranges.pop().start if ranges and ranges[-1].stop == start else start, stop))
         return ranges

@@ -137,7 +137,7 @@ class Renderer:
         pieces = geometry.visible(shot.uniforms["clip_from_vehicle"])
         for piece in pieces[pieces < geometry.people]:
             self._atlases.of(shot.world.pedestrians[piece]).use(UNITS["layers"])
-            draw([piece], "PERSON", "whole")
+            draw([piece], "PERSON", "opaque")
         # Near things first and the ground last, so that little is shaded and then hidden.
         pieces = pieces[(pieces >= geometry.people) & (ground | ~geometry.flat[pieces])]
         boxes = geometry.boxes[pieces]
@@ -150,6 +150,12 @@ class Renderer:
             (self._atlases.of_model(own.key, own.pixels) if own else self._street).use(UNITS["layers"])
             draw(its_pieces, "GLOSSY", "glossy")
             draw(its_pieces, "MATT", "matt", wide=geometry.flat[its_pieces[0]])
+        # Glass comes last, over what it shows.
+        self._street.use(UNITS["layers"])
+        self._context.enable(moderngl.BLEND)
+        for its_pieces in by_mesh.values():
+            draw(its_pieces, "CLEAR", "clear")
+        self._context.disable(moderngl.BLEND)
 
     def _program(self, defines: tuple[str, ...]) -> moderngl.Program:
         if defines not in self._programs:

@@ -25,6 +25,10 @@ class Material:
     lidar_depth_m: float = 0.0  # how far a beam goes in, on average, where the triangles stand for leaves or blades
     glow: float = 0.0  # emission when lights are on, as a multiple of the surface's colour
     retro: float = 0.0  # what it sends back to a headlight beside the camera, as a multiple of a matt surface
+    indoor: bool = False  # no snow or water lies on it
+    # Above 0 it is glass, and this is how much shows through it. From behind it is opaque, so it shows only what its
+    # own prop holds, and masks and depth can end at it.
+    clearness: float = 0.0
 
 
 _TABLE = yaml.load(files(__package__).joinpath("materials.yaml").read_bytes(), yaml.CSafeLoader)

@@ -25,6 +25,9 @@ layers:
   posters: {tile_m: 5.0, mean: [0.3, 0.28, 0.26]}
   graffiti: {tile_m: 5.0, mean: [0.35, 0.35, 0.35]}
   wares: {tile_m: 6.0, mean: [0.12, 0.113, 0.106]}
+  occupants: {}
+  mannequins: {}
+  portraits: {}
 
 # `reflectance` is in a LiDAR's infrared, `lidar_loss` the share of returns lost, `lidar_depth_m` how far a beam goes
 # in, `glow` the emission at dusk as a multiple of the surface's colour.
@@ -73,3 +76,12 @@ materials:
   wares: {roughness: 0.7, reflectance: 0.35, layer: wares}
   display: {roughness: 0.12, reflectance: 0.12, lidar_loss: 0.4, layer: wares}
   lit_display: {roughness: 0.12, reflectance: 0.12, lidar_loss: 0.4, glow: 3.5, layer: wares}
+  clear_glass: {roughness: 0.06, reflectance: 0.03, lidar_loss: 0.75, clearness: 0.68}
+  shop_glass: {roughness: 0.06, reflectance: 0.03, lidar_loss: 0.75, clearness: 0.85}
+  glass_back: {roughness: 0.9, reflectance: 0.03, lidar_loss: 0.75, indoor: true}
+  cabin: {roughness: 0.9, reflectance: 0.12, indoor: true}
+  occupant: {roughness: 0.9, reflectance: 0.4, indoor: true, layer: occupants}
+  showcase: {roughness: 0.9, reflectance: 0.4, glow: 2.5, indoor: true}
+  mannequin: {roughness: 0.9, reflectance: 0.4, glow: 2.5, indoor: true, layer: mannequins}
+  mannequin_plastic: {roughness: 0.4, reflectance: 0.45, glow: 2.5, indoor: true}
+  portrait: {roughness: 0.5, reflectance: 0.45, glow: 0.8, layer: portraits}

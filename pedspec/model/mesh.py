@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pedspec.model.arrays import Floats, Image, Ints
 from pedspec.model.street import Prop
 
+LIKENESSES = ("occupant", "poster", "mannequin")  # the kinds of the parts that look like people, in or on a prop
+
 
 @dataclass(frozen=True, eq=False)
 class Texture:

@@ -78,6 +78,11 @@ def _flat_uvs(points: Floats, normals: Floats) -> Floats:
     return np.stack([points[..., 0] * cos + points[..., 1] * sin, down], axis=-1)
 
 
+def inside_out(shape: Shape) -> Shape:
+    """The same faces, to be seen from behind."""
+    return shape._replace(normals=-shape.normals, triangles=shape.triangles[:, ::-1])
+
+
 class Sketch:
     """Gathers faces, and then makes one `Shape` of them."""
 

@@ -13,11 +13,14 @@ from .nodes import Graph, Node, Wire
 _INPUTS = {
     "Color": "Color",
     "Place": "Vector",  # metres across the surface. Unlike positions, it stays put while the vehicle drives
-    **dict.fromkeys(("Roughness", "Metallic", "Glow", "Retro", "Translucent", "Weathered"), "Float"),
+    **dict.fromkeys(("Roughness", "Metallic", "Glow", "Retro", "Translucent", "Weathered", "Indoor", "Clear"), "Float"),
 }
 _MATT = 0.88  # rougher surfaces show no highlight, and are shaded in half the time without one
 _SOAKS = 0.97  # rougher still is grass or bark, which does not shine when wet
 _WET_ROUGHNESS, _PUDDLE_ROUGHNESS, _WET_ALBEDO = 0.2, 0.04, 0.55
+_FROSTED = 0.25  # what the back of a pane lets through to the camera
+_INDOOR_FILL = 0.6  # of the sky's light. It stands for the bounces in a cabin and the lamps of a shop window.
+_MIRRORED = 0.3  # the brightness of what a pane reflects, against the horizon's
 _SNOW = (0.8, 0.82, 0.85)
 _NOISE_SPAN = 0.42  # about the range over which Blender's noise is spread evenly
 
@@ -43,6 +46,10 @@ def fill_group(group: Any, light: Mapping[str, Any]) -> None:
     shader = graph.either(shader, graph.add("AddShader", {0: matt[0], 1: through})[0], given["Translucent"])
 
     path = graph.add("LightPath")
+    filled = graph.add("Emission", {"Color": color * (_INDOOR_FILL * light["ambient"])})[0]
+    shader = graph.either(shader, graph.add("AddShader", {0: shader, 1: filled})[0], given["Indoor"])
+    pane = _pane(graph, given["Clear"], geometry, path, light["horizon"])
+    shader = graph.either(shader, pane, graph.math("GREATER_THAN", given["Clear"], 0))
     if light["lamps"]:
         # What is bright enough to light the street is a lamp as well, and would otherwise count twice.
         glow = graph.mix(given["Glow"], graph.math("MINIMUM", given["Glow"], 3), path["Is Diffuse Ray"])
@@ -57,6 +64,18 @@ def fill_group(group: Any, light: Mapping[str, Any]) -> None:
     clearness = graph.math("EXPONENT", range_m * -light["weather"]["extinction_per_m"])
     veil = graph.add("Emission", {"Color": light["horizon"]})[0]
     graph.add("NodeGroupOutput", {0: graph.either(veil, shader, clearness / (range_m / light["haze_m"] + 1))})
+
+
+def _pane(graph: Graph, clearness: Wire, geometry: Node, path: Node, horizon: Any) -> Wire:
+    """Glass. The camera finds it frosted from behind, since labels see nothing beyond the prop that it belongs to.
+
+    Its reflection is a veil. A traced one would take a few of each pixel's samples, and speckle what is behind.
+    """
+    mirrored = graph.add("Fresnel", {"IOR": 1.5})[0]
+    passing = graph.add("BsdfTransparent", {"Color": clearness})[0]
+    front = graph.either(passing, graph.add("Emission", {"Color": _MIRRORED * horizon})[0], mirrored)
+    back = graph.either(passing, graph.add("BsdfTranslucent", {"Color": _FROSTED})[0], path["Is Camera Ray"])
+    return graph.either(front, back, geometry["Backfacing"])
 
 
 def _weathered(graph: Graph, given: Node, geometry: Node, weather: Mapping[str, float]) -> tuple[Wire, Wire]:
@@ -101,7 +120,8 @@ def _beam(graph: Graph, geometry: Node, lamp: Mapping[str, Any]) -> Wire:
 def street_material(group: Any, material: Mapping[str, Any], image: Any) -> Any:
     made, graph, inputs = _textured(material["name"], image, material["tile_m"])
     finish = {name.title(): material[name] for name in ("roughness", "metallic", "glow", "retro", "translucent")}
-    _finish(graph, group, inputs | finish | {"Weathered": 1})
+    finish |= {"Weathered": not material["indoor"], "Indoor": material["indoor"], "Clear": material["clearness"]}
+    _finish(graph, group, inputs | finish)
     return made
 
 

@@ -1,5 +1,5 @@
-// Lights one surface: a PERSON, or a GLOSSY or MATT part of the street. SUNNY adds shadows and LAMPS the lights;
-// WET, SNOW and FOG add the weather.
+// Lights one surface: a PERSON, or a GLOSSY, MATT or CLEAR part of the street. SUNNY adds shadows and LAMPS the
+// lights; WET, SNOW and FOG add the weather.
 // On the CPU both sides of a branch run, so each case is compiled apart.
 #ifdef PERSON
 uniform sampler2D layers;
@@ -10,7 +10,8 @@ uniform sampler2DShadow shadow_map;
 uniform sampler2D ground_map, surroundings;
 in vec3 from_eye, normal, color, skylight, spot, in_near, in_far;
 in vec2 uv;
-flat in vec4 finish;  // roughness, metallic, glow or minus the retro-reflection, layer
+// Roughness; metallic, or a glass's clearness, or -1 indoors; glow or minus the retro-reflection; layer.
+flat in vec4 finish;
 out vec4 coded;
 
 const vec4 BEYOND_GROUND_MAP = vec4(0.0, 0.15, 0.5, 0.0);
@@ -83,20 +84,21 @@ void main() {
     albedo *= 1.0 + (ground.b - 0.5) * (0.2 + 0.35 * abs(n.z)) * min(finish.w, 1.0);
 #endif
 #if defined(WET) || defined(SNOW)
-    float unevenness = patches(from_eye, vec2(0.021, 0.037)), bare = 1.0;
+    float unevenness = patches(from_eye, vec2(0.021, 0.037)), bare = 1.0, outdoors = step(0.0, finish.y);
     float grain = detail.g - 0.5;
 #endif
 #ifdef WET
     // Water darkens what soaks it up, and stands in the hollows of level ground. Grass, the roughest, hides it.
-    float level = step(0.9, n.z) * step(spot.z, 0.3) * step(finish.x, 0.97);
+    float level = step(0.9, n.z) * step(spot.z, 0.3) * step(finish.x, 0.97) * outdoors;
     float puddle = level * smoothstep(0.0, 0.07, puddles - unevenness + 0.12 * grain) * step(spot.z, road_level_m);
-    albedo *= 1.0 - wetness * finish.x * (0.2 + 0.3 * saturate(n.z)) - 0.15 * puddle;
+    albedo *= 1.0 - outdoors * wetness * finish.x * (0.2 + 0.3 * saturate(n.z)) - 0.15 * puddle;
 #endif
 #ifdef SNOW
     // Wheels draw it out into tracks on the road.
     float tracks = patches(from_eye, vec2(0.0012, 0.11));
     unevenness = mix(unevenness, tracks, spot.z < road_level_m ? 0.72 : 0.1);
     float snow = snow_on(n, spot.z, unevenness + 0.9 * grain) * saturate(1.0 - 1.2 * ground.r * step(spot.z, 0.3));
+    snow *= outdoors;
     albedo = mix(albedo, SNOW_ALBEDO * (0.92 + 0.25 * grain - 0.2 * unevenness * step(spot.z, road_level_m)), snow);
     bare -= snow;
     smoothness *= bare;
@@ -111,10 +113,15 @@ void main() {
     light += lamps * uncovered + lamp_color * (lamp_level * max(finish.z, 0.0));
 #endif
 
-#ifdef GLOSSY
-    vec3 head_on = mix(vec3(0.04), albedo, finish.y);
+#if defined(GLOSSY) || defined(CLEAR)
+#ifdef CLEAR
+    float metallic = 0.0;
+#else
+    float metallic = finish.y;
+#endif
+    vec3 head_on = mix(vec3(0.04), albedo, metallic);
     vec3 fresnel = mix(head_on + 0.05 * smoothness, vec3(smoothness), grazing);
-    vec3 radiance = albedo * light * ((1.0 - 0.6 * finish.y) * (1.0 - grazing * smoothness));
+    vec3 radiance = albedo * light * ((1.0 - 0.6 * metallic) * (1.0 - grazing * smoothness));
     radiance += direct * head_on * highlight(n, ray, finish.x) + reflected(reflect(ray, n)) * fresnel * uncovered;
 #else
     vec3 radiance = albedo * light + direct * (0.04 * highlight(n, ray, finish.x));
@@ -131,4 +138,8 @@ void main() {
     radiance = mix(fog_color(ray), radiance, exp(-extinction_per_m * range) * (1.0 - spray));
 #endif
     coded = encode(mix(horizon, radiance, 1.0 / (1.0 + range2 * nearness / haze_m)));
+#ifdef CLEAR
+    // Blending mixes codes, not light. So a bright reflection is given more of the mix, as it would drown what is behind.
+    coded.a = 1.0 - finish.y * (1.0 - grazing) * (1.0 - coded.g * coded.g);
+#endif
 }

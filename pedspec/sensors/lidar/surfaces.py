@@ -8,11 +8,13 @@ import numpy as np
 from pedspec.model.arrays import Bools, Floats, Ints
 from pedspec.model.materials import REFLECTANCE
 from pedspec.model.world import Pedestrian
+from pedspec.sensors.interiors import interiors_of
 from pedspec.sensors.tracing import NOBODY, Occlusion, Tracer
 from pedspec.sensors.views import LidarView
 
 _EDGE_M = 0.5  # a neighbouring beam that ends this much nearer has met something else
 _SAME_SURFACE_M = 0.2
+_THROUGH_GLASS = 0.3  # what is left of an echo that has crossed a pane twice; plausible, not measured
 _STREET = -1
 
 
@@ -27,17 +29,18 @@ class Surfaces:
 
 
 def surfaces(tracer: Tracer, people: Sequence[Pedestrian], view: LidarView) -> Surfaces:
-    distance, triangles = tracer.street_target.cast(view.origin, view.beams)
+    distance, triangles, inside = interiors_of(tracer).cast(view.origin, view.beams)
     corners = tracer.street_triangles[:, 0].take(triangles, mode="clip")  # a miss takes any; its range drops it
     materials = np.concatenate([piece.materials for piece in tracer.street]).take(corners)
     met = Surfaces(
-        distance.copy(),
+        distance,
         np.concatenate([piece.normals for piece in tracer.street]).take(corners, axis=0),
         REFLECTANCE.take(materials),
         materials,
         np.full(view.count, NOBODY, np.int16),
         np.zeros(view.count, bool),
     )
+    met.reflectance[inside] *= _THROUGH_GLASS
     meshes = np.full(view.count, _STREET, np.int16)  # a pushchair is nobody's, but is in someone's mesh
     occlusion = Occlusion(view, (tracer.silhouette(person, view) for person in people))
     for index, silhouette, shown, owner in occlusion.surfaces():

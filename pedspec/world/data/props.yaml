@@ -11,6 +11,8 @@ plots:
 
 # `size` is the footprint, along the road and across it. `clutter` is a weight among the things strewn on pavements,
 # and `at` says which edge of the pavement they keep to, or `either`. They come in a `row` of from so many to so many, this far apart.
+# `posters` are where a poster of a person may hang. Each faces +x until it is turned: that turn in degrees, the y of its
+# middle, and the x and z of its foot and of its top.
 furniture:
   lamp: {variants: 3, size: [0.26, 0.26], palette: ironwork}
   signal: {variants: 2, size: [0.34, 0.34], palette: ironwork}
@@ -25,8 +27,10 @@ furniture:
   planter: {variants: 2, size: [1.2, 0.8], palette: leaf, clutter: 1, at: back}
   bicycle: {variants: 2, size: [1.76, 0.62], palette: bicycle, clutter: 3, at: kerb, row: [1, 3, 1.9]}
   fence: {variants: 1, size: [2.0, 0.06], palette: ironwork, clutter: 1, at: kerb, row: [2, 4, 2.01]}
-  a_board: {variants: 4, size: [0.58, 0.66], palette: joinery, clutter: 1.5, at: back}
-  advert: {variants: 6, size: [0.2, 1.26], palette: ironwork, clutter: 1, at: back}
+  a_board: {variants: 4, size: [0.58, 0.66], palette: joinery, clutter: 1.5, at: back,
+            posters: [[0, 0, [0.24, 0.2], [0.024, 1.05]], [180, 0, [0.24, 0.2], [0.024, 1.05]]]}
+  advert: {variants: 6, size: [0.2, 1.26], palette: ironwork, clutter: 1, at: back,
+           posters: [[0, 0, [0.09, 0.475], [0.09, 2.225]], [180, 0, [0.09, 0.475], [0.09, 2.225]]]}
   advert_column: {variants: 3, size: [1.14, 1.14], palette: joinery, clutter: 0.4, at: back}
   post_box: {variants: 2, size: [0.54, 0.54], palette: ironwork, clutter: 0.7, at: kerb}
   shrub: {variants: 2, size: [0.9, 0.9], palette: leaf, clutter: 1.5, at: back, row: [1, 2, 1.8]}
@@ -38,11 +42,12 @@ furniture:
   pole: {variants: 32, size: [0.46, 0.46], palette: ironwork, clutter: 6, at: kerb}
   banner: {variants: 12, size: [0.3, 0.62], palette: ironwork, clutter: 1, at: back}
   motorbike: {variants: 16, size: [1.86, 0.72], palette: ironwork, clutter: 2, at: either}
-  hoarding: {variants: 16, size: [3.0, 0.12], palette: ironwork, clutter: 1, at: back, row: [1, 3, 3.01]}
+  hoarding: {variants: 16, size: [3.0, 0.12], palette: ironwork, clutter: 1, at: back, row: [1, 3, 3.01],
+             posters: [[90, -0.7, [0.05, 0.1], [0.05, 1.78]], [90, 0.7, [0.05, 0.1], [0.05, 1.78]]]}
   scaffold: {variants: 12, size: [2.42, 0.92], palette: ironwork, clutter: 0.8, at: back, row: [1, 3, 2.43]}
   stall: {variants: 12, size: [1.82, 0.92], palette: ironwork, clutter: 1, at: back}
   bare_tree: {variants: 12, size: [0.52, 0.4], palette: ironwork, clutter: 3, at: kerb}
-  shelter: {variants: 6, size: [4.2, 0.5], palette: joinery}
+  shelter: {variants: 6, size: [4.2, 0.5], palette: joinery, posters: [[90, -1.375, [-0.19, 0.49], [-0.19, 2.16]]]}
   parasol: {variants: 1, size: [1.6, 0.7], palette: awning}
 
 # The faces of signs, by variant. Those from `school` on are put up for a reason; the others are clutter.

@@ -15,6 +15,7 @@ from pedspec.world.textures.cells import Cell, cell, cutting, names
 REVEAL_M = 0.14  # how far a window or a door lies behind the wall's face
 PROUD_M = 0.03  # how far a flat window stands off its wall, so that the two do not flicker
 LIT_ROW = 4  # of the `windows` layer
+SHOP_GLASS = Finish("shop_glass", 0x20282C)
 GUTTER = Finish("metal", 0x55585A)
 
 
@@ -90,7 +91,10 @@ def door(style: Style, x_m: float) -> Opening:
 
 
 def facade(style: Style, width_m: float, height_m: float, storeys: list[list[Opening]], level: int) -> Shape:
-    """A wall on y = 0 that faces -y. Each storey's openings are in order of x. Only level 0 cuts them in."""
+    """A wall on y = 0 that faces -y. Each storey's openings are in order of x.
+
+    Level 0 cuts them all in. Other levels do so only where a window of clear glass needs its hole.
+    """
     sketch, half_m = Sketch(), width_m / 2
     heights_m, grime = (0, 1.6, height_m - 0.9, height_m), (0.62, 1, 1, 0.72)
 
@@ -98,8 +102,9 @@ def facade(style: Style, width_m: float, height_m: float, storeys: list[list[Ope
         low, high = np.interp(zs_m, heights_m, grime)
         sketch.wall(xs_m, 0, zs_m, style.wall, (low, high))
 
-    z_m = 0.0
-    for openings in storeys if level == 0 else ():
+    z_m, showcase = 0.0, any(each.finish == SHOP_GLASS for openings in storeys[:1] for each in openings)
+    cut = len(storeys) if level == 0 else int(showcase)
+    for openings in storeys[:cut]:
         low_m, high_m = min(each.zs_m[0] for each in openings), max(each.zs_m[1] for each in openings)
         panel((-half_m, half_m), (z_m, low_m))
         x_m = -half_m
@@ -111,14 +116,14 @@ def facade(style: Style, width_m: float, height_m: float, storeys: list[list[Ope
             x_m = opening.xs_m[1]
         panel((x_m, half_m), (low_m, high_m))
         z_m = high_m
-    if level:
+    if level and not cut:
         z_m = 1.6
         panel((-half_m, half_m), (0, z_m))
     sketch.wall((-half_m, half_m), 0, (z_m, height_m), style.wall, (1, 0.72 if level == 0 else 0.9))
 
-    for openings in storeys:
+    for storey, openings in enumerate(storeys):
         for opening in openings:
-            _opening(sketch, style, opening, level)
+            _opening(sketch, style, opening, 0 if storey < cut else level)
     if level < 2:
         doors_m = [x_m for each in storeys[0] if each.zs_m[0] < 0.45 for x_m in each.xs_m] if storeys else []
         edges_m = [-half_m - 0.02, *doors_m, half_m + 0.02]

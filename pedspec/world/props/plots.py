@@ -1,11 +1,14 @@
 """Buildings on their plots. x runs along the pavement, centred, and y away from the road. No level changes a design."""
 
 from dataclasses import replace
+from functools import cache
 
 from pedspec.model.street import Span
 from pedspec.streams import stream
 from pedspec.world.props.boundaries import boundary, party_fence
 from pedspec.world.props.facades import (
+    REVEAL_M,
+    SHOP_GLASS,
     Opening,
     Style,
     bays,
@@ -21,12 +24,14 @@ from pedspec.world.props.facades import (
 from pedspec.world.props.plants import bush
 from pedspec.world.props.sizes import DRIVE_M, PLOT_DEPTH_M, has_drive, plot_width_m
 from pedspec.world.sampler import Sampler
-from pedspec.world.sketch import Finish, Shape, Sketch
+from pedspec.world.sketch import Finish, Shape, Sketch, inside_out
 from pedspec.world.textures.cells import Cell, cell, cutting, names
 
 PAVED_M = 0.004  # above the grass
 STEP = Finish("kerbstone", 0x9C988E)
 SHOP_STOREY_M = 3.9
+SHOWCASE_FLOOR_M, SHOWCASE_DEPTH_M = 0.3, 1.2
+_BACKDROPS = (0xC8C4BC, 0x8C8880, 0xB0A088, 0x7C8C98, 0x585454, 0xA88C88, 0xD0D0D0)
 # What fills a shop's window, by its texture layer: in a dark shop, and in one that is lit at night.
 _DISPLAYS = {
     "wares": (Finish("display", 0x505050), Finish("lit_display", 0x646260)),
@@ -41,11 +46,21 @@ def plot(kind: str, variant: int, level: int) -> Shape:
     if kind == "houses":
         _house(sketch, sampler, half_m, level, has_drive(variant))
     elif kind == "shops":
-        trades = names("fascias")[: names("fascias").index("school")]
-        _shop(sketch, sampler, half_m, level, trades[variant % len(trades)])
+        _shop(sketch, sampler, half_m, level, variant)
     else:
         {"apartments": _apartments, "school": _school, "park": _park}[kind](sketch, sampler, half_m, level)
     return sketch.shape()
+
+
+@cache
+def shop_with_showcase(variant: int, level: int) -> tuple[Shape, Span, float]:
+    """The same shop with a room for mannequins behind one window, and that window's x and y."""
+    sketch, sampler = Sketch(), Sampler(stream("plot", "shops", variant))
+    xs_m, glass_m = _shop(sketch, sampler, plot_width_m("shops", variant) / 2, level, variant, showcase=True)
+    room, finish = Sketch(), Finish("showcase", _BACKDROPS[variant % len(_BACKDROPS)])
+    room.box(xs_m, (glass_m, glass_m + SHOWCASE_DEPTH_M), (SHOWCASE_FLOOR_M, 2.85), finish, "xXYZz", foot=0.6)
+    sketch.add(inside_out(room.shape()))
+    return sketch.shape(), xs_m, glass_m
 
 
 def _bushes(sketch: Sketch, sampler: Sampler, xs_m: Span, y_m: float, count: int, radius_m: float, level: int) -> None:
@@ -152,7 +167,11 @@ def _roof(sketch: Sketch, style: Style, sampler: Sampler, area: tuple[Span, Span
         chimney(sketch, area[0][0] + 1, sum(area[1]) / 2, height_m, ridge_m)
 
 
-def _shop(sketch: Sketch, sampler: Sampler, half_m: float, level: int, trade: str) -> None:
+def _shop(
+    sketch: Sketch, sampler: Sampler, half_m: float, level: int, variant: int, showcase: bool = False
+) -> tuple[Span, float]:
+    """Return the x and y of the window after the door, which has clear glass if it is to be a `showcase`."""
+    trades = names("fascias")[: names("fascias").index("school")]
     style, front_m, upper = draw_style(sampler, brick=0.4), sampler.between(0.22, 0.45), sampler.pick((1, 2, 2, 3))
     xs_m, ys_m = (0.02 - half_m, half_m - 0.02), (front_m, front_m + sampler.between(10, 13))
     count = round(2 * half_m / 2.9)
@@ -171,6 +190,9 @@ def _shop(sketch: Sketch, sampler: Sampler, half_m: float, level: int, trade: st
             finish, sill_m = _DISPLAYS[layer := sampler.weighted(_DISPLAY_ODDS)][lit], sampler.pick((0.1, 0.5))
             picture = cutting(sampler, layer, 2 * reach_m, 2.85 - sill_m)
         ground.append(Opening((x_m - reach_m, x_m + reach_m), (sill_m, 2.85), finish, picture))
+    shown = (entrance + 1) % count
+    if showcase:
+        ground[shown] = ground[shown]._replace(zs_m=(SHOWCASE_FLOOR_M, 2.85), finish=SHOP_GLASS)
     above = storeys_of_windows(style, sampler, bays(style, 2 * half_m), upper, SHOP_STOREY_M)
     height_m = SHOP_STOREY_M + upper * style.storey_m + 0.3
     shell(sketch, style, sampler, (xs_m, ys_m), height_m, [ground, *above], level, blind=0.4)
@@ -178,7 +200,7 @@ def _shop(sketch: Sketch, sampler: Sampler, half_m: float, level: int, trade: st
     sketch.floor((-half_m, half_m), (0, front_m + 0.2), PAVED_M, STEP, (0.7, 0.7, 0.4, 0.4))
 
     board_m = (0.3 - half_m, half_m - 0.3)
-    sign = cell("fascias", trade)
+    sign = cell("fascias", trades[variant % len(trades)])
     ground_color = (sign[0], sign[1], sign[0] + 0.004, sign[1] + 0.004)  # a corner, where there is no lettering
     for span_m, part in (((board_m[0], -2.0), ground_color), ((-2.0, 2.0), sign), ((2.0, board_m[1]), ground_color)):
         sketch.wall(span_m, front_m - 0.12, (3.05, 3.75), Finish("fascia"), cell=part)
@@ -188,6 +210,7 @@ def _shop(sketch: Sketch, sampler: Sampler, half_m: float, level: int, trade: st
         _awning(sketch, sampler, board_m, front_m, level)
     else:
         _hanging_sign(sketch, sampler.pick(board_m), front_m, sign)
+    return ground[shown].xs_m, front_m + REVEAL_M
 
 
 def _awning(sketch: Sketch, sampler: Sampler, xs_m: Span, wall_m: float, level: int) -> None:

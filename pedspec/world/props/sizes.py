@@ -7,6 +7,9 @@ SILL_M = 0.15  # how far sills and stray leaves may stand out past the ends of a
 DRIVE_M = 4.2  # the strip beside a house, at the +x end of its plot
 MIRROR_M = 0.17  # how far a vehicle's mirrors stand out on each side
 VEHICLE_VARIANTS = 4
+FIGURE_GRID = 4  # the atlases of occupants, and those of mannequins, lie this many to a side of a texture layer
+DRIVERS = 8  # the first occupants have a hand on the wheel; the rest are passengers
+POSTER_GRID = (4, 3)  # columns and rows
 
 
 def plot_width_m(kind: str, variant: int) -> float:

@@ -1,36 +1,52 @@
 """Vehicles, lofted from `data/vehicles.yaml`. The nose is towards +x, and the origin is under the middle."""
 
 import math
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from pedspec.model.arrays import Floats
 from pedspec.model.geometry import unit
+from pedspec.model.spec import Vec3
 from pedspec.world.props.coachwork import ARCH_GAP_M, Skin, body_skin, cabin_skin
 from pedspec.world.props.sizes import MIRROR_M
-from pedspec.world.sketch import Finish, Shape, Sketch
+from pedspec.world.sketch import UP, Finish, Shape, Sketch, inside_out
 from pedspec.world.tables import table
 from pedspec.world.textures.cells import cell, disc
 
 PAINT = Finish("car_paint", tinted=True)
 GLASS = Finish("car_glass", 0x20282C)
+CLEAR_GLASS, GLASS_BACK = Finish("clear_glass", 0x20282C), Finish("glass_back", 0xB4BCC0)
+LINING, UPHOLSTERY = Finish("cabin", 0x4C4A48), Finish("cabin", 0x242426)
 TRIM = Finish("paint", 0x1A1A1C)
 RUBBER = Finish("rubber", 0x262626)
 UNDERSIDE = Finish("rubber", 0x0C0C0C)
 FITTING, LENS, PLATE = Finish("fitting"), Finish("car_lens"), Finish("plate")
+LINING_M = 0.002  # inside the skin, so that no ray from outside takes it for the paint
 WELL_M = 0.28  # the depth of a wheel arch
 ROAD_DIRT = np.array([0.22, 0.45, 0.72, 0.92, 0.9, 1, 1, 1, 1, 1])  # on each row of the body
 
 
-def vehicle(kind: str, variant: int, level: int) -> Shape:
+@cache
+def seats(kind: str) -> tuple[Vec3, ...]:
+    """Where the top of each occupant's head is. The driver's is first, and on the left, since traffic keeps right."""
+    model = table("vehicles")[kind]
+    length_m, width_m, _ = model["size"]
+    aside_m = (0.31 if kind == "bus" else 0.2) * width_m
+    both = [(length_m / 2 - back_m, way * aside_m, model["crown"]) for back_m in model["seats"] for way in (1, -1)]
+    return (both[0], *both[2:]) if kind == "bus" else tuple(both)  # a bus has its door beside the driver
+
+
+def vehicle(kind: str, variant: int, level: int, occupied: bool = False) -> Shape:
+    """One that is `occupied` has clear glass and an inside."""
     model, half = table("vehicles")[kind], Sketch()
     if "cargo" in model:
         _cargo(half, model)
         model = {**model, "size": [*model["size"][:2], model["cargo"][2]]}
     body = body_skin(model, level)
     body.cover(half, PAINT, shade=ROAD_DIRT)
-    _cabin(half, model, level)
+    _cabin(half, model, level, occupied)
     _lamps(half, model, body, variant)
     for axle_m in model["axles"]:
         _wheel(half, model, axle_m, variant, level)
@@ -49,6 +65,8 @@ def vehicle(kind: str, variant: int, level: int) -> Shape:
         left._replace(positions=left.positions * flip, normals=left.normals * flip, triangles=left.triangles[:, ::-1])
     )
     _ends(sketch, kind, body, variant)
+    if occupied and level < 2:
+        _seating(sketch, kind)
     if kind == "bus":
         for x_m in (3.75, -0.6):  # its doors, on the side of the kerb
             for xs_m in ((x_m, x_m + 0.62), (x_m + 0.64, x_m + 1.26)):
@@ -67,14 +85,43 @@ def _cargo(half: Sketch, model: dict[str, Any]) -> None:
         half.box((xs_m[0] - 0.01, xs_m[0]), (y_m, y_m + 0.04), zs_m, Finish("metal", 0x707274), "x")
 
 
-def _cabin(half: Sketch, model: dict[str, Any], level: int) -> None:
+def _cabin(half: Sketch, model: dict[str, Any], level: int, occupied: bool) -> None:
     cabin, panes = cabin_skin(model, level)
     cabin.cover(half, PAINT, rows=(0, 1))
     cabin.cover(half, PAINT, rows=(3, 6))
     sky = np.array([0.6, 0.6, 1.0, 1.6, 1, 1, 1])  # glass mirrors more of the sky towards its top
     for columns, what in panes:
-        finish = {"glass": GLASS, "pillar": TRIM, "panel": PAINT}[what]
+        finish = {"glass": CLEAR_GLASS if occupied else GLASS, "pillar": TRIM, "panel": PAINT}[what]
         cabin.cover(half, finish, (1, 3), columns, sky if what == "glass" else None)
+    if not occupied:
+        return
+    for rows, columns, finish in (
+        ((0, 1), None, UPHOLSTERY),
+        ((3, 6), None, LINING),
+        *(((1, 3), columns, GLASS_BACK if what == "glass" else LINING) for columns, what in panes),
+    ):
+        outside = Sketch()
+        cabin.cover(outside, finish, rows, columns)
+        inside = inside_out(outside.shape())
+        # Glass has its back exactly on its front, which tells a renderer that draws both sides to leave one out.
+        half.add(inside._replace(positions=inside.positions + (finish != GLASS_BACK) * LINING_M * inside.normals))
+    # The body is closed over at the belt. This darkens that, from the sill of the windows to the middle.
+    sill = cabin.points[1, cabin.columns.astype(int)]
+    middle = sill * (1, 0, 1)
+    middle[:, 2] = np.interp(model["size"][0] / 2 - sill[:, 0], *np.transpose(model["belt"])) + 0.065
+    shelf = np.stack([sill, (sill + middle) / 2, middle])
+    shelf[1, :, 2] = middle[:, 2]
+    half.sheet(shelf, UPHOLSTERY, normals=np.broadcast_to(UP, shelf.shape))
+
+
+def _seating(sketch: Sketch, kind: str) -> None:
+    """The front seats' backs and head rests, and the steering wheel."""
+    for x_m, y_m, z_m in seats(kind)[: 1 if kind == "bus" else 2]:
+        sketch.box((x_m - 0.3, x_m - 0.2), (y_m - 0.22, y_m + 0.22), (z_m - 0.7, z_m - 0.29), UPHOLSTERY)
+        sketch.box((x_m - 0.24, x_m - 0.15), (y_m - 0.11, y_m + 0.11), (z_m - 0.26, z_m - 0.09), UPHOLSTERY)
+    (x_m, y_m, z_m), turn = seats(kind)[0], np.linspace(0, math.pi, 6)
+    rim = np.stack([0.5 + 0.06 * np.sin(turn), 0.18 * np.cos(turn), 0.18 * np.sin(turn) - 0.46], axis=1)
+    sketch.tube(np.add(rim, (x_m, y_m, z_m)), 0.018, 3, UPHOLSTERY)
 
 
 def _lamps(half: Sketch, model: dict[str, Any], body: Skin, variant: int) -> None:

@@ -1,5 +1,7 @@
 """One texture layer, by its name."""
 
+from importlib.resources import files
+
 import cv2
 import numpy as np
 
@@ -17,6 +19,8 @@ def paint_layer(name: str, mean: tuple[float, float, float] | None) -> Image:
     """A surface scaled to a linear `mean`; without one, a sheet of pictures."""
     if name == "plain":
         return np.full((SIZE, SIZE, 3), 255, np.uint8)
+    if (stored := files("pedspec.world").joinpath("data", "likenesses", f"{name}.png")).is_file():
+        return np.asarray(cv2.imdecode(np.frombuffer(stored.read_bytes(), np.uint8), cv2.IMREAD_COLOR_RGB), np.uint8)
     if mean is None:
         return picture_layer(name, SIZE)
     light = SURFACES[name](stream("street texture", name))
