@@ -23,6 +23,7 @@ _BARE_CALF_SHARES = (0.85, 0.2, 0.0)  # under skirts and dresses, in each season
 _SCARF_SHARES = (0.0, 0.06, 0.4)
 _GLOVE_SHARES = (0.0, 0.0, 0.45)
 _UNDER_HAT_M = 0.006  # how thick hair is under headwear
+_SHORT_HEM = 0.6  # of a top that leaves the thighs free
 _GREYING_YEARS = (38, 72)
 _DARKNESS = {"intermediate": 0.15, "tan": 0.55, "brown": 1.0, "dark": 1.0}  # fair hair is rare with dark skin
 
@@ -167,12 +168,12 @@ def _draw_fabric(entry: Entry, child: bool, rng: Generator) -> Fabric:
     )
 
 
-def _under(headwear: Headwear, style: Hairstyle) -> Hairstyle:
+def _under(covers: str, style: Hairstyle) -> Hairstyle:
     """The hair as headwear presses it down or hides it."""
-    if headwear.covers == "nothing":
+    if covers == "nothing":
         return style
     style = structs.replace(style, top=min(style.top, _UNDER_HAT_M), sides=min(style.sides, _UNDER_HAT_M))
-    return structs.replace(style, fall=(0, 0), knot=None) if headwear.covers == "head" else style
+    return structs.replace(style, fall=(0, 0), knot=None) if covers == "head" else style
 
 
 def draw_outfit(identity: Identity, close_fitting: bool = False) -> Outfit:
@@ -185,13 +186,16 @@ def draw_outfit(identity: Identity, close_fitting: bool = False) -> Outfit:
         weights = {name: e.worn[group] * e.sexes[sex] * e.seasons[season] for name, e in entries.items() if suits(e)}
         return entries[_pick(weights, rng)]
 
-    covered = look["headwear"] == "headscarf"  # it goes with long sleeves and covered legs
+    covered = look["headwear"] == "headscarf" or look.get("ride") == "motorcycle"  # long sleeves and covered legs
+    astride = "ride" in look  # a skirt or a long coat would hang through the saddle
 
     def goes_on_top(top: Top) -> bool:
+        if astride and (top.over or top.hem[1] > _SHORT_HEM):
+            return False
         return top.collar == "hood" if hooded else top.sleeve[0] > 0.9 or not covered
 
     def goes_below(bottom: Bottom) -> bool:
-        return top.hem[1] <= 0.6 if bottom.skirt else bottom.leg[0] > 1.5 or not covered
+        return top.hem[1] <= _SHORT_HEM and not astride if bottom.skirt else bottom.leg[0] > 1.5 or not covered
 
     top = pick(WARDROBE.tops, goes_on_top)
     bottom = WARDROBE.bottoms[top.over] if top.over else pick(WARDROBE.bottoms, goes_below)
@@ -201,7 +205,8 @@ def draw_outfit(identity: Identity, close_fitting: bool = False) -> Outfit:
     bare_calves = (top.over or bottom.skirt) and not covered and rng.random() < _BARE_CALF_SHARES[season]
     shoe, bag = pick(WARDROBE.shoes), pick(WARDROBE.bags, lambda bag: bag.look == look["bag"])
     headwear = pick(WARDROBE.headwear, lambda headwear: headwear.look == look["headwear"])
-    hairstyle = _under(headwear, pick(WARDROBE.hairstyles))
+    # A helmet is gear, which posing adds. It presses the hair down as a hood does.
+    hairstyle = _under("head" if look.get("helmet") == "yes" else headwear.covers, pick(WARDROBE.hairstyles))
     greyness = float(np.clip(np.interp(identity.age_years + rng.normal(0, 7), _GREYING_YEARS, (0, 1)), 0, 1))
     hair_color = draw_color("hair", rng)
     worn = {

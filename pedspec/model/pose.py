@@ -1,4 +1,4 @@
-"""A pose: a few numbers that say how someone walks, runs, stands or crouches."""
+"""A pose: a few numbers that say how someone moves or rests."""
 
 from dataclasses import dataclass
 
@@ -39,5 +39,7 @@ class Pose:
     spread_rad: float = 0.0  # of both arms, outward
     sway_rad: float = 0.0  # of the trunk, to one side
     habit: float = 0.0  # 0 to 1: chooses among the ways of waiting, crouching and using a phone
+    bank_rad: float = 0.0  # of a rider and their ride together, to the left
+    seat_m: float = 0.0  # the height of a passenger's seat
     reach: Reach | None = None
     recording: tuple[OpenAsset, int] | None = None  # a motion asset and a take of it, which then set the bones

@@ -30,7 +30,11 @@ def hand_targets(
     def beside(bone: str, offset_m: tuple[float, float, float], turned_as: str | None = None) -> Floats:
         return joints[BONE[bone]] + rotations[BONE[turned_as or bone]] @ offset_m * figure.scale
 
+    if pose.activity == "lying":
+        return {}
     targets = {}
+    if pose.activity == "sitting" or "ride" in figure.look:  # on the lap
+        targets = {side: beside(f"calf_{side}", (0.1, 0.0, 0.1), f"thigh_{side}") for side in SIDES}
     if pose.activity == "waiting":
         targets = {side: beside(*place) for side, place in _waiting(figure, pose.habit).items()}
     if pose.activity == "crouching":
@@ -65,25 +69,39 @@ def _waiting(figure: Figure, habit: float) -> dict[str, tuple[str, tuple[float, 
     return (clasped, pocketed, folded, on_hip)[int(4 * habit)]
 
 
+def arm_m(figure: Figure) -> float:
+    """From the shoulder to the palm."""
+    shoulder, elbow, wrist = (figure.skeleton.joints[BONE[f"{bone}_l"]] for bone in ("upper_arm", "forearm", "hand"))
+    return math.dist(shoulder, elbow) + math.dist(elbow, wrist) + _PALM_M * figure.scale
+
+
 def reach_for(figure: Figure, side: str, target: Floats, rotations: Floats, joints: Floats) -> None:
     """Turn one arm's `rotations` so that its palm is on the target, or as near as the arm is long."""
-    upper, fore, hand = (BONE[f"{bone}_{side}"] for bone in ("upper_arm", "forearm", "hand"))
-    rest = figure.skeleton.joints
-    upper_rest, fore_rest = rest[fore] - rest[upper], rest[hand] - rest[fore]
-    upper_m, fore_m = math.hypot(*upper_rest), math.hypot(*fore_rest) + _PALM_M * figure.scale
-    ahead = unit(target - joints[upper])
-    span_m = min(max(math.dist(target, joints[upper]), abs(upper_m - fore_m) + 1e-3), upper_m + fore_m - 1e-4)
+    span = target - joints[BONE[f"upper_arm_{side}"]]
     # An elbow points back when the hand is low, and forward when it is high or crosses the body.
-    chest = rotations[BONE["chest"]]
+    ahead, chest = unit(span), rotations[BONE["chest"]]
     raised, lowered = max(0.0, ahead[2]), max(0.0, -ahead[2])
     crossing = max(0.0, -SIDES[side] * float(ahead @ chest[:, 1]) - raised)
     bend = (1.5 * raised + crossing - 0.5 * lowered - 0.1, SIDES[side] * (0.45 + 0.35 * crossing), -0.5)
-    hinge = unit(_cross(ahead, chest @ bend))
-    along_m = (span_m**2 + upper_m**2 - fore_m**2) / (2 * span_m)
-    elbow = along_m * ahead + math.sqrt(max(0.0, upper_m**2 - along_m**2)) * _cross(hinge, ahead)
-    across = np.array([0.0, 1.0, 0.0])
-    rotations[upper] = axes(elbow, hinge) @ axes(upper_rest, across).T
-    rotations[fore] = rotations[hand] = axes(span_m * ahead - elbow, hinge) @ axes(fore_rest, across).T
+    bend_limb(figure, f"upper_arm_{side}", span, chest @ bend, rotations)
+
+
+def bend_limb(figure: Figure, root: str, span: Floats, bend: Floats, rotations: Floats) -> None:
+    """Turn the limb that starts at the bone `root`, so that its palm or its ankle is `span` from there.
+
+    The elbow or the knee points toward `bend`. A limb that is too short points the right way.
+    """
+    upper, is_arm = BONE[root], root.startswith("upper_arm")
+    upper_rest, lower_rest = np.diff(figure.skeleton.joints[upper : upper + 3], axis=0)
+    upper_m, lower_m = math.hypot(*upper_rest), math.hypot(*lower_rest) + _PALM_M * figure.scale * is_arm
+    ahead = unit(span)
+    span_m = min(max(math.hypot(*span), abs(upper_m - lower_m) + 1e-3), upper_m + lower_m - 1e-4)
+    hinge = unit(_cross(ahead, bend))
+    along_m = (span_m**2 + upper_m**2 - lower_m**2) / (2 * span_m)
+    middle = along_m * ahead + math.sqrt(max(0.0, upper_m**2 - along_m**2)) * _cross(hinge, ahead)
+    across = np.array([0.0, 1.0 if is_arm else -1.0, 0.0])  # a knee bends the other way
+    rotations[upper] = axes(middle, hinge) @ axes(upper_rest, across).T
+    rotations[upper + 1 : upper + 2 + is_arm] = axes(span_m * ahead - middle, hinge) @ axes(lower_rest, across).T
 
 
 def palm(figure: Figure, side: str, rotations: Floats, joints: Floats) -> Floats:

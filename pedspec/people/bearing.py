@@ -9,11 +9,11 @@ import numpy as np
 
 from pedspec.model.figure import Figure
 from pedspec.model.pose import Pose
-from pedspec.people.gait import GAITS
+from pedspec.people.gait import GAITS, OFF_FEET
 
 _AGEING = tomllib.loads(files(__package__).joinpath("ageing.toml").read_text("utf-8"))
-_AID_STRIDE = {"cane": 0.85, "pushchair": 0.9}
-_AID_LEAN_RAD = {"cane": 0.05, "pushchair": 0.08, "scooter": 0.16}
+_AID_STRIDE = {"cane": 0.85, "pushchair": 0.9, "bicycle": 0.9}
+_AID_LEAN_RAD = {"cane": 0.05, "pushchair": 0.08, "scooter": 0.16, "bicycle": 0.1}
 _CALL_SHARE = 0.4  # of those who hold a phone; the others read it
 _READING_NOD_RAD = 0.42
 
@@ -43,10 +43,12 @@ def as_borne(figure: Figure, pose: Pose) -> Pose:
         right_elbow_rad=pose.right_elbow_rad + elbow_rad,
         stance_rad=pose.stance_rad + math.radians(aged("stance_deg")),
         knee_rad=pose.knee_rad + math.radians(aged("knee_deg")) * (pose.activity != "crouching"),
-        lean_rad=pose.lean_rad + _AID_LEAN_RAD.get(aid, 0) * (pose.activity != "crouching"),
+        lean_rad=pose.lean_rad + _AID_LEAN_RAD.get(aid, 0) * (pose.activity not in OFF_FEET),
     )
-    if aid in ("wheelchair", "scooter", "pushchair"):
+    if aid in ("wheelchair", "scooter", "pushchair", "bicycle"):
         pose = replace(pose, weight_shift=0.0, twist_rad=0.3 * pose.twist_rad)
+    if "ride" in figure.look or pose.activity == "sitting":
+        pose = replace(pose, weight_shift=0.0, twist_rad=0.3 * pose.twist_rad, sway_rad=0.3 * pose.sway_rad)
     if aid == "wheelchair":
         pose = replace(pose, lean_rad=pose.lean_rad - 0.06, stance_rad=0.0, toe_out_rad=0.3 * pose.toe_out_rad)
     if phone_use(figure, pose) == "read":

@@ -1,4 +1,4 @@
-"""Poses: a few numbers that say how someone walks, runs, stands or crouches, whatever their build."""
+"""Poses: a few numbers that say how someone moves or rests, whatever their build."""
 
 import math
 import tomllib
@@ -40,11 +40,12 @@ class Gait:
 
 
 GAITS = msgspec.convert(tomllib.loads(files(__package__).joinpath("gait.toml").read_text("utf-8")), dict[str, Gait])
-ACTIVITIES = tuple(GAITS)
+ACTIVITIES = tuple(name for name in GAITS if name != "riding")  # of pedestrians
+OFF_FEET = ("crouching", "sitting", "lying")  # these let go of what they push
 
 
 def draw_pose(activity: str, rng: Generator) -> Pose:
-    """A moment of one of `ACTIVITIES`."""
+    """A moment of one of `ACTIVITIES`, or of riding."""
     ranges = GAITS[activity].ranges
 
     def draw(field: str) -> float:

@@ -4,24 +4,28 @@
 """
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pedspec.model.arrays import Floats
 from pedspec.model.spec import Vec3
-from pedspec.world.sketch import Finish, Shape, Sketch
+from pedspec.world.sketch import Finish, Shape, Sketch, linear, sheet_normals
 
 DECK_M = 0.085  # the height of a scooter's deck
 FOOTREST_M = 0.1
+BENCH_M = 0.45  # the height of its seat, whoever sits on it
+BUTTOCK_M = 0.085  # from the hip joint down to a seat
 RIM_M = 0.27  # the radius of a wheelchair's push rim, and below, the hub of its left wheel
 HUB_M = (-0.04, 0.3, 0.3)
 PUSHCHAIR_GRIP_M = (0.43, 0.17, 1.0)  # the left hand's
 SCOOTER_GRIP_M = (0.42, 0.17, 1.0)
 
-_STEEL, _BLACK = Finish("metal", 0xA8AAAE), Finish("paint", 0x232326)
-_TYRE, _SEAT = Finish("rubber", 0x262626), Finish("cloth", 0x28292E)
-_ALL_FACES = "xXyYzZ"
+STEEL, BLACK = Finish("metal", 0xA8AAAE), Finish("paint", 0x232326)
+TYRE, SEAT = Finish("rubber", 0x262626), Finish("cloth", 0x28292E)
+ALL_FACES = "xXyYzZ"
 _kept = lru_cache(maxsize=256)
 
 
@@ -29,25 +33,39 @@ def moved(shape: Shape, turn: Floats, at: Floats | Vec3, size: float = 1.0) -> S
     return shape._replace(positions=shape.positions @ (size * turn.T) + at, normals=shape.normals @ turn.T)
 
 
-def _bars(sketch: Sketch, path: list[Vec3], radius_m: float, sides: int, finish: Finish) -> None:
+def tinted(shape: Shape, color: int) -> Shape:
+    return shape._replace(colors=np.where(shape.tinted[:, None], shape.colors * linear(color), shape.colors))
+
+
+def hull(sketch: Sketch, sections: Sequence[Sequence[float]], sides: int, finish: Finish) -> None:
+    """A closed, rounded body through sections of (x, z, half its width, half its height), from back to front."""
+    (x0, z0, *_), (x1, z1, *_) = sections[0], sections[-1]
+    x, z, wide, tall = np.array([(x0 - 0.01, z0, 0, 0), *sections, (x1 + 0.01, z1, 0, 0)]).T[..., None]
+    turn = np.linspace(0, math.tau, sides + 1)
+    across, up = (np.sign(each) * np.abs(each) ** 0.6 for each in (np.cos(turn), np.sin(turn)))
+    points = np.dstack(np.broadcast_arrays(x, wide * across, z + tall * up))
+    sketch.sheet(points, finish, 0.8 + 0.2 * up, sheet_normals(points, closed=True))
+
+
+def bars(sketch: Sketch, path: ArrayLike, radius_m: float, sides: int, finish: Finish) -> None:
     """A bent tube, and its mirror image on the right."""
     for sign in (1, -1):
         sketch.tube(np.array(path) * (1, sign, 1), radius_m, sides, finish)
 
 
-def _wheel(sketch: Sketch, hub: Vec3, profile: list[tuple[float, float]], sides: int, finish: Finish) -> None:
+def wheel(sketch: Sketch, hub: Vec3, profile: list[tuple[float, float]], sides: int, finish: Finish) -> None:
     """A profile of (radius, offset along the axle), turned about an axle that runs across."""
     flat = Sketch()
     flat.lathe(profile, sides, finish)
     sketch.add(moved(flat.shape(), np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]]), hub))
 
 
-def _ring(radius_m: float, half_m: float) -> list[tuple[float, float]]:
+def ring(radius_m: float, half_m: float) -> list[tuple[float, float]]:
     inner = radius_m - 2 * half_m
     return [(inner, 0), (radius_m - half_m, -half_m), (radius_m, 0), (radius_m - half_m, half_m), (inner, 0)]
 
 
-def _disc(radius_m: float, half_m: float) -> list[tuple[float, float]]:
+def disc(radius_m: float, half_m: float) -> list[tuple[float, float]]:
     return [(0, -half_m), (radius_m, -half_m), (radius_m, half_m), (0, half_m)]
 
 
@@ -68,7 +86,7 @@ def _both_faces(sketch: Sketch, points: Floats, finish: Finish, shade: Floats | 
 def umbrella(color: int, sides: int) -> Shape:
     """Open, with the hand at the origin and the shaft along z."""
     sketch, gores = Sketch(), 8
-    sketch.tube([(0, 0, -0.08), (0, 0, 0.84)], 0.007, sides, _BLACK)
+    sketch.tube([(0, 0, -0.08), (0, 0, 0.84)], 0.007, sides, BLACK)
     steps = 2 if sides > 3 else 1
     turn = np.linspace(0, math.tau, gores * steps + 1)
     # The cloth is drawn in between the ribs.
@@ -84,7 +102,7 @@ def umbrella(color: int, sides: int) -> Shape:
 def phone() -> Shape:
     """In a hand that hangs at rest, with the palm at the origin."""
     sketch = Sketch()
-    sketch.box((-0.02, 0.055), (-0.006, 0.006), (-0.1, 0.05), Finish("leather", 0x18181B), _ALL_FACES)
+    sketch.box((-0.02, 0.055), (-0.006, 0.006), (-0.1, 0.05), Finish("leather", 0x18181B), ALL_FACES)
     return sketch.shape()
 
 
@@ -104,23 +122,23 @@ def wheelchair(color: int, sides: int, seat_m: float, knee_m: float) -> Shape:
     (hub_x, hub_y, hub_z), rail_m, back_m = HUB_M, seat_m - 0.07, -0.19
     for sign in (1, -1):
         hub = (hub_x, sign * hub_y, hub_z)
-        _wheel(sketch, hub, _ring(hub_z, 0.017), 4 * sides, _TYRE)
-        _wheel(sketch, (knee_m - 0.1, sign * 0.23, 0.07), _disc(0.07, 0.015), 2 * sides, _TYRE)
+        wheel(sketch, hub, ring(hub_z, 0.017), 4 * sides, TYRE)
+        wheel(sketch, (knee_m - 0.1, sign * 0.23, 0.07), disc(0.07, 0.015), 2 * sides, TYRE)
         if sides > 3:
-            _wheel(sketch, (hub_x, sign * (hub_y + 0.035), hub_z), _ring(RIM_M, 0.009), 4 * sides, _STEEL)
+            wheel(sketch, (hub_x, sign * (hub_y + 0.035), hub_z), ring(RIM_M, 0.009), 4 * sides, STEEL)
         for angle in np.linspace(0, math.pi, 2 * sides - 3, endpoint=False):
             spoke = 0.28 * np.array([math.cos(angle), 0, math.sin(angle)])
-            sketch.tube([hub - spoke, hub + spoke], 0.004, 3, _STEEL)
+            sketch.tube([hub - spoke, hub + spoke], 0.004, 3, STEEL)
         low, high = sorted((sign * 0.235, sign * 0.26))
-        sketch.box((back_m, 0.16), (low, high), (rail_m, seat_m + 0.15), _BLACK, _ALL_FACES)
+        sketch.box((back_m, 0.16), (low, high), (rail_m, seat_m + 0.15), BLACK, ALL_FACES)
     rail = [(back_m, 0.23, rail_m), (knee_m - 0.08, 0.22, rail_m), (knee_m + 0.05, 0.17, FOOTREST_M)]
     post = [(back_m + 0.04, 0.23, 0.2), (back_m - 0.04, 0.22, seat_m + 0.42), (back_m - 0.17, 0.22, seat_m + 0.44)]
     strut = [(back_m + 0.04, 0.23, 0.2), (knee_m - 0.1, 0.23, 0.15), (knee_m - 0.1, 0.22, rail_m)]
     for path in (rail, post, strut):
-        _bars(sketch, path, 0.014, sides, frame)
-    sketch.box((back_m, knee_m - 0.1), (-0.225, 0.225), (rail_m, seat_m), _SEAT, _ALL_FACES)
-    sketch.box((back_m - 0.035, back_m + 0.01), (-0.22, 0.22), (seat_m, seat_m + 0.38), _SEAT, _ALL_FACES)
-    sketch.box((knee_m, knee_m + 0.22), (-0.18, 0.18), (FOOTREST_M - 0.02, FOOTREST_M), _BLACK, _ALL_FACES)
+        bars(sketch, path, 0.014, sides, frame)
+    sketch.box((back_m, knee_m - 0.1), (-0.225, 0.225), (rail_m, seat_m), SEAT, ALL_FACES)
+    sketch.box((back_m - 0.035, back_m + 0.01), (-0.22, 0.22), (seat_m, seat_m + 0.38), SEAT, ALL_FACES)
+    sketch.box((knee_m, knee_m + 0.22), (-0.18, 0.18), (FOOTREST_M - 0.02, FOOTREST_M), BLACK, ALL_FACES)
     return sketch.shape()
 
 
@@ -135,7 +153,7 @@ def carrier(color: int, sides: int) -> Shape:
         [0.6, 0.7, 1, 0.9, 1, 0.5],
     )
     sketch.add(_squared(bag.shape(), 0.6, (0.42, 0.15)))
-    sketch.tube([(-0.18, 0, -0.22), (0, 0, 0), (0.18, 0, -0.22)], 0.02, 3, _BLACK)
+    sketch.tube([(-0.18, 0, -0.22), (0, 0, 0), (0.18, 0, -0.22)], 0.02, 3, BLACK)
     return sketch.shape()
 
 
@@ -145,13 +163,13 @@ def pushchair(color: int, sides: int) -> Shape:
     sketch, cloth = Sketch(), Finish("canvas", color)
     grip_x, _, grip_z = PUSHCHAIR_GRIP_M
     for x, radius_m in ((0.72, 0.135), (1.27, 0.1)):
-        sketch.tube([(x, -0.26, radius_m), (x, 0.26, radius_m)], 0.01, sides, _STEEL)
+        sketch.tube([(x, -0.26, radius_m), (x, 0.26, radius_m)], 0.01, sides, STEEL)
         for sign in (1, -1):
-            _wheel(sketch, (x, sign * 0.26, radius_m), _disc(radius_m, 0.02), 2 * sides + 2, _TYRE)
-    _bars(sketch, [(grip_x, 0.22, grip_z), (1.27, 0.23, 0.1)], 0.013, sides, _STEEL)
-    _bars(sketch, [(0.72, 0.23, 0.135), (1.0, 0.22, 0.52)], 0.013, sides, _STEEL)
-    sketch.tube([(grip_x, -0.23, grip_z), (grip_x, 0.23, grip_z)], 0.017, sides, _BLACK)
-    sketch.box((0.76, 1.14), (-0.18, 0.18), (0.16, 0.28), _SEAT, _ALL_FACES)
+            wheel(sketch, (x, sign * 0.26, radius_m), disc(radius_m, 0.02), 2 * sides + 2, TYRE)
+    bars(sketch, [(grip_x, 0.22, grip_z), (1.27, 0.23, 0.1)], 0.013, sides, STEEL)
+    bars(sketch, [(0.72, 0.23, 0.135), (1.0, 0.22, 0.52)], 0.013, sides, STEEL)
+    sketch.tube([(grip_x, -0.23, grip_z), (grip_x, 0.23, grip_z)], 0.017, sides, BLACK)
+    sketch.box((0.76, 1.14), (-0.18, 0.18), (0.16, 0.28), SEAT, ALL_FACES)
     cot = Sketch()
     cot.lathe([(0, 0.5), (0.8, 0.5), (0.97, 0.56), (1, 0.72), (0.9, 0.745), (0, 0.77)], 3 * sides, cloth)
     sketch.add(_squared(cot.shape(), 0.7, (0.4, 0.215)), (1.0, 0, 0))
@@ -170,9 +188,22 @@ def scooter(color: int, sides: int) -> Shape:
     sketch, frame = Sketch(), Finish("paint", color)
     grip_x, grip_y, grip_z = SCOOTER_GRIP_M
     for x in (-0.27, grip_x + 0.1):
-        _wheel(sketch, (x, 0, 0.085), _disc(0.085, 0.018), 2 * sides + 2, _TYRE)
-    sketch.box((-0.2, 0.36), (-0.07, 0.07), (DECK_M - 0.035, DECK_M), frame, _ALL_FACES)
+        wheel(sketch, (x, 0, 0.085), disc(0.085, 0.018), 2 * sides + 2, TYRE)
+    sketch.box((-0.2, 0.36), (-0.07, 0.07), (DECK_M - 0.035, DECK_M), frame, ALL_FACES)
     sketch.tube([(0.33, 0, DECK_M - 0.02), (grip_x + 0.075, 0, 0.26)], 0.022, sides, frame)
-    sketch.tube([(grip_x + 0.1, 0, 0.085), (grip_x, 0, grip_z)], 0.018, sides, _STEEL)
-    sketch.tube([(grip_x, -grip_y - 0.06, grip_z), (grip_x, grip_y + 0.06, grip_z)], 0.016, sides, _BLACK)
+    sketch.tube([(grip_x + 0.1, 0, 0.085), (grip_x, 0, grip_z)], 0.018, sides, STEEL)
+    sketch.tube([(grip_x, -grip_y - 0.06, grip_z), (grip_x, grip_y + 0.06, grip_z)], 0.016, sides, BLACK)
+    return sketch.shape()
+
+
+@_kept
+def bench(color: int) -> Shape:
+    """At life size, with the middle of its front edge over the origin."""
+    sketch, wood = Sketch(), Finish("paint", color)
+    for x in (-0.44, -0.29, -0.14):
+        sketch.box((x, x + 0.13), (-0.65, 0.65), (BENCH_M - 0.04, BENCH_M), wood, ALL_FACES)
+    for z in (0.56, 0.72):
+        sketch.box((-0.51, -0.48), (-0.65, 0.65), (z, z + 0.12), wood, ALL_FACES)
+    bars(sketch, [(-0.53, 0.55, 0), (-0.53, 0.55, 0.82)], 0.025, 4, BLACK)
+    bars(sketch, [(-0.05, 0.55, 0.003), (-0.06, 0.55, 0.35), (-0.1, 0.55, 0.39), (-0.53, 0.55, 0.39)], 0.025, 4, BLACK)
     return sketch.shape()

@@ -13,11 +13,16 @@ from pedspec.model.mesh import Mesh
 from pedspec.model.pose import Pose
 from pedspec.people.arms import hand_targets, reach_for
 from pedspec.people.bearing import as_borne
-from pedspec.people.gear import TUBE_SIDES, place_aid, place_held
+from pedspec.people.gear import TUBE_SIDES, place_aids, place_held
 from pedspec.people.gear_shapes import DECK_M, FOOTREST_M
+from pedspec.people.lying import lying_rotations
 from pedspec.people.recorded import recorded_rotations
-from pedspec.people.stance import bone_rotations, rides
+from pedspec.people.seats import bank_rad, on_bench, seat_of, seated_rotations
+from pedspec.people.stance import bone_rotations, rides, turns
 from pedspec.world.sketch import Shape
+
+_PRESSED_M = 0.003
+_OVERHAND = {side: turns(np.array([(-0.9 * sign, 0, 0)]))[0] for side, sign in SIDES.items()}  # a turn of the wrist
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +41,14 @@ def pose_figure(figure: Figure, pose: Pose, distance_m: float) -> Body:
     level = figure.level_at(distance_m)
     pose, sides = as_borne(figure, pose), TUBE_SIDES[level_number(distance_m)]
     rotations, joints = (each.copy() for each in _bones(figure, pose))
-    aid = place_aid(figure, pose, joints, sides)
-    if targets := hand_targets(figure, pose, rotations, joints, aid.grips if aid else {}):
+    aids = place_aids(figure, pose, joints, sides)
+    grips = {side: grip for aid in aids for side, grip in aid.grips.items()}
+    if targets := hand_targets(figure, pose, rotations, joints, grips):
         for side, target in targets.items():
             reach_for(figure, side, target, rotations, joints)
-        joints = _joints(figure, pose, rotations)
+            if aids and aids[0].overhand and target is grips.get(side):
+                rotations[BONE[f"hand_{side}"]] @= _OVERHAND[side]
+        joints = _joints(figure, rotations, joints[0, 2])
     transforms = np.dstack([rotations, joints - np.einsum("bij,bj->bi", rotations, figure.skeleton.joints)])
     # Coordinates run along the first axis here, because numpy is several times quicker on long rows.
     blended = (transforms.reshape(-1, 12).T @ level.influence).reshape(3, 4, -1)
@@ -50,24 +58,43 @@ def pose_figure(figure: Figure, pose: Pose, distance_m: float) -> Body:
 
     carriers = transforms[figure.keypoint_bones]
     keypoints = np.einsum("kij,kj->ki", carriers[..., :3], figure.keypoints) + carriers[..., 3]
-    ground_m = min(positions[2].min(), 0) if rides(figure, pose) else positions[2].min()
-    positions[2] -= ground_m
-    keypoints[:, 2] -= ground_m
+    if pose.activity == "lying":  # cloth and flesh give way to the ground
+        positions[2] = positions[2].clip(_PRESSED_M)
+    elif "ride" not in figure.look and not on_bench(figure, pose):
+        ground_m = min(positions[2].min(), 0) if rides(figure, pose) else positions[2].min()
+        positions[2] -= ground_m
+        keypoints[:, 2] -= ground_m
     mesh = replace(level.mesh, positions=np.stack(list(positions), axis=1), normals=np.stack(list(normals), axis=1))
     body = Body(mesh, level.reflectance / np.float32(255), keypoints)
     for shape in place_held(figure, pose, rotations, joints, sides):
         body = _with_gear(body, shape, figure.white_uv)
-    if aid:
+    for aid in aids:
         body = _with_gear(body, aid.shape, figure.white_uv)
-    return replace(body, wheeled_triangles=len(aid.shape.triangles)) if aid and aid.wheeled else body
+    body = replace(body, wheeled_triangles=sum(len(aid.shape.triangles) for aid in aids if aid.wheeled))
+    return _banked(body, bank) if (bank := bank_rad(figure, pose)) else body
 
 
 @lru_cache(maxsize=8)
 def _bones(figure: Figure, pose: Pose) -> tuple[Floats, Floats]:
     """Rotations and joints. Layout poses each person once to size them up, and again at each spot that it tries."""
-    recording = None if rides(figure, pose) else pose.recording
-    rotations = recorded_rotations(figure, recording, pose.phase) if recording else bone_rotations(figure, pose)
-    return rotations, _joints(figure, pose, rotations)
+    if seat := seat_of(figure, pose):
+        rotations, hips_m = seated_rotations(figure, pose, seat), seat.hips_m
+    elif pose.activity == "lying":
+        rotations, hips_m = lying_rotations(figure, pose)
+    else:
+        recording = None if rides(figure, pose) else pose.recording
+        rotations = recorded_rotations(figure, recording, pose.phase) if recording else bone_rotations(figure, pose)
+        joints = _joints(figure, rotations, 0.0)
+        joints[:, 2] -= _ground_m(figure, pose, rotations, joints)
+        return rotations, joints
+    return rotations, _joints(figure, rotations, hips_m)
+
+
+def _banked(body: Body, left_rad: float) -> Body:
+    """Tipped about the line on which the tyres touch the ground."""
+    turn, mesh = turns(np.array([(0, 0, -left_rad)]))[0].T, body.mesh
+    mesh = replace(mesh, positions=mesh.positions @ turn, normals=mesh.normals @ turn)
+    return replace(body, mesh=mesh, keypoints=body.keypoints @ turn)
 
 
 def _with_gear(body: Body, shape: Shape, white_uv: tuple[float, float]) -> Body:
@@ -86,13 +113,20 @@ def _turn(matrices: Floats, vectors: Floats) -> Floats:
     return np.einsum("ijv,jv->iv", matrices[:, :3], np.ascontiguousarray(vectors.T))
 
 
-def _joints(figure: Figure, pose: Pose, rotations: Floats) -> Floats:
-    """(B, 3) posed joints, with the ground at z = 0 as nearly as the skeleton can tell."""
+def _joints(figure: Figure, rotations: Floats, hips_m: float) -> Floats:
+    """(B, 3) posed joints, with the pelvis at this height."""
     rest, parents = figure.skeleton.joints, figure.skeleton.parents
     offsets = np.einsum("bij,bj->bi", rotations[list(parents)], rest - rest[list(parents)])
     joints = rest.copy()
+    joints[0, 2] = hips_m
     for bone, parent in enumerate(parents[1:], 1):
         joints[bone] = joints[parent] + offsets[bone]
+    return joints
+
+
+def _ground_m(figure: Figure, pose: Pose, rotations: Floats, joints: Floats) -> float:
+    """The ground's height under someone on their feet, as nearly as the skeleton can tell."""
+    rest = figure.skeleton.joints
     feet = [BONE[f"{bone}_{side}"] for side in SIDES for bone in ("foot", "toes")]
     # Under each heel and each ball of the foot.
     soles_m = (
@@ -101,7 +135,5 @@ def _joints(figure: Figure, pose: Pose, rotations: Floats) -> Floats:
         - rotations[feet, 2, 0] * (figure.heel_m, 0, figure.heel_m, 0)
     )
     if rides(figure, pose):
-        joints[:, 2] -= soles_m[0] - figure.scale * (FOOTREST_M if figure.look["aid"] == "wheelchair" else DECK_M)
-    else:
-        joints[:, 2] -= soles_m.min()
-    return joints
+        return float(soles_m[0] - figure.scale * (FOOTREST_M if figure.look["aid"] == "wheelchair" else DECK_M))
+    return float(soles_m.min())

@@ -8,7 +8,7 @@ import numpy as np
 from pedspec.model.arrays import Floats
 from pedspec.model.figure import BONE, SIDES, Figure
 from pedspec.model.pose import Pose
-from pedspec.people.gait import GAITS
+from pedspec.people.gait import GAITS, OFF_FEET
 from pedspec.people.gear_shapes import DECK_M
 
 _SWING_CLEARANCE = 0.012  # of the leg's length
@@ -54,8 +54,9 @@ class _Leg:
 
 
 def rides(figure: Figure, pose: Pose) -> bool:
-    """Whether the left foot is on a wheelchair's footrest or a scooter's deck. Nobody crouches on a scooter."""
-    return figure.look["aid"] == "wheelchair" or (figure.look["aid"] == "scooter" and pose.activity != "crouching")
+    """Whether the left foot is on a wheelchair's footrest or a scooter's deck."""
+    aid = figure.look["aid"]
+    return (aid == "wheelchair" and pose.activity != "lying") or (aid == "scooter" and pose.activity not in OFF_FEET)
 
 
 def bone_rotations(figure: Figure, pose: Pose) -> Floats:
@@ -95,7 +96,7 @@ def bone_rotations(figure: Figure, pose: Pose) -> Floats:
         inward = chest_yaw - sign * 0.35 * max(0.0, math.sin(forearm)) ** 2
         angles[f"upper_arm_{side}"] = (chest_yaw, -shoulder, spread)
         angles[f"forearm_{side}"] = angles[f"hand_{side}"] = (inward, -forearm, spread)
-    return _matrices(np.array([angles[name] for name in figure.skeleton.names]))
+    return turns(np.array([angles[name] for name in figure.skeleton.names]))
 
 
 def _toes_rad(sole_rad: float) -> float:
@@ -148,7 +149,7 @@ def _legs(figure: Figure, pose: Pose, hip_roll_rad: float) -> list[_Leg]:
     return legs
 
 
-def _matrices(angles: Floats) -> Floats:
+def turns(angles: Floats) -> Floats:
     """(B, 3) yaw, pitch and roll to (B, 3, 3). Pitch acts first, so that a limb swings in its own tilted plane."""
     (cy, cp, cr), (sy, sp, sr) = np.cos(angles.T), np.sin(angles.T)
     rows = [

@@ -52,7 +52,8 @@ def assert_covered(figure, pose, distance_m):
     # Gear is left out too: nobody may depend on it for cover.
     triangles = level.triangles[~in_front[level.triangles].all(axis=1) & ~on_arm(level)[level.triangles].any(axis=1)]
     triangles = triangles.astype(np.uint32)
-    distances, hit, _ = first_hits(body.mesh.positions, triangles, targets[:, None] + 2 * ROUND, -ROUND)
+    around = ROUND[:, ::-1] if pose.activity == "lying" else ROUND
+    distances, hit, _ = first_hits(body.mesh.positions, triangles, targets[:, None] + 2 * around, -around)
     assert distances.max() < 2.0
     bare = body.mesh.materials[triangles[hit, 0]] == INDEX["skin"]
     assert (level.positions[triangles[hit[bare]], 2].min(axis=1, initial=0) < knee_z).all()

@@ -17,6 +17,7 @@ from pedspec.people.posing import pose_figure
 from pedspec_anny.wardrobe import draw_outfit
 from tests.pedspec_anny.test_dressed import assert_covered, first_hits, in_tile
 
+UPRIGHT = [activity for activity in ACTIVITIES if activity != "lying"]
 PLAIN = {attribute: values[0] for attribute, values in LOOKS.items()}
 
 
@@ -106,7 +107,7 @@ def test_a_vest_shows_bright_bands_all_round_at_every_distance(dressed, years):
 @pytest.mark.parametrize("years", [4, 40, 85])
 def test_an_umbrella_is_over_the_head_in_every_activity(dressed, years):
     figure = dressed(years, holding="umbrella", headwear="hat")
-    for activity, reach in product(ACTIVITIES, (None, Reach("l", (0.0, 0.4, 0.6)))):
+    for activity, reach in product(UPRIGHT, (None, Reach("l", (0.0, 0.4, 0.6)))):
         body = posed(figure, activity, reach=reach)
         above = body.keypoints[3:5].mean(axis=0) + np.array([0, 0, 2])
         _, hit, _ = first_hits(body.mesh.positions, body.mesh.triangles, above, np.array([0, 0, -1]))
@@ -114,21 +115,21 @@ def test_an_umbrella_is_over_the_head_in_every_activity(dressed, years):
 
 
 @pytest.mark.parametrize("years", [4, 40, 85])
-@pytest.mark.parametrize(("aid", "hands"), [("wheelchair", 2), ("cane", 1), ("pushchair", 2), ("scooter", 2)])
-def test_hands_hold_the_aid_and_only_what_is_wheeled_along_is_left_out_of_labels(dressed, years, aid, hands):
+@pytest.mark.parametrize("aid", LOOKS["aid"][1:])
+def test_hands_hold_the_aid_and_only_what_is_wheeled_along_is_left_out_of_labels(dressed, years, aid):
     figure = dressed(years, aid=aid)
     body = posed(figure, "walking")
     gaps_m = [np.linalg.norm(gear(figure, body) - palm, axis=1).min() for palm in palms(figure, body)]
-    assert sum(gap_m < 0.07 * figure.height_m for gap_m in gaps_m) >= hands
+    assert sum(gap_m < 0.07 * figure.height_m for gap_m in gaps_m) >= (1 if aid == "cane" else 2)
     added = len(body.mesh.triangles) - len(figure.levels[0].triangles)
     assert body.gear_triangles == added
-    assert body.wheeled_triangles == (added if aid in ("pushchair", "scooter") else 0)
+    assert body.wheeled_triangles == (added if aid in ("pushchair", "scooter", "bicycle") else 0)
     assert len(posed(figure, "walking", 40).mesh.triangles) - len(figure.levels[2].triangles) < 550
 
 
 def test_someone_in_a_wheelchair_sits_whatever_the_activity(dressed):
     figure = dressed(aid="wheelchair")
-    for activity in ACTIVITIES:
+    for activity in UPRIGHT:
         hip, knee, ankle = posed(figure, activity).keypoints[[11, 13, 15]]
         assert 0.5 < hip[2] < 0.7 and abs(knee[2] - hip[2]) < 0.06 and ankle[2] > 0.14
 

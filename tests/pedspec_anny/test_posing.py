@@ -7,6 +7,7 @@ from pedspec.model.figure import BONE
 from pedspec.people.gait import ACTIVITIES, GAITS, draw_pose
 from pedspec.people.posing import pose_figure
 
+ON_FEET = [activity for activity in ACTIVITIES if activity not in ("sitting", "lying")]
 LIMBS = np.array([(5, 7), (7, 9), (6, 8), (8, 10), (11, 13), (13, 15), (12, 14), (14, 16)])
 
 
@@ -17,7 +18,7 @@ def sole_heights(figure, body):
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
-@given(st.integers(0, 53), st.sampled_from(ACTIVITIES), st.integers(0, 2**32))
+@given(st.integers(0, 53), st.sampled_from(ON_FEET), st.integers(0, 2**32))
 def test_any_pose_stands_on_its_soles_over_the_origin_and_keeps_its_limbs(crowd, number, activity, seed):
     figure, pose = crowd[number], draw_pose(activity, np.random.default_rng(seed))
     body = pose_figure(figure, pose, 3)
