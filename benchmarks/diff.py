@@ -25,7 +25,7 @@ from pedspec.dataset.write.output import open_output
 from pedspec.model.digest import digest
 from pedspec.model.frame import Blob, Frame
 from pedspec.model.identity import Identity
-from pedspec.model.labels import Box3D, FrameLabels, PersonLabel, Sighting
+from pedspec.model.labels import Box3D, FrameLabels, Label, Sighting
 from pedspec.model.spec import Spec
 from pedspec.streams import stream
 
@@ -43,7 +43,7 @@ CASES = {"few": 100, "all": 1}  # one frame in so many differs
 PEDSPEC = Path(sys.executable).with_name("pedspec")
 
 
-def person(index: int, shift_px: int) -> PersonLabel:
+def person(index: int, shift_px: int) -> Label:
     left, top, width, height = (int(stream(index).integers(*span)) for span in ((0, 130), (0, 40), (6, 20), (14, 50)))
     left += shift_px
     mask = np.zeros((96, 160), np.uint8, order="F")
@@ -53,7 +53,16 @@ def person(index: int, shift_px: int) -> PersonLabel:
     seen = Sighting(box, box, box, rle.encode(mask)["counts"].decode(), width * height, 0.9, 0.0, joints)
     identity = Identity(f"train-{index:04}", index, ("adult", "old")[index % 2], 40.0, "female", "tan", False)
     solid = Box3D((300 / height, shift_px / 10, 0.85), (0.6, 0.5, 1.7), 0.3)
-    return PersonLabel(identity, "walking", 1.7, 300 / height, solid, {"top": 30}, {"front": seen})
+    return Label(
+        "pedestrian",
+        solid,
+        {"front": seen},
+        {"top": 30},
+        300 / height,
+        identity=identity,
+        activity="walking",
+        height_m=1.7,
+    )
 
 
 def frames(spec: Spec, every: int | None) -> Iterator[Frame]:

@@ -78,7 +78,7 @@ class StandIns:
         for frame, _ in subject if task == "exporting.export_frames" else ():
             addresses = context.frame(frame)
             people = tuple(replace(self._labels.people[0], identity=identity) for identity in frame.people)
-            labels = msgspec.msgpack.encode(replace(self._labels, people=people))
+            labels = msgspec.msgpack.encode(replace(self._labels, objects=people))
             for address, result in zip(addresses.all(), self._frame, strict=True):
                 own = {addresses.labels: labels, addresses.scene: b"never read"}
                 context.store.put(address, own.get(address, result))

@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+from dataclasses import replace
 from fractions import Fraction
 
 import cv2
@@ -13,7 +14,7 @@ from pedspec.dataset.lock import Provenance
 from pedspec.dataset.write.output import open_output
 from pedspec.model.frame import Blob, Frame
 from pedspec.model.identity import Identity
-from pedspec.model.labels import Box3D, FrameLabels, PersonLabel, Sighting
+from pedspec.model.labels import Box3D, FrameLabels, Label, Sighting
 from pedspec.model.spec import BackendChoice, Camera, LabelRules, Lidar, Mount, Rig, Spec, Split
 
 POINTS = 40  # on each person
@@ -92,7 +93,8 @@ def frame(number, split="train", rig=RIG, ages=("very_young", "adult"), seed=0, 
                 pictures[camera.name][mask > 0] = (30, 60, 200)
         identity = Identity(f"{split}-{index:04d}", index, age, 30.0, "female", "tan", False)
         counts = {lidar.name: POINTS for lidar in rig.lidars}
-        people.append(PersonLabel(identity, "walking", height, float(np.hypot(*center[:2])), box, counts, sightings))
+        person = Label("pedestrian", box, sightings, counts, float(np.hypot(*center[:2])))
+        people.append(replace(person, identity=identity, activity="walking", height_m=height))
     images = {name: blob(cv2.imencode(suffix, picture)[1].tobytes(), suffix) for name, picture in pictures.items()}
     scans = {}
     for lidar in rig.lidars:

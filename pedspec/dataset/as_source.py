@@ -13,6 +13,7 @@ from pedspec.errors import InputError
 from pedspec.formats import native
 from pedspec.formats.faults import BadFile
 from pedspec.formats.reader import Files, Reader, Record
+from pedspec.model.classes import PERSON_CLASSES
 from pedspec.model.dataset import Dataset, InputRecord
 from pedspec.model.frame import Blob, Frame
 from pedspec.model.groups import origin_name
@@ -92,4 +93,4 @@ class CompiledReader(Reader):
         for _ in labels.people:
             self.classes.role("pedestrian")
         kept = tuple(region for region in labels.ignored if self.classes.role(region.name, "ignore") != "drop")
-        return replace(labels, ignored=kept, vehicles=None)
+        return replace(labels, ignored=kept).only(PERSON_CLASSES)

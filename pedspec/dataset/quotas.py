@@ -9,7 +9,7 @@ from pedspec.model.bands import band_of
 from pedspec.model.dataset import QuotaGroup
 from pedspec.model.frame import Frame
 from pedspec.model.identity import Identity
-from pedspec.model.labels import PersonLabel
+from pedspec.model.labels import Label
 from pedspec.model.spec import ATTRIBUTES, SYNTHETIC, Quotas, Spec
 from pedspec.spec.appearances import tolerance
 
@@ -49,13 +49,13 @@ def attribute_values(identity: Identity) -> dict[str, str]:
     return values | {"beard": "yes" if identity.beard else "no"}
 
 
-def appearance_of(person: PersonLabel) -> dict[str, str]:
+def appearance_of(person: Label) -> dict[str, str]:
     """Their look, activity and group, as far as the label knows them."""
     values = {**(person.look or {}), "activity": person.activity, "group": person.group}
     return {attribute: value for attribute, value in values.items() if value}
 
 
-def counted_people(frame: Frame) -> list[PersonLabel]:
+def counted_people(frame: Frame) -> list[Label]:
     """Those whom the primary sensor labels. Each counts once, however many sensors see them."""
     if not frame.rig.cameras:
         return list(frame.labels.people)

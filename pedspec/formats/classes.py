@@ -36,6 +36,14 @@ def _default(plain: str, otherwise: str = "drop") -> str:
     return "ignore" if len(plain) < 50 and _IGNORED.fullmatch(plain) else otherwise
 
 
+def region_kind(name: str) -> str:
+    """What an ignore region is of, from its class in a source."""
+    name = name.lower()
+    if any(word in name for word in ("rider", "cyclist", "biker")):
+        return "rider"
+    return "sitting" if "sitting" in name else "crowd" if name == "crowd" else "region"
+
+
 class ClassMap:
     """It counts what it is asked about, so that it can say what was left out and whether it fits at all."""
 

@@ -2,14 +2,18 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import TypeVar
 
 import msgspec
 
+from pedspec.formats.classes import region_kind
 from pedspec.formats.writer import FrameFile
+from pedspec.model.classes import PEDESTRIAN
 from pedspec.model.frame import Blob, ClipFrame, Frame, Variant, thousand
 from pedspec.model.labels import FrameLabels
 from pedspec.model.spec import Rig
 
+T = TypeVar("T")
 FOLDER = "frames"
 
 
@@ -79,9 +83,37 @@ def frame_files(frame: Frame) -> Iterator[FrameFile]:
     yield record_path(frame.split, frame.id), msgspec.json.encode(record, order="deterministic") + b"\n"
 
 
+def decode_record(decoder: msgspec.json.Decoder[T], data: bytes) -> T:
+    """All or part of a record, of this format or an earlier one."""
+    try:
+        return decoder.decode(data)
+    except msgspec.ValidationError:
+        return decoder.decode(_from_format_1(data))
+
+
+class _Labels1(msgspec.Struct):
+    people: list[dict[str, object]]
+    ignored: list[dict[str, object]] = []
+    ego: object = None
+    vehicles: list[dict[str, object]] | None = None
+
+
+def _from_format_1(data: bytes) -> bytes:
+    """It listed people and vehicles apart, and left a region's kind to its name."""
+    record = msgspec.json.decode(data, type=dict[str, object])
+    old = msgspec.convert(record.get("labels"), _Labels1)
+    labels = {
+        "objects": [*(person | {"category": PEDESTRIAN} for person in old.people), *(old.vehicles or ())],
+        "ignored": [region | {"kind": region_kind(str(region.get("name")))} for region in old.ignored],
+        "ego": old.ego,
+        "classes": [PEDESTRIAN, *(() if old.vehicles is None else ("car", "van", "bus", "truck"))],
+    }
+    return msgspec.json.encode(record | {"labels": labels})
+
+
 def read_frame(data: bytes, blob_at: Callable[[str], Blob]) -> Frame:
     """The frame that a record describes. `blob_at` opens a path in the dataset."""
-    record = _DECODER.decode(data)
+    record = decode_record(_DECODER, data)
     return Frame(
         number=record.number,
         split=record.split,

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any, ClassVar, Protocol, TypeVar
 
 from pedspec.backend.paths import user_text
-from pedspec.formats.classes import ClassMap
+from pedspec.formats.classes import ClassMap, region_kind
 from pedspec.formats.faults import BadFile, Faults
 from pedspec.formats.images import Images
 from pedspec.model.frame import Blob, Frame
 from pedspec.model.groups import group_of, short
-from pedspec.model.labels import Box2D, Box3D, FrameLabels, IgnoreRegion, PersonLabel, Sighting
+from pedspec.model.labels import Box2D, Box3D, FrameLabels, IgnoreRegion, Label, Sighting
 from pedspec.model.spec import Camera, Mount, Rig
 
 T = TypeVar("T")
@@ -147,18 +147,18 @@ class LabelList:
     """One frame's labels, gathered by what the class map makes of each."""
 
     def __init__(self) -> None:
-        self._people: list[PersonLabel] = []
+        self._people: list[Label] = []
         self._ignored: list[IgnoreRegion] = []
 
     def add(self, role: str, name: str, seen: Sighting, box3d: Box3D | None = None) -> None:
         if role == "pedestrian":
-            self._people.append(PersonLabel(None, None, None, None, box3d, {}, {CAMERA: seen}))
+            self._people.append(Label(role, box3d, {CAMERA: seen}))
         else:
             grades = (seen.truncation, seen.occlusion, seen.alpha_rad)
-            self._ignored.append(IgnoreRegion(name, CAMERA, seen.box, box3d, *grades))
+            self._ignored.append(IgnoreRegion(name, CAMERA, seen.box, box3d, *grades, region_kind(name)))
 
     def ignore(self, name: str, box: Box2D) -> None:
-        self._ignored.append(IgnoreRegion(name, CAMERA, box))
+        self._ignored.append(IgnoreRegion(name, CAMERA, box, kind=region_kind(name)))
 
     def labels(self) -> FrameLabels:
         return FrameLabels(tuple(self._people), tuple(self._ignored))

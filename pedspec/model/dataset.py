@@ -50,7 +50,7 @@ class QuotaGroup:
         return self.split if self.scenario is None else f"{self.split}, {self.scenario}"
 
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)

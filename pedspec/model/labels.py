@@ -3,17 +3,17 @@
 A pixel box is (left, top, right, bottom) along pixel edges: the whole image is (0, 0, width, height), and a point
 that OpenCV projects to (u, v) is at (u + 0.5, v + 0.5). Keypoints use the same coordinates.
 
-A synthetic label knows everything about its person. In a real one, None stands for what the source does not say.
+A synthetic label knows everything about its object. In a real one, None stands for what the source does not say.
 """
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
 
+from pedspec.model.classes import CLASSES, PEDESTRIAN, REGION_KINDS, RIDER_CLASSES, VEHICLE_CLASSES
 from pedspec.model.identity import Identity
 from pedspec.model.spec import Vec3
 
 Box2D = tuple[float, float, float, float]
-VEHICLE_CLASSES = ("car", "van", "bus", "truck")  # formats number them in this order, after the pedestrian
 # A semantic image's value is its class's place here, so new ones go at the end.
 SEMANTIC_CLASSES = (
     *("void", "sky", "road", "marking", "pavement", "terrain", "vegetation", "building", "vehicle", "pole", "sign"),
@@ -34,7 +34,7 @@ class Box3D:
 
 @dataclass(frozen=True, slots=True)
 class Sighting:
-    """A person or a vehicle in one camera's image."""
+    """An object in one camera's image."""
 
     box: Box2D  # the one that `labels.box` chose, or the source's own
     visible_box: Box2D | None = None  # tight around the mask
@@ -51,57 +51,58 @@ class Sighting:
 
 
 @dataclass(frozen=True, slots=True)
-class PersonLabel:
-    identity: Identity | None
-    activity: str | None
-    height_m: float | None  # standing upright, barefoot
-    distance_m: float | None  # along the ground, from the rig's origin
-    box3d: Box3D | None
-    lidar_points: dict[str, int]  # by LiDAR; empty where they have no 3D box or there is no scan
-    # By camera; only those in which a pixel of them shows. A source without its pictures keeps its 2D labels here,
+class Part:
+    """Some of what a label holds, boxed by itself."""
+
+    box3d: Box3D | None = None
+    sightings: dict[str, Sighting] = field(default_factory=dict)  # by camera
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """A pedestrian, a rider together with their bike, or a vehicle."""
+
+    category: str  # one of `CLASSES`
+    box3d: Box3D | None = None
+    # By camera; only those in which a pixel of it shows. A source without its pictures keeps its 2D labels here,
     # under a camera that the rig lacks.
-    sightings: dict[str, Sighting]
+    sightings: dict[str, Sighting] = field(default_factory=dict)
+    lidar_points: dict[str, int] = field(default_factory=dict)  # by LiDAR; empty without a 3D box or a scan
+    distance_m: float | None = None  # along the ground, from the rig's origin
+    body: Part | None = None  # the person alone: a rider without their bike
+    ride: Part | None = None  # a rider's bike alone
+    track: int | None = None  # in a clip: the same in each of its frames, and in no other clip
+    velocity_m_s: Vec3 | None = None  # in a clip: over the ground, along the vehicle's axes
+    # Of a person:
+    identity: Identity | None = None
+    activity: str | None = None
+    height_m: float | None = None  # standing upright, barefoot
     look: dict[str, str] | None = None  # every attribute of `looks.LOOKS`
     group: str | None = None  # "alone", "in_group" or "holding_hands"
     party: int | None = None  # the same for those who are together in this frame; None for someone alone
     counterpart: str | None = None  # in a copy of a frame: the id of the identity that they are in the base frame
-    track: int | None = None  # in a clip: the same in each of its frames, and in no other clip
-    velocity_m_s: Vec3 | None = None  # in a clip: over the ground, along the vehicle's axes
     zone: str | None = None  # of the street, in which they stand: one of `spec.model.ZONES`, or the scenario's own
-
-
-@dataclass(frozen=True, slots=True)
-class VehicleLabel:
-    category: str  # one of `VEHICLE_CLASSES`
-    number: int  # the same in every sensor and in each frame of a clip, and no other vehicle's there
-    moving: bool  # in traffic, not parked
-    distance_m: float  # along the ground, from the rig's origin to its middle
-    box3d: Box3D
-    lidar_points: dict[str, int]  # by LiDAR
-    sightings: dict[str, Sighting]  # by camera; only those in which a pixel of it shows
-    track: int | None = None  # these two as in `PersonLabel`
-    velocity_m_s: Vec3 | None = None
+    # Of a vehicle:
+    number: int | None = None  # the same in every sensor and in each frame of a clip, and no other vehicle's there
+    moving: bool | None = None  # in traffic, not parked
 
 
 @dataclass(frozen=True, slots=True)
 class IgnoreRegion:
-    """Where a detection is neither right nor wrong: a rider, a sitting person, a crowd, an unlabelled patch."""
+    """Something that has no label, yet is not plain background: a crowd, a sitting person, an unlabelled patch."""
 
-    name: str  # its class in the source: "Cyclist", "DontCare", "rider"; "crowd" for a crowd of pedestrians
+    name: str  # its class in the source: "Person_sitting", "DontCare"; "crowd" for a crowd of pedestrians
     camera: str | None = None  # that `box` is in
     box: Box2D | None = None
     box3d: Box3D | None = None
     truncation: float | None = None  # these three as in `Sighting`
     occlusion: int | None = None
     alpha_rad: float | None = None
+    kind: str = "region"  # one of `REGION_KINDS`
 
-    @property
-    def kind(self) -> Literal["rider", "sitting", "region"]:
-        """What formats with classes of their own make of it."""
-        name = self.name.lower()
-        if any(word in name for word in ("rider", "cyclist", "biker")):
-            return "rider"
-        return "sitting" if "sitting" in name else "region"
+    def excuses(self, category: str) -> bool:
+        """Whether a detection of this class in it is neither right nor wrong."""
+        return category in REGION_KINDS[self.kind].excuses
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,7 +115,52 @@ class Ego:
 
 @dataclass(frozen=True, slots=True)
 class FrameLabels:
-    people: tuple[PersonLabel, ...]
+    objects: tuple[Label, ...]
     ignored: tuple[IgnoreRegion, ...] = ()
     ego: Ego | None = None
-    vehicles: tuple[VehicleLabel, ...] | None = None  # None where they were not asked for
+    classes: tuple[str, ...] = (PEDESTRIAN,)  # those that were looked for. One of any other may be there, unlabelled.
+
+    def of(self, *categories: str) -> tuple[Label, ...]:
+        return tuple(one for one in self.objects if one.category in categories)
+
+    @property
+    def people(self) -> tuple[Label, ...]:
+        """The pedestrians."""
+        return self.of(PEDESTRIAN)
+
+    @property
+    def riders(self) -> tuple[Label, ...]:
+        return self.of(*RIDER_CLASSES)
+
+    @property
+    def vehicles(self) -> tuple[Label, ...] | None:
+        """None in a frame that is not labelled for them."""
+        return None if set(self.classes).isdisjoint(VEHICLE_CLASSES) else self.of(*VEHICLE_CLASSES)
+
+    def only(self, categories: Collection[str]) -> "FrameLabels":
+        """As a detector of these classes should see them.
+
+        Other riders become ignore regions, as they are people too. Regions that excuse only other classes are left out.
+        """
+        others = (one for one in self.riders if one.category not in categories)
+        regions = (*self.ignored, *(region for one in others for region in as_regions(one, "rider")))
+        return replace(
+            self,
+            objects=self.of(*categories),
+            ignored=tuple(
+                each for each in regions if any(map(each.excuses, categories)) or not REGION_KINDS[each.kind].excuses
+            ),
+            classes=tuple(name for name in CLASSES if name in self.classes and name in categories),
+        )
+
+
+def as_regions(label: Label, kind: str) -> Iterator[IgnoreRegion]:
+    """One for each camera that sees it. The first alone has its 3D box."""
+    box3d = label.box3d
+    for camera, seen in label.sightings.items():
+        yield IgnoreRegion(
+            label.category, camera, seen.box, box3d, seen.truncation, seen.occlusion, seen.alpha_rad, kind
+        )
+        box3d = None
+    if box3d:
+        yield IgnoreRegion(label.category, box3d=box3d, kind=kind)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from pedspec.model.arrays import Floats, Image, Ints
+from pedspec.model.classes import PEDESTRIAN
 from pedspec.model.mesh import Mesh
 from pedspec.model.spec import Vec3
 
@@ -20,6 +21,8 @@ class Pedestrian:
     wheeled_triangles: int = 0
     gear_triangles: int = 0  # those, and before them any wheelchair, cane, umbrella, bag or phone
     height_m: float = 1.72  # upright, whatever the pose
+    category: str = PEDESTRIAN  # or one of `RIDER_CLASSES`
+    ride_triangles: int = 0  # a rider's bike: the mesh's last triangles, which `gear_triangles` counts too
 
     @property
     def own_triangles(self) -> Ints:

@@ -210,7 +210,7 @@ def test_a_lock_copied_beside_a_spec_does_not_make_a_dataset(root, tmp_path):
 
 
 def test_a_dataset_of_a_later_format_is_refused(root):
-    (root / "pedspec.lock").write_text('{"format_version": 2}')
+    (root / "pedspec.lock").write_text('{"format_version": 3}')
     with pytest.raises(PedspecError, match="Upgrade"):
         write(root)
 

@@ -31,7 +31,7 @@ def test_kitti_holds_every_lidar_in_one_cloud_and_the_lock_holds_the_calibration
     calibration = dict(line.split(":") for line in (folder / "calib/000000.txt").read_text().splitlines())
     rect_from_velodyne = np.array(calibration["Tr_velo_to_cam"].split(), float).reshape(3, 4)
     points = np.c_[cloud[:, :3], np.ones(len(cloud))] @ rect_from_velodyne.T
-    people = json.loads(next(out.glob("frames/train/*/000000.json")).read_text())["labels"]["people"]
+    people = json.loads(next(out.glob("frames/train/*/000000.json")).read_text())["labels"]["objects"]
     for row, person in zip(np.loadtxt(folder / "label_2/000000.txt", usecols=range(8, 15)), people, strict=True):
         height, width, length, *foot, turn = row
         x, y, z = (points - foot).T

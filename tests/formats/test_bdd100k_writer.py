@@ -7,7 +7,8 @@ from pedspec.model.labels import IgnoreRegion
 from pedspec.model.spec import Rig
 from tests import known_frames as known
 
-REGIONS = tuple(IgnoreRegion(name, "front", (1, 2, 11, 22)) for name in ("Cyclist", "Person_sitting", "crowd"))
+KINDS = {"Cyclist": "rider", "Person_sitting": "sitting", "crowd": "crowd"}
+REGIONS = tuple(IgnoreRegion(name, "front", (1, 2, 11, 22), kind=kind) for name, kind in KINDS.items())
 
 
 def test_boxes_have_inclusive_corners_and_ignored_people_the_scorers_names(tmp_path):
@@ -44,7 +45,7 @@ def test_track_ids_stay_small_in_the_last_clips_of_the_largest_dataset(tmp_path)
     def moment(start, step):
         frame = known.frame(start + step)
         people = [replace(one, track=start * 10_000 + seat) for seat, one in enumerate(frame.labels.people, 1)]
-        labels = replace(frame.labels, people=tuple(people[step:]))
+        labels = replace(frame.labels, objects=tuple(people[step:]))
         return replace(frame, labels=labels, clip=ClipFrame(str(start), step, step / 10))
 
     starts = (99_099_996, 99_099_998)

@@ -51,7 +51,7 @@ def many_clips(tmp_path_factory):
     for first, split, clips in ((100_000, "city_val", 160), (300_000, "synth_train", 705), (400_000, "more_train", 2)):
         for number in range(first, first + 2 * clips):
             start, step = number - number % 2, number % 2
-            labels = replace(still.labels, people=(replace(still.labels.people[0], track=start),))
+            labels = replace(still.labels, objects=(replace(still.labels.people[0], track=start),))
             frame = replace(
                 still, number=number, split=split, labels=labels, clip=ClipFrame(str(start), step, step / 2)
             )
@@ -152,6 +152,6 @@ def test_validate_refuses_what_the_format_cannot_hold(tmp_path, text, problem):
 
 def test_a_pedestrian_without_a_3d_box_is_not_dropped_in_silence(tmp_path):
     frame = known.frame(0)
-    flat = replace(frame, labels=replace(frame.labels, people=(replace(frame.labels.people[0], box3d=None),)))
+    flat = replace(frame, labels=replace(frame.labels, objects=(replace(frame.labels.people[0], box3d=None),)))
     with pytest.raises(InputError, match="000000 has none"):
         known.write(tmp_path / "out", [flat], exports=("nuscenes",))

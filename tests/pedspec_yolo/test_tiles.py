@@ -76,7 +76,7 @@ def test_riders_and_people_below_the_thresholds_are_ignore_regions(tmp_path):
     person, other = frame.labels.people
     faint = replace(other, sightings={"front": replace(other.sightings["front"], ignore=True)})
     rider = IgnoreRegion("rider", "front", (1.0, 2.0, 30.0, 40.0))
-    frame = replace(frame, labels=replace(frame.labels, people=(person, faint), ignored=(rider,)))
+    frame = replace(frame, labels=replace(frame.labels, objects=(person, faint), ignored=(rider,)))
     [example] = read_examples(known.write(tmp_path / "dataset", [frame], exports=()))
     assert example.people.tolist() == [list(person.sightings["front"].box)]
     assert example.ignored.tolist() == [list(other.sightings["front"].box), list(rider.box)]

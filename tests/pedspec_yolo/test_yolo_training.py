@@ -21,7 +21,7 @@ from pedspec.backend.detectors import Diverged, Training
 from pedspec.backend.protocols import Setup
 from pedspec.errors import InputError, PedspecError
 from pedspec.evaluation.bench.worker import Worker
-from pedspec.model.labels import VehicleLabel
+from pedspec.model.labels import Label
 from pedspec_yolo import catalogue, files, stock, trainer
 from pedspec_yolo.data import Images
 from pedspec_yolo.examples import read_examples
@@ -308,8 +308,8 @@ def test_unusual_architectures_shrink_train_and_predict(dataset, tmp_path, name)
 def test_labelled_vehicles_are_not_learnt_as_pedestrians(tmp_path):
     frame = known.frame(0)
     person, other = frame.labels.people
-    car = VehicleLabel("car", 0, False, 10.0, other.box3d, {}, other.sightings)
-    frame = replace(frame, labels=replace(frame.labels, people=(person,), vehicles=(car,)))
+    car = Label("car", other.box3d, other.sightings)
+    frame = replace(frame, labels=replace(frame.labels, objects=(person, car), classes=("pedestrian", "car")))
     [example] = read_examples(known.write(tmp_path / "cars", [frame], exports=()))
     assert (len(example.people), len(example.ignored)) == (1, 0)
 

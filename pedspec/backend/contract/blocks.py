@@ -13,7 +13,7 @@ from pedspec.model.arrays import Floats
 from pedspec.model.digest import digest
 from pedspec.model.frame import Blob, Frame
 from pedspec.model.geometry import project, yaw_rotation
-from pedspec.model.labels import Box3D, FrameLabels, PersonLabel, Sighting
+from pedspec.model.labels import Box3D, FrameLabels, Label, Sighting
 from pedspec.model.spec import BackendChoice, Camera, LabelRules, Lidar, Mount, Rig, Spec, Split
 from pedspec.streams import stream
 
@@ -45,7 +45,7 @@ def _frame(number: int, split: str) -> Frame:
         offsets = rng.uniform(-1, 1, (_POINTS, 3))
         points.append(_placed(0.49 * offsets / np.abs(offsets).max(axis=1, keepdims=True), box))
         seen = {_CAMERA.name: Sighting((left, top, right, bottom))}
-        people.append(PersonLabel(None, None, height_m, box.center_m[0], box, {_LIDAR.name: _POINTS}, seen))
+        people.append(Label("pedestrian", box, seen, {_LIDAR.name: _POINTS}, box.center_m[0], height_m=height_m))
     returns = np.pad(np.vstack(points) - _LIDAR.mount.position_m, ((0, 0), (0, 1)), constant_values=0.5)
     images = {_CAMERA.name: Blob(f"image-{number}", ".png", lambda: encode_image(picture, ".png"))}
     scans = {_LIDAR.name: Blob(f"scan-{number}", ".bin", returns.astype("<f4").tobytes)}

@@ -15,7 +15,7 @@ from pedspec.backend.detectors import Detection, DetectorBackend, Training
 from pedspec.dataset.read import open_dataset
 from pedspec.engine.keys.versions import hash_tree
 from pedspec.formats.exports import WRITERS
-from pedspec.model.labels import PersonLabel
+from pedspec.model.labels import Label
 from pedspec.model.overlap import box_rows, iou_3d
 
 
@@ -127,7 +127,7 @@ class DetectorContract(Contract):
         return np.subtract(detection.box[2:], detection.box[:2])
 
     @staticmethod
-    def _overlap(detection: Detection, person: PersonLabel) -> float:
+    def _overlap(detection: Detection, person: Label) -> float:
         """The lesser, where it gives both kinds of box."""
         overlaps = []
         if detection.box3d and person.box3d:

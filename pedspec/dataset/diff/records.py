@@ -5,6 +5,8 @@ from msgspec import Struct
 
 from pedspec.dataset.diff.boxes import Box, changed_boxes
 from pedspec.dataset.diff.model import SOLID, BoxChange
+from pedspec.formats.native import decode_record
+from pedspec.model.classes import PEDESTRIAN
 
 Place = tuple[float, ...]
 
@@ -30,10 +32,11 @@ class _Sighting(Struct, gc=False):
 
 
 class Person(Struct, gc=False):
-    identity: _Identity | None
-    distance_m: float | None
+    category: str
     box3d: _Solid | None
     sightings: dict[str, _Sighting]
+    distance_m: float | None
+    identity: _Identity | None = None
 
     def places(self) -> dict[str, Place]:
         places: dict[str, Place] = {camera: seen.box for camera, seen in self.sightings.items()}
@@ -49,8 +52,12 @@ class _Region(Struct, gc=False):
 
 
 class Labels(Struct, gc=False):
-    people: list[Person]
+    objects: list[Person]
     ignored: list[_Region] = []
+
+    @property
+    def people(self) -> list[Person]:
+        return [one for one in self.objects if one.category == PEDESTRIAN]
 
 
 class _Record(Struct, gc=False):
@@ -68,7 +75,7 @@ NOBODY = Labels([])
 def read_labels(record: bytes | None) -> Labels:
     """A record that is missing or no longer makes sense has nobody in it."""
     try:
-        return _RECORD.decode(record or b"").labels
+        return decode_record(_RECORD, record or b"").labels
     except (msgspec.DecodeError, UnicodeDecodeError):
         return NOBODY
 

@@ -15,7 +15,7 @@ from pedspec.model.arrays import Bools, Floats, Image
 from pedspec.model.frame import Frame
 from pedspec.model.geometry import box_corners, inside_box, project, yaw_rotation
 from pedspec.model.keypoints import SKELETON
-from pedspec.model.labels import PersonLabel, Sighting
+from pedspec.model.labels import Label, Sighting
 from pedspec.model.spec import Camera
 
 Colour = Sequence[int]
@@ -96,7 +96,7 @@ def overhead_view(frame: Frame, points: Floats, size_px: tuple[int, int]) -> Ima
     return picture
 
 
-def _age_colour(person: PersonLabel) -> Colour:
+def _age_colour(person: Label) -> Colour:
     return palette()["age"][person.identity.age] if person.identity else palette()["real"]
 
 
@@ -105,7 +105,7 @@ def _resized(pixels: Image, size_px: tuple[int, int]) -> Image:
     return np.asarray(cv2.resize(pixels, size_px, interpolation=method), np.uint8)
 
 
-def _in_boxes(points: Floats, people: Sequence[PersonLabel]) -> Bools:
+def _in_boxes(points: Floats, people: Sequence[Label]) -> Bools:
     inside = np.zeros(len(points), bool)
     for box in filter(None, (person.box3d for person in people)):
         inside |= inside_box(box, points)

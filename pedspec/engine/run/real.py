@@ -18,7 +18,7 @@ from pedspec.model.dataset import InputRecord
 from pedspec.model.digest import digest
 from pedspec.model.frame import Frame
 from pedspec.model.geometry import inside_box, transform, vehicle_from_sensor
-from pedspec.model.labels import PersonLabel
+from pedspec.model.labels import Label
 from pedspec.model.progress import Progress
 from pedspec.model.spec import Spec
 from pedspec.planner.mix import Draw
@@ -92,13 +92,13 @@ def _frame(index: Index, record: Record, files: SourceFiles, spec: Spec) -> Fram
         raise BadFile(
             ".", "has a camera that bends straight lines, which KITTI cannot hold. Leave it out of `exports`."
         )
-    people = tuple(_adopted(person, index.source.name, spec.labels.box) for person in frame.labels.people)
+    people = tuple(_adopted(person, index.source.name, spec.labels.box) for person in frame.labels.objects)
     # A file's name need not be valid Unicode, but a manifest must be.
     name = frame.name.encode(errors="replace").decode()
-    return replace(frame, name=name, labels=replace(frame.labels, people=people))
+    return replace(frame, name=name, labels=replace(frame.labels, objects=people))
 
 
-def _adopted(person: PersonLabel, source: str, box: str) -> PersonLabel:
+def _adopted(person: Label, source: str, box: str) -> Label:
     """A person from another compiled dataset gets an id apart from this one's, and this one's kind of box."""
     if person.identity is None:
         return person
@@ -133,7 +133,7 @@ def _inputs(index: Index, files: SourceFiles) -> list[InputRecord]:
 def _with_point_counts(frame: Frame) -> Frame:
     from pedspec.backend.codecs import decode_scan  # it loads OpenCV, which a compile with nothing to do need not
 
-    if not (frame.scans and any(person.box3d and not person.lidar_points for person in frame.labels.people)):
+    if not (frame.scans and any(person.box3d and not person.lidar_points for person in frame.labels.objects)):
         return frame
     clouds = {
         lidar.name: transform(vehicle_from_sensor(lidar.mount), decode_scan(frame.scans[lidar.name])[:, :3])
@@ -143,6 +143,6 @@ def _with_point_counts(frame: Frame) -> Frame:
         replace(person, lidar_points={name: int(inside_box(person.box3d, clouds[name]).sum()) for name in clouds})
         if person.box3d
         else person
-        for person in frame.labels.people
+        for person in frame.labels.objects
     )
-    return replace(frame, labels=replace(frame.labels, people=people))
+    return replace(frame, labels=replace(frame.labels, objects=people))

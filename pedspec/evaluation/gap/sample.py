@@ -7,7 +7,7 @@ from pedspec.backend.codecs import decode_image, decode_scan
 from pedspec.model.arrays import Floats, Image
 from pedspec.model.frame import Frame
 from pedspec.model.geometry import transform, vehicle_from_sensor
-from pedspec.model.labels import Box2D, Box3D, FrameLabels, PersonLabel, Sighting
+from pedspec.model.labels import Box2D, Box3D, FrameLabels, Label, Sighting
 from pedspec.model.spec import Camera, FittedTo, Lidar, Rig
 
 
@@ -45,7 +45,7 @@ class Shot:
         return next(iter(self.rig.cameras), None)
 
     @property
-    def seen(self) -> list[tuple[PersonLabel, Sighting]]:
+    def seen(self) -> list[tuple[Label, Sighting]]:
         """The pedestrians who are labelled in the first camera."""
         name = self.camera.name if self.camera else None
         found = (
@@ -55,7 +55,7 @@ class Shot:
         return [(person, seen) for person, seen in found if seen and not seen.ignore and _has_area(seen.box)]
 
     @property
-    def boxed(self) -> list[tuple[PersonLabel, Box3D]]:
+    def boxed(self) -> list[tuple[Label, Box3D]]:
         """The pedestrians who have a 3D box."""
         return [(person, person.box3d) for person in self.labels.people if person.box3d]
 

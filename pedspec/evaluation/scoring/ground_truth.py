@@ -16,9 +16,10 @@ from pedspec.evaluation.scoring.curves import Slice
 from pedspec.formats.kitti.writer import occlusion_level, outline
 from pedspec.model.arrays import Bools, Floats, Ints
 from pedspec.model.bands import BANDS, band_of
+from pedspec.model.classes import PEDESTRIAN
 from pedspec.model.frame import Frame
 from pedspec.model.groups import photograph_of
-from pedspec.model.labels import Box2D, Box3D, PersonLabel, Sighting
+from pedspec.model.labels import Box2D, Box3D, Label, Sighting
 from pedspec.model.spec import ATTRIBUTES, Camera
 from pedspec.spec.appearances import appearance_values
 
@@ -28,7 +29,7 @@ _OCCLUSION = ("none", "partly", "largely", "unknown")
 _KNOWN_ORDER = {**ATTRIBUTES, **BANDS, "occlusion": _OCCLUSION, **appearance_values()}
 _OF_PEOPLE = tuple(_KNOWN_ORDER)
 _OF_IMAGES = ("scenario", "time", "weather", "source")
-_ROLES = {"sitting": Role.SITTING, "rider": Role.RIDER, "region": Role.REGION}
+_ROLES = {"sitting": Role.SITTING, "rider": Role.RIDER}
 
 
 @dataclass(frozen=True)
@@ -155,7 +156,7 @@ def _samples(frame: Frame, dimensions: Dimensions, every_camera: bool) -> list[S
     return [Sample(frame, labelling_camera(frame))] if frame.rig.lidars else []
 
 
-def _person_key(frame: Frame, person: PersonLabel) -> Hashable:
+def _person_key(frame: Frame, person: Label) -> Hashable:
     """A real source does not say who is who, so only the copies of one photograph are known to show the same people."""
     if person.identity:
         return frame.group, person.counterpart or person.identity.id
@@ -164,8 +165,8 @@ def _person_key(frame: Frame, person: PersonLabel) -> Hashable:
 
 def _objects(
     sample: Sample, dimensions: Dimensions, min_height_px: float
-) -> Iterator[tuple[Role, Sighting | None, Box3D | None, PersonLabel | None]]:
-    labels, camera = sample.frame.labels, sample.camera
+) -> Iterator[tuple[Role, Sighting | None, Box3D | None, Label | None]]:
+    labels, camera = sample.frame.labels.only([PEDESTRIAN]), sample.camera
     for person in labels.people:
         seen = person.sightings.get(camera.name) if camera else next(iter(person.sightings.values()), None)
         if seen if dimensions == "2d" else person.box3d:
@@ -174,7 +175,7 @@ def _objects(
             yield Role.REGION if ignored else Role.PERSON, seen, person.box3d, person
     for region in labels.ignored:
         box = region.box if not camera or region.camera == camera.name else None
-        yield _ROLES[region.kind], box and Sighting(box), region.box3d, None
+        yield _ROLES.get(region.kind, Role.REGION), box and Sighting(box), region.box3d, None
 
 
 def _columns(
@@ -185,7 +186,7 @@ def _columns(
     return np.array(images, int), np.array(pixels, float).reshape(-1, 4), np.array(rows, float).reshape(-1, 7)
 
 
-def _traits(person: PersonLabel | None, seen: Sighting | None) -> dict[str, str]:
+def _traits(person: Label | None, seen: Sighting | None) -> dict[str, str]:
     if person is None:
         return {}
     traits = appearance_of(person) | (attribute_values(person.identity) if person.identity else {})

@@ -10,8 +10,9 @@ from typing import Any
 from pedspec.formats import native
 from pedspec.formats.writer import FrameFile, IndexFile, Spool
 from pedspec.model import keypoints
+from pedspec.model.classes import CLASSES, VEHICLE_CLASSES
 from pedspec.model.frame import Frame
-from pedspec.model.labels import VEHICLE_CLASSES, Box2D, Box3D, PersonLabel, Sighting
+from pedspec.model.labels import Box2D, Box3D, Label, Sighting
 from pedspec.model.spec import Camera
 
 CATEGORY: dict[str, Any] = {
@@ -22,7 +23,9 @@ CATEGORY: dict[str, Any] = {
     "skeleton": keypoints.SKELETON,
 }
 VEHICLE_CATEGORIES = {
-    name: {"id": number, "name": name, "supercategory": "vehicle"} for number, name in enumerate(VEHICLE_CLASSES, 2)
+    name: {"id": number, "name": name, "supercategory": "vehicle"}
+    for number, name in enumerate(CLASSES, 1)
+    if name in VEHICLE_CLASSES[:4]
 }
 # The first camera's image has the frame's number as its id, as in the file names of the other formats.
 IDS_A_CAMERA = 10**9
@@ -152,7 +155,7 @@ def _no_mask(seen: Sighting, width: int, height: int) -> str:
     return runs["counts"].decode()
 
 
-def _attributes(person: PersonLabel, seen: Sighting) -> dict[str, Any]:
+def _attributes(person: Label, seen: Sighting) -> dict[str, Any]:
     identity = person.identity
     traits = ("age", "age_years", "sex", "skin_tone", "beard")
     return {

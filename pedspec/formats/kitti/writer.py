@@ -39,7 +39,7 @@ OCCLUDED_BELOW = (0.9, 0.5)  # the visibility under which a person is partly, th
 OCCLUSION_UNKNOWN = 3
 # In a frame that was read from KITTI, the vehicle has the rectified frame's axes.
 RECT_FROM_VEHICLE = OPTICAL_FROM_SENSOR @ np.linalg.inv(vehicle_from_sensor(Mount(RECT_ORIGIN_M)))
-_IGNORED_AS = {"rider": "Cyclist", "sitting": "Person_sitting", "region": "DontCare"}
+_IGNORED_AS = {"rider": "Cyclist", "sitting": "Person_sitting"}
 _VEHICLES_AS = {"car": "Car", "van": "Van", "bus": "Misc", "truck": "Truck"}  # KITTI has no class for buses
 _NO_SOLID = "-1 -1 -1 -1000 -1000 -1000 -10"
 # OpenPCDet cannot prepare a frame whose label file is empty. A region of no size excuses no detection.
@@ -177,7 +177,7 @@ def _rows(frame: Frame, camera: Camera, rect_from_vehicle: Floats) -> Iterator[s
             seen = outline(region.box3d, camera)
         else:
             continue
-        kind = region.name if own and region.name in KittiReader.CLASSES else _IGNORED_AS[region.kind]
+        kind = region.name if own and region.name in KittiReader.CLASSES else _IGNORED_AS.get(region.kind, "DontCare")
         yield _row(kind, seen, pixel_box, region.box3d, rect_from_vehicle)
 
 

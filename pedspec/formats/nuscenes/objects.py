@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pedspec.errors import InputError
 from pedspec.formats.nuscenes.vocabulary import WORDS
 from pedspec.model.frame import Frame
-from pedspec.model.labels import Box3D, PersonLabel
+from pedspec.model.labels import Box3D, Label
 
 _SITTING = ("human.pedestrian.adult", "pedestrian.sitting_lying_down")
 _GROWN_UP_YEARS = 18
@@ -37,14 +37,14 @@ def objects(frame: Frame) -> Iterator[Object]:
         yield Object(WORDS["vehicles"][vehicle.category], attribute, vehicle.box3d, visibility, track=vehicle.track)
     # nuScenes has no ignore regions. It has these two as objects of their own.
     for region in frame.labels.ignored:
-        if region.box3d and region.kind != "region":
+        if region.box3d and region.kind in ("rider", "sitting"):
             cycle = "vehicle.motorcycle" if "motor" in region.name.lower() else "vehicle.bicycle"
             names = (cycle, "cycle.with_rider") if region.kind == "rider" else _SITTING
             visibility = _VISIBLE_BY_OCCLUSION.get(region.occlusion)
             yield Object(*names, region.box3d, visibility)
 
 
-def _pedestrian(person: PersonLabel, box: Box3D) -> Object:
+def _pedestrian(person: Label, box: Box3D) -> Object:
     identity = person.identity
     shares = (_VISIBLE_BY_OCCLUSION.get(seen.occlusion, seen.visibility) for seen in person.sightings.values())
     return Object(

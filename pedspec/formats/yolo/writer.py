@@ -10,13 +10,14 @@ import yaml
 from pedspec.formats.standard_splits import by_role
 from pedspec.formats.writer import FrameFile, IndexFile, Spool, camera_stem
 from pedspec.formats.yolo.ignored import shows_unboxed_people, without_ignored
+from pedspec.model.classes import CLASSES
 from pedspec.model.digest import digest
 from pedspec.model.frame import Frame, thousand
-from pedspec.model.labels import VEHICLE_CLASSES, Box2D
+from pedspec.model.labels import Box2D
 from pedspec.model.spec import Camera
 from pedspec.spec.roles import is_held_out
 
-_NAMES = ("pedestrian", *VEHICLE_CLASSES)
+_NAMES = CLASSES[:5]
 _HELD_OUT_BELOW = b"199a"  # a tenth of all hashes
 _HELD_OUT_NOTE = (
     "# The dataset has no val split, so `val` is about a tenth of the training data, which `train` leaves out.\n"

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from pedspec.model.labels import FrameLabels, IgnoreRegion, PersonLabel
+from pedspec.model.classes import CLASSES, PERSON_CLASSES, VEHICLE_CLASSES
+from pedspec.model.labels import FrameLabels, IgnoreRegion, Label
 from pedspec.model.scene import Scene
 from pedspec.model.spec import Rig
 from pedspec.sensors.labels.people import box_around, returns_from, sightings
@@ -17,23 +18,24 @@ _FIRST_VEHICLE = 1000  # more than a frame has people
 
 def label_scene(scene: Scene, rig: Rig, scans: Mapping[str, Scan], tracer: Tracer) -> FrameLabels:
     plan, rules = scene.plan, scene.rules
-    labels = FrameLabels(_people(scene, rig, scans, tracer))
+    labels = FrameLabels(_people(scene, rig, scans, tracer), classes=PERSON_CLASSES)
     if rules.vehicles:
         vehicles = vehicle_labels(scene.layout.street, tracer, scene.world.pedestrians, rig, scans, rules)
-        labels = replace(labels, vehicles=vehicles)
+        labels = replace(labels, objects=(*labels.objects, *vehicles), classes=CLASSES)
     labels = _tracked(labels, scene)
     moved = (plan.clip and plan.clip.step) or (plan.change and plan.change.attribute == "age")
     return _without_faint(labels, rig.primary.name, rules.min_points) if moved and not rig.cameras else labels
 
 
-def _people(scene: Scene, rig: Rig, scans: Mapping[str, Scan], tracer: Tracer) -> tuple[PersonLabel, ...]:
+def _people(scene: Scene, rig: Rig, scans: Mapping[str, Scan], tracer: Tracer) -> tuple[Label, ...]:
     plan, people = scene.plan, scene.world.pedestrians
     seen = {camera.name: sightings(tracer, people, camera, scene.rules) for camera in rig.cameras}
     labels = []
     for index, (person, placement) in enumerate(zip(people, scene.layout.placements, strict=True)):
         returns = {lidar.name: returns_from(index, scans[lidar.name], lidar) for lidar in rig.lidars}
         labels.append(
-            PersonLabel(
+            Label(
+                category=person.category,
                 identity=plan.people[index],
                 activity=placement.pose.activity,
                 height_m=round(scene.figures[index].height_m, 3),
@@ -58,21 +60,26 @@ def _tracked(labels: FrameLabels, scene: Scene) -> FrameLabels:
     first = scene.plan.clip_number * _TRACKS_A_CLIP
     people = tuple(
         replace(one, track=first + number, velocity_m_s=velocity)
-        for number, (one, velocity) in enumerate(zip(labels.people, motion.people_m_s, strict=True), 1)
+        for number, (one, velocity) in enumerate(zip(labels.of(*PERSON_CLASSES), motion.people_m_s, strict=True), 1)
     )
-    vehicles = labels.vehicles and tuple(
+    vehicles = tuple(
         replace(
             one,
             track=first + _FIRST_VEHICLE + one.number,
             velocity_m_s=(*motion.traffic_m_s.get(one.number, (0.0, 0.0)), 0.0),
         )
-        for one in labels.vehicles
+        for one in labels.of(*VEHICLE_CLASSES)
+        if one.number is not None
     )
-    return replace(labels, people=people, vehicles=vehicles, ego=motion.ego)
+    return replace(labels, objects=(*people, *vehicles), ego=motion.ego)
 
 
 def _without_faint(labels: FrameLabels, lidar: str, min_points: int) -> FrameLabels:
     """Without a camera there is no sighting to mark, so someone with too few returns becomes an ignore region."""
-    faint = (IgnoreRegion("DontCare", box3d=one.box3d) for one in labels.people if one.lidar_points[lidar] < min_points)
-    people = tuple(one for one in labels.people if one.lidar_points[lidar] >= min_points)
-    return replace(labels, people=people, ignored=(*labels.ignored, *faint))
+    faint = (
+        IgnoreRegion("DontCare", box3d=one.box3d)
+        for one in labels.of(*PERSON_CLASSES)
+        if one.lidar_points[lidar] < min_points
+    )
+    people = tuple(one for one in labels.of(*PERSON_CLASSES) if one.lidar_points[lidar] >= min_points)
+    return replace(labels, objects=(*people, *labels.of(*VEHICLE_CLASSES)), ignored=(*labels.ignored, *faint))

@@ -9,7 +9,7 @@ import numpy as np
 from pedspec.backend.protocols import RayTarget
 from pedspec.model.arrays import Bools, Floats, Ints
 from pedspec.model.geometry import project, transform, vehicle_from_sensor
-from pedspec.model.labels import Sighting, VehicleLabel
+from pedspec.model.labels import Label, Sighting
 from pedspec.model.spec import LabelRules, Lidar, Rig
 from pedspec.model.street import Prop, Street
 from pedspec.model.world import Pedestrian
@@ -25,7 +25,7 @@ _NOISE_SPREADS = 3.01  # a point further than this from the surface on its ray i
 
 def vehicle_labels(
     street: Street, tracer: Tracer, people: Sequence[Pedestrian], rig: Rig, scans: Mapping[str, Scan], rules: LabelRules
-) -> tuple[VehicleLabel, ...]:
+) -> tuple[Label, ...]:
     """Every vehicle that shows in a camera, or that gave `rules.min_points` returns."""
     numbers = _triangle_owners(street, tracer)
     positions = np.concatenate([piece.positions for piece in tracer.street])
@@ -42,7 +42,7 @@ def vehicle_labels(
             yaw_rad = round(math.remainder(prop.yaw_rad + street.heading_rad, math.tau), 4)
             box = tight_box(np.concatenate([body.corners.reshape(-1, 3), *points.values()]), yaw_rad)
             labels.append(
-                VehicleLabel(
+                Label(
                     category=_category(prop),
                     number=number,
                     moving=prop.driving,

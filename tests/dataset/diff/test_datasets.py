@@ -50,7 +50,7 @@ def shifted(frame, pixels):
     box = (seen.box[0] + pixels, seen.box[1], seen.box[2] + pixels, seen.box[3])
     return replace(
         frame,
-        labels=replace(frame.labels, people=(replace(first, sightings={"front": replace(seen, box=box)}), *others)),
+        labels=replace(frame.labels, objects=(replace(first, sightings={"front": replace(seen, box=box)}), *others)),
     )
 
 
@@ -58,7 +58,7 @@ def real(number, split, name):
     frame = known.frame(int(name), split)
     people = tuple(replace(person, identity=None) for person in frame.labels.people)
     return replace(
-        frame, number=number, source="kitti", scenario="", name=name, labels=replace(frame.labels, people=people)
+        frame, number=number, source="kitti", scenario="", name=name, labels=replace(frame.labels, objects=people)
     )
 
 
@@ -145,7 +145,7 @@ EDITS = {
     "kitti/training/label_2/000001.txt": edit_row(6, lambda right: str(float(right) + 4)),
     "coco/train.json": edit_json(lambda document: document["annotations"][3]["bbox"], 0),
     "bdd100k/labels/det_20/det_train.json": edit_json(lambda images: images[1]["labels"][1]["box2d"], "x2"),
-    "frames/train/000/000001.json": edit_json(lambda d: d["labels"]["people"][1]["sightings"]["front"]["box"], 2),
+    "frames/train/000/000001.json": edit_json(lambda d: d["labels"]["objects"][1]["sightings"]["front"]["box"], 2),
 }
 
 

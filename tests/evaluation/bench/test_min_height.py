@@ -17,7 +17,7 @@ def test_a_short_pedestrian_is_neither_missed_nor_a_false_positive():
         replace(person, sightings={"front": replace(person.sightings["front"], box=box)})
         for person, box in zip(frame.labels.people, boxes.values(), strict=False)
     )
-    ground_truth = GroundTruth([replace(frame, labels=replace(frame.labels, people=people))], "2d", min_height_px=40)
+    ground_truth = GroundTruth([replace(frame, labels=replace(frame.labels, objects=people))], "2d", min_height_px=40)
 
     def ap50(*surest_first):
         found = [Detection(frame.id, 1 - place / 10, boxes[name]) for place, name in enumerate(surest_first)]

@@ -20,7 +20,7 @@ BASE = known.frame(0)
 
 def real(number, **fields):
     people = tuple(replace(person, identity=None) for person in BASE.labels.people)
-    return replace(BASE, number=number, source="real", labels=replace(BASE.labels, people=people), **fields)
+    return replace(BASE, number=number, source="real", labels=replace(BASE.labels, objects=people), **fields)
 
 
 KINDS = {

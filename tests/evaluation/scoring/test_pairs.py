@@ -18,7 +18,7 @@ def copy(base, code, tone, hide_first=False):
         sightings = {name: replace(seen, ignore=hide_first and not seat) for name, seen in one.sightings.items()}
         identity = replace(one.identity, id=f"{one.identity.id}+{tone}", skin_tone=tone)
         people.append(replace(one, identity=identity, counterpart=one.identity.id, sightings=sightings))
-    labels = replace(base.labels, people=tuple(reversed(people)))
+    labels = replace(base.labels, objects=tuple(reversed(people)))
     return replace(base, number=code * 10**7 + base.number, variant=Variant(base.id, "skin_tone", tone), labels=labels)
 
 

@@ -11,7 +11,7 @@ from pedspec.evaluation.gap.scans.beams import find_beams
 from pedspec.evaluation.gap.scans.fit import fit_scans
 from pedspec.evaluation.gap.scans.gap import measure_scans
 from pedspec.model.frame import Blob, Frame
-from pedspec.model.labels import FrameLabels, PersonLabel
+from pedspec.model.labels import FrameLabels, Label
 from pedspec.model.spec import Mount, Rig
 from pedspec.sensors.labels.people import box_around
 from pedspec.sensors.lidar.scan import scan
@@ -51,7 +51,7 @@ def sample(lidar, count=4, size=None, change=lambda points: points):
     for number in range(count):
         data = change(scan(street, PEOPLE, lidar, stream(number)).points).tobytes()
         boxes = (box_around(person, [], size) for person in PEOPLE)
-        labels = FrameLabels(tuple(PersonLabel(None, None, None, None, box, {}, {}) for box in boxes))
+        labels = FrameLabels(tuple(Label("pedestrian", box) for box in boxes))
         frame = Frame(number, "", "", "", {}, rig, {}, {"top": Blob("", ".bin", lambda data=data: data)}, labels)
         shots.append(Shot(frame.id, frame.id, rig, True, labels, {}, False, True, lambda _, frame=frame: frame))
     return Sample("blocks", "kitti", None, shots)
