@@ -73,7 +73,9 @@ class Label:
     ride: Part | None = None  # a rider's bike alone
     track: int | None = None  # in a clip: the same in each of its frames, and in no other clip
     velocity_m_s: Vec3 | None = None  # in a clip: over the ground, along the vehicle's axes
+    instance: int | None = None  # that its points have, where points are labelled
     # Of a person:
+    keypoints3d: tuple[Vec3, ...] | None = None  # COCO's 17, in the vehicle's frame, whether they show or not
     identity: Identity | None = None
     activity: str | None = None
     height_m: float | None = None  # standing upright, barefoot

@@ -7,6 +7,7 @@ from pedspec.model.classes import CLASSES, PERSON_CLASSES, VEHICLE_CLASSES
 from pedspec.model.labels import FrameLabels, IgnoreRegion, Label
 from pedspec.model.scene import Scene
 from pedspec.model.spec import Rig
+from pedspec.sensors.labels.likenesses import likeness_regions
 from pedspec.sensors.labels.people import box_around, returns_from, sightings
 from pedspec.sensors.labels.vehicles import vehicle_labels
 from pedspec.sensors.lidar.scan import Scan
@@ -18,7 +19,8 @@ _FIRST_VEHICLE = 1000  # more than a frame has people
 
 def label_scene(scene: Scene, rig: Rig, scans: Mapping[str, Scan], tracer: Tracer) -> FrameLabels:
     plan, rules = scene.plan, scene.rules
-    labels = FrameLabels(_people(scene, rig, scans, tracer), classes=PERSON_CLASSES)
+    regions = (each for camera in rig.cameras for each in likeness_regions(tracer, scene.world.pedestrians, camera))
+    labels = FrameLabels(_people(scene, rig, scans, tracer), tuple(regions), classes=PERSON_CLASSES)
     if rules.vehicles:
         vehicles = vehicle_labels(scene.layout.street, tracer, scene.world.pedestrians, rig, scans, rules)
         labels = replace(labels, objects=(*labels.objects, *vehicles), classes=CLASSES)
@@ -43,6 +45,7 @@ def _people(scene: Scene, rig: Rig, scans: Mapping[str, Scan], tracer: Tracer) -
                 box3d=box_around(person, list(returns.values()), scene.rules.box3d_size),
                 lidar_points={name: len(points) for name, points in sorted(returns.items())},
                 sightings={name: found for name, each in sorted(seen.items()) if (found := each[index])},
+                keypoints3d=tuple(map(tuple, person.keypoints.astype(float).round(3).tolist())),
                 look=scene.figures[index].look,
                 group=placement.group,
                 party=placement.group_number or None,
