@@ -1,9 +1,10 @@
 """What a backend or a format says about itself. Reading this must import nothing heavy."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from pedspec.model.spec import Camera
 from pedspec.model.stages import Kind as Kind
 
 # The schema of a camera backend's `device` option.
@@ -55,3 +56,8 @@ class Format:
     box: Literal["visible", "amodal"] | None = "visible"  # what its 2D boxes cover; None if it has both kinds
     licence: str = "not stated"
     commercial: bool = False
+
+    def cannot_hold(self, cameras: Sequence[Camera]) -> list[str]:
+        """The names of those that bend straight lines, where it needs a pinhole camera."""
+        held = {"none": (), "first": cameras[:1], "all": cameras}[self.pinhole]
+        return [camera.name for camera in held if camera.distorted]

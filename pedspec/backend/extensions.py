@@ -1,14 +1,16 @@
 """Commands and Python functions that a backend's package adds to pedspec's own."""
 
-from importlib.metadata import EntryPoint, entry_points
+from importlib.metadata import EntryPoint
 from typing import Literal
 
 import click
 
+from pedspec.backend.registry import entries
+
 
 def extensions(kind: Literal["commands", "api"]) -> dict[str, EntryPoint]:
     """The entry points in `pedspec.commands` (click commands) or `pedspec.api` (attributes of `pedspec`), by name."""
-    return {entry.name: entry for entry in sorted(entry_points(group=f"pedspec.{kind}"), key=lambda entry: entry.name)}
+    return {entry.name: entry for entry in entries(f"pedspec.{kind}")}
 
 
 spec_argument = click.argument("spec", type=click.Path())

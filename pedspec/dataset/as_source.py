@@ -5,14 +5,14 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from pedspec.backend.faults import BadFile
+from pedspec.backend.reader import Files, Reader, Record
 from pedspec.dataset.lock import LOCK
 from pedspec.dataset.manifest import read_manifest
 from pedspec.dataset.read import open_dataset, read_frame
 from pedspec.dataset.tree import Tree
 from pedspec.errors import InputError
 from pedspec.formats import native
-from pedspec.formats.faults import BadFile
-from pedspec.formats.reader import Files, Reader, Record
 from pedspec.model.classes import PERSON_CLASSES
 from pedspec.model.dataset import Dataset, InputRecord
 from pedspec.model.frame import Blob, Frame

@@ -5,27 +5,19 @@ import hashlib
 import os
 import stat
 import time
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
-from pedspec.dataset.lock import LOCK
+from pedspec.backend import registry
+from pedspec.dataset.lock import LOCK, read_lock
 from pedspec.dataset.manifest import MANIFEST
 from pedspec.formats import native
-from pedspec.formats.exports import WRITERS
+from pedspec.formats.exports import is_plain
 from pedspec.model.dataset import File
 
 REPORT = "report.html"
 PARTIAL = "pedspec.partial"  # where a compile gathers the next version
 _SECOND_NS = 10**9
-
-
-def in_layout(path: str) -> bool:
-    """Whether pedspec could have written this path. A manifest can be edited, so none is taken on trust."""
-    folder, *parts = path.split("/")
-    if not parts:
-        return path in (LOCK, MANIFEST, REPORT)
-    plain = {"", ".", ".."}.isdisjoint(parts) and "\\" not in path and "\0" not in path
-    return plain and (folder == native.FOLDER or folder in WRITERS)
 
 
 def _mark_ns(file: File, status: os.stat_result) -> int:
@@ -47,11 +39,29 @@ def mark(path: str | Path, file: File) -> None:
 class Tree:
     """A dataset's directory. Nothing here follows a symbolic link below the root."""
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, any_export: bool = False) -> None:
+        """`any_export` is for paths that were checked while the lock was still there."""
+        self.root, self._any_export = root, any_export
+        self._exports = registry.formats("writer").keys()
         self._folder_obstacle = lru_cache(maxsize=256)(self._find_obstacle)
         lock = self.status(LOCK)
         self._finished_ns = lock.st_ctime_ns if lock else 0
+
+    def in_layout(self, path: str) -> bool:
+        """Whether pedspec could have written this path. A manifest can be edited, so none is taken on trust."""
+        folder, slash, _ = path.partition("/")
+        if not slash:
+            return path in (LOCK, MANIFEST, REPORT)
+        return is_plain(path) and (folder == native.FOLDER or folder in self._exports or self._was_exported(folder))
+
+    def _was_exported(self, folder: str) -> bool:
+        """By a plug-in that is no longer installed."""
+        return bool(registry.FORMAT_NAME.fullmatch(folder)) and (self._any_export or folder in self._locked_exports)
+
+    @cached_property
+    def _locked_exports(self) -> list[str]:
+        lock, unedited = read_lock(self.root)
+        return lock.spec.get("exports", []) if lock and unedited else []
 
     def obstacle(self, path: str) -> str | None:
         """The link or file that stands where one of this path's folders should be."""
@@ -76,7 +86,7 @@ class Tree:
 
     def regular(self, path: str) -> os.stat_result | None:
         """The same, for a plain file in a place where pedspec writes."""
-        status = self.status(path) if in_layout(path) else None
+        status = self.status(path) if self.in_layout(path) else None
         return status if status and stat.S_ISREG(status.st_mode) else None
 
     def sha256(self, path: str) -> str:

@@ -10,7 +10,7 @@ from pedspec.dataset.lock import LOCK
 from pedspec.dataset.manifest import MANIFEST, read_manifest
 from pedspec.dataset.quotas import QuotaCount, QuotaTally
 from pedspec.dataset.read import finished_lock, read_frame
-from pedspec.dataset.tree import Tree, in_layout
+from pedspec.dataset.tree import Tree
 from pedspec.errors import InputError, PedspecError
 from pedspec.formats import native
 from pedspec.model.dataset import File, Lock
@@ -76,7 +76,7 @@ def _file_problems(tree: Tree, files: Iterable[File]) -> Iterator[Problem]:
                 whole.add(content)
             else:
                 yield Problem("changed", f"{file.path} has been changed", file.path)
-        elif not in_layout(file.path):
+        elif not tree.in_layout(file.path):
             yield Problem("changed", f"{file.path!r} is listed, but is no path of a dataset", file.path)
         elif tree.obstacle(file.path) or tree.status(file.path):
             yield Problem("changed", f"{file.path} is no longer a plain file inside the dataset", file.path)

@@ -14,11 +14,11 @@ from typing import Annotated
 import msgspec
 import numpy as np
 
+from pedspec.backend.faults import BadFile
+from pedspec.backend.pictures import open_picture
+from pedspec.backend.reader import CAMERA, Files, LabelList, Reader, Record, checked_box, cut_to_image, loose_frame
 from pedspec.formats import json_stream
-from pedspec.formats.faults import BadFile
-from pedspec.formats.inspection import open_picture
 from pedspec.formats.listing import entries, stem, walk
-from pedspec.formats.reader import CAMERA, Files, LabelList, Reader, Record, checked_box, cut_to_image, loose_frame
 from pedspec.model.digest import digest
 from pedspec.model.frame import Blob, Frame
 from pedspec.model.labels import Box3D, FrameLabels, Sighting

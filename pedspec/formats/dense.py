@@ -5,8 +5,8 @@ from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from typing import Any, ClassVar
 
+from pedspec.backend.writer import FrameFile, IndexFile
 from pedspec.formats.native import dense_path
-from pedspec.formats.writer import FrameFile, IndexFile
 from pedspec.model.frame import Frame
 from pedspec.model.labels import DEPTH_STEPS_A_METRE, SEMANTIC_CLASSES
 

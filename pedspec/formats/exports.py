@@ -1,23 +1,42 @@
-"""The formats that `exports` can name."""
+"""An export's writer, kept to its own folder of the dataset."""
 
 import pkgutil
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import Any
 
-from pedspec.formats.writer import Writer
+from pedspec.backend import registry
+from pedspec.backend.writer import FrameFile, IndexFile, Writer
+from pedspec.errors import PedspecError
+from pedspec.model.frame import Frame
 
-# Named, not imported, so that commands which write nothing load no numpy. Each writes to the folder of its name.
-WRITERS = {
-    "coco": "pedspec.formats.coco.writer:CocoWriter",
-    "yolo": "pedspec.formats.yolo.writer:YoloWriter",
-    "kitti": "pedspec.formats.kitti.writer:KittiWriter",
-    "nuscenes": "pedspec.formats.nuscenes.writer:NuScenesWriter",
-    "bdd100k": "pedspec.formats.bdd100k.writer:Bdd100kWriter",
-    "depth": "pedspec.formats.dense:DepthWriter",
-    "semantic": "pedspec.formats.dense:SemanticWriter",
-}
+
+def is_plain(path: str) -> bool:
+    """Whether it leads only downward, on any system."""
+    return {"", ".", ".."}.isdisjoint(path.split("/")) and "\\" not in path and "\0" not in path
 
 
 def writer(export: str, name: str, scratch: Path, large_splits: Container[str] = ()) -> Writer[Any]:
-    return pkgutil.resolve_name(WRITERS[export])(name, scratch, large_splits)
+    if not (declared := registry.formats("writer").get(export)):
+        raise PedspecError(f"there is no export {export!r} (installed: {', '.join(registry.formats('writer'))})")
+    return _Confined(export, pkgutil.resolve_name(declared.writer)(name, scratch, large_splits))
+
+
+class _Confined:
+    def __init__(self, export: str, inner: Writer[Any]) -> None:
+        self._export, self._inner = export, inner
+        self.excerpt, self.index = inner.excerpt, inner.index
+
+    def files(self, frame: Frame) -> Iterator[FrameFile]:
+        return ((self._checked(path, frame.id), content) for path, content in self._inner.files(frame))
+
+    def finish(self) -> Iterator[IndexFile]:
+        return ((self._checked(path), pieces) for path, pieces in self._inner.finish())
+
+    def _checked(self, path: str, frame_id: str = "") -> str:
+        if is_plain(path) and path.startswith(f"{self._export}/") and path.rpartition("/")[2].startswith(frame_id):
+            return path
+        raise PedspecError(
+            f"the {self._export} export cannot write {path!r}: its files lie in {self._export}/, and the name of a "
+            "frame's file starts with the frame's id. Use plain names for splits and sensors."
+        )

@@ -9,7 +9,7 @@ from typing import Any
 
 import webencodings
 
-from pedspec.formats.faults import BadFile
+from pedspec.backend.faults import BadFile
 
 _CHUNK_BYTES = 1 << 20
 _ITEM_CHARS = 1 << 25  # an item that does not end within this many is taken to be damaged

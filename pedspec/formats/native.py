@@ -6,8 +6,8 @@ from typing import TypeVar
 
 import msgspec
 
+from pedspec.backend.writer import FrameFile
 from pedspec.formats.classes import region_kind
-from pedspec.formats.writer import FrameFile
 from pedspec.model.classes import PEDESTRIAN
 from pedspec.model.frame import Blob, ClipFrame, Frame, Variant, thousand
 from pedspec.model.labels import FrameLabels

@@ -89,7 +89,10 @@ STAGES = {
     "export": Stage(
         per="frame",
         needs=("labels", "camera", "lidar", "dense"),
-        code=("__init__.py", "backend/cache.py", "dataset", "engine", "formats", "planner", "spec"),
+        code=(
+            *("__init__.py", "dataset", "engine", "formats", "planner", "spec"),
+            *(f"backend/{name}.py" for name in ("cache", "faults", "pictures", "reader", "writer")),
+        ),
         libraries=("numpy", "cv2", "PIL"),
         changes=(),
     ),

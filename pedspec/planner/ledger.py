@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Literal
 
-from pedspec.formats.reader import Record
+from pedspec.backend.reader import Record
 from pedspec.formats.sources.duplicates import Duplicates
 from pedspec.formats.sources.index import Index
 from pedspec.model.groups import is_numbered, is_public, origin_name, origin_of

@@ -10,10 +10,10 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from pedspec.backend.faults import BadFile
+from pedspec.backend.pictures import header_size
+from pedspec.backend.reader import Record
 from pedspec.errors import InputError
-from pedspec.formats.faults import BadFile
-from pedspec.formats.inspection import header_size
-from pedspec.formats.reader import Record
 from pedspec.formats.sources.fitted import count_fitted
 from pedspec.formats.sources.index import INDEPENDENT, Index, read_index, seeded_place
 from pedspec.model import numbering

@@ -1,4 +1,4 @@
-"""The spec's JSON Schema, put together from its own file, the street's, and the backends' options."""
+"""The spec's JSON Schema, put together from its own file, the street's, the backends' options and the formats."""
 
 import json
 from pathlib import Path
@@ -23,6 +23,8 @@ def base_schema() -> dict[str, Any]:
         root["$defs"][attribute] = dict(rule)
         for quotas in (root["$defs"]["quotas"], root["properties"]["population"]["properties"]["quotas"]):
             quotas["properties"][attribute] = {"$ref": f"#/$defs/{attribute}"}
+    root["properties"]["exports"]["items"] = {"enum": list(registry.formats("writer"))}
+    root["$defs"]["source"]["properties"]["format"]["enum"] = list(registry.formats("reader"))
     root["$defs"]["asset"] = _asset_rule(root["$defs"])
     scenario = root["$defs"]["scenario"]["properties"]
     root["properties"]["every_scenario"]["properties"] = {key: scenario[key] for key in EVERY_SCENARIO_KEYS}

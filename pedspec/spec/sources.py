@@ -5,6 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 
+from pedspec.backend.registry import formats
 from pedspec.model.spec import SYNTHETIC, FittedTo, RealSource, Split
 from pedspec.spec.conform import AlreadyReported, Settings, TypedPath
 from pedspec.spec.diagnostics import Problems, SpecError
@@ -12,17 +13,6 @@ from pedspec.spec.layers import expand_path
 from pedspec.spec.shares import WrongValue, complete, parse_share
 from pedspec.spec.tree import Node, fold
 from pedspec.words import listing
-
-# What a format's boxes cover, its usual licence, and whether that allows commercial use.
-# A compiled dataset has both kinds of box, and its lock says what it was made from.
-_CONVENTIONS = {
-    "kitti": ("amodal", "CC BY-NC-SA 3.0 (KITTI: Geiger, Lenz and Urtasun)", False),
-    "bdd100k": ("visible", "BDD100K licence: education, research and not-for-profit (UC Berkeley)", False),
-    "a2d2": ("amodal", "CC BY-ND 4.0 (A2D2: Audi); what is made from it may not be passed on", True),
-    "coco": ("visible", "not stated", False),
-    "yolo": ("visible", "not stated", False),
-    "pedspec": (None, "that of its own inputs", True),
-}
 
 
 def build_sources(root: Settings, problems: Problems) -> tuple[RealSource, ...]:
@@ -46,7 +36,8 @@ def build_fitted_to(root: Settings) -> tuple[FittedTo, ...]:
 
 def plain_source(name: str, kind: str, path: Path) -> RealSource:
     """A dataset that no spec names, with every default of its format."""
-    sensors, terms = ("camera", "lidar"), _CONVENTIONS[kind]
+    sensors, usual = ("camera", "lidar"), formats()[kind]
+    terms = usual.box, usual.licence, usual.commercial
     return RealSource(name, kind, str(path), "", {}, None, {}, sensors, True, {}, 0, *terms, origin=str(path))
 
 
@@ -64,10 +55,10 @@ def _source(name: str, entry: Settings, seed: int, problems: Problems) -> RealSo
     if fold(name) == SYNTHETIC:
         problems.add(named_at, f"a source cannot be called {name}", "`mix` uses that name for rendered frames.")
         raise AlreadyReported
-    if not entry.given("format") and entry.setdefault("format", fold(name)) not in _CONVENTIONS:
-        problems.add(named_at, f"{name} needs `format`", f"Use {listing(_CONVENTIONS)}.")
+    if not entry.given("format") and entry.setdefault("format", fold(name)) not in formats("reader"):
+        problems.add(named_at, f"{name} needs `format`", f"Use {listing(formats('reader'))}.")
         raise AlreadyReported
-    box, licence, commercial = _CONVENTIONS[entry["format"]]
+    usual = formats()[entry["format"]]
     path, unset = late_path(entry)
     wanted = entry["filter"] if entry.given("filter") else Settings(entry.node)
     classes = entry["classes"] if entry.given("classes") else Settings(entry.node)
@@ -92,9 +83,9 @@ def _source(name: str, entry: Settings, seed: int, problems: Problems) -> RealSo
         official=entry["split"] == "official",
         shares=shares,
         seed=entry.get("seed", seed),
-        box=entry.get("box", box),
-        licence=entry.get("licence", licence),
-        commercial=entry.get("commercial", commercial),
+        box=entry.get("box", usual.box),
+        licence=entry.get("licence", usual.licence),
+        commercial=entry.get("commercial", usual.commercial),
         origin=str(named_at),
         independent=entry.get("independent", False),
     )

@@ -13,7 +13,8 @@ from pedspec.errors import PedspecError
 def third_parties(monkeypatch):
     targets = {"gone": "not_installed:BACKEND", "odd": "math:pi", "raster": "pedspec_raster:BACKEND"}
     entries = [EntryPoint(name, target, registry.GROUP) for name, target in targets.items()]
-    monkeypatch.setattr(registry, "entry_points", lambda group: entries)
+    monkeypatch.setattr(registry, "entries", lambda group: entries if group == registry.GROUP else [])
+    monkeypatch.setattr(registry, "_scan_formats", registry._scan_formats.__wrapped__)
     monkeypatch.setattr(registry, "_scan", registry._scan.__wrapped__)
 
 

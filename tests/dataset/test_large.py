@@ -2,10 +2,10 @@ import gc
 import tracemalloc
 from dataclasses import replace
 
+from pedspec.backend.registry import formats
 from pedspec.dataset.lock import Provenance
 from pedspec.dataset.verify import verify
 from pedspec.dataset.write.output import open_output
-from pedspec.formats.exports import WRITERS
 from tests import known_frames as known
 from tests.known_frames import contents
 
@@ -48,5 +48,5 @@ def test_no_export_nor_the_report_holds_on_to_its_frames(tmp_path):
         tracemalloc.stop()
 
     with open_output(tmp_path / "out") as output:
-        output.write(known.spec(exports=tuple(WRITERS)), Provenance(), frames(), "key")
+        output.write(known.spec(exports=tuple(formats("writer"))), Provenance(), frames(), "key")
     assert held[1] - held[0] < 200 * 250  # bytes; one label a frame would be more

@@ -6,7 +6,7 @@ import re
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
 from typing import Any, ClassVar
 
 import pytest
@@ -66,8 +66,7 @@ class Contract:
         entries = entry_points(group=registry.GROUP, name=self.backend.name)
         assert entries, f"no entry point in {registry.GROUP} is called {self.backend.name}"
         for entry in entries:
-            loaded = set(_python(_IMPORTED, entry.value).split()) - {"pedspec", entry.module.partition(".")[0]}
-            assert not loaded, f"`validate` loads {entry.value} for every spec, and it imports {sorted(loaded)}"
+            require_light(entry)
 
     def test_its_options_are_described_schemas_that_admit_their_defaults(self) -> None:
         taken = {"backend"}
@@ -102,6 +101,11 @@ class Repeatable(Contract):
         case = pickle.dumps((self.sample, self.backend, self.setup_for(threads=2)))
         elsewhere = _python(_SAMPLED, given=pickle.dumps((sys.path, case))).split()[-1]
         assert elsewhere == self.sample(running), "look for a global generator, hash(), a set's order or a clock"
+
+
+def require_light(entry: EntryPoint) -> None:
+    loaded = set(_python(_IMPORTED, entry.value).split()) - {"pedspec", entry.module.partition(".")[0]}
+    assert not loaded, f"`validate` loads {entry.value} for every spec, and it imports {sorted(loaded)}"
 
 
 def _python(script: str, *arguments: str, given: bytes = b"") -> str:

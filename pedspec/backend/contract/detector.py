@@ -12,9 +12,9 @@ from pedspec.backend import registry
 from pedspec.backend.contract.base import Contract
 from pedspec.backend.contract.blocks import write_blocks
 from pedspec.backend.detectors import Detection, DetectorBackend, Training
+from pedspec.backend.registry import formats
 from pedspec.dataset.read import open_dataset
 from pedspec.engine.keys.versions import hash_tree
-from pedspec.formats.exports import WRITERS
 from pedspec.model.labels import Label
 from pedspec.model.overlap import box_rows, iou_3d
 
@@ -51,7 +51,8 @@ class DetectorContract(Contract):
 
     def test_it_declares_its_boxes_and_the_formats_that_it_reads(self) -> None:
         assert self.backend.capabilities.get("boxes") in (("2d",), ("3d",)), '"boxes" is ("2d",) or ("3d",)'
-        assert set(self.backend.capabilities.get("exports", ())) <= set(WRITERS), f"exports are among {list(WRITERS)}"
+        exports = list(formats("writer"))
+        assert set(self.backend.capabilities.get("exports", ())) <= set(exports), f"exports are among {exports}"
 
     def test_training_opens_only_the_train_split_and_changes_nothing(
         self, running: DetectorBackend, dataset: Path, weights: Path, tmp_path: Path

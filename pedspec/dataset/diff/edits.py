@@ -12,7 +12,7 @@ from pedspec.dataset.diff.model import BoxChange, Edit, Side
 from pedspec.dataset.lock import LOCK
 from pedspec.dataset.manifest import read_manifest
 from pedspec.dataset.read import finished_lock, read_frame
-from pedspec.dataset.tree import Tree, in_layout
+from pedspec.dataset.tree import Tree
 from pedspec.errors import PedspecError
 from pedspec.formats import exports, native
 from pedspec.model.dataset import Entry, File
@@ -59,7 +59,7 @@ class Copy:
 
     def _read(self, file: File) -> bytes | None:
         """With as few system calls as can be: this may run for every label file of both datasets."""
-        if not in_layout(file.path) or self.tree.obstacle(file.path):
+        if not self.tree.in_layout(file.path) or self.tree.obstacle(file.path):
             return None
         try:
             descriptor = os.open(self._prefix + file.path, _READ)

@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 
 from pedspec import __version__
+from pedspec.backend.writer import LARGE_SPLIT, IndexFile, Spool
 from pedspec.dataset.lock import LOCK, Provenance
 from pedspec.dataset.manifest import MANIFEST
 from pedspec.dataset.quotas import quota_groups
@@ -15,7 +16,6 @@ from pedspec.dataset.tree import REPORT
 from pedspec.dataset.write import journal
 from pedspec.dataset.write.frame_writer import ExportSettings, FrameWriter, WrittenFrame
 from pedspec.dataset.write.staging import StagingArea, as_message, discard_staging
-from pedspec.formats.writer import LARGE_SPLIT, IndexFile, Spool
 from pedspec.model.dataset import Entry, File, Lock
 from pedspec.model.frame import Frame
 from pedspec.model.spec import Spec
@@ -31,10 +31,11 @@ class DatasetWriter:
         self._root, self._spec, self._groups = root, spec, quota_groups(spec)
         large = {split for split, count in split_frames.items() if count > LARGE_SPLIT}
         self.settings = ExportSettings(root.absolute(), spec.name, tuple(spec.exports), large)
-        self._writers, self._survey = self.settings.writers(), Survey(self._groups)
+        self._survey = Survey(self._groups)
         with as_message(root):
             discard_staging(root)
             self._staging = StagingArea(root)
+            self._writers = self.settings.writers()
             self._manifest = Spool(root / journal.STAGING)
             self._frame_writer = FrameWriter(self.settings, self._staging.paths)
             self.token = self.settings.root / journal.STAGING / uuid.uuid4().hex

@@ -11,10 +11,10 @@ from typing import Any
 
 import msgspec
 
+from pedspec.backend.writer import Writer
 from pedspec.dataset.tree import Tree, mark
 from pedspec.dataset.write import journal
 from pedspec.formats import exports, native
-from pedspec.formats.writer import Writer
 from pedspec.model.dataset import File
 from pedspec.model.frame import Blob, Frame
 

@@ -15,7 +15,7 @@ from enum import IntEnum
 from functools import lru_cache
 from pathlib import Path
 
-from pedspec.dataset.tree import PARTIAL, Tree, in_layout
+from pedspec.dataset.tree import PARTIAL, Tree
 from pedspec.errors import PedspecError
 from pedspec.formats.yolo.writer import cached_copies
 from pedspec.model.dataset import File
@@ -98,14 +98,14 @@ def complete(root: Path) -> None:
     """Carry out a committed switch, or what is left of it."""
     with contextlib.closing(sqlite3.connect(root / _COMMITTED)) as journal:
         if not (root / _CLEARED).exists():
-            _clear(Tree(root), journal)
+            _clear(Tree(root, any_export=True), journal)
             (root / _CLEARED).touch()
-        tree = Tree(root)
+        tree = Tree(root, any_export=True)
         copies = _Copies(tree)
         make_folder = lru_cache(maxsize=256)(lambda folder: (root / folder).mkdir(parents=True, exist_ok=True))
         for file, staged in _staged_files(journal):
             source = staged_path(root, staged)
-            if in_layout(file.path) and os.path.exists(source):  # noqa: PTH110 - pathlib would double the time
+            if tree.in_layout(file.path) and os.path.exists(source):  # noqa: PTH110 - pathlib would double the time
                 refuse_to_overwrite(tree, journal, file)
                 copies.drop(file.path)
                 make_folder(file.path.rpartition("/")[0])
@@ -126,7 +126,7 @@ def _clear(tree: Tree, journal: sqlite3.Connection) -> None:
     copies = _Copies(tree)
     for phase in reversed(Phase):
         for (path,) in journal.execute(query, (phase,)):
-            if not in_layout(path) or tree.obstacle(path):
+            if not tree.in_layout(path) or tree.obstacle(path):
                 continue
             copies.drop(path)
             if tree.regular(path):

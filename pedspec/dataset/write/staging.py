@@ -11,7 +11,7 @@ import msgspec
 
 from pedspec.dataset.lock import LOCK, read_lock
 from pedspec.dataset.manifest import MANIFEST, read_manifest
-from pedspec.dataset.tree import Tree, in_layout, mark
+from pedspec.dataset.tree import Tree, mark
 from pedspec.dataset.write import journal
 from pedspec.dataset.write.frame_writer import StagingPaths, WrittenFrame
 from pedspec.dataset.write.journal import Phase
@@ -39,7 +39,7 @@ class StagingArea:
         trusted = any(file.path == MANIFEST and self._tree.intact(file) for file in indexes)
 
         def note(files: Iterable[File], phase: Phase) -> None:
-            rows = ((file.path, _phase(file.path, phase)) for file in files)
+            rows = ((file.path, _phase(file.path, phase)) for file in files if self._tree.in_layout(file.path))
             self._journal.executemany("INSERT OR REPLACE INTO present VALUES (?, ?)", rows)
 
         for entry in read_manifest(self._root):
@@ -86,7 +86,7 @@ class StagingArea:
         self._journal.close()
 
     def _note(self, file: File, phase: Phase, staged: int | None) -> None:
-        if not in_layout(file.path):
+        if not self._tree.in_layout(file.path):
             raise PedspecError(f"{file.path!r} cannot be a file of a dataset. Use plain names for splits and sensors.")
         try:
             self._journal.execute(

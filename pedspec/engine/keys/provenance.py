@@ -10,7 +10,7 @@ from pedspec.backend import registry
 from pedspec.backend.protocols import Reject
 from pedspec.dataset.lock import Provenance
 from pedspec.engine.keys.context import TaskContext
-from pedspec.engine.keys.versions import choices, code_versions, hash_tree, libraries, option_paths
+from pedspec.engine.keys.versions import choices, code_versions, format_versions, hash_tree, libraries, option_paths
 from pedspec.model.dataset import BackendRecord, InputRecord
 from pedspec.model.stages import STAGES
 from pedspec.world.assets.files import fingerprint
@@ -41,6 +41,9 @@ def provenance(
         inputs.append(InputRecord(f"{asset.kind} {asset.name}", fingerprint(asset), asset.licence, asset.commercial))
     # A calibration is a table of measurements, which puts nothing of anyone's work into a dataset.
     inputs += [InputRecord(f"calibration {name}", sha256, "none", True) for name, sha256 in context.spec.calibrations]
+    inputs += [
+        InputRecord(f"format {name}", code, "none", True) for name, code in format_versions(context.spec).items()
+    ]
     used = libraries(sorted({module for stage in STAGES.values() for module in stage.libraries}))
     return Provenance(backends, [*inputs, *sources], rejects, code_versions(context.spec), used)
 

@@ -40,12 +40,19 @@ def choices(spec: Spec) -> dict[Kind, BackendChoice]:
 def code_versions(spec: Spec) -> dict[str, str]:
     """By stage. They are the same on every machine that has the same pedspec and backends."""
     backends = {kind: backend_version(kind, choice.backend) for kind, choice in choices(spec).items()}
+    plug_ins = {name: stage.backend and backends.get(stage.backend) for name, stage in STAGES.items()}
+    plug_ins["export"] = digest(format_versions(spec))
     return {
-        name: digest(
-            code_version(*SHARED_CODE), code_version(*stage.code), stage.backend and backends.get(stage.backend)
-        )
+        name: digest(code_version(*SHARED_CODE), code_version(*stage.code), plug_ins[name])
         for name, stage in STAGES.items()
     }
+
+
+def format_versions(spec: Spec) -> dict[str, str]:
+    """A hash of the code of each third party's format that it names."""
+    named = (*spec.exports, *(source.format for source in spec.sources))
+    modules = {name: registry.format_entry(name).module for name in named}
+    return {name: _package_version(module) for name, module in modules.items() if not registry.is_own(module)}
 
 
 def stage_versions(spec: Spec) -> dict[str, str]:
@@ -93,10 +100,14 @@ def code_version(*paths: str) -> str:
 @cache
 def backend_version(kind: Kind, name: str) -> str:
     backend = registry.find(kind, name)
-    module = util.find_spec(backend.factory.partition(":")[0].partition(".")[0])
-    assert module and module.origin, "its declaration was loaded from this package"
-    code = Path(module.origin).parent if module.submodule_search_locations else Path(module.origin)
-    return digest(backend.version, hash_tree(code))
+    return digest(backend.version, _package_version(backend.factory.partition(":")[0]))
+
+
+@cache
+def _package_version(inside: str) -> str:
+    module = util.find_spec(inside.partition(".")[0])
+    assert module and module.origin, "a declaration was loaded from this package"
+    return hash_tree(Path(module.origin).parent if module.submodule_search_locations else Path(module.origin))
 
 
 def hash_tree(root: Path) -> str:

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from pedspec.backend import registry
 from pedspec.backend.cache import cache_root
+from pedspec.backend.faults import BadFile
+from pedspec.backend.reader import Record
 from pedspec.dataset.as_source import CompiledReader
 from pedspec.dataset.write.frame_writer import WrittenFrame
 from pedspec.errors import InputError, PedspecError
-from pedspec.formats.faults import BadFile
-from pedspec.formats.reader import Record
 from pedspec.formats.sources.files import SourceFiles, open_hash_cache
 from pedspec.formats.sources.index import Index
 from pedspec.model.dataset import InputRecord
@@ -88,10 +89,10 @@ def _frame(index: Index, record: Record, files: SourceFiles, spec: Spec) -> Fram
         files.open(path)
     if (frame := index.reader.frame(record, files)) is None:
         return None
-    if "kitti" in spec.exports and frame.rig.cameras and frame.rig.cameras[0].distorted:
-        raise BadFile(
-            ".", "has a camera that bends straight lines, which KITTI cannot hold. Leave it out of `exports`."
-        )
+    for export in spec.exports:
+        if registry.formats()[export].cannot_hold(frame.rig.cameras):
+            problem = f"has a camera that bends straight lines, which {export} cannot hold"
+            raise BadFile(".", f"{problem}. Leave it out of `exports`.")
     people = tuple(_adopted(person, index.source.name, spec.labels.box) for person in frame.labels.objects)
     # A file's name need not be valid Unicode, but a manifest must be.
     name = frame.name.encode(errors="replace").decode()

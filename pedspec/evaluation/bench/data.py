@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from pedspec.backend.reader import Record
 from pedspec.engine.keys.context import context_for
 from pedspec.engine.keys.versions import code_version
 from pedspec.errors import InputError
 from pedspec.evaluation.bench.model import SENSORS, Benchmark, Boxes, Row, TestSet
 from pedspec.evaluation.bench.scale import shrunk_frames
-from pedspec.formats.reader import Record
 from pedspec.formats.sources.index import Index, read_index
 from pedspec.model.digest import digest
 from pedspec.model.spec import SYNTHETIC, RealSource, Spec

@@ -8,15 +8,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from pedspec.backend.faults import BadFile
+from pedspec.backend.reader import Record
 from pedspec.dataset.lock import LOCK
 from pedspec.dataset.manifest import read_manifest
 from pedspec.dataset.read import open_dataset, read_frame
 from pedspec.dataset.tree import Tree
 from pedspec.errors import InputError
 from pedspec.evaluation.gap.sample import Sample, Shot
-from pedspec.formats.faults import BadFile
 from pedspec.formats.listing import leads_outside
-from pedspec.formats.reader import Record
 from pedspec.formats.sources.fitted import fingerprints, was_fitted
 from pedspec.formats.sources.index import INDEPENDENT, Index, read_index, seeded_place
 from pedspec.model.digest import digest

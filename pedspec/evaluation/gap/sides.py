@@ -1,17 +1,16 @@
 """From what a user names, to a sample of its frames."""
 
 import os
-import pkgutil
 import re
 from pathlib import Path
 
 from pedspec.backend.paths import user_path
+from pedspec.backend.registry import formats
 from pedspec.dataset.lock import LOCK
 from pedspec.errors import InputError
 from pedspec.evaluation.gap.sample import Sample
 from pedspec.evaluation.gap.sampling import Wanted, draw_compiled, draw_source
-from pedspec.formats.reader import Reader
-from pedspec.formats.sources.index import READERS
+from pedspec.formats.sources.index import reader_of
 from pedspec.formats.sources.root import SeveralRoots, find_root
 from pedspec.spec.load import load_spec
 from pedspec.spec.sources import plain_source
@@ -32,18 +31,18 @@ def open_sample(
     """
     text, wanted = os.fspath(side), Wanted(split, training, seed)
     named, _, rest = text.partition(":")
-    if named.lower() in READERS and rest and not user_path(text).exists():
+    if named.lower() in formats("reader") and rest and not user_path(text).exists():
         return _from_path(user_path(rest), named.lower(), wanted)
     path = user_path(text)
     if named.isalnum() and rest and not path.exists() and user_path(rest).exists():
-        raise InputError(f"there is no format {named!r}. {suggestion(named, list(READERS))}")
+        raise InputError(f"there is no format {named!r}. {suggestion(named, list(formats('reader')))}")
     if (found := _IN_SPEC.fullmatch(text)) and path.name not in _YOLO_FILES and not path.is_dir():
         return _from_spec(found[1], found[2], wanted)
     return _from_path(path, _format_of(path), wanted)
 
 
 def _from_path(path: Path, kind: str, wanted: Wanted) -> Sample:
-    root, only = find_root(path, _reader(kind))
+    root, only = find_root(path, reader_of(kind))
     name = (path if only else root).resolve().name
     if kind == "pedspec":
         return draw_compiled(name, root, wanted)
@@ -63,10 +62,6 @@ def _from_spec(file: str, name: str | None, wanted: Wanted) -> Sample:
     return draw_source(source, wanted, spec)
 
 
-def _reader(kind: str) -> type[Reader]:
-    return pkgutil.resolve_name(READERS[kind])
-
-
 def _format_of(path: Path) -> str:
     if not path.exists():
         raise InputError(f"{path} does not exist")
@@ -74,12 +69,12 @@ def _format_of(path: Path) -> str:
         return "pedspec"
     if path.suffix.lower() == ".json":
         return "bdd100k" if re.search(r"bdd100k_labels|det_(train|val)|box_track", str(path)) else "coco"
-    if at_root := [kind for kind in _TRIED[:-1] if path.is_dir() and _reader(kind).is_root(path)]:
+    if at_root := [kind for kind in _TRIED[:-1] if path.is_dir() and reader_of(kind).is_root(path)]:
         return at_root[0]
     roots: dict[Path, str] = {}
     for kind in _TRIED:
         try:
-            root, _ = find_root(path if path.is_dir() else path.parent, _reader(kind))
+            root, _ = find_root(path if path.is_dir() else path.parent, reader_of(kind))
         except SeveralRoots:
             if path.is_dir() and not roots:
                 raise

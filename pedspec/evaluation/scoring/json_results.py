@@ -8,9 +8,9 @@ from typing import Any
 
 from pycocotools import mask
 
+from pedspec.backend.reader import read_text
 from pedspec.errors import InputError
 from pedspec.evaluation.scoring.predictions import CORNER_AND_SIZE, Prediction, Predictions, finite_numbers
-from pedspec.formats.reader import read_text
 from pedspec.model.labels import Box3D
 from pedspec.words import printable
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from pedspec.backend.reader import read_text
 from pedspec.errors import InputError
 from pedspec.evaluation.scoring.predictions import (
     CENTRE_AND_SIZE,
@@ -21,7 +22,6 @@ from pedspec.evaluation.scoring.predictions import (
 )
 from pedspec.formats.kitti.reader import parse_object
 from pedspec.formats.listing import walk
-from pedspec.formats.reader import read_text
 from pedspec.model.arrays import Floats
 from pedspec.words import printable
 

@@ -9,12 +9,12 @@ from typing import Annotated, Any
 
 import msgspec
 
+from pedspec.backend.faults import BadFile
+from pedspec.backend.pictures import only_image, open_picture
+from pedspec.backend.reader import Files, LabelList, Reader, Record, checked_box, photograph
 from pedspec.formats import json_stream
-from pedspec.formats.faults import BadFile
 from pedspec.formats.images import ImageName, frame_names
-from pedspec.formats.inspection import only_image, open_picture
 from pedspec.formats.listing import entries, stem, walk
-from pedspec.formats.reader import Files, LabelList, Reader, Record, checked_box, photograph
 from pedspec.model.frame import Frame
 from pedspec.model.labels import Sighting
 from pedspec.spec.roles import split_role

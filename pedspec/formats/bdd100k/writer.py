@@ -6,9 +6,9 @@ from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from pedspec.backend.writer import FrameFile, IndexFile, Spool, camera_stem, json_list
 from pedspec.formats.bdd100k.reader import TIMES, WEATHERS
 from pedspec.formats.kitti.writer import occlusion_level
-from pedspec.formats.writer import FrameFile, IndexFile, Spool, camera_stem, json_list
 from pedspec.model.frame import Frame
 from pedspec.model.labels import Sighting
 from pedspec.model.spec import Camera

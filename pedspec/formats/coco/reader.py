@@ -11,16 +11,16 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from pedspec.backend.faults import BadFile
+from pedspec.backend.pictures import only_image, open_picture
+from pedspec.backend.reader import CAMERA, Files, LabelList, Reader, Record, checked_box, photograph
 from pedspec.formats import json_stream
 from pedspec.formats.coco.items import Annotation, Category, Image, id_key, typed
 from pedspec.formats.coco.layout import is_beside_pictures, label_files
 from pedspec.formats.coco.outlines import mask_of, polygon_bounds
 from pedspec.formats.coco.videos import drives, video_name
-from pedspec.formats.faults import BadFile
 from pedspec.formats.images import ImageName, frame_names
-from pedspec.formats.inspection import only_image, open_picture
 from pedspec.formats.listing import stem
-from pedspec.formats.reader import CAMERA, Files, LabelList, Reader, Record, checked_box, photograph
 from pedspec.model import keypoints
 from pedspec.model.frame import Frame
 from pedspec.model.labels import Box2D, FrameLabels, Sighting

@@ -7,8 +7,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from pedspec.backend.writer import FrameFile, IndexFile, Spool
 from pedspec.formats import native
-from pedspec.formats.writer import FrameFile, IndexFile, Spool
 from pedspec.model import keypoints
 from pedspec.model.classes import CLASSES, VEHICLE_CLASSES
 from pedspec.model.frame import Frame

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from pedspec.formats.faults import BadFile
+from pedspec.backend.faults import BadFile
 from pedspec.model.location import Source
 from pedspec.model.spec import Rig
 from pedspec.spec.calibration.file import CalibrationFile

@@ -7,13 +7,13 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from pedspec.backend.faults import BadFile
+from pedspec.backend.pictures import open_picture
+from pedspec.backend.reader import Files, LabelList, Reader, Record, checked_box, cut_to_image, loose_frame, photograph
 from pedspec.formats import json_stream
-from pedspec.formats.faults import BadFile
-from pedspec.formats.inspection import open_picture
 from pedspec.formats.kitti.calibration import is_kittis_own, read_calibration
 from pedspec.formats.kitti.layout import OTHER_NAMES, SUFFIXES, frame_files, subsets
 from pedspec.formats.listing import entries, stem, walk
-from pedspec.formats.reader import Files, LabelList, Reader, Record, checked_box, cut_to_image, loose_frame, photograph
 from pedspec.model.frame import Frame
 from pedspec.model.labels import Box2D, Box3D, FrameLabels, Sighting
 from pedspec.model.spec import Rig

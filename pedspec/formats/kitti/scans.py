@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pedspec.backend.faults import BadFile
+from pedspec.backend.reader import Files
 from pedspec.errors import PedspecError
-from pedspec.formats.faults import BadFile
 from pedspec.formats.kitti.layout import SUFFIXES
-from pedspec.formats.reader import Files
 from pedspec.model.digest import digest
 from pedspec.model.frame import Blob
 from pedspec.words import listing

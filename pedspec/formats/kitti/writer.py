@@ -15,11 +15,11 @@ from pathlib import Path
 import numpy as np
 
 from pedspec.backend.codecs import decode_image, encode_image
+from pedspec.backend.reader import CAMERA
+from pedspec.backend.writer import FrameFile, IndexFile, Spool, as_index
 from pedspec.formats.clouds import merged_scan
 from pedspec.formats.kitti.reader import KittiReader
-from pedspec.formats.reader import CAMERA
 from pedspec.formats.standard_splits import blank_test_frame, fullest, standard_splits
-from pedspec.formats.writer import FrameFile, IndexFile, Spool, as_index
 from pedspec.model.arrays import Floats
 from pedspec.model.digest import digest
 from pedspec.model.frame import Blob, Frame

@@ -13,11 +13,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from pedspec.backend.writer import Spool
 from pedspec.formats.nuscenes.chains import Chain, Record
 from pedspec.formats.nuscenes.objects import Object, objects
 from pedspec.formats.nuscenes.sensors import Recording
 from pedspec.formats.nuscenes.vocabulary import WORDS
-from pedspec.formats.writer import Spool
 from pedspec.model.digest import digest
 from pedspec.model.frame import Frame
 

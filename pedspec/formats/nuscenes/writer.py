@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from pedspec.backend.codecs import encode_image
+from pedspec.backend.writer import FrameFile, IndexFile, Spool, as_index, json_list
 from pedspec.formats.clouds import cloud
 from pedspec.formats.nuscenes.chains import Chain, Record
 from pedspec.formats.nuscenes.objects import objects
@@ -21,7 +22,6 @@ from pedspec.formats.nuscenes.sensors import Recording, recordings
 from pedspec.formats.nuscenes.split import SPOOLED, SplitRecords, encode
 from pedspec.formats.nuscenes.vocabulary import WORDS, scene_names
 from pedspec.formats.standard_splits import STANDARD, blank_test_frame, fullest, standard_splits
-from pedspec.formats.writer import FrameFile, IndexFile, Spool, as_index, json_list
 from pedspec.model.digest import digest
 from pedspec.model.frame import Frame
 from pedspec.model.geometry import inside_box

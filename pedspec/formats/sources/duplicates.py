@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from pedspec.formats.reader import Record
+from pedspec.backend.reader import Record
 from pedspec.formats.sources.index import Index
 
 _Listed = tuple[Index, Record]

@@ -14,8 +14,8 @@ from typing import Any
 
 import msgspec
 
+from pedspec.backend.faults import BadFile
 from pedspec.errors import InputError
-from pedspec.formats.faults import BadFile
 from pedspec.model.digest import digest
 from pedspec.model.frame import Blob
 

@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Iterable, Sequence
 
-from pedspec.formats.reader import Record
+from pedspec.backend.reader import Record
 from pedspec.formats.sources.index import Index, seeded_place
 from pedspec.model.digest import digest
 from pedspec.model.spec import FittedTo

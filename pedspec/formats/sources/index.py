@@ -7,25 +7,18 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from pedspec.backend import registry
+from pedspec.backend.faults import Faults
+from pedspec.backend.reader import Reader, Record
 from pedspec.errors import InputError
 from pedspec.formats.classes import ClassMap
-from pedspec.formats.faults import Faults
 from pedspec.formats.listing import leads_outside
-from pedspec.formats.reader import Reader, Record
 from pedspec.formats.sources.root import find_root
 from pedspec.model.digest import digest
 from pedspec.model.groups import drive_of, is_numbered, origin_of, short
 from pedspec.model.spec import RealSource, Shares
 from pedspec.words import listing
 
-READERS = {
-    "kitti": "pedspec.formats.kitti.reader:KittiReader",
-    "bdd100k": "pedspec.formats.bdd100k.reader:Bdd100kReader",
-    "a2d2": "pedspec.formats.a2d2:A2d2Reader",
-    "coco": "pedspec.formats.coco.reader:CocoReader",
-    "yolo": "pedspec.formats.yolo.reader:YoloReader",
-    "pedspec": "pedspec.dataset.as_source:CompiledReader",
-}
 INDEPENDENT = "If no two of its frames are of one drive, give the source `independent: true`."
 
 
@@ -67,12 +60,16 @@ class Index:
         yield from self.reader.notes
 
 
+def reader_of(name: str) -> type[Reader]:
+    return pkgutil.resolve_name(registry.formats()[name].reader)
+
+
 def read_index(source: RealSource, most: int | None = None) -> Index:
     """It raises `InputError`, with every label file that is bad. `most` is as in `Reader`."""
     try:
         if source.path is None:
             raise InputError(source.unset)
-        kind: type[Reader] = pkgutil.resolve_name(READERS[source.format])
+        kind = reader_of(source.format)
         root, only = find_root(Path(source.path), kind)
         reader = kind(root, only, ClassMap(source.classes), Faults(source.name, root), most)
         records = _records(reader)

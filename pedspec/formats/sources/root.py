@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from pedspec.backend.reader import Reader
 from pedspec.errors import InputError
 from pedspec.formats.listing import entries
-from pedspec.formats.reader import Reader
 
 _LEVELS = 3
 _MOST_FOLDERS = 2000  # on one level; a folder with more is no near miss

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from pedspec.backend.faults import BadFile
 from pedspec.backend.paths import user_text
-from pedspec.formats.faults import BadFile
+from pedspec.backend.reader import read_text
 from pedspec.formats.listing import IMAGE_SUFFIXES, entries
-from pedspec.formats.reader import read_text
 from pedspec.spec.roles import split_role
 
 YAML_SUFFIXES = (".yaml", ".yml")

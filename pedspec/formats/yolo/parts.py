@@ -4,9 +4,9 @@ import posixpath
 from collections.abc import Container, Sequence
 from typing import Any
 
-from pedspec.formats.faults import BadFile
+from pedspec.backend.faults import BadFile
+from pedspec.backend.reader import Reader
 from pedspec.formats.images import ImageName
-from pedspec.formats.reader import Reader
 from pedspec.spec.roles import split_role
 
 _ROLES = ("train", "val", "test")

@@ -10,10 +10,10 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pedspec.formats.faults import BadFile
-from pedspec.formats.inspection import only_image, open_picture
+from pedspec.backend.faults import BadFile
+from pedspec.backend.pictures import only_image, open_picture
+from pedspec.backend.reader import CAMERA, Files, LabelList, Reader, Record, photograph
 from pedspec.formats.listing import walk
-from pedspec.formats.reader import CAMERA, Files, LabelList, Reader, Record, photograph
 from pedspec.formats.yolo.layout import YAML_SUFFIXES, holds_yolo, is_name_list, pairs, read_settings
 from pedspec.formats.yolo.parts import own_parts
 from pedspec.formats.yolo.rows import Layout, Readings, read_row

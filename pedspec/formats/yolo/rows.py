@@ -9,7 +9,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pedspec.formats.reader import checked_box
+from pedspec.backend.reader import checked_box
 from pedspec.model.labels import Box2D
 
 _SLACK = 0.1  # of the image: how far past its edge a box may reach before it is taken to be in other units

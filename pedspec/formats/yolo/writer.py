@@ -7,8 +7,8 @@ from pathlib import Path
 
 import yaml
 
+from pedspec.backend.writer import FrameFile, IndexFile, Spool, camera_stem
 from pedspec.formats.standard_splits import by_role
-from pedspec.formats.writer import FrameFile, IndexFile, Spool, camera_stem
 from pedspec.formats.yolo.ignored import shows_unboxed_people, without_ignored
 from pedspec.model.classes import CLASSES
 from pedspec.model.digest import digest

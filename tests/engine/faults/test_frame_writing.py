@@ -6,12 +6,12 @@ import pytest
 
 import pedspec
 from pedspec.backend.executor import run_task
+from pedspec.backend.registry import formats
 from pedspec.dataset.write.frame_writer import FrameWriter
 from pedspec.engine.run.executor import LocalExecutor
-from pedspec.formats.exports import WRITERS
 from tests.known_frames import contents
 
-EVERY_EXPORT = [f"exports=[{', '.join(WRITERS)}]"]
+EVERY_EXPORT = [f"exports=[{', '.join(formats('writer'))}]"]
 
 
 def tasks_run_here(monkeypatch, times=1):

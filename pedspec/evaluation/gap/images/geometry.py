@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from scipy.stats import theilslopes
 
+from pedspec.backend.reader import CAMERA
 from pedspec.evaluation.gap.finding import Finding
 from pedspec.evaluation.gap.sample import Sample, Shot
-from pedspec.formats.reader import CAMERA
 from pedspec.model.arrays import Floats
 from pedspec.model.spec import Camera
 

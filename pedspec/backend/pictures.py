@@ -13,9 +13,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pedspec.formats.faults import BadFile
+from pedspec.backend.faults import BadFile
+from pedspec.backend.reader import Files
 from pedspec.formats.listing import leads_outside
-from pedspec.formats.reader import Files
 from pedspec.model.digest import digest
 from pedspec.model.frame import Blob
 from pedspec.model.labels import Box2D

@@ -9,9 +9,9 @@ from io import FileIO
 from pathlib import Path
 from typing import Any, ClassVar, Protocol, TypeVar
 
+from pedspec.backend.faults import BadFile, Faults
 from pedspec.backend.paths import user_text
 from pedspec.formats.classes import ClassMap, region_kind
-from pedspec.formats.faults import BadFile, Faults
 from pedspec.formats.images import Images
 from pedspec.model.frame import Blob, Frame
 from pedspec.model.groups import group_of, short
@@ -99,7 +99,7 @@ class Reader(ABC):
         return Rig((nominal_camera(size_px),) if size_px else (), ()), False, record.labels
 
     def picture_size(self, record: Record) -> tuple[int, int] | None:
-        from pedspec.formats.inspection import header_size  # which imports this module
+        from pedspec.backend.pictures import header_size  # which imports this module
 
         return header_size(self.root, record.image) if record.image else None
 
