@@ -25,7 +25,7 @@ from unittest.mock import patch
 import psutil
 
 from benchmarks.measure import scratch
-from pedspec.backend.executor import Executor, Needs
+from pedspec.backend.executor import Executor, WorkerResources
 from pedspec.engine.compiling import compile_plan
 from pedspec.engine.keys.context import FrameAddresses, TaskContext
 from pedspec.engine.run.executor import LocalExecutor, choose_executor
@@ -54,7 +54,7 @@ class Idle:
     def __init__(self, executor: Executor) -> None:
         self._executor, self.jobs = executor, executor.jobs
 
-    def configure(self, context: TaskContext, needs: Needs) -> None:
+    def configure(self, context: TaskContext, needs: WorkerResources) -> None:
         self._executor.configure(context, needs)
 
     def submit(self, task: str, *arguments: object) -> Future[Any]:

@@ -22,7 +22,7 @@ import msgspec
 
 import pedspec
 from benchmarks.measure import scratch
-from pedspec.backend.executor import Needs
+from pedspec.backend.executor import WorkerResources
 from pedspec.engine.compiling import compile_plan
 from pedspec.engine.keys.context import TaskContext, context_for
 from pedspec.engine.run.real import RealFrames
@@ -61,7 +61,7 @@ class StandIns:
         )
         self._labels = msgspec.msgpack.decode(context.store.get(context.frame(first).labels) or b"", type=FrameLabels)
 
-    def configure(self, context: TaskContext, needs: Needs) -> None:
+    def configure(self, context: TaskContext, needs: WorkerResources) -> None:
         pass
 
     def close(self) -> None:

@@ -19,7 +19,7 @@ from typing import Any
 
 import loky
 
-from pedspec.backend.executor import Needs, worker_environment
+from pedspec.backend.executor import WorkerResources, worker_environment
 from pedspec.backend.nodes import node_check
 from pedspec.backend.protocols import Setup
 from pedspec.errors import PedspecError
@@ -45,7 +45,7 @@ class RayExecutor:
         self._first = True
         self.jobs = self._most or 1
 
-    def configure(self, context: Any, needs: Needs) -> None:
+    def configure(self, context: Any, needs: WorkerResources) -> None:
         self.close()
         self._context, self._needs = context, needs
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from pedspec.backend.executor import Needs
+from pedspec.backend.executor import WorkerResources
 
 _GPU_STEPS = 10_000  # Ray counts resources in such parts
 
@@ -31,12 +31,12 @@ class Node:
 
 @dataclass(frozen=True)
 class Request:
-    needs: Needs
+    needs: WorkerResources
     gpu_model: str | None = None  # one model draws all of a stage's pixels
     workers_a_gpu: int = 0
 
     @classmethod
-    def among(cls, nodes: Iterable[Node], needs: Needs, jobs: int | None) -> Self:
+    def among(cls, nodes: Iterable[Node], needs: WorkerResources, jobs: int | None) -> Self:
         """For the model of GPU with the most cores beside it, if the stage takes a GPU and there is one."""
         with_gpus = [node for node in nodes if needs.gpu and node.gpus and node.cpus >= needs.cpus]
         if not with_gpus:

@@ -23,7 +23,7 @@ _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_
 
 
 @dataclass(frozen=True)
-class Needs:
+class WorkerResources:
     """What each worker of a stage takes."""
 
     cpus: int = 1
@@ -35,7 +35,7 @@ class Executor(Protocol):
 
     jobs: int  # how many tasks run at once; it may change as workers come and go
 
-    def configure(self, context: TaskContext, needs: Needs) -> None:
+    def configure(self, context: TaskContext, needs: WorkerResources) -> None:
         """End the workers. The next task starts new ones, which have what `needs` says and can follow the context."""
 
     def submit(self, task: str, *arguments: object) -> Future[Any]:

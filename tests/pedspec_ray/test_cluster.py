@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 import pedspec
 from pedspec.backend import registry
-from pedspec.backend.executor import Needs
+from pedspec.backend.executor import WorkerResources
 from pedspec.cli import main
 from pedspec.engine.keys.context import context_for
 from pedspec.engine.run.executor import choose_executor
@@ -46,7 +46,7 @@ def test_every_gpu_gets_a_worker_that_lasts(small, warm_cache, head):
         return len(workers) > 1
 
     with closing(choose_executor(None, head.address, None)) as executor:
-        executor.configure(context_for(pedspec.load_spec(small.spec)), Needs(gpu=True))
+        executor.configure(context_for(pedspec.load_spec(small.spec)), WorkerResources(gpu=True))
         until(ask)
         assert executor.jobs == 2
     assert sorted(gpu for gpu, _ in workers) == ["0", "1"]
@@ -120,7 +120,7 @@ def test_node_listens_only_on_the_ports_that_it_is_given(small, warm_cache):
         node("--cpus", 1, "--ports", "21370-21399") as fixed,
         closing(choose_executor(None, fixed.address, None)) as executor,
     ):
-        executor.configure(context_for(pedspec.load_spec(small.spec)), Needs())
+        executor.configure(context_for(pedspec.load_spec(small.spec)), WorkerResources())
         executor.submit("os:getpid").result()
         processes = [*fixed.children(recursive=True), *titled(psutil.Process(), "pedspec_ray.driver")]
         ports = {
@@ -149,7 +149,7 @@ def test_what_answers_but_is_no_head_is_named(small, warm_cache, head):
         socket.create_server(("127.0.0.1", 0)) as other,
         closing(choose_executor(None, f"127.0.0.1:{other.getsockname()[1]}", None)) as executor,
     ):
-        executor.configure(context_for(pedspec.load_spec(small.spec)), Needs())
+        executor.configure(context_for(pedspec.load_spec(small.spec)), WorkerResources())
         with pytest.raises(PedspecError, match="Give its head's own port"):
             executor.submit("os:getpid").result(120)
 

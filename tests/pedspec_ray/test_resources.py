@@ -1,10 +1,10 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pedspec.backend.executor import Needs
+from pedspec.backend.executor import WorkerResources
 from pedspec_ray.resources import Node, Request
 
-ON_GPU, ON_CPU = Needs(gpu=True), Needs()
+ON_GPU, ON_CPU = WorkerResources(gpu=True), WorkerResources()
 
 
 def node(name, cpus, gpus=0, model="GPU"):

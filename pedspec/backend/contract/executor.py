@@ -13,7 +13,7 @@ import pytest
 
 import pedspec
 from pedspec.backend.contract.base import Contract
-from pedspec.backend.executor import Executor, Needs, worker_environment
+from pedspec.backend.executor import Executor, WorkerResources, worker_environment
 from pedspec.engine.keys.context import TaskContext, context_for
 from pedspec.engine.run.executor import choose_executor
 from pedspec.errors import PedspecError
@@ -42,7 +42,7 @@ class WorkersContract:
     def executor(cls, context: TaskContext) -> Iterator[Executor]:
         before = dict(os.environ), signal.getsignal(signal.SIGTERM)
         with closing(choose_executor(cls.executor_name(), None, _JOBS)) as executor:
-            executor.configure(context, Needs())
+            executor.configure(context, WorkerResources())
             executor.submit("os:getpid").result(_SECONDS)
             assert (dict(os.environ), signal.getsignal(signal.SIGTERM)) == before, "it changed the user's program"
             yield executor
@@ -67,7 +67,7 @@ class WorkersContract:
         assert other.result(_SECONDS) == 7
 
     def test_a_new_stage_and_closing_end_even_a_busy_worker(self, executor: Executor, context: TaskContext) -> None:
-        for end in (lambda: executor.configure(context, Needs()), executor.close):
+        for end in (lambda: executor.configure(context, WorkerResources()), executor.close):
             worker = psutil.Process(executor.submit("os:getpid").result(_SECONDS))
             for _ in range(_JOBS):
                 executor.submit("time:sleep", 2 * _SECONDS)

@@ -19,7 +19,7 @@ from loky.backend import resource_tracker as loky_tracker
 
 from pedspec.backend import registry
 from pedspec.backend.cache import cache_root
-from pedspec.backend.executor import Executor, Needs, run_task, worker_environment
+from pedspec.backend.executor import Executor, WorkerResources, run_task, worker_environment
 from pedspec.backend.protocols import Setup
 from pedspec.engine.keys.context import TaskContext
 from pedspec.errors import PedspecError
@@ -37,7 +37,7 @@ class LocalExecutor:
         self._idle_s = idle_s
         self._pool: loky.ProcessPoolExecutor | None = None
 
-    def configure(self, context: TaskContext, needs: Needs) -> None:
+    def configure(self, context: TaskContext, needs: WorkerResources) -> None:
         self.close()
 
     def submit(self, task: str, *arguments: object) -> Future[Any]:

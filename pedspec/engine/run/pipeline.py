@@ -13,7 +13,7 @@ import msgspec
 
 from pedspec.backend import registry
 from pedspec.backend.declaration import Kind
-from pedspec.backend.executor import Executor, Needs
+from pedspec.backend.executor import Executor, WorkerResources
 from pedspec.backend.protocols import Reject
 from pedspec.dataset.write.dataset_writer import DatasetWriter
 from pedspec.dataset.write.frame_writer import WrittenFrame
@@ -106,7 +106,7 @@ class Pipeline:
     def _configure(self, kind: Kind) -> None:
         choice = choices(self.context.spec).get(kind)
         gpu = choice is not None and registry.find(kind, choice.backend).gpu and choice.options.get("device") != "cpu"
-        self._executor.configure(self.context, Needs(gpu=gpu))
+        self._executor.configure(self.context, WorkerResources(gpu=gpu))
 
     def _submit(self, task: str, *arguments: object) -> Future[Any]:
         with _deaths_as_message():  # a worker may have died while the driver was exporting
