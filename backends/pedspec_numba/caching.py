@@ -7,7 +7,7 @@ from zlib import crc32
 
 from pedspec.backend.cache import write_whole
 
-_CHECKSUM_BYTES = 4
+_CHECKSUM_BYTES = 4  # a CRC-32
 
 
 @contextmanager

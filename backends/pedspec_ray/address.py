@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pedspec.errors import PedspecError
 
-PORT = 6379
+PORT = 6379  # Ray's default
 _SECONDS_TO_ANSWER = 5
 
 

@@ -15,7 +15,7 @@ import psutil
 from pedspec.errors import PedspecError
 
 _LONGEST_TEMP_PATH = 20  # Ray's socket paths add about 85 bytes, and may have 107
-_PR_SET_CHILD_SUBREAPER = 36
+_PR_SET_CHILD_SUBREAPER = 36  # from linux/prctl.h
 
 
 def require_posix() -> None:

@@ -12,7 +12,7 @@ Shape = tuple[float, float, float, float]  # the centre's z, the length, the wid
 
 HEADINGS_RAD = (0.0, np.pi / 2)
 POSITIVE, NEGATIVE, NEITHER = 1, 0, -1
-_POSITIVE_IOU, _NEGATIVE_IOU = 0.5, 0.35
+_POSITIVE_IOU, _NEGATIVE_IOU = 0.5, 0.35  # OpenPCDet's for pedestrians
 _ALIKE = np.log(1.15)  # heights within this ratio
 _BIN_EDGE_RAD = np.pi / 4  # between the two directions: away from the headings that streets make common
 

@@ -11,7 +11,7 @@ from pedspec_second.rules import Rules, Sites, Triple, strided_rules, strided_sh
 from pedspec_second.sparse import convolve
 from pedspec_second.voxels import Grid, Voxels
 
-NORM_EPSILON = 1e-3
+NORM_EPSILON = 1e-3  # OpenPCDet's
 _CUBE = (3, 3, 3)
 # After the first block: channels, the kernel, stride and padding of a strided layer, and how many submanifold follow.
 BLOCKS = (

@@ -14,7 +14,7 @@ from pedspec_second.anchors import Anchors
 from pedspec_second.network import Outputs
 from pedspec_second.terrain import Terrain
 
-_CANDIDATES, _MOST = 4096, 500
+_CANDIDATES, _MOST = 4096, 500  # boxes before and after suppression, as in OpenPCDet
 _OVERLAP = 0.01  # two people do not stand in one place
 
 

@@ -10,7 +10,7 @@ from torch.nn import functional
 from pedspec_second.anchors import NEITHER, POSITIVE, Targets
 from pedspec_second.network import Outputs
 
-_ALPHA = 0.25
+_ALPHA = 0.25  # the focal loss's weight of positives (Lin et al. 2017)
 _DIRECTION_SHARE = 0.1  # of the heading's weight
 
 

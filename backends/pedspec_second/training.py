@@ -29,7 +29,7 @@ from pedspec_second.terrain import flattened
 from pedspec_second.voxels import Grid, Voxels
 
 CHECKPOINT, WEIGHTS = "checkpoint.safetensors", "weights.safetensors"
-_LONGEST_GRADIENT = 10.0
+_LONGEST_GRADIENT = 10.0  # OpenPCDet's
 
 
 @dataclass(frozen=True, eq=False)

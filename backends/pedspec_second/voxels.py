@@ -12,9 +12,9 @@ from pedspec.model.spec import Vec3
 from pedspec_second.options import Options
 
 STRIDE = 8  # voxels along the side of a BEV cell
-_POINTS_IN_VOXEL = 5
+_POINTS_IN_VOXEL = 5  # OpenPCDet's for KITTI
 _FEWEST_LAYERS = 24  # the backbone halves the height four times
-_MOST_VOXELS = (8192, 8192, 512)
+_MOST_VOXELS = (8192, 8192, 512)  # far beyond any published grid, so a larger one is a slip of units
 
 
 @dataclass(frozen=True, eq=False)

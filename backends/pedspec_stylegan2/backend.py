@@ -26,7 +26,7 @@ from pedspec_stylegan2.network.sampler import Sampler
 # The reasons for which a texture will not do for an identity: none if it passes.
 Check = Callable[[Identity, Image], Sequence[str]]
 
-MOST_DRAWS = 64
+MOST_DRAWS = 64  # a cell whose faces pass one time in five fails this often less than once in a million
 _THUMBNAIL = 96
 
 

@@ -11,7 +11,7 @@ from pedspec_yolo.model import Batch, Model
 
 # What a forward pass may keep for the backward one on a CPU. With weights and scratch, the process stays under 8 GB.
 _ACTIVATION_BYTES = 3.5e9
-_PROBE_PX = 128
+_PROBE_PX = 128  # small, since memory goes with the area and is scaled from here
 
 
 class Learner(nn.Module):

@@ -13,7 +13,7 @@ from pedspec_yolo.examples import decode, padded
 from pedspec_yolo.library import augment, ops
 from pedspec_yolo.model import Model
 
-_MAX_DETECTIONS = 300
+_MAX_DETECTIONS = 300  # Ultralytics' default
 
 
 @torch.inference_mode()

@@ -20,7 +20,7 @@ from pedspec_yolo.model import Batch, Model, ignored, lowered, without_regions
 
 _GAINS = {"box": 7.5, "cls": 0.5, "dfl": 1.5}  # Ultralytics' defaults
 _BOX_HEADS = ("Detect", "v10Detect", "RTDETRDecoder")
-_PROBE_PX = 256
+_PROBE_PX = 256  # a multiple of every stride, so that a layer's size gives its own
 _NO_CHANCE = -30.0  # a logit that costs nothing as background
 
 

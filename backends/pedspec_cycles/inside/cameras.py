@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-_SENSOR_MM = 36
+_SENSOR_MM = 36  # any width would do; with a full frame's, the focal length reads as on a lens
 _NEAR_M, _FAR_M = 0.1, 1e5
 
 

@@ -23,7 +23,7 @@ CLASSES = ("normal", "blue", "red")
 _CARD_BOX = Box(0.01, 0.01, 0.08, 0.08)
 _CARD = np.array([124.0, 73.5, 81.0])
 _EXAMPLES = 4000  # of each class
-_NEIGHBOURS = 11
+_NEIGHBOURS = 11  # odd, so that a vote has no tie
 # This far from every normal example, in its skin or in all, a cast of any colour fails.
 _STRANGE_SKIN, _STRANGE = 3.5, 9.0
 

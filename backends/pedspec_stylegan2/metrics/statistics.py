@@ -6,8 +6,8 @@ import numpy as np
 
 from pedspec.model.arrays import Floats
 
-NEIGHBOURS = 3
-_BLOCK_VALUES = 2**23
+NEIGHBOURS = 3  # as in the paper that defines precision and recall
+_BLOCK_VALUES = 2**23  # distances in memory at once: 32 MB of float32
 
 
 def frechet_distance(first: Floats, second: Floats) -> float:

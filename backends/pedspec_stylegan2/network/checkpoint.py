@@ -16,7 +16,7 @@ from pedspec.errors import InputError
 from pedspec.streams import stream
 from pedspec_stylegan2.network.generator import CLAMP, Generator, Shape
 
-_MEAN_SAMPLES = 10_000
+_MEAN_SAMPLES = 10_000  # which find the mean latent to a hundredth of its spread
 _PICKLE_ADVICE = (
     "Export the weights where you trust the file: torch.save(networks['G_ema'].state_dict(), 'generator.pth')."
 )

@@ -10,7 +10,7 @@ from torch.nn import functional
 from pedspec_stylegan2.network.generator import CLAMP, EPSILON
 from pedspec_stylegan2.network.layers import GAIN, SLOPE, Dense, activate, blur
 
-_DEVIATION_GROUP = 4
+_DEVIATION_GROUP = 4  # StyleGAN2's
 
 
 class _Conv(nn.Module):

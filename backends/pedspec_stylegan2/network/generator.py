@@ -10,8 +10,8 @@ from torch.nn import functional
 from pedspec_stylegan2.network.layers import GAIN, SLOPE, Dense, activate, blur, doubled
 
 EPSILON = 1e-8
-CLAMP = 256.0
-MAPPING_RATE = 0.01
+CLAMP = 256.0  # NVlabs' limit on features, which keeps half precision finite
+MAPPING_RATE = 0.01  # the mapping network learns a hundred times slower, as in StyleGAN
 
 
 @dataclass(frozen=True)

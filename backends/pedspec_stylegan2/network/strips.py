@@ -15,7 +15,7 @@ from pedspec_stylegan2.network.generator import EPSILON, Generator, StyledConv, 
 from pedspec_stylegan2.network.kernels import kernel_for
 from pedspec_stylegan2.network.layers import GAIN, SLOPE, doubled
 
-_STRIP_VALUES = 1 << 19
+_STRIP_VALUES = 1 << 19  # 2 MB of float32, about a core's own cache
 _LEAST_ROWS = 32
 
 

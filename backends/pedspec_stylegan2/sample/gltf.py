@@ -16,7 +16,7 @@ from pedspec.model.materials import MATERIALS
 _GLTF_AXES = [1, 2, 0]
 _COMPONENTS = {"|u1": 5121, "<u2": 5123, "<f4": 5126}
 _TYPES = {(): "SCALAR", (2,): "VEC2", (3,): "VEC3", (4,): "VEC4", (4, 4): "MAT4"}
-_VERTICES, _INDICES = 34962, 34963
+_VERTICES, _INDICES = 34962, 34963  # glTF's codes, which are OpenGL's
 _LINEAR, _TRILINEAR, _CLAMP = 9729, 9987, 33071
 
 

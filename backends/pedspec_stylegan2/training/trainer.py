@@ -17,8 +17,8 @@ from pedspec_stylegan2.training.processes import Processes
 # The regularisers are lazy: they run once in so many steps, with their weight multiplied to match.
 _R1_EVERY = 16
 _PATH_EVERY = 4
-_PATH_DECAY = 0.01
-_MEAN_W_DECAY = 0.005
+_PATH_DECAY = 0.01  # of the running mean of path lengths, as in StyleGAN2
+_MEAN_W_DECAY = 0.005  # likewise, of the mean latent
 _AUGMENT_TEXTURES = 500_000  # that it takes for the probability to go from 0 to 1
 
 # From some real pictures: a loss for each, and (N, ...) values whose mean the step wants to know.

@@ -12,7 +12,7 @@ from torchvision.ops import box_iou
 from pedspec_yolo.library import bbox_iou, ops
 from pedspec_yolo.v7.head import ANCHORS, STRIDES, Slots, flatten
 
-_LEVEL_WEIGHTS = (4.0, 1.0, 0.4)
+_LEVEL_WEIGHTS = (4.0, 1.0, 0.4)  # of objectness at each stride, as in the original
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-_MOST_WORKERS = 1024
+_MOST_WORKERS = 1024  # the limit of --jobs. Each worker's first task is kept apart, as its warm-up
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from pedspec.world.assets.bones import BONES, map_bones, upright
 from pedspec.world.assets.gltf import Gltf
 from pedspec.world.assets.skin import like_any_skin, like_skin
 
-_TRIANGLES = (9000, 3200, 1700)
+_TRIANGLES = (9000, 3200, 1700)  # the most in each level of detail
 _ATLAS_ROWS = 512
 _MOST_PICTURES = 16
 # Parts that must be covered: from and to, where the hip joints are 0 and the shoulders 1, and how much may look bare.

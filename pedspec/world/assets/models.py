@@ -12,7 +12,7 @@ from pedspec.world.assets.bones import LIMBS, recognised
 from pedspec.world.assets.gltf import Gltf
 
 REACH_M = (20.0, 45.0)  # where each level of detail gives way to the next
-_TRIANGLES = (12_000, 3000, 1200)
+_TRIANGLES = (12_000, 3000, 1200)  # the most in each level of detail
 # Of a model's longest side: the least, a usual one, and the most.
 _SIZES_M = {"prop": (0.15, 1.5, 12.0), "vehicle": (2.0, 4.4, 13.0), "building": (4.0, 14.0, 80.0)}
 # Rows are ahead, left and up. glTF faces +z; a model that was left z up faces -y, as in Blender.
