@@ -12,7 +12,7 @@ from pedspec.dataset.diff.inputs import Inputs, changed_inputs, changed_machine
 from pedspec.dataset.diff.keys import changed_keys
 from pedspec.dataset.diff.model import CHANGES, Change, Difference, Edit, FrameChange, split_sizes
 from pedspec.dataset.diff.records import moved_boxes, read_labels, same_labels
-from pedspec.dataset.diff.shifts import Census, shifts
+from pedspec.dataset.diff.shifts import Distributions, shifts
 from pedspec.dataset.manifest import MANIFEST, read_manifest
 from pedspec.dataset.tree import REPORT
 from pedspec.formats import native
@@ -100,7 +100,11 @@ class _Frames:
         self._before, self._after, self._causes = before, after, causes
         self.changed: dict[tuple[str, str], FrameChange] = {}  # by side and id; a frame in both has the side "after"
         self.sizes: tuple[Counter[tuple[str, str]], ...] = (Counter(), Counter())
-        self.census = Census(), Census(), Census()  # of labels that are in both, only before, and only after
+        self.census = (
+            Distributions(),
+            Distributions(),
+            Distributions(),
+        )  # of labels that are in both, only before, and only after
         self._files: list[str] = []
         # Of the frames in both datasets, by side and id: the split, source, name, and split and id on the other side.
         self._twins: dict[tuple[str, str], tuple[str, str, str, str, str]] = {}

@@ -14,7 +14,7 @@ from pedspec.model.spec import AGE_YEARS
 _MEASURES = {"distance": ("m", (10, 20, 30, 50)), "size": ("px", (25, 40, 80, 160)), "visibility": ("%", (40, 60, 80))}
 
 
-class Census:
+class Distributions:
     """Age and distance count each person once. Size, the box's height, and visibility count each labelled box."""
 
     def __init__(self) -> None:
@@ -35,7 +35,7 @@ class Census:
                         visibilities.append(seen.visibility * 100)
 
 
-def shifts(shared: Census, before: Census, after: Census) -> list[Shift]:
+def shifts(shared: Distributions, before: Distributions, after: Distributions) -> list[Shift]:
     """`shared` holds the frames whose labels are the same on both sides."""
     ages = [Band(age, *(shared.ages[age] + side.ages[age] for side in (before, after))) for age in AGE_YEARS]
     found = [Shift("age", "", ages)]

@@ -26,7 +26,7 @@ _MOST_PX = 480_000
 
 
 @dataclass(frozen=True, eq=False)
-class Negative:
+class RawPicture:
     number: int
     coded: Image
     small: Image  # its thumbnail
@@ -42,19 +42,19 @@ class Negative:
         return develop(coded, self.lighting, chosen, rng, metered=self.gain)
 
 
-def expose(spec: Spec, conditions: Sequence[tuple[str, str]]) -> list[Negative]:
+def expose(spec: Spec, conditions: Sequence[tuple[str, str]]) -> list[RawPicture]:
     """One of the spec's streets, without people, for each time and weather, from where its first camera is."""
     camera = _plain(spec.rig.cameras[0])
     renderer = registry.create_default(registry.find("camera", spec.render.backend), cache_root())
-    negatives = []
+    raws = []
     for number, ((time, weather), scenario) in enumerate(zip(conditions, cycle(spec.splits[0].scenarios))):
         rng = stream("reference", number)
         world = World(street_meshes(lay_street(scenario.street, rng, exposed_sensors(spec.rig))), ())
         lighting = draw_lighting(time, weather, rng)
         coded = add_precipitation(renderer.expose(world, lighting, [camera])[0], lighting, camera.focal_px[0], rng)
         gain = metered_gain(coded, lighting)
-        negatives.append(Negative(number, coded, thumbnail(coded), lighting, gain))
-    return negatives
+        raws.append(RawPicture(number, coded, thumbnail(coded), lighting, gain))
+    return raws
 
 
 def _plain(camera: Camera) -> Camera:

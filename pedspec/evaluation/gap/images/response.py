@@ -15,7 +15,7 @@ from scipy.interpolate import PchipInterpolator
 from pedspec.errors import PedspecError
 from pedspec.evaluation.gap.finding import Finding
 from pedspec.evaluation.gap.images import traits
-from pedspec.evaluation.gap.images.reference import Negative, expose
+from pedspec.evaluation.gap.images.reference import RawPicture, expose
 from pedspec.evaluation.gap.images.survey import Picture
 from pedspec.evaluation.gap.ranges import even_range
 from pedspec.model.arrays import Floats
@@ -29,7 +29,7 @@ Range = tuple[float, float]
 
 
 @dataclass(frozen=True)
-class _Dial:
+class _Parameter:
     key: str
     trait: str
     tried: tuple[float, ...]  # with the plain value among them
@@ -40,22 +40,22 @@ class _Dial:
         return getattr(Settings, self.key)
 
 
-_TONE_DIALS = (
-    _Dial("exposure", "brightness", (-3, -2, -1, 0, 1, 2, 3), "the median brightness"),
-    _Dial("contrast", "contrast", (0.4, 0.7, 1, 1.4, 2), "the spread of grey levels"),
-    _Dial("saturation", "saturation", (0, 0.5, 1, 2), "the spread of colours"),
-    _Dial("color_cast", "cast", (0, 0.1, 0.25, 0.6, 1.5), "how far the mean colour is from grey"),
+_TONE = (
+    _Parameter("exposure", "brightness", (-3, -2, -1, 0, 1, 2, 3), "the median brightness"),
+    _Parameter("contrast", "contrast", (0.4, 0.7, 1, 1.4, 2), "the spread of grey levels"),
+    _Parameter("saturation", "saturation", (0, 0.5, 1, 2), "the spread of colours"),
+    _Parameter("color_cast", "cast", (0, 0.1, 0.25, 0.6, 1.5), "how far the mean colour is from grey"),
 )
 # More veil, with more contrast and less exposure, gives the same grey levels, and rounds would drift that way. So it is
 # set once, to lift the shadows that the others leave too dark.
-_VEIL = _Dial("veil", "shadows", (0, 0.05, 0.2, 0.6, 2), "the level of the shadows")
-_DETAIL_DIALS = (
-    _Dial("blur", "level_edges", (0, 0.5, 0.9, 1.5, 2.5, 5), "the width of level edges"),
-    _Dial("motion_blur", "upright_edges", (0, 2.5, 5, 10, 20), "the width of upright edges"),
-    _Dial("noise", "noise", (0, 0.4, 1, 2, 4.5, 10), "the grain in flat patches"),
+_VEIL = _Parameter("veil", "shadows", (0, 0.05, 0.2, 0.6, 2), "the level of the shadows")
+_DETAIL = (
+    _Parameter("blur", "level_edges", (0, 0.5, 0.9, 1.5, 2.5, 5), "the width of level edges"),
+    _Parameter("motion_blur", "upright_edges", (0, 2.5, 5, 10, 20), "the width of upright edges"),
+    _Parameter("noise", "noise", (0, 0.4, 1, 2, 4.5, 10), "the grain in flat patches"),
 )
-_DIALS = (*_TONE_DIALS, _VEIL, *_DETAIL_DIALS)
-KEYS = (*(dial.key for dial in _DIALS), "jpeg_quality")
+_PARAMETERS = (*_TONE, _VEIL, *_DETAIL)
+KEYS = (*(parameter.key for parameter in _PARAMETERS), "jpeg_quality")
 FEWEST_PICTURES = 8
 _STREETS, _DETAILED_STREETS = 32, 10
 _TONE_ROUNDS, _DETAIL_ROUNDS = 3, 2  # each key moves the others' traits a little
@@ -77,13 +77,13 @@ def findings(pictures: Sequence[Picture], spec: Spec) -> list[Finding]:
     if len(chosen) < FEWEST_PICTURES:
         return [Finding.too_little(f"{prefix}.{key}", len(chosen), FEWEST_PICTURES, of) for key in KEYS]
     try:
-        negatives = expose(spec, [(time, weather) for weather in _weathers(chosen)])
+        raws = expose(spec, [(time, weather) for weather in _weathers(chosen)])
     except PedspecError as error:
         note = f"no street could be drawn to compare with: {error}"
         return [Finding(f"{prefix}.{key}", None, len(chosen), of, note) for key in KEYS]
     seen = {name: np.array([picture.traits[name] for picture in chosen]) for name in chosen[0].traits}
     seen = {name: values[np.isfinite(values)] for name, values in seen.items()}
-    settings = _calibrated(seen, negatives)
+    settings = _calibrated(seen, raws)
     return list(_report(prefix, settings, seen, of))
 
 
@@ -108,37 +108,37 @@ def _spread(count: int, start: float) -> Floats:
     return (start + np.arange(count) * (np.sqrt(5) - 1) / 2) % 1
 
 
-def _calibrated(seen: dict[str, Floats], negatives: Sequence[Negative]) -> dict[str, Range]:
+def _calibrated(seen: dict[str, Floats], raws: Sequence[RawPicture]) -> dict[str, Range]:
     settings: dict[str, Range] = {}
     if len(seen["jpeg_quality"]) >= FEWEST_PICTURES:
         settings["jpeg_quality"] = even_range(seen["jpeg_quality"], trimmed=0.1)
-    for dial in (*_TONE_DIALS * _TONE_ROUNDS, _VEIL, _TONE_DIALS[0], *_DETAIL_DIALS * _DETAIL_ROUNDS):
-        if len(seen[dial.trait]) >= FEWEST_PICTURES:
-            curves = _curves(dial, settings, negatives[: _DETAILED_STREETS if dial in _DETAIL_DIALS else None])
+    for parameter in (*_TONE * _TONE_ROUNDS, _VEIL, _TONE[0], *_DETAIL * _DETAIL_ROUNDS):
+        if len(seen[parameter.trait]) >= FEWEST_PICTURES:
+            curves = _curves(parameter, settings, raws[: _DETAILED_STREETS if parameter in _DETAIL else None])
             if len(curves):
-                settings[dial.key] = _best(dial, curves, seen[dial.trait])
+                settings[parameter.key] = _best(parameter, curves, seen[parameter.trait])
     return settings
 
 
-def _curves(dial: _Dial, settings: dict[str, Range], negatives: Sequence[Negative]) -> Floats:
-    """(streets, values tried): the dial's trait, while each street has its own draw from the other keys' ranges."""
-    shares = {key: (stream("dial", key).permutation(len(negatives)) + 0.5) / len(negatives) for key in settings}
-    curves = np.empty((len(negatives), len(dial.tried)))
-    for row, negative in enumerate(negatives):
+def _curves(parameter: _Parameter, settings: dict[str, Range], raws: Sequence[RawPicture]) -> Floats:
+    """(streets, values tried): the parameter's trait, while each street has its own draw from the other keys' ranges."""
+    shares = {key: (stream("dial", key).permutation(len(raws)) + 0.5) / len(raws) for key in settings}
+    curves = np.empty((len(raws), len(parameter.tried)))
+    for row, raw in enumerate(raws):
         drawn = {key: low + (high - low) * shares[key][row] for key, (low, high) in settings.items()}
-        for column, value in enumerate(dial.tried):
-            image = negative.developed(drawn | {dial.key: value}, small=dial not in _DETAIL_DIALS)
-            read = traits.DETAIL.get(dial.trait)
-            curves[row, column] = read(traits.grey_window(image)) if read else traits.tones(image)[dial.trait]
+        for column, value in enumerate(parameter.tried):
+            image = raw.developed(drawn | {parameter.key: value}, small=parameter not in _DETAIL)
+            read = traits.DETAIL.get(parameter.trait)
+            curves[row, column] = read(traits.grey_window(image)) if read else traits.tones(image)[parameter.trait]
     # Under a strong blur a street may have no edge left to measure, which is wider than any that was.
     return np.where(np.isnan(curves), np.fmax.accumulate(curves, axis=1), curves)[~np.isnan(curves[:, 0])]
 
 
-def _best(dial: _Dial, curves: Floats, seen: Floats) -> Range:
+def _best(parameter: _Parameter, curves: Floats, seen: Floats) -> Range:
     """The plain value, another or a range: the first of these that no later one beats by more than chance."""
-    knots = np.arange(len(dial.tried))
-    values = np.interp(np.arange(knots[-1] * _BETWEEN + 1) / _BETWEEN, knots, dial.tried)
-    response = PchipInterpolator(dial.tried, curves, axis=1)
+    knots = np.arange(len(parameter.tried))
+    values = np.interp(np.arange(knots[-1] * _BETWEEN + 1) / _BETWEEN, knots, parameter.tried)
+    response = PchipInterpolator(parameter.tried, curves, axis=1)
     wanted = np.quantile(seen, _QUANTILES)
 
     def misfit(span: Range) -> float:
@@ -150,19 +150,19 @@ def _best(dial: _Dial, curves: Floats, seen: Floats) -> Range:
     seen_spread = (wanted[-1] - wanted[0]) / 2.56
     chance = _DOUBT * np.hypot(street_spread / np.sqrt(len(curves)), seen_spread / np.sqrt(len(seen)))
     best = min(misfit(single), misfit(ranged))
-    return next(span for span in ((dial.plain, dial.plain), single, ranged) if misfit(span) <= best + chance)
+    return next(span for span in ((parameter.plain, parameter.plain), single, ranged) if misfit(span) <= best + chance)
 
 
 def _report(prefix: str, settings: dict[str, Range], seen: dict[str, Floats], of: str) -> Iterator[Finding]:
-    for dial in _DIALS:
-        key, count = f"{prefix}.{dial.key}", len(seen[dial.trait])
-        if dial.key not in settings:
-            yield Finding(key, None, count, of, f"too little data: too few pictures show {dial.matches}")
+    for parameter in _PARAMETERS:
+        key, count = f"{prefix}.{parameter.key}", len(seen[parameter.trait])
+        if parameter.key not in settings:
+            yield Finding(key, None, count, of, f"too little data: too few pictures show {parameter.matches}")
             continue
-        low, high = settings[dial.key]
-        note = f"matches {dial.matches}"
-        if low == high != dial.plain and low in (dial.tried[0], dial.tried[-1]):
-            note = f"comes nearest to {dial.matches}"
+        low, high = settings[parameter.key]
+        note = f"matches {parameter.matches}"
+        if low == high != parameter.plain and low in (parameter.tried[0], parameter.tried[-1]):
+            note = f"comes nearest to {parameter.matches}"
         yield Finding(key, _drawn(round(low, 2), round(high, 2)), count, of, note)
     if "blur" in settings:
         yield Finding(f"{prefix}.sharpening", 0, len(seen["level_edges"]), of, "any that there is counts as less blur")
