@@ -19,7 +19,6 @@ from pedspec.streams import stream
 
 _RADIANCES = ("sun", "ambient", "zenith", "horizon", "aureole", "cloud_lit", "cloud_shade")
 _OPTICAL_FROM_BLENDER = np.diag([1, -1, -1, 1])  # Blender's cameras look along -z, with y up
-_FULL_CLOUD = 0.8
 _LOW_SUN = 0.3  # the sine of its elevation
 
 
@@ -64,7 +63,7 @@ def light(world: World, lighting: Lighting) -> dict[str, Any]:
         "panorama": panorama and vars(panorama) | {"gain": exposure * panorama.gain},
         "hdri": _hdri(lighting),
         "pattern": np.array(lighting.pattern),
-        "sharp_sun": lighting.cloud_cover < _FULL_CLOUD,
+        "sharp_sun": not lighting.overcast,
         "glow": exposure * lighting.lamp_level * np.array(lighting.lamp_color),
         "lamps": [
             asdict(lamp) | {"color": exposure * np.array(lamp.color), "pose": _lamp_pose(lamp)}
@@ -83,7 +82,7 @@ def _hdri(lighting: Lighting) -> str:
     """Which of Blender's own is most like this sky."""
     if lighting.lamp_level > 0 and not any(lighting.sun):
         return "night"
-    if lighting.cloud_cover >= _FULL_CLOUD:
+    if lighting.overcast:
         return "city"
     return "sunset" if lighting.sun_direction[2] < _LOW_SUN else "sunrise"
 

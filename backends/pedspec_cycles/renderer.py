@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from pedspec.backend.protocols import Setup
+from pedspec.backend.registry import default_options
 from pedspec.backend.rendering import code_light, texture_layers
 from pedspec.errors import PedspecError
 from pedspec.model.arrays import Floats, Image
@@ -29,7 +30,7 @@ class Renderer:
     """The `CameraBackend`."""
 
     def __init__(self, setup: Setup) -> None:
-        self._options = {name: schema["default"] for name, schema in BACKEND.options.items()} | dict(setup.options)
+        self._options = default_options(BACKEND) | dict(setup.options)
         self._setup = setup
         self._blender: Blender | None = None
         self._world: World | None = None  # what Blender holds, which a rig's cameras and a frame's variants share

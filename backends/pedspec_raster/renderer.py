@@ -9,6 +9,7 @@ import numpy as np
 
 from pedspec.backend.lamps import lamps_of
 from pedspec.backend.protocols import Setup
+from pedspec.backend.registry import default_options
 from pedspec.backend.rendering import base_exposure, code_light
 from pedspec.model.arrays import Image
 from pedspec.model.light import ROAD_LEVEL_M, Lighting
@@ -44,7 +45,7 @@ class Renderer:
     """The `CameraBackend`."""
 
     def __init__(self, setup: Setup) -> None:
-        self._options = {name: schema["default"] for name, schema in BACKEND.options.items()} | dict(setup.options)
+        self._options = default_options(BACKEND) | dict(setup.options)
         self._context, self.device = open_context(self._options["device"], setup.threads)
         with self._context as context:
             # The picture's top row is drawn first, which mirrors every triangle.
@@ -72,8 +73,7 @@ class Renderer:
         uniforms = vars(lighting) | asdict(weather) | {"eye": eye, "exposure": base_exposure(lighting)}
         uniforms |= {"anchor": anchor_m(world) - eye[:2], "road_level_m": ROAD_LEVEL_M}
         self._geometry.load(world)
-        # Under full cloud the sun is a bright patch, which casts no shadow with an edge.
-        sunny = self._options["shadows"] and lighting.cloud_cover < 0.8 and max(lighting.sun) > 0
+        sunny = self._options["shadows"] and not lighting.overcast and max(lighting.sun) > 0
         if sunny := sunny and len(self._geometry.boxes) > 0:
             uniforms |= self._shadows.draw(self._geometry, views, lighting.sun_direction)
         uniforms |= self._ground.draw(self._geometry, world, lighting, views)

@@ -1,7 +1,5 @@
 """Skin tone, measured from pixels as the individual typology angle (Chardon et al. 1991; Del Bino et al. 2006)."""
 
-import math
-
 import numpy as np
 
 from pedspec.backend.face_layout import skin_color
@@ -34,8 +32,12 @@ def typology_angle(texture: Image) -> float:
 
 
 def angle_of_color(color: Floats) -> float:
-    lightness, _, yellowness = lab_from_srgb(color)
-    return math.degrees(math.atan2(lightness - 50, max(yellowness, 1e-6)))
+    return float(angles_deg(lab_from_srgb(color)))
+
+
+def angles_deg(lab: Floats) -> Floats:
+    """The typology angles of (..., 3) CIELAB colours."""
+    return np.degrees(np.arctan2(lab[..., 0] - 50, np.maximum(lab[..., 2], 1e-6)))
 
 
 def tone_of_angle(angle_deg: float) -> str:

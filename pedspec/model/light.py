@@ -61,3 +61,8 @@ class Lighting:
     headlight: Vec3  # 1 m along the middle of a vehicle's beam
     weather: Weather  # fog takes the colour of `horizon`
     panorama: Panorama | None = None  # the user's HDRI, which is then the sky in place of the colours and clouds above
+
+    @property
+    def overcast(self) -> bool:
+        """Under full cloud the sun is a bright patch, which casts no shadow with an edge."""
+        return self.cloud_cover >= 0.8

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pedspec.backend.face_tone import BANDS, tone_of_angle
+from pedspec.backend.face_tone import BANDS, angles_deg, tone_of_angle
 from pedspec_stylegan2.control.cells import Cell
-from pedspec_stylegan2.control.directions import SLACK, UnreachableError, angles_deg
+from pedspec_stylegan2.control.directions import SLACK, UnreachableError
 from pedspec_stylegan2.control.directions_fit import fit_directions
 
 RNG = np.random.default_rng(0)

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from pedspec.backend.face_tone import BANDS
+from pedspec.backend.face_tone import BANDS, angles_deg
 from pedspec.backend.networks import read_tensors, write_tensors
 from pedspec.errors import InputError
 from pedspec.model.arrays import Bools, Floats
@@ -154,8 +154,3 @@ class Directions:
         if tensors.keys() != {field.name for field in fields(Directions)}:
             raise InputError(f"{path}: not a file of directions written by `pedspec textures fit`")
         return Directions(**{name: tensor.numpy() for name, tensor in tensors.items()})
-
-
-def angles_deg(colours: Floats) -> Floats:
-    """The typology angles of (N, 3) CIELAB colours."""
-    return np.degrees(np.arctan2(colours[:, 0] - 50, colours[:, 2].clip(1e-6)))

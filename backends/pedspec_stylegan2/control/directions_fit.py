@@ -5,8 +5,9 @@ from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.svm import LinearSVC
 
+from pedspec.backend.face_tone import angles_deg
 from pedspec.model.arrays import Bools, Floats
-from pedspec_stylegan2.control.directions import LEAST_EXAMPLES, Directions, angles_deg
+from pedspec_stylegan2.control.directions import LEAST_EXAMPLES, Directions
 
 _SVM_CS = (0.001, 0.01, 0.1, 1.0)
 _STYLES = 3
