@@ -1,6 +1,7 @@
 """`pedspec bench`."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import click
 
@@ -41,29 +42,10 @@ from pedspec.words import listing, printable
 @address_option
 @json_option
 @click.pass_context
-def command(
-    ctx: click.Context,
-    benchmark: str,
-    output: str,
-    scale: float,
-    overrides: tuple[str, ...],
-    jobs: int | None,
-    executor: str | None,
-    address: str | None,
-    as_json: bool,
-) -> None:
+def command(ctx: click.Context, as_json: bool, **arguments: Any) -> None:
     """Train a detector on each mix, score it on every test set, and compare. Exits 1 if a training failed."""
     with show_progress() as progress:
-        done = bench(
-            benchmark,
-            output,
-            scale=scale,
-            overrides=overrides,
-            jobs=jobs,
-            executor=executor,
-            address=address,
-            progress=progress,
-        )
+        done = bench(**arguments, progress=progress)
     if as_json:
         echo_json(
             {"ok": done.ok, "output": done.output, "stages": done.stages, "seconds": done.seconds} | vars(done.results)
