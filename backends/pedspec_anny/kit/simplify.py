@@ -1,4 +1,7 @@
-"""Quadric simplification that only ever removes vertices, so that every level follows the body's shape targets."""
+"""Quadric simplification that only ever removes vertices, so that every level follows the body's shape targets.
+
+It keeps a face's shape, and runs once a machine. Users' models take `model.surface.reduced`, which is far quicker.
+"""
 
 import heapq
 from collections.abc import Sequence

@@ -121,7 +121,7 @@ def _calibrated(seen: dict[str, Floats], raws: Sequence[RawPicture]) -> dict[str
 
 
 def _curves(parameter: _Parameter, settings: dict[str, Range], raws: Sequence[RawPicture]) -> Floats:
-    """(streets, values tried): the parameter's trait, while each street has its own draw from the other keys' ranges."""
+    """(streets, values tried): the parameter's trait, with each street's own draw from the other keys' ranges."""
     shares = {key: (stream("dial", key).permutation(len(raws)) + 0.5) / len(raws) for key in settings}
     curves = np.empty((len(raws), len(parameter.tried)))
     for row, raw in enumerate(raws):
