@@ -4,12 +4,14 @@ import math
 import re
 from collections.abc import Iterable
 from functools import cache
+from typing import Any
 
 BANDS = {
     "distance": ("0-10m", "10-20m", "20-30m", "30-50m", "over_50m"),
     "visibility": ("under_35%", "35-65%", "65-90%", "90-100%"),
     "box_height": ("under_25px", "25-50px", "50-100px", "over_100px"),
 }
+BEARINGS = {"front": 0, "left": 90, "right": -90, "back": 180}  # the middle of each quarter, in degrees to the left
 Band = tuple[float, float]  # from, and below; a visibility is 0 to 1
 ANY: Band = (0.0, math.inf)
 
@@ -45,3 +47,14 @@ def holds(name: str, value: float) -> bool:
 def band_of(value: float, names: Iterable[str]) -> str:
     """Empty where the bands leave a gap."""
     return next((name for name in names if holds(name, value)), "")
+
+
+def inside_quarter_m(bearing: str, x_m: Any, y_m: Any) -> Any:
+    """How far a point is from the quarter's nearer edge, and negative outside it. It takes numbers or arrays."""
+    cos, sin = (round(part(math.radians(BEARINGS[bearing]))) for part in (math.cos, math.sin))
+    return (cos * x_m + sin * y_m - abs(cos * y_m - sin * x_m)) / math.sqrt(2)
+
+
+def bearing_of(x_m: float, y_m: float) -> str:
+    """The quarter around the rig's origin that holds a point."""
+    return max(BEARINGS, key=lambda bearing: inside_quarter_m(bearing, x_m, y_m))

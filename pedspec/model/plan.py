@@ -27,6 +27,7 @@ class Appearance:
     activity: str | None = None
     visibility: str | None = None  # the name of a band, as is `distance`
     distance: str | None = None
+    bearing: str | None = None  # one of `BEARINGS`
 
 
 @dataclass(frozen=True)

@@ -116,9 +116,14 @@ class Rig:
     lidars: tuple[Lidar, ...]
 
     @property
+    def labelling(self) -> tuple[Camera | Lidar, ...]:
+        """The sensors whose labels the quotas count. Everyone stands where at least one of them labels them."""
+        return self.cameras or self.lidars[:1]
+
+    @property
     def primary(self) -> Camera | Lidar:
-        """The sensor whose labels the quotas count."""
-        return self.cameras[0] if self.cameras else self.lidars[0]
+        """The sensor that stands for the rig where there is room for only one."""
+        return self.labelling[0]
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ STREET_END_M = 8.0  # where vehicles stop, short of the T-junction
 # A car park has on each side of its aisle two rows of bays, nose to nose, then another aisle and a third row.
 BAY_M = (2.6, 5.4)  # along the street, and across it
 BAY_ROWS_M = (0.0, 5.4, 17.0)  # from the aisle's edge to the near end of each row
-BAYS_ALONG = range(-5, 19)  # in bays from the rig
+BAYS_ALONG = (-5, 19)  # in bays from the rig
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,7 @@ class Side:
     verge_m: float  # width of the grass along the kerb; 0 without any
     pavement_m: float  # from the kerb to the plots, with the verge
     blocks_m: tuple[Span, ...]  # along x; side streets run between them
+    beside_m: Span | None = None  # along x, the side street that is level with the rig
 
     def across(self, near_m: float, far_m: float) -> Span:
         """The y of a strip, given by its distances behind the kerb."""
@@ -82,6 +83,16 @@ class Roads:
     signals: bool
     layout: str = "street"  # or "crossroads", "car_park", "pedestrian"
     wear: float = 0.5  # of the surface, 0 to 1
+    all_round: bool = False  # whether the rig looks beside or behind itself, so that the street is as full there
+    rear_crossing_m: Span | None = None
+
+    def reach(self, span: Span) -> Span:
+        """The stretch along x that has some detail, from the one that serves a rig which only looks ahead."""
+        return (-span[1], span[1]) if self.all_round else span
+
+    @property
+    def bays(self) -> range:
+        return range(*map(int, self.reach(BAYS_ALONG)))
 
     @property
     def junction_m(self) -> Span:
@@ -92,10 +103,17 @@ class Roads:
     @property
     def crossings_m(self) -> tuple[Span, ...]:
         """Along x, each crossing of the main road. A crossroads has a second on its far side."""
+        near_m = (self.rear_crossing_m, self.crossing_m) if self.rear_crossing_m else (self.crossing_m,)
         if self.layout != "crossroads":
-            return (self.crossing_m,)
+            return near_m
         twice_m = sum(self.junction_m)
-        return self.crossing_m, (twice_m - self.crossing_m[1], twice_m - self.crossing_m[0])
+        return *near_m, (twice_m - self.crossing_m[1], twice_m - self.crossing_m[0])
+
+    def between_crossings_m(self, gap_m: float) -> list[Span]:
+        """The stretches of the main road that keep this far from its crossings, and from a crossroads."""
+        edges_m = (*(self.rear_crossing_m or ()), self.crossing_m[0], self.crossings_m[-1][1])
+        starts_m = (self.ends_m[0], *(x_m + gap_m for x_m in edges_m[1::2]))
+        return list(zip(starts_m, (*(x_m - gap_m for x_m in edges_m[::2]), self.ends_m[1]), strict=True))
 
     @property
     def ends_m(self) -> Span:

@@ -1,4 +1,4 @@
-"""Lay out a frame: draw a street, and stand everyone on the frame's list where the primary sensor labels them."""
+"""Lay out a frame: draw a street, and stand everyone on the frame's list where the rig labels them."""
 
 import itertools
 from collections import Counter
@@ -15,6 +15,7 @@ from pedspec.model.plan import FramePlan
 from pedspec.model.spec import Camera, Shares, Spec
 from pedspec.model.street import Street
 from pedspec.model.world import World
+from pedspec.placement.coverage import looks_around
 from pedspec.placement.crowd import Refusal
 from pedspec.placement.groups import Group, draw, form_groups
 from pedspec.placement.layout import Actor, stand
@@ -24,6 +25,7 @@ from pedspec.sensors.tracing import Tracer
 from pedspec.spec.places import zone_rule
 from pedspec.streams import stream
 from pedspec.words import listing
+from pedspec.world.roads.alignment import Outlook
 from pedspec.world.roads.rig_footprint import exposed_sensors
 from pedspec.world.roads.street_mesh import street_meshes
 from pedspec.world.roads.street_rules import lay_street
@@ -35,6 +37,8 @@ _WORK, _WORK_IF_NEAR = 1000, 3500
 _WORK_OF_RULES, _WORK_OF_MESHES = 4, 6  # to draw a street and find its free ground, and to build its triangles
 _STREETS_AS_DRAWN = 3  # after these, room is taken to be scarce
 _CANDIDATES = 5  # for each of those, of which the one with ground in the most people's zones is taken
+_SIDES = {"left": 1, "right": -1}  # the sign of y in these bearings
+_BESIDE_M = 7.0  # the main road and its pavements seldom reach further into those
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,10 +73,10 @@ def arrange(
         groups = form_groups(frame, actors, drawn, rng)
         if scarce and attempt % 2:  # the most hidden get the street's cover first, and not the cover of other people
             groups.sort(key=lambda group: min(end for _, end in group.visibility))
-        candidates = _streets(spec, frame, zones, stream(*key, "street"), rng, assets)
+        candidates = _streets(spec, frame, zones, _open_sides(groups, scarce), stream(*key, "street"), rng, assets)
         street, ground = _most_suitable(itertools.islice(candidates, 1 if scarce else _CANDIDATES), groups)
         work += _WORK_OF_RULES
-        if not all(ground.scattered(group.distance_m) for group in groups):
+        if not all(ground.scattered(group.region) for group in groups):
             refusals["no_ground"] += 1
             continue
         tracer = Tracer(rays, street_meshes(street))
@@ -89,21 +93,34 @@ def arrange(
     raise InputError(_cannot_fit(spec, frame, most, refusals))
 
 
+def _open_sides(groups: Sequence[Group], scarce: bool) -> set[int]:
+    """The sides that need a side street level with the rig, since the main road has too little room there."""
+    regions = (group.region for group in groups if scarce or group.region.distance_m[0] > _BESIDE_M)
+    return {_SIDES[region.bearing] for region in regions if region.bearing in _SIDES}
+
+
 def _streets(
-    spec: Spec, frame: FramePlan, zones: Shares, street_rng: Generator, spot_rng: Generator, assets: Sequence[OpenAsset]
+    spec: Spec,
+    frame: FramePlan,
+    zones: Shares,
+    open_sides: set[int],
+    street_rng: Generator,
+    spot_rng: Generator,
+    assets: Sequence[OpenAsset],
 ) -> Iterator[tuple[Street, Ground]]:
     clips = frame.clip and frame.clip.rules
     travel_m = clips.speed_m_s[1] * (clips.length - 1) / clips.rate_hz if clips else 0.0
+    outlook = Outlook(looks_around(spec.rig.labelling) or bool(open_sides), open_sides)
     while True:
-        street = lay_street(frame.scenario.street, street_rng, exposed_sensors(spec.rig), travel_m, assets)
-        yield street, Ground(street, zones, spec.rig.primary, spot_rng)
+        street = lay_street(frame.scenario.street, street_rng, exposed_sensors(spec.rig), travel_m, assets, outlook)
+        yield street, Ground(street, zones, spec.rig.labelling, spot_rng)
 
 
 def _most_suitable(candidates: Iterable[tuple[Street, Ground]], groups: Sequence[Group]) -> tuple[Street, Ground]:
     """The first street with free ground in every group's zone, or else the one that lacks it for the fewest people."""
     tried = []
     for street, ground in candidates:
-        lacking = sum(len(group.members) for group in groups if group.zone not in ground.scattered(group.distance_m))
+        lacking = sum(len(group.members) for group in groups if group.zone not in ground.scattered(group.region))
         if not lacking:
             return street, ground
         tried.append((lacking, (street, ground)))
@@ -122,7 +139,7 @@ def _cannot_fit(spec: Spec, frame: FramePlan, most: int, refusals: Counter[Refus
         "crowded": f"People overlap or hide each other. Lower `pedestrians`, or widen {distance}.",
         "hidden": f"The street hides them. Lower `labels.min_visibility` ({rules.min_visibility:.0%}) or {distance}.",
         "small": f"They are too small to label. Lower {distance} or {size}.",
-        "cut_off": f"They fall outside the picture. Raise {distance}, or widen the first camera's `fov`.",
+        "cut_off": f"They fall outside the picture. Raise {distance}, or widen a camera's `fov`.",
         "band": "They cannot all be as visible as the `visibility` quota asks. A low band needs cover: raise "
         "`street.parked` or the fewest `pedestrians`, or lower its share. A high band needs room.",
         "no_ground": f"Too little free ground is in view. Widen {distance}, add `zones`, or turn the sensor.",
@@ -132,7 +149,9 @@ def _cannot_fit(spec: Spec, frame: FramePlan, most: int, refusals: Counter[Refus
     else:
         advice += f" They stand only in the scenario's `zones`: {listing(zones, 'and')}."
     if quotas := [
-        name for name in ("distance", "group") if any(getattr(appearance, name) for appearance in frame.appearances)
+        name
+        for name in ("distance", "group", "bearing")
+        if any(getattr(appearance, name) for appearance in frame.appearances)
     ]:
         advice += f" Or ease the quota on {' or '.join(f'`{name}`' for name in quotas)}."
     if most and "`pedestrians`" not in advice:

@@ -12,7 +12,7 @@ from pedspec.model.spec import LabelRules
 from pedspec.model.street import Footprint, Street
 from pedspec.model.world import Pedestrian
 from pedspec.placement.rectangles import Rectangles
-from pedspec.sensors.thresholds import Shortfall, shortfall
+from pedspec.sensors.thresholds import Shortfall, shortfall, view_quality
 from pedspec.sensors.tracing import Occlusion, Tracer
 from pedspec.sensors.views import CameraView, View
 
@@ -24,52 +24,79 @@ _GROUND_TOLERANCE_M = 0.02  # markings and manholes stand a little proud of the 
 
 
 class Crowd:
-    def __init__(self, street: Street, tracer: Tracer, view: View, rules: LabelRules) -> None:
-        self._tracer, self._view, self._rules = tracer, view, rules
+    def __init__(self, street: Street, tracer: Tracer, views: Sequence[View], rules: LabelRules) -> None:
+        self._tracer, self._views, self._rules = tracer, views, rules
         self._obstacles = Rectangles.of(street.obstacles)
         self._footprints: list[Footprint] = []
         self._bands: list[Band] = []
+        self._truncations: list[list[float]] = []  # by person and view
         self._shown: dict[int, float] = {}
-        self._occlusion = Occlusion(view)
+        self._occlusions = [Occlusion(view) for view in views]
 
     def admit(self, *people: Pedestrian, bands: Sequence[Band] = ()) -> Refusal | None:
-        """Add all of `people`, each within their band of visibility, or say why not.
+        """Add all of `people`, each within their band of visibility in the view that sees them best, or say why not.
 
         Quotas count labels, so a spot is refused if it hides these people, or anyone placed before, too much.
         Companions are taken to keep clear of each other.
         """
-        footprints, silhouettes = [footprint_of(person) for person in people], []
+        footprints, truncations = [footprint_of(person) for person in people], [*self._truncations]
         if any(map(Rectangles.of(self._footprints).touch, footprints)):
             return "crowded"
         for person, footprint in zip(people, footprints, strict=True):
             if self._obstacles.touch(footprint) or not is_level(self._tracer, footprint, person.position_m[2]):
                 return "no_ground"
-            if isinstance(self._view, CameraView) and self._view.truncation(person.own_positions) > _MAX_TRUNCATION:
+            truncations.append([_truncation(person, view) for view in self._views])
+            if min(truncations[-1]) > _MAX_TRUNCATION:
                 return "cut_off"
-        for person in people:
-            silhouettes.append(silhouette := self._tracer.silhouette(person, self._view))
-            if refusal := shortfall(self._view, silhouette, silhouette.clear, self._rules):
+        newcomers = range(len(self._bands), len(truncations))
+        for person, index in zip(people, newcomers, strict=True):
+            if refusal := self._shortfall_alone(person, truncations[index]):
                 return refusal
+
         wanted, shown = [*self._bands, *(bands or [ANY] * len(people))], {}
-
-        def objects(index: int) -> bool:
-            rays = self._occlusion.shown(index)
-            shown[index] = round(float(rays.mean()), 4)  # as in the label
-            start, end = wanted[index]
-            too_little = shortfall(self._view, self._occlusion.silhouettes[index], rays, self._rules)
-            return bool(too_little) or not start <= shown[index] < end
-
-        if not self._occlusion.add_unless(silhouettes, objects):
-            return "crowded" if wanted[list(shown)[-1]] == ANY else "band"
-        self._bands = wanted
+        trials = [
+            occlusion.add_on_trial([self._tracer.silhouette(person, view) for person in people])
+            for view, occlusion in zip(self._views, self._occlusions, strict=True)
+        ]
+        for index in (*newcomers, *sorted({index for overlapped, _ in trials for index in overlapped})):
+            visibility, (start, end) = self._best_visibility(index, truncations[index]), wanted[index]
+            if visibility is None or not start <= visibility < end:
+                for _, undo in trials:
+                    undo()
+                return "crowded" if wanted[index] == ANY else "band"
+            shown[index] = visibility
+        self._bands, self._truncations = wanted, truncations
         self._shown |= shown
         self._footprints += footprints
         return None
+
+    def _shortfall_alone(self, person: Pedestrian, truncations: Sequence[float]) -> Shortfall | None:
+        """Why no view would label them even in an empty street."""
+        for view, truncation in zip(self._views, truncations, strict=True):
+            if truncation <= _MAX_TRUNCATION:
+                silhouette = self._tracer.silhouette(person, view)
+                if not (reason := shortfall(view, silhouette, silhouette.clear, self._rules)):
+                    break
+        return reason
+
+    def _best_visibility(self, index: int, truncations: Sequence[float]) -> float | None:
+        """As in the label that quotas count. None if there would be no such label, or it would show only a limb."""
+        labels = []
+        for view, occlusion, truncation in zip(self._views, self._occlusions, truncations, strict=True):
+            rays = occlusion.shown(index)
+            if not shortfall(view, occlusion.silhouettes[index], rays, self._rules):
+                labels.append((round(float(rays.mean()), 4), truncation, int(rays.sum())))
+        best = max(labels, key=lambda label: view_quality(*label), default=None)
+        return best[0] if best and best[1] <= _MAX_TRUNCATION else None
 
     def visibility(self) -> tuple[Floats, Floats]:
         """How much of each person shows, and how much must."""
         floors = [max(start, self._rules.min_visibility) for start, _ in self._bands]
         return np.array([self._shown[index] for index in range(len(floors))]), np.array(floors)
+
+
+def _truncation(person: Pedestrian, view: View) -> float:
+    return round(view.truncation(person.own_positions), 4) if isinstance(view, CameraView) else 0.0
 
 
 def is_level(tracer: Tracer, footprint: Footprint, ground_m: float) -> bool:
@@ -83,9 +110,13 @@ def is_level(tracer: Tracer, footprint: Footprint, ground_m: float) -> bool:
 
 
 def footprint_of(person: Pedestrian, margin_m: float = _ELBOW_ROOM_M) -> Footprint:
-    turn = yaw_rotation(person.yaw_rad)[:2, :2]
-    local = turn.T @ person.mesh.positions[:, :2].T
+    return footprint_around(person.mesh.positions, person.yaw_rad, margin_m)
+
+
+def footprint_around(positions: Floats, yaw_rad: float, margin_m: float = 0.0) -> Footprint:
+    turn = yaw_rotation(yaw_rad)[:2, :2]
+    local = turn.T @ positions[:, :2].T
     low, high = local.min(axis=1), local.max(axis=1)
     x, y = (turn @ (low + high) / 2).tolist()
     length, width = (high - low + 2 * margin_m).tolist()
-    return Footprint((x, y), (length, width), person.yaw_rad)
+    return Footprint((x, y), (length, width), yaw_rad)

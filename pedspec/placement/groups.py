@@ -10,6 +10,7 @@ import numpy as np
 from pedspec.model.bands import ANY, Band, edges
 from pedspec.model.plan import EMPTY_HANDED, GROUP_SIZES, Appearance, FramePlan
 from pedspec.placement.layout import Actor
+from pedspec.placement.spots import Region
 
 _HAND_IN_HAND = 0.7  # of the very young who are in a group and could hold an adult's hand
 _BRISK = ("running", "crouching")  # chance gives these to nobody with a wheelchair, a cane or a pushchair
@@ -22,7 +23,7 @@ class Group:
     members: tuple[int, ...]  # indices into the frame's people; of a pair who hold hands, the child comes first
     kind: str  # "alone", "in_group" or "holding_hands"
     activity: str
-    distance_m: Band
+    region: Region
     visibility: tuple[Band, ...]  # of each member
     binding: bool  # whether a quota counts on their staying together
     zone: str  # the one that they were drawn for; they may end in another of the scenario's
@@ -57,11 +58,12 @@ def form_groups(
         (near_m, far_m), (start_m, end_m) = frame.scenario.distance_m, _band(appearance.distance)
         visibility = tuple(_band(appearances[member].visibility) for member in members)
         distance_m = max(near_m, start_m), min(far_m, end_m - 0.001)  # a label has millimetres
-        groups.append(Group(tuple(members), kind, activity, distance_m, visibility, planned, zone, bool(frame.clip)))
+        region = Region(distance_m, appearance.bearing)
+        groups.append(Group(tuple(members), kind, activity, region, visibility, planned, zone, bool(frame.clip)))
 
     def turn(group: Group) -> tuple[float, ...]:
         shortest_m = min(actors[member].figure.height_m for member in group.members)
-        return group.distance_m[0], -min(end for _, end in group.visibility), -len(group.members), shortest_m
+        return group.region.distance_m[0], -min(end for _, end in group.visibility), -len(group.members), shortest_m
 
     return sorted(groups, key=turn)
 

@@ -15,7 +15,7 @@ from pedspec.model.layout import Placement
 from pedspec.model.spec import Shares, Spec
 from pedspec.model.street import Street
 from pedspec.model.world import Pedestrian
-from pedspec.placement.crowd import Crowd, Refusal
+from pedspec.placement.crowd import Crowd, Refusal, footprint_around
 from pedspec.placement.formation import Formation, line_up
 from pedspec.placement.groups import Group, draw
 from pedspec.placement.layout import Actor, stand
@@ -51,9 +51,8 @@ class Placer:
         self.refusals: Counter[Refusal] = Counter()
         self.work = 0  # rounds of guesses and posed bodies, which take about as long as each other
         self._zones, self._ground, self._rng, self._scarce = zones, ground, rng, scarce
-        view = view_of(spec.rig.primary)
-        self._crowd = Crowd(street, tracer, view, spec.labels)
-        self._sightlines = Sightlines(tracer.street_target, view.origin, spec.labels.min_visibility)
+        self._crowd = Crowd(street, tracer, [view_of(sensor) for sensor in spec.rig.labelling], spec.labels)
+        self._sightlines = Sightlines(tracer.street_target, spec.rig.labelling, spec.labels.min_visibility)
         self._groups = 0
 
     def place(self, group: Group, actors: Sequence[Actor], assets: Sequence[OpenAsset]) -> bool:
@@ -74,12 +73,12 @@ class Placer:
     def _spots(self, group: Group, turn: int) -> tuple[str, Spots]:
         """The zone to try in this round, and spots in it."""
         if self._scarce and turn % 2:
-            spots = self._ground.throughout(group.distance_m)
+            spots = self._ground.throughout(group.region)
         elif group.needs_cover and turn % 4 < 3:  # every fourth round looks everywhere, for cover that has no footprint
-            spots = self._ground.under_cover(self._sightlines.people, group.distance_m)
+            spots = self._ground.under_cover(self._sightlines.people, group.region)
         else:
             spots = {}
-        spots = spots or self._ground.scattered(group.distance_m)
+        spots = spots or self._ground.scattered(group.region)
         if group.zone in spots and turn < _ROUNDS_IN_OWN_ZONE // (1 + self._scarce):
             return group.zone, spots[group.zone]
         zone = draw({name: Fraction(1) if self._scarce else self._zones[name] for name in spots}, self._rng)
@@ -102,7 +101,7 @@ class Placer:
         billboards[..., 2] = np.array([zone.ground_m for zone in zones])[:, None]
         billboards[..., 3:] = formation.sizes_m
         if len(group.members) > 1:
-            free = self._ground.holds(billboards[..., :2], spots.zones[chosen], group.distance_m)
+            free = self._ground.holds(billboards[..., :2], spots.zones[chosen], group.region)
             billboards, yaws = billboards[free], yaws[free]
         if not len(billboards):
             self.refusals["no_ground"] += 1
@@ -125,10 +124,16 @@ class Placer:
         ]
         people = [stand(actors[member], placement) for member, placement in zip(group.members, placements, strict=True)]
         self.work += len(people)
-        if refusal := self._crowd.admit(*people, bands=group.visibility):
+        inside = not group.region.bearing or group.region.in_quarter(_box_centers(people)).all()
+        if refusal := self._crowd.admit(*people, bands=group.visibility) if inside else "no_ground":
             self.refusals[refusal] += 1
             return False
         self._sightlines.add(billboards)
         self._groups = max(self._groups, number)
         self.placed.update(zip(group.members, zip(placements, people, strict=True), strict=True))
         return True
+
+
+def _box_centers(people: Sequence[Pedestrian]) -> Floats:
+    """(N, 2) where their labels' bearings are measured."""
+    return np.array([footprint_around(person.own_positions, person.yaw_rad).center_m for person in people])

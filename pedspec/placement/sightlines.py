@@ -8,8 +8,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from pedspec.backend.protocols import RayTarget
-from pedspec.model.arrays import Floats
+from pedspec.model.arrays import Bools, Floats
 from pedspec.model.bands import Band
+from pedspec.placement.coverage import Sensors, in_view
+from pedspec.sensors.views import view_of
 
 # Points that each stand for an equal part of a body: across it as a share of its width, and up it, of its height.
 _BODY = np.array(
@@ -22,14 +24,16 @@ _TOO_CLOSE = (0.45, 0.7, 1.6), (1, 0.08, 0)  # metres between strangers, and the
 
 
 class Sightlines:
-    """People are billboards that face the sensor: rows of x, y and z of their feet, then their width and height."""
+    """People are billboards that face each sensor: rows of x, y and z of their feet, then their width and height."""
 
-    def __init__(self, street: RayTarget, origin: Floats, least_visibility: float) -> None:
-        self._street, self._origin, self._least = street, origin, least_visibility
+    def __init__(self, street: RayTarget, sensors: Sensors, least_visibility: float) -> None:
+        self._street, self._sensors, self._least = street, sensors, least_visibility
         self._billboards = np.empty((0, 5))
+        self._watching = np.empty((len(sensors), 0), bool)  # by sensor and person
 
     def add(self, billboards: Floats) -> None:
         self._billboards = np.vstack([self._billboards, billboards])
+        self._watching = np.hstack([self._watching, self._watchers(billboards)])
 
     @property
     def people(self) -> Floats:
@@ -39,38 +43,52 @@ class Sightlines:
     def misses(self, billboards: Floats, bands: Sequence[Band], shown: Floats, floors: Floats) -> Floats:
         """(C,) how far each of (C, members, 5) choices would leave its members, and earlier people, from their bands.
 
-        The earlier ones have `shown` of themselves in view, and must keep `floors`.
+        The earlier ones have `shown` of themselves in view, and must keep `floors`. Each counts in their best view.
         """
-        own, others = self._outlines(billboards), self._outlines(self._billboards)
-        visible = self._clear(billboards) * (1 - _covered(own[:, :, None], others)).prod(axis=2)
-        visible *= (1 - _covered(own[:, :, None], own[:, None])).prod(axis=2)
+        visible = np.zeros(billboards.shape[:2])
+        spared = np.zeros((len(billboards), len(shown)))  # of each earlier person, by each choice
+        for sensor, watching, watched in zip(self._sensors, self._watchers(billboards), self._watching, strict=True):
+            origin, rows = view_of(sensor).origin, watching.any(axis=1)
+            spared[~rows] = np.maximum(spared[~rows], watched)
+            if not rows.any():
+                continue
+            own, others = _outlines(billboards[rows], origin), _outlines(self._billboards, origin)
+            seen = self._clear(billboards[rows], origin) * (1 - _covered(own[:, :, None], others)).prod(axis=2)
+            seen *= (1 - _covered(own[:, :, None], own[:, None])).prod(axis=2)
+            visible[rows] = np.maximum(visible[rows], seen * watching[rows])
+            spared[rows] = np.maximum(spared[rows], (1 - _covered(others, own[:, :, None])).prod(axis=1) * watched)
         start, end = np.array(bands).T
         start = np.maximum(start, self._least)
         margin = np.minimum(_MARGIN, (np.minimum(end, 1) - start) / 2)
         miss = np.maximum(start + margin - visible, visible - end + margin).clip(0).sum(axis=1)
-        left = shown * (1 - _covered(others, own[:, :, None])).prod(axis=1)
         # Strangers keep apart where they can, so that nobody labelled as alone seems to be one of a group.
         gaps_m = np.linalg.norm(billboards[:, :, None, :2] - self.people, axis=-1).min(axis=(1, 2), initial=np.inf)
         miss += np.interp(gaps_m, *_TOO_CLOSE)
-        return miss + (np.minimum(floors + _MARGIN, shown) - left).clip(0).sum(axis=1)
+        return miss + (np.minimum(floors + _MARGIN, shown) - shown * spared).clip(0).sum(axis=1)
 
-    def _clear(self, billboards: Floats) -> Floats:
+    def _watchers(self, billboards: Floats) -> Bools:
+        """(sensors, ...) which have each in view. Someone just outside every view is guessed at from all of them."""
+        seen = in_view(self._sensors, billboards[..., :2].reshape(-1, 2)).reshape(-1, *billboards.shape[:-1])
+        return seen | ~seen.any(axis=0)
+
+    def _clear(self, billboards: Floats, origin: Floats) -> Floats:
         """(C, members) the share of each that the street does not hide."""
-        toward = billboards[..., None, :3] - self._origin
+        toward = billboards[..., None, :3] - origin
         across = np.stack([-toward[..., 1], toward[..., 0]], axis=-1)
         across /= np.linalg.norm(across, axis=-1, keepdims=True) + 1e-9
         sizes = billboards[..., None, 3:] * _BODY
         offsets = (toward + np.concatenate([across * sizes[..., :1], sizes[..., 1:]], axis=-1)).reshape(-1, 3)
         distance_m = np.linalg.norm(offsets, axis=1)
-        met_m, _ = self._street.cast(self._origin, offsets / distance_m[:, None])
+        met_m, _ = self._street.cast(origin, offsets / distance_m[:, None])
         return (met_m > distance_m).reshape(*billboards.shape[:2], -1).mean(axis=2)
 
-    def _outlines(self, billboards: Floats) -> Floats:
-        """(..., 5) as the sensor sees each: range, bearing, half its angle across, and the slopes to feet and head."""
-        x, y, z = np.moveaxis(billboards[..., :3] - self._origin, -1, 0)
-        range_m = np.hypot(x, y) + 1e-6
-        slopes = z / range_m, (z + billboards[..., 4]) / range_m
-        return np.stack([range_m, np.arctan2(y, x), billboards[..., 3] / 2 / range_m, *slopes], axis=-1)
+
+def _outlines(billboards: Floats, origin: Floats) -> Floats:
+    """(..., 5) as a sensor sees each: range, bearing, half its angle across, and the slopes to feet and head."""
+    x, y, z = np.moveaxis(billboards[..., :3] - origin, -1, 0)
+    range_m = np.hypot(x, y) + 1e-6
+    slopes = z / range_m, (z + billboards[..., 4]) / range_m
+    return np.stack([range_m, np.arctan2(y, x), billboards[..., 3] / 2 / range_m, *slopes], axis=-1)
 
 
 def _covered(back: Floats, front: Floats) -> Floats:

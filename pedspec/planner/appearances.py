@@ -7,6 +7,7 @@ import numpy as np
 
 from pedspec.backend.looks import LOOKS, look_of
 from pedspec.model.arrays import Bools, Ints
+from pedspec.model.bands import BEARINGS
 from pedspec.model.identity import Identity
 from pedspec.model.plan import EMPTY_HANDED
 from pedspec.model.spec import ATTRIBUTES, Quotas
@@ -14,7 +15,7 @@ from pedspec.model.split_plan import Appearances
 from pedspec.planner.apportionment import Key, apportion, count_values
 from pedspec.planner.groups import HOLDING_HANDS, Grouping
 
-_OF_LAYOUT = ("activity", "group", "visibility", "distance")
+_OF_LAYOUT = ("activity", "group", "visibility", "distance", "bearing")
 _UNASKED = -1
 _FRAMES_AT_ONCE = 1 << 14  # which bounds the memory for sorting
 
@@ -71,13 +72,15 @@ def with_looks(appearances: Appearances, pool: Sequence[Identity], people: Ints)
 def _spare_cover(assigned: dict[str, Ints], heads: Ints) -> None:
     """Give each frame's most visible bands to those who would find no cover.
 
-    First to one person in its nearest band, who has nobody to stand behind and can then hide others. Then to those in
-    a group, who cannot each have a post in front of them. Bands stay in their frame, so no count changes.
+    First to one person in the nearest band of each bearing, who has nobody to stand behind and can then hide others.
+    Then to those in a group, who cannot each have a post in front of them. Bands stay in their frame, so no count
+    changes.
     """
     visibility = assigned["visibility"]
     frames = np.repeat(np.arange(len(heads), dtype=np.int32), heads)
     claims = assigned["group_number"].copy() if "group_number" in assigned else np.zeros_like(visibility)
     if "distance" in assigned:
-        firsts = (np.cumsum(heads) - heads)[heads > 0]
-        claims[np.lexsort((-claims, assigned["distance"], frames))[firsts]] = np.iinfo(np.int8).max
+        quarters = frames * len(BEARINGS) + assigned.get("bearing", 0)
+        order = np.lexsort((-claims, assigned["distance"], quarters))
+        claims[order[np.diff(quarters[order], prepend=-1) > 0]] = np.iinfo(np.int8).max
     visibility[np.lexsort((-claims, frames))] = visibility[np.lexsort((-visibility, frames))]

@@ -22,7 +22,7 @@ from pedspec.planner.kinds import ADULT, SHAPE, assign_kinds
 from pedspec.spec.appearances import tolerance
 from pedspec.streams import stream
 
-SHARED = ("activity", "distance")
+SHARED = ("activity", "distance", "bearing")
 ALONE, IN_GROUP, HOLDING_HANDS = range(3)
 # The search goes back at most this far. So a frame is final once this many follow it, whatever `frames` is.
 BACKTRACK_FRAMES = 32

@@ -1,4 +1,7 @@
-"""Whether enough of a person shows for a label. Layout and labelling both ask here, so they cannot disagree."""
+"""Whether enough of a person shows for a label, and in which camera they count.
+
+Layout and labelling both ask here, so they cannot disagree.
+"""
 
 from typing import Literal
 
@@ -18,6 +21,11 @@ def shortfall(view: View, silhouette: Silhouette, shown: Bools, rules: LabelRule
     if (bodily := silhouette.bodily) is not None and shown[bodily].sum() < max(1, rules.min_visibility * bodily.sum()):
         return "hidden"
     return "hidden" if shown.mean() < rules.min_visibility else None
+
+
+def view_quality(visibility: float, truncation: float, area_px: int) -> tuple[float, int]:
+    """Highest in the camera that sees someone best: the share of the whole person that shows, and then their pixels."""
+    return visibility * (1 - truncation), area_px
 
 
 def _large_enough(view: View, silhouette: Silhouette, part: Bools, rules: LabelRules) -> bool:

@@ -95,18 +95,18 @@ class Occlusion:
         """Which of a newcomer's rays nothing would hide."""
         return silhouette.clear & (silhouette.distance_m < self._nearest_m[silhouette.rays])
 
-    def add_unless(self, newcomers: Sequence[Silhouette], objects: Callable[[int], bool]) -> bool:
-        """Add them all, and take them out again if that `objects` to any of them, or to anyone whom they overlap."""
+    def add_on_trial(self, newcomers: Sequence[Silhouette]) -> tuple[list[int], Callable[[], None]]:
+        """Add them all. Returns the earlier people whom they overlap, and a function that takes them out again."""
         rays = np.concatenate([part.rays for each in newcomers for part in (each, each.wheeled) if part])
         nearest_m, owners, count = self._nearest_m[rays], self._owner[rays], len(self.silhouettes)
         for silhouette in newcomers:
             self.add(silhouette)
-        overlapped = np.unique(owners[owners > NOBODY]).tolist()
-        if not any(map(objects, [*range(count, len(self.silhouettes)), *overlapped])):
-            return True
-        self._nearest_m[rays], self._owner[rays] = nearest_m, owners
-        del self.silhouettes[count:]
-        return False
+
+        def undo() -> None:
+            self._nearest_m[rays], self._owner[rays] = nearest_m, owners
+            del self.silhouettes[count:]
+
+        return np.unique(owners[owners > NOBODY]).tolist(), undo
 
     def add(self, silhouette: Silhouette) -> None:
         index = len(self.silhouettes)

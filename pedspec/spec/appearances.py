@@ -1,4 +1,4 @@
-"""Quotas on each appearance of a person: their look, activity, group, visibility and distance. None holds unasked."""
+"""Quotas on each appearance of a person: their look, activity, group, visibility and place. None holds unasked."""
 
 import json
 import tomllib
@@ -85,7 +85,7 @@ def check_scenario(
         )
     cameras = root["rig"]["cameras"]
     if "visibility" in quotas and not (cameras or cameras.wrong):
-        refuse("visibility", "visibility is measured in the first camera", "Add a camera, or remove this quota.")
+        refuse("visibility", "visibility is measured in a camera", "Add a camera, or remove this quota.")
     company = "group" in quotas and quotas["group"]["alone"] < 1
     if company and far_m - near_m < _NARROWEST["distance"]:
         message = f"group asks for company, but {name} keeps everyone at {near_m:g} m"

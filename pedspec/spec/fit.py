@@ -4,7 +4,7 @@ import math
 
 from pedspec.model.lens import angle_at
 from pedspec.model.location import Location
-from pedspec.model.spec import Camera, Lidar, Quotas
+from pedspec.model.spec import Camera, Lidar, Quotas, Rig
 from pedspec.spec.conform import Settings
 from pedspec.spec.diagnostics import Problems
 from pedspec.spec.layers import PRESETS
@@ -13,11 +13,29 @@ SHORTEST_M = {"very_young": 0.9, "young": 1.3, "adult": 1.5, "old": 1.45}
 PERSON_WIDTH_M = 0.5
 
 
-def check_fit(scenario: Settings, quotas: Quotas, sensor: Camera | Lidar, root: Settings, problems: Problems) -> None:
-    labels = root["labels"]
+def check_fit(scenario: Settings, quotas: Quotas, rig: Rig, root: Settings, problems: Problems) -> None:
+    """One sensor that can label the scenario's people is enough. Where none can, the first one's faults are told."""
     people = scenario["pedestrians"][1]
     if people == 0 or scenario["empty"] == 1:
         return
+    faults = [Problems() for _ in rig.labelling]
+    area_m2 = sum(_check_sensor(scenario, quotas, *pair, root) for pair in zip(rig.labelling, faults, strict=True))
+    for fault in faults[0] if all(faults) else ():
+        problems.add(fault.where, fault.message, fault.hint)
+    if people > (room := max(1, int(area_m2 / PERSON_WIDTH_M**2))):
+        near_m, far_m = scenario["distance"]
+        problems.add(
+            _own(scenario, "pedestrians"),
+            f"{people} pedestrians do not fit in view from {near_m:g} to {far_m:g} m: {room} would fill the ground",
+            "Lower `pedestrians`, or widen `distance`.",
+        )
+
+
+def _check_sensor(
+    scenario: Settings, quotas: Quotas, sensor: Camera | Lidar, problems: Problems, root: Settings
+) -> float:
+    """Returns the area of the ground that it has in view."""
+    labels = root["labels"]
     near_m, far_m = scenario["distance"]
     offset_m = math.hypot(*sensor.mount.position_m[:2])
     nearest_m, farthest_m = max(near_m - offset_m, 0.1), max(far_m + offset_m, 0.1)
@@ -59,13 +77,7 @@ def check_fit(scenario: Settings, quotas: Quotas, sensor: Camera | Lidar, root: 
         hint = "Widen `distance`, or change the sensor's `position` or `rotation`. A positive `pitch` tips it down."
         problems.add(where, message, hint)
 
-    band_m2 = view_rad / 2 * ((farthest_m + PERSON_WIDTH_M / 2) ** 2 - max(nearest_m - PERSON_WIDTH_M / 2, 0) ** 2)
-    if people > (room := max(1, int(band_m2 / PERSON_WIDTH_M**2))):
-        problems.add(
-            _own(scenario, "pedestrians"),
-            f"{people} pedestrians do not fit in view from {near_m:g} to {far_m:g} m: {room} would fill the ground",
-            "Lower `pedestrians`, or widen `distance`.",
-        )
+    return view_rad / 2 * ((farthest_m + PERSON_WIDTH_M / 2) ** 2 - max(nearest_m - PERSON_WIDTH_M / 2, 0) ** 2)
 
 
 def _own(scenario: Settings, key: str) -> Location:

@@ -17,6 +17,7 @@ from pedspec.model.spec import DENSE_EXPORTS, Asset, BackendChoice, LabelRules, 
 from pedspec.spec import schema
 from pedspec.spec.assets import build_assets
 from pedspec.spec.conform import AlreadyReported, Conformer, Settings, TypedPath
+from pedspec.spec.coverage import check_bearings
 from pedspec.spec.diagnostics import Problems, SpecError
 from pedspec.spec.fit import check_fit
 from pedspec.spec.layers import Layers
@@ -182,7 +183,12 @@ def _check_scenarios(root: Settings, rig: Rig | None, renderer: Backend | None, 
             with suppress(AlreadyReported):
                 quotas = {"age": root["population"]["quotas"]["age"], **split.get("quotas", {})}
                 if rig:
-                    check_fit(scenario, quotas | scenario.get("quotas", {}), rig.primary, root, problems)
+                    check_fit(scenario, quotas | scenario.get("quotas", {}), rig, root, problems)
+            with suppress(AlreadyReported):
+                layers = (scenario.get("quotas", {}), split.get("quotas", {}), root["population"]["quotas"])
+                owner = next((layer for layer in layers if "bearing" in layer), None)
+                if rig and owner and scenario["pedestrians"][1] and scenario["empty"] < 1:
+                    check_bearings(owner["bearing"], owner.where("bearing"), rig, tuple(scenario["distance"]), problems)
 
 
 def _check_conditions(scenario: Settings, renderer: Backend, problems: Problems) -> None:

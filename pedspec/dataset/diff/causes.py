@@ -29,7 +29,7 @@ class Causes:
     ) -> None:
         self._keys, self._inputs, self._specs = keys, inputs, specs
         rigs = [spec.get("rig", {}) for spec in specs]
-        primaries = [next(iter(rig.get("cameras") or rig.get("lidars") or ()), "") for rig in rigs]
+        primaries = [name for rig in rigs for name in rig.get("cameras") or list(rig.get("lidars") or [""])[:1]]
         self._primary = f"({'|'.join(map(re.escape, primaries))})"
         self._alike = cache(self._find)
 

@@ -3,7 +3,7 @@
 
 # By dotted key; the first pattern that matches its start counts. `only` narrows it to frames that are synthetic, real,
 # or of the key's own scenario. A key under `splits.NAME` or `sources.NAME` concerns only those frames, and is matched
-# from the start or from after that name. PRIMARY is the sensor that the quotas count.
+# from the start or from after that name. PRIMARY is any sensor whose labels the quotas count.
 keys:
   - {pattern: 'name|exports|pedspec|sources\.[^.]+\.(licence|commercial)', does: []}
   - {pattern: 'assets\.[^.]+\.(licence|commercial)', does: []}
@@ -20,7 +20,6 @@ keys:
   - {pattern: 'rig\.cameras\.[^.]+\.(exposure|bloom|blur|motion_blur|noise|jpeg_quality|contrast|saturation|color_cast|veil|sharpening)', does: [picture], only: synthetic}
   - {pattern: 'rig\.lidars\.[^.]+\.(noise|dropout|divergence|ring_noise|intensity_\w+)', does: [scan, labels], only: synthetic}
   - {pattern: 'rig\.(cameras|lidars)\.PRIMARY', does: *layout, only: synthetic}
-  - {pattern: 'rig\.cameras\.[^.]+', does: [picture, labels], only: synthetic}
   - {pattern: 'rig\.lidars\.[^.]+', does: [scan, labels], only: synthetic}
   - {pattern: 'labels\.(box|box3d_size|vehicles)', does: [labels], only: synthetic}
   - {pattern: '[^.]+', does: *layout, only: synthetic}

@@ -93,7 +93,8 @@ class TaskContext:
             (scenario.street, scenario.zones, scenario.activities, scenario.grouped, scenario.distance_m),
             (self.versions["asset"], frame.people, frame.appearances),
             exposed_sensors(spec.rig),
-            (_geometry(spec.rig.primary), replace(spec.labels, box="visible", vehicles=False, box3d_size=None)),
+            [_geometry(sensor) for sensor in spec.rig.labelling],
+            replace(spec.labels, box="visible", vehicles=False, box3d_size=None),
         )
         looks = ([self.asset(person).key for person in frame.people], frame.time, frame.weather)
         cameras = {

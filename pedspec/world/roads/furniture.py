@@ -1,6 +1,7 @@
 """What stands on the pavements."""
 
 import math
+from collections.abc import Iterator
 
 from pedspec.model.street import CORNER_M, Side, Span
 from pedspec.world.roads.plots import Plot
@@ -27,6 +28,8 @@ def furnish(site: Site, side: Side, plots: list[Plot], school: bool) -> None:
             _junction_signals(site, side, iron)
     elif roads.zebra:
         _sign(site, side, "crossing", before_m)
+    if roads.rear_crossing_m and roads.zebra:
+        _sign(site, side, "crossing", roads.rear_crossing_m[side.sign > 0] + side.sign * 0.5)
     if school:
         _sign(site, side, "school", before_m + side.sign * sampler.between(2.5, 6))
         _sign(site, side, "limit_30", before_m + sampler.between(12, 24))
@@ -34,10 +37,12 @@ def furnish(site: Site, side: Side, plots: list[Plot], school: bool) -> None:
         _sign(site, side, sampler.pick(("give_way", "no_entry", "priority")), end_m - CORNER_M - 0.2)
 
     _lamps_and_trees(site, side, plots, iron)
+    reach_m = roads.reach(CLUTTER_REACH_M)
     for start_m, end_m in side.blocks_m:
-        span_m = (max(start_m, CLUTTER_REACH_M[0]), min(end_m, CLUTTER_REACH_M[1]))
+        span_m = (max(start_m, reach_m[0]), min(end_m, reach_m[1]))
         if span_m[0] < span_m[1]:
-            _strew(site, side, span_m)
+            for kind, variant, x_m, color in clutter(site, span_m):
+                _stand(site, side, kind, variant, x_m, color)
 
 
 def _junction_signals(site: Site, side: Side, iron: int) -> None:
@@ -75,7 +80,8 @@ def _lamps_and_trees(site: Site, side: Side, plots: list[Plot], iron: int) -> No
                     site.put("tree_pit", 0, position_m, 0)
 
 
-def _strew(site: Site, side: Side, span_m: Span) -> None:
+def clutter(site: Site, span_m: Span) -> Iterator[tuple[str, int, float, int]]:
+    """The kind, variant, place and colour of each piece of furniture that is strewn along a pavement."""
     sampler, props = site.sampler, table("props")
     weights = {kind: row["clutter"] for kind, row in props["furniture"].items() if "clutter" in row}
     for _ in range(round(sampler.between(*site.rules["clutter"]) * (span_m[1] - span_m[0]) / 50)):
@@ -85,7 +91,7 @@ def _strew(site: Site, side: Side, span_m: Span) -> None:
         color = sampler.color(row["palette"])
         fewest, most, step_m = row.get("row", (1, 1, 0))
         for index in range(sampler.whole(fewest, most)):
-            _stand(site, side, kind, variant, x_m + index * step_m, color)
+            yield kind, variant, x_m + index * step_m, color
 
 
 def _sign(site: Site, side: Side, face: str, x_m: float) -> None:
@@ -96,13 +102,19 @@ def _stand(site: Site, side: Side, kind: str, variant: int, x_m: float, color: i
     """Furniture has the road on its +y side, and shows its face to traffic that comes from -x."""
     row = table("props")["furniture"][kind]
     half_m = row["size"][1] / 2
-    at_back = row.get("at") == "back" or (row.get("at") == "either" and variant % 2)
-    inset_m = side.pavement_m - half_m - 0.05 if at_back else KERB_GAP_M + half_m
-    y_m = side.sign * (side.kerb_m + inset_m)
+    y_m = side.sign * (side.kerb_m + behind_kerb_m(side, kind, variant))
     if _on_straight(side, x_m) and site.claim((x_m, y_m), row["size"]):
         site.put(kind, variant, (x_m, y_m, site.roads.kerb_height_m), 0 if side.sign < 0 else math.pi, color=color)
         if kind in ("sign", "signal", "lamp"):
             site.reserve((x_m - POLE_GAP_M, x_m + POLE_GAP_M), (y_m - half_m, y_m + half_m))
+
+
+def behind_kerb_m(side: Side, kind: str, variant: int) -> float:
+    """Where the middle of a piece of furniture stands: along the kerb, or at the back of the pavement."""
+    row = table("props")["furniture"][kind]
+    half_m = row["size"][1] / 2
+    at_back = row.get("at") == "back" or (row.get("at") == "either" and variant % 2)
+    return side.pavement_m - half_m - 0.05 if at_back else KERB_GAP_M + half_m
 
 
 def _on_straight(side: Side, x_m: float) -> bool:

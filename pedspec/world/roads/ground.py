@@ -77,7 +77,9 @@ def _grid(xs_m: Floats, ys_m: Floats) -> Floats:
 
 def _carriageways(sketch: Sketch, roads: Roads, asphalt: Finish, wear: Wear) -> None:
     back_m, front_m = roads.ends_m[0] - RING_ROAD_M, roads.ends_m[1] + RING_ROAD_M
-    points = _grid(np.array([back_m, -30, -20, *np.arange(-12, 41, 4), 48, 58, (58 + front_m) / 2, front_m]), wear.ys_m)
+    rear_m = [-58, -48, *np.arange(-40, -12, 4)] if roads.all_round else [-30, -20]
+    xs_m = np.array([back_m, *rear_m, *np.arange(-12, 41, 4), 48, 58, (58 + front_m) / 2, front_m])
+    points = _grid(xs_m, wear.ys_m)
     sketch.sheet(points, asphalt, wear.at(points), np.broadcast_to(UP, points.shape))
     for side in roads.sides:
         ys_m = side.across(0, BLOCK_DEPTH_M - side.kerb_m)
@@ -90,8 +92,8 @@ def _carriageways(sketch: Sketch, roads: Roads, asphalt: Finish, wear: Wear) -> 
 
 def _repairs(sketch: Sketch, roads: Roads, asphalt: Finish, sampler: Sampler) -> None:
     """Patches over trenches, and cracks sealed with tar. Each has its own stretch of road, so none overlap."""
-    half_m, x_m, age = roads.lanes * roads.lane_m, -15.0, roads.wear
-    while x_m < 55:
+    half_m, (x_m, end_m), age = roads.lanes * roads.lane_m, roads.reach((-15.0, 55.0)), roads.wear
+    while x_m < end_m:
         length_m, y_m = sampler.between(1.5, 8), sampler.between(-half_m + 0.2, half_m - 1.8)
         if sampler.chance(0.4 * age):
             tone = sampler.pick((0.6, 0.7, 0.8, 1.2))
@@ -111,11 +113,13 @@ def _repairs(sketch: Sketch, roads: Roads, asphalt: Finish, sampler: Sampler) ->
 
 def _blemishes(sketch: Sketch, roads: Roads, asphalt: Finish, wear: Wear, sampler: Sampler) -> None:
     """Oil stains, filled potholes and places where the surface has worn pale. Each fades into the road around it."""
-    count, corners, rng = round(16 * roads.wear), 9, sampler.rng
+    start_m, end_m = roads.reach((-6, 42))
+    count, corners, rng = round((end_m - start_m) / 3 * roads.wear), 9, sampler.rng
     if not count:
         return
     half_m = roads.lanes * roads.lane_m - 1
-    centers = np.linspace(-6, 42, count) + rng.uniform(-0.3, 0.3, count) + 1j * rng.uniform(-half_m, half_m, count)
+    centers = np.linspace(start_m, end_m, count) + rng.uniform(-0.3, 0.3, count)
+    centers = centers + 1j * rng.uniform(-half_m, half_m, count)
     outline = np.exp(1j * np.linspace(0, math.tau, corners, endpoint=False)) * rng.uniform(0.6, 1, (count, corners))
     outline = outline.real * rng.uniform(0.4, 1.25, (count, 1)) + 1j * outline.imag * rng.uniform(0.2, 0.8, (count, 1))
     rims = np.stack([np.ones(count), rng.uniform(0.4, 0.95, count), np.zeros(count)], axis=1)  # soft or sharp
@@ -181,8 +185,9 @@ def _pavement_repairs(
     sketch: Sketch, roads: Roads, side: Side, block_m: Span, paving: Finish, sampler: Sampler
 ) -> None:
     """Covers over pipes and cables, and stretches that were dug up and laid again."""
-    x_m, z_m = max(block_m[0] + CORNER_M, -20) + sampler.between(0, 6), roads.kerb_height_m + PATCH_M
-    while x_m < min(block_m[1] - CORNER_M - 4, 45):
+    start_m, end_m = roads.reach((-20, 45))
+    x_m, z_m = max(block_m[0] + CORNER_M, start_m) + sampler.between(0, 6), roads.kerb_height_m + PATCH_M
+    while x_m < min(block_m[1] - CORNER_M - 4, end_m):
         near_m = sampler.between(side.verge_m + 0.3, side.pavement_m - 1.4)
         if sampler.chance(0.55):
             side_m = sampler.between(0.3, 0.7)
@@ -196,12 +201,12 @@ def _pavement_repairs(
 
 
 def _verge(sketch: Sketch, roads: Roads, side: Side, block_m: Span, grass: Finish, sampler: Sampler) -> None:
-    """Strips of grass, with paving between them and at the crossing."""
+    """Strips of grass, with paving between them and at the crossings."""
     x_m, end_m = block_m[0] + CORNER_M, block_m[1] - CORNER_M
-    before_m, after_m = (roads.crossing_m[0], roads.crossings_m[-1][1]) if roads.zebra else (end_m, end_m)
+    stretches_m = roads.between_crossings_m(0) if roads.zebra else [roads.ends_m]
     while x_m < end_m:
         stop_m = min(x_m + sampler.between(9, 30), end_m)
-        for xs_m in ((x_m, min(stop_m, before_m)), (max(x_m, after_m), stop_m)):
+        for xs_m in ((max(x_m, from_m), min(stop_m, to_m)) for from_m, to_m in stretches_m):
             if xs_m[1] - xs_m[0] > 1:
                 sketch.floor(xs_m, side.across(KERB_WIDTH_M, side.verge_m), roads.kerb_height_m + SHADOW_M, grass)
         x_m = stop_m + sampler.between(1.2, 3)

@@ -91,7 +91,7 @@ class _Occupancy:
         roads = self._street.roads
         (back_m, right_m), (front_m, left_m) = (ends.tolist() for ends in model.extent_m(HEADROOM_M))
         for _ in range(_TRIES_A_PROP):
-            side, x_m = sampler.pick(roads.sides), sampler.between(*_PROP_REACH_M)
+            side, x_m = sampler.pick(roads.sides), sampler.between(*roads.reach(_PROP_REACH_M))
             inset_m = _EDGE_GAP_M + front_m if opened.asset.at == "kerb" else side.pavement_m - _EDGE_GAP_M + back_m
             xs_m = sorted((x_m + side.sign * right_m, x_m + side.sign * left_m))
             box = np.column_stack([xs_m, side.across(inset_m - front_m, inset_m - back_m)])

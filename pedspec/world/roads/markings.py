@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from pedspec.model.street import BAY_M, BAY_ROWS_M, BAYS_ALONG, BLOCK_DEPTH_M, CORNER_M, Roads, Side, Span
+from pedspec.model.street import BAY_M, BAY_ROWS_M, BLOCK_DEPTH_M, CORNER_M, Roads, Side, Span
 from pedspec.world.sampler import Sampler
 from pedspec.world.sketch import Finish, Sketch
 from pedspec.world.textures.cells import cell, disc
@@ -17,11 +17,10 @@ YELLOW = Finish("marking", 0xC4A23C)
 
 def mark_roads(sketch: Sketch, roads: Roads, sampler: Sampler) -> None:
     white = Finish("marking", sampler.pick((0xDCDCD8, 0xCFCEC8, 0xBDBCB6)))
-    start_m, end_m = roads.ends_m
-    stretches_m = [(start_m, end_m)]
+    stretches_m = [roads.ends_m]
     _manholes(sketch, roads, sampler)
     if roads.zebra or roads.layout == "crossroads":
-        stretches_m = [(start_m, roads.crossing_m[0] - 2), (roads.crossings_m[-1][1] + 2, end_m)]
+        stretches_m = roads.between_crossings_m(2)
     if roads.zebra:
         _zebra(sketch, roads, white, sampler)
     if roads.layout == "car_park":
@@ -46,7 +45,7 @@ def _lanes(sketch: Sketch, roads: Roads, stretches_m: list[Span], white: Finish,
     for side in roads.sides:
         _kerbside(sketch, roads, side, stretches_m, white if edge and side.parking_m else edge, sampler)
         for (_, from_m), (to_m, _) in pairwise(side.blocks_m):
-            if roads.layout == "crossroads" and from_m > 0:
+            if roads.layout == "crossroads" and (from_m, to_m) == roads.junction_m:
                 _arm(sketch, roads, side, white, sampler)
             else:
                 _line(sketch, (from_m - 1, to_m + 1), side.sign * (side.kerb_m + 0.3), white, (0.6, 0.4), 0.25)
@@ -66,9 +65,10 @@ def _bays(sketch: Sketch, roads: Roads, white: Finish) -> None:
     width_m, depth_m = BAY_M
     for side in roads.sides:
         edge_m = roads.lane_m - side.kerb_m
-        for bay in range(BAYS_ALONG.start, BAYS_ALONG.stop + 1):
+        gaps_m = [*(roads.crossings_m if roads.zebra else ()), *filter(None, [side.beside_m])]
+        for bay in range(roads.bays.start, roads.bays.stop + 1):
             x_m = bay * width_m
-            if roads.zebra and roads.crossing_m[0] < x_m < roads.crossing_m[1]:
+            if any(start_m < x_m < end_m for start_m, end_m in gaps_m):
                 continue
             for near_m in BAY_ROWS_M:
                 ys_m = side.across(edge_m + near_m, edge_m + near_m + depth_m)
@@ -120,13 +120,14 @@ def _kerbside(
 ) -> None:
     """The line along the outer lane, and drains in the gutter."""
     y_m = side.sign * (roads.lanes * roads.lane_m - 0.08)
+    drains_m = roads.reach((-20, 50))
     for block_m in side.blocks_m:
         for stretch_m in stretches_m:
             start_m, end_m = max(block_m[0] + CORNER_M, stretch_m[0]), min(block_m[1] - CORNER_M, stretch_m[1])
             if paint:
                 _line(sketch, (start_m, min(end_m, 70)), y_m, paint, (2, 2) if side.parking_m else None, 0.1)
-            x_m = max(start_m, -20) + sampler.between(0, 15)
-            while x_m < min(end_m, 50):
+            x_m = max(start_m, drains_m[0]) + sampler.between(0, 15)
+            while x_m < min(end_m, drains_m[1]):
                 grate = cell("fittings", "drain")
                 sketch.floor((x_m, x_m + 0.5), side.across(-0.34, -0.02), PAINT_M, Finish("fitting"), cell=grate)
                 x_m += 22
@@ -135,8 +136,8 @@ def _kerbside(
 def _manholes(sketch: Sketch, roads: Roads, sampler: Sampler) -> None:
     outline, uvs, triangles = disc(cell("fittings", "manhole"), 12)
     normals = np.tile([0.0, 0.0, 1.0], (len(outline), 1))
-    for x_m in (sampler.between(-15, 12), sampler.between(13, 40)):
-        if not roads.crossing_m[0] - 2.5 < x_m < roads.crossings_m[-1][1] + 2.5:
+    for x_m in [sampler.between(*span_m) for span_m in ((-15, 12), (13, 40), (-40, -16))[: 2 + roads.all_round]]:
+        if any(start_m <= x_m <= end_m for start_m, end_m in roads.between_crossings_m(2.5)):
             y_m = (sampler.whole(-roads.lanes, roads.lanes - 1) + sampler.between(0.3, 0.7)) * roads.lane_m
             points = np.column_stack([0.38 * outline + (x_m, y_m), np.full(len(outline), PAINT_M)])
             sketch.faces(points, normals, uvs, triangles, Finish("fitting"))

@@ -49,12 +49,16 @@ def line_side(site: Site, side: Side, school: bool) -> list[Plot]:
     for plot in plots:
         _build(site, row, plot, side.sign * sum(plot.span_m) / 2)
 
+    # Only the far side of a side street faces the vehicle, so only that is built on, unless the street is beside it.
     for start_m, end_m in side.blocks_m:
-        # Only the far side of a side street faces the vehicle, so only that is built on.
-        if start_m * end_m > 0 and end_m - start_m > PLOT_DEPTH_M + 2 * side.pavement_m:
-            x_m, turn = (start_m + side.pavement_m, -1) if start_m > 0 else (end_m - side.pavement_m, 1)
-            for plot in _divide(site, (front_m + PLOT_DEPTH_M, back_m)):
-                _build(site, Row((x_m, 0.0), turn * math.pi / 2), plot, turn * side.sign * sum(plot.span_m) / 2)
+        room_m = end_m - start_m - 2 * side.pavement_m
+        faces = [(start_m, -1, start_m > 0), (end_m, 1, end_m < 0)]
+        for kerb_m, turn, faces_vehicle in faces:
+            if (faces_vehicle or kerb_m in (side.beside_m or ())) and room_m > PLOT_DEPTH_M:
+                room_m -= PLOT_DEPTH_M
+                row = Row((kerb_m - turn * side.pavement_m, 0.0), turn * math.pi / 2)
+                for plot in _divide(site, (front_m + PLOT_DEPTH_M, back_m)):
+                    _build(site, row, plot, turn * side.sign * sum(plot.span_m) / 2)
     return plots
 
 

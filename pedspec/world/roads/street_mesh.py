@@ -18,6 +18,7 @@ from pedspec.world.roads.ground import ground_shape
 from pedspec.world.sketch import Shape, linear
 
 TRIANGLES = 46_000  # detail is drawn in until a street has no more than this, if it can be
+TRIANGLES_ALL_ROUND = 76_000  # which gives the same detail ahead, and as much behind
 # Tried in turn: within this distance nothing changes, and beyond it detail fades this many times as fast as usual.
 FADINGS = ((15, 0.7), (15, 1.0), (14, 1.3), (13, 1.7), (12, 2.2), (10, 2.6), (8, 3.2), (4, 4.0))
 PIECE_M = 24.0  # about the length of the nearest pieces, which a renderer culls one by one
@@ -35,7 +36,8 @@ def street_meshes(street: Street) -> tuple[Mesh, ...]:
     ]
     street = replace(street, props=tuple(prop for prop in street.props if not prop.asset))
     pieces: dict[tuple[int, int], list[tuple[Prop, Shape]]] = defaultdict(list)
-    for prop, shape in zip(street.props, _shapes(street, TRIANGLES - len(ground.triangles)), strict=True):
+    budget = TRIANGLES_ALL_ROUND if street.roads.all_round else TRIANGLES
+    for prop, shape in zip(street.props, _shapes(street, budget - len(ground.triangles)), strict=True):
         pieces[_piece(prop)].append((prop, shape))
     whole = [(Prop("ground", 0, (-street.travelled_m, 0, 0), 0), ground)]
     return (*(_stamp(street, copies) for copies in (whole, *pieces.values())), *imported)
@@ -44,8 +46,8 @@ def street_meshes(street: Street) -> tuple[Mesh, ...]:
 def _shapes(street: Street, triangles: int) -> list[Shape]:
     """Each prop at the finest detail that the budget allows. It depends on the street alone, never on a sensor."""
     places_m = np.array([prop.position_m[:2] for prop in street.props]) - (0, street.vehicle_y_m)
-    # Most rigs look ahead, so detail fades sooner behind.
-    distances_m = np.hypot(*places_m.T) * np.where(places_m[:, 0] < 0, 1.8, 1)
+    # Where the rig only looks ahead, detail fades sooner behind.
+    distances_m = np.hypot(*places_m.T) * np.where((places_m[:, 0] < 0) & (not street.roads.all_round), 1.8, 1)
     for near_m, fading in FADINGS:
         seeming_m = np.minimum(distances_m, near_m) + fading * np.maximum(distances_m - near_m, 0)
         shapes = [

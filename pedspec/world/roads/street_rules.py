@@ -7,7 +7,7 @@ from numpy.random import Generator
 from pedspec.model.assets import OpenAsset
 from pedspec.model.spec import Vec3
 from pedspec.model.street import Street
-from pedspec.world.roads.alignment import lay_roads
+from pedspec.world.roads.alignment import AHEAD, Outlook, lay_roads
 from pedspec.world.roads.bays import fill_bays
 from pedspec.world.roads.clearance import clear_sensors
 from pedspec.world.roads.furniture import furnish
@@ -15,6 +15,7 @@ from pedspec.world.roads.imports import with_imports
 from pedspec.world.roads.own import place_own
 from pedspec.world.roads.plots import close_view, line_side
 from pedspec.world.roads.rig_footprint import rig_footprints
+from pedspec.world.roads.side_street import fill_side_street
 from pedspec.world.roads.site import Rules, Site
 from pedspec.world.roads.traffic import drive, park
 from pedspec.world.roads.zones import mark_road, mark_side
@@ -22,7 +23,12 @@ from pedspec.world.sampler import Sampler
 
 
 def lay_street(
-    rules: Rules, rng: Generator, sensors: Sequence[Vec3] = (), travel_m: float = 0.0, assets: Sequence[OpenAsset] = ()
+    rules: Rules,
+    rng: Generator,
+    sensors: Sequence[Vec3] = (),
+    travel_m: float = 0.0,
+    assets: Sequence[OpenAsset] = (),
+    outlook: Outlook = AHEAD,
 ) -> Street:
     """Draw a street from rules that follow `schemas/street.json` and have its defaults filled in.
 
@@ -31,7 +37,7 @@ def lay_street(
     """
     sampler = Sampler(rng)
     school_sign = sampler.pick((-1, 1)) if sampler.chance(rules["school"]) else 0
-    site = Site(rules, sampler, lay_roads(rules, sampler, school_sign))
+    site = Site(rules, sampler, lay_roads(rules, sampler, school_sign, outlook))
     rig = rig_footprints(sensors)
     site.add_to_rig(rig[1:], travel_m)
     mark_road(site)
@@ -39,6 +45,7 @@ def lay_street(
     for side in site.roads.sides:
         plots = line_side(site, side, school=side.sign == school_sign)
         furnish(site, side, plots, school=school_sign != 0)
+        fill_side_street(site, side)
         if site.roads.layout == "car_park":
             fill_bays(site, side)
         mark_side(site, side, [] if site.roads.layout == "car_park" else park(site, side))

@@ -22,13 +22,13 @@ def park(site: Site, side: Side) -> list[Span]:
         return []
     for start_m, end_m in roads.crossings_m if roads.zebra else ():
         site.reserve((start_m - 4, end_m + 2), side.across(-side.parking_m, 0))
-    spans_m = []
+    spans_m, reach_m = [], roads.reach(PARKING_REACH_M)
     for start_m, end_m in side.blocks_m:
-        x_m = max(start_m + CORNER_M, PARKING_REACH_M[0]) + sampler.between(0, 4)
+        x_m = max(start_m + CORNER_M, reach_m[0]) + sampler.between(0, 4)
         while True:
             kind, scale = model(site, "parked")
             length_m, width_m = extent_m(kind, scale)
-            if x_m + length_m > min(end_m - CORNER_M, PARKING_REACH_M[1]):
+            if x_m + length_m > min(end_m - CORNER_M, reach_m[1]):
                 break
             center_m = (x_m + length_m / 2, side.sign * (side.kerb_m - width_m / 2 - sampler.between(-0.08, 0.05)))
             forwards = (side.sign < 0) != sampler.chance(0.12)
@@ -44,9 +44,13 @@ def drive(site: Site) -> None:
     if roads.layout == "crossroads":
         _cross(site)
     site.reserve((roads.crossing_m[0] - 2.5, roads.crossings_m[-1][1] + 2.5), (-road_m, road_m))
-    site.reserve((-7, max(CLEAR_AHEAD_M, roads.crossing_m[1])), (site.vehicle_y_m - 0.5, site.vehicle_y_m + 0.5))
+    if roads.rear_crossing_m:
+        site.reserve((roads.rear_crossing_m[0] - 2.5, roads.rear_crossing_m[1] + 2.5), (-road_m, road_m))
+    own_lane_m = (site.vehicle_y_m - 0.5, site.vehicle_y_m + 0.5)
+    site.reserve(roads.reach((-7, max(CLEAR_AHEAD_M, roads.crossing_m[1]))), own_lane_m)
     mouths = [(side, (a[1] + b[0]) / 2) for side in roads.sides for a, b in pairwise(side.blocks_m)]
-    left = sampler.whole(*site.rules["traffic"])
+    left = sampler.whole(*site.rules["traffic"]) * (1 + roads.all_round)  # as many behind as ahead
+    reach_m = (12, min(75, roads.ends_m[1] - 8))
     for _ in range(4 * left):
         kind, scale = model(site, "moving")
         if mouths and sampler.chance(0.2):
@@ -56,7 +60,7 @@ def drive(site: Site) -> None:
         else:
             sign = 1 if sampler.chance(0.6) else -1
             y_m = sign * (sampler.whole(0, roads.lanes - 1) + 0.5) * roads.lane_m + sampler.between(-0.1, 0.1)
-            x_m = sampler.between(-38, 8) if sampler.chance(0.2) else sampler.between(12, min(75, roads.ends_m[1] - 8))
+            x_m = sampler.between(*((-38, 8) if not roads.all_round and sampler.chance(0.2) else roads.reach(reach_m)))
             center_m, quarters = (x_m, y_m), 0 if sign < 0 else 2
         left -= stand(site, kind, scale, center_m, quarters, True)
         if not left:

@@ -37,6 +37,8 @@ def mark_side(site: Site, side: Side, parked_m: list[Span]) -> None:
         site.zone("pavement", xs_m, side.across(side.verge_m + EDGE_M, side.pavement_m), height_m, ALONG)
         site.zone("kerb", xs_m, side.across(EDGE_M, EDGE_M + KERB_STRIP_M), height_m, (to_road,))
     for (_, start_m), (end_m, _) in pairwise(side.blocks_m):
+        if (start_m, end_m) == side.beside_m:
+            continue
         ys_m = side.across(max(side.pavement_m, CORNER_M), SIDE_STREET_M)
         site.zone("pavement", (start_m - side.pavement_m, start_m - EDGE_M), ys_m, height_m, ACROSS)
         site.zone("pavement", (end_m + EDGE_M, end_m + side.pavement_m), ys_m, height_m, ACROSS)
