@@ -37,6 +37,7 @@ class Geometry:
         self._indices = context.buffer(reserve=16, dynamic=True)
         self._arrays: dict[int, moderngl.VertexArray] = {}
         self._bounds: list[int] = []  # where each piece's runs of indices start
+        self._world: World | None = None
         self.people = 0
         self.textures: list[Texture | None] = []  # each mesh's own
         self.mesh_boxes: Floats = np.zeros((0, 2, 3))  # each mesh's lowest and highest corner
@@ -45,6 +46,13 @@ class Geometry:
         self.flat: Bools = np.zeros(0, bool)  # whether that mesh is ground
 
     def load(self, world: World) -> None:
+        """A frame's cameras come one after another with the same world, which is then sent only once."""
+        if world is not self._world:
+            self._world = None  # in case filling fails half-way
+            self._upload(world)
+            self._world = world
+
+    def _upload(self, world: World) -> None:
         meshes = [person.mesh for person in world.pedestrians] + [mesh for mesh in world.street if len(mesh.triangles)]
         self.people = len(world.pedestrians)
         self.textures = [mesh.texture for mesh in meshes]

@@ -19,7 +19,7 @@ _BODY_HEIGHTS_M = (0.4, 1.0, 1.6)
 def check_bearings(shares: Shares, where: Location, rig: Rig, distance_m: Band, problems: Problems) -> None:
     if not rig.cameras:
         return  # a LiDAR spins
-    covered = _covered_deg(rig.cameras, distance_m)
+    covered = covered_deg(rig.cameras, distance_m)
     for bearing, share in shares.items():
         middle = BEARINGS[bearing]
         inside = sum(abs(math.remainder(angle - middle, 360)) < 45 for angle in covered)
@@ -35,7 +35,7 @@ def check_bearings(shares: Shares, where: Location, rig: Rig, distance_m: Band, 
 
 
 @lru_cache(maxsize=16)
-def _covered_deg(cameras: tuple[Camera, ...], distance_m: Band) -> frozenset[int]:
+def covered_deg(cameras: tuple[Camera, ...], distance_m: Band) -> frozenset[int]:
     """The whole degrees, from -179 to 180, at which a camera would see someone in that range."""
     near_m, far_m = distance_m
     places = list(product(cameras, (far_m, (near_m + far_m) / 2, near_m), _BODY_HEIGHTS_M))

@@ -6,13 +6,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pedspec.backend.codecs import encode_image
 from pedspec.backend.protocols import Reject
 from pedspec.dataset.lock import Provenance
 from pedspec.dataset.report.histogram import Histogram
 from pedspec.dataset.report.overlay import palette
-from pedspec.dataset.report.sheet import contact_sheet, tiles
+from pedspec.dataset.report.sheet import contact_sheet, tile_of
 from pedspec.dataset.report.survey import SAMPLES, Survey
 from pedspec.model.dataset import BackendRecord, InputRecord
+from pedspec.model.frame import Blob
 from pedspec.model.spec import Rig
 from tests import known_frames as known
 
@@ -83,7 +85,7 @@ def test_bars_hold_what_their_edges_say(centimetres):
 
 def test_a_box_is_drawn_just_outside_the_person():
     frame = known.frame(0, ages=["adult"])
-    (tile,) = tiles(frame, 640, points=False)
+    tile = tile_of(frame, 640, points=False)
     rows, columns = np.nonzero((tile.picture == palette()["age"]["adult"]).all(axis=2))
     drawn = [columns.min() + 1, rows.min() + 1, columns.max(), rows.max()]
     assert drawn == [2 * edge for edge in frame.labels.people[0].sightings["front"].box]
@@ -91,9 +93,9 @@ def test_a_box_is_drawn_just_outside_the_person():
 
 def test_points_are_drawn_on_the_person_from_a_turned_lidar():
     frame = known.frame(0, rig=Rig((known.camera(),), (known.lidar(yaw_deg=90, pitch_deg=20),)), ages=["adult"])
-    (tile,) = tiles(frame, 432)  # the picture at its own size, and the view from above
+    tile = tile_of(frame, 432)  # the picture at its own size, and the view from above
     left, top, right, bottom = map(int, frame.labels.people[0].sightings["front"].box)
-    (bare,) = tiles(frame, 320, points=False)
+    bare = tile_of(frame, 320, points=False)
     rows, columns = np.nonzero((tile.picture[:, :320] != bare.picture).any(axis=2))
     assert len(rows) > known.POINTS * 0.8
     assert left <= columns.min() <= columns.max() < right
@@ -101,7 +103,7 @@ def test_points_are_drawn_on_the_person_from_a_turned_lidar():
 
 
 def test_from_above_forward_is_up_and_left_is_left():
-    (tile,) = tiles(known.frame(0, rig=Rig((), (known.lidar(),)), ages=["adult", "young", "young", "old"]), 600)
+    tile = tile_of(known.frame(0, rig=Rig((), (known.lidar(),)), ages=["adult", "young", "young", "old"]), 600)
     right, left = (
         np.argwhere(np.abs(tile.picture - np.array(palette()["age"][age])).sum(axis=2) < 120).mean(axis=0)
         for age in ("adult", "old")
@@ -110,7 +112,21 @@ def test_from_above_forward_is_up_and_left_is_left():
     assert max(left[0], right[0]) < 200
 
 
-def test_a_sheet_has_a_tile_for_each_camera_in_rows():
+def test_a_frames_cameras_are_shown_together_as_they_lie_around_the_vehicle():
+    yaws = {"front": 0, "back": 180, "back_right": -110, "front_left": 55, "back_left": 110, "front_right": -55}
+    frame = known.frame(0, rig=Rig(tuple(known.camera(name, yaw_deg=yaw) for name, yaw in yaws.items()), ()), ages=[])
+    greys = dict(zip(yaws, range(40, 250, 40), strict=True))
+    width, height = frame.rig.primary.size_px
+    plain = {name: encode_image(np.full((height, width, 3), grey, np.uint8), ".png") for name, grey in greys.items()}
+    frame = replace(frame, images={name: Blob(name, ".png", lambda data=data: data) for name, data in plain.items()})
+    picture = tile_of(frame, 600).picture
+    cameras = picture[:, : -len(picture)]  # the view from above is a square at the right
+    found = cameras[len(cameras) // 4 :: len(cameras) // 2, cameras.shape[1] // 6 :: cameras.shape[1] // 3, 0]
+    rows = [["front_left", "front", "front_right"], ["back_left", "back", "back_right"]]
+    assert found.tolist() == [[greys[name] for name in row] for row in rows]
+
+
+def test_a_frame_with_several_cameras_takes_two_columns_of_a_sheet():
     rig = Rig((known.camera(), known.camera("left", yaw_deg=15)), ())
     two, three = (contact_sheet(known.frames(count, 0, rig=rig), columns=4, tile_width_px=200) for count in (2, 3))
     assert two.shape[1] == three.shape[1] > 800

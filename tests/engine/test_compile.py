@@ -107,10 +107,11 @@ def test_every_camera_labels_whom_it_sees(small, warm_cache, tmp_path):
         "rig.cameras.rear={size: [64, 64], fov: 60, position: [0, 0, 1.65], rotation: {yaw: 180}}",
     ]
     result = pedspec.compile(small.spec, tmp_path / "out", overrides=cameras, jobs=1)
-    assert ran(result) == {"camera": 14, "labels": 7, "export": 7}
-    for frame in pedspec.open_dataset(tmp_path / "out").frames():
-        for person in frame.labels.people:
-            assert person.sightings == dict.fromkeys(("front", "twin"), person.sightings["front"])
+    assert ran(result) == {"scene": 7, "camera": 21, "lidar": 7, "labels": 7, "export": 7}
+    people = [person for frame in pedspec.open_dataset(tmp_path / "out").frames() for person in frame.labels.people]
+    assert {person.primary_camera for person in people} == {"front", "rear"}
+    for person in people:
+        assert person.sightings.get("front") == person.sightings.get("twin")
 
 
 def test_lidar_alone_labels_everyone_whatever_the_dropout(small, warm_cache, tmp_path):

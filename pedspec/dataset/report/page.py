@@ -13,8 +13,8 @@ from pedspec.dataset.lock import Provenance
 from pedspec.dataset.quotas import QuotaCount
 from pedspec.dataset.report.overlay import label_colours
 from pedspec.dataset.report.pictures import page_jpeg
-from pedspec.dataset.report.sheet import TILE_WIDTH_PX, tiles
-from pedspec.dataset.report.survey import SAMPLES, Survey
+from pedspec.dataset.report.sheet import TILE_WIDTH_PX, tile_of
+from pedspec.dataset.report.survey import Survey
 from pedspec.dataset.report.templating import template
 from pedspec.model.spec import ATTRIBUTES, SYNTHETIC, Spec
 from pedspec.spec.appearances import appearance_values
@@ -34,8 +34,8 @@ class Rejects:
 
 def render_report(spec: Spec, provenance: Provenance, survey: Survey, read: Callable[[str], bytes]) -> str:
     """`read` gives the bytes at a path in the dataset."""
-    drawn = (tile for frame in survey.samples(read) for tile in tiles(frame, TILE_WIDTH_PX))
-    pictures = [(tile, page_jpeg(tile.picture)) for tile in itertools.islice(drawn, SAMPLES)]
+    drawn = (tile_of(frame, TILE_WIDTH_PX) for frame in survey.samples(read))
+    pictures = [(tile, page_jpeg(tile.picture)) for tile in drawn]
     counts = list(survey.quotas.counts())
     return template("report.html").render(
         spec=spec,
