@@ -12,8 +12,9 @@ import os
 import time
 from collections import Counter
 
-from benchmarks.measure import scratch
 from pedspec.engine.keys.recipe import recipe_for
+
+from benchmarks.measure import scratch
 from pedspec.engine.tasks.frames import cache_frame
 from pedspec.engine.tasks.people import make_figures, prepare_bodies
 from pedspec.planner.plan import make_plan

@@ -58,7 +58,9 @@ def _pictures(frame: Frame, returns: Floats, width_px: int, beside: float) -> Im
     whole = np.full((height_px, row_width_px + beside_px, 3), palette()["paper"], np.uint8)
     for strip, row in zip(np.split(whole, len(rows)), rows, strict=True):
         shares = np.cumsum([0, *(camera.size_px[0] / camera.size_px[1] / aspect for camera in row)])
-        for camera, (left, right) in zip(row, pairwise(np.rint(shares * row_width_px).astype(int).tolist()), strict=True):
+        for camera, (left, right) in zip(
+            row, pairwise(np.rint(shares * row_width_px).astype(int).tolist()), strict=True
+        ):
             strip[:, left:right] = camera_view(frame, camera, returns, (right - left, row_px))
             if len(frame.rig.cameras) > 1:
                 _name(strip[:, left:right], camera.name)

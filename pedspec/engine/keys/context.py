@@ -108,7 +108,8 @@ class TaskContext:
         views = {camera.name: _geometry(camera) for camera in spec.rig.cameras}
         scans = {name: scan.key for name, scan in lidars.items()}
         dense = {camera.name: address("dense", scene.key, views[camera.name]) for camera in spec.dense_cameras}
-        return FrameAddresses(scene, cameras, lidars, address("labels", scene.key, [*views.items()], scans, spec.labels), dense)
+        labels = address("labels", scene.key, [*views.items()], scans, spec.labels)  # the earlier camera wins a tie
+        return FrameAddresses(scene, cameras, lidars, labels, dense)
 
     def shards_note(self, stage: str) -> Address:
         """Where this spec's shards leave the name of their device. What only the export reads is no part of it."""

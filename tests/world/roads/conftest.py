@@ -1,12 +1,15 @@
 import pytest
 
 from pedspec.streams import stream
+from pedspec.world.roads.alignment import AHEAD, Outlook
 from pedspec.world.roads.street_mesh import street_meshes
 from pedspec.world.roads.street_rules import lay_street
 from tests.world.roads.survey import PRESETS, Survey, preset_rules
 
 
-@pytest.fixture(scope="session", params=PRESETS)
+@pytest.fixture(scope="session", params=[*PRESETS, "intersection all round", "car_park all round"])
 def survey(request):
-    street = lay_street(preset_rules(request.param), stream("survey", request.param))
+    preset, _, all_round = request.param.partition(" ")
+    outlook = Outlook(True, (-1, 1)) if all_round else AHEAD
+    street = lay_street(preset_rules(preset), stream("survey", preset), outlook=outlook)
     return Survey(street, street_meshes(street))

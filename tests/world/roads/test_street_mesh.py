@@ -68,13 +68,14 @@ def test_meshes_are_well_formed(survey):
 
 
 def test_street_keeps_to_its_budget(survey):
-    assert 15_000 < sum(len(mesh.triangles) for mesh in survey.meshes) <= 46_000
+    budget = 76_000 if survey.street.roads.all_round else 46_000
+    assert 15_000 < sum(len(mesh.triangles) for mesh in survey.meshes) <= budget
     assert 12 < len(survey.meshes) < 60
 
 
 def test_stored_street_gives_the_same_triangles_whatever_was_built_before(survey):
     stored = msgspec.msgpack.encode(survey.street)
-    assert len(stored) < 40_000
+    assert len(stored) < (60_000 if survey.street.roads.all_round else 40_000)
     prototype.cache_clear()
     for again, mesh in zip(street_meshes(msgspec.msgpack.decode(stored, type=Street)), survey.meshes, strict=True):
         np.testing.assert_equal(vars(again), vars(mesh))

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from pedspec.model.spec import ZONES
 from pedspec.streams import stream
+from pedspec.world.roads.alignment import AHEAD, Outlook
 from pedspec.world.roads.street_mesh import street_meshes
 from pedspec.world.roads.street_rules import lay_street
 from pedspec.world.tables import table
@@ -41,12 +42,12 @@ def allowed(schema):
 
 
 @settings(max_examples=20, phases=[Phase.generate], derandomize=True, deadline=None)
-@given(allowed(SCHEMA), st.integers(0, 999))
-def test_any_rules_that_pass_the_schema_give_a_sound_street(rules, seed):
+@given(allowed(SCHEMA), st.integers(0, 999), st.sampled_from([AHEAD, Outlook(True), Outlook(True, (-1, 1))]))
+def test_any_rules_that_pass_the_schema_give_a_sound_street(rules, seed, outlook):
     for rule in rules["props"]:
         if rule["prop"] != "sign":  # `validate` refuses its face
             del rule["face"]
-    street = lay_street(rules, stream(seed))
+    street = lay_street(rules, stream(seed), outlook=outlook)
     survey = Survey(street, street_meshes(street))
     assert {zone.name for zone in street.zones} >= set(ZONES) - {"between_cars"}
     assert all(min(area.size_m) > 0 for area in (*street.obstacles, *(zone.area for zone in street.zones)))
