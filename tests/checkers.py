@@ -91,11 +91,11 @@ def kitti_pedestrians(training):
 def primary_annotations(root, split):
     """(image, annotation) pairs that count each pedestrian once."""
     coco = json.loads(Path(root, "coco", f"{split}.json").read_text(encoding="utf-8"))
-    images = {image["id"]: image for image in coco["images"] if image["primary"] and image["source"] == "synthetic"}
+    images = {image["id"]: image for image in coco["images"] if image["source"] == "synthetic"}
     return [
         (images[one["image_id"]], one)
         for one in coco["annotations"]
-        if one["image_id"] in images and not one["iscrowd"]
+        if one["image_id"] in images and one["attributes"].get("primary")
     ]
 
 

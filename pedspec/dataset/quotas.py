@@ -9,7 +9,7 @@ from pedspec.model.bands import band_of
 from pedspec.model.dataset import QuotaGroup
 from pedspec.model.frame import Frame
 from pedspec.model.identity import Identity
-from pedspec.model.labels import Label
+from pedspec.model.labels import Label, Sighting
 from pedspec.model.spec import ATTRIBUTES, SYNTHETIC, Quotas, Spec
 from pedspec.spec.appearances import tolerance
 
@@ -50,17 +50,19 @@ def attribute_values(identity: Identity) -> dict[str, str]:
 
 
 def appearance_of(person: Label) -> dict[str, str]:
-    """Their look, activity and group, as far as the label knows them."""
-    values = {**(person.look or {}), "activity": person.activity, "group": person.group}
+    """Their look, activity, group and bearing, as far as the label knows them."""
+    values = {**(person.look or {}), "activity": person.activity, "group": person.group, "bearing": person.bearing}
     return {attribute: value for attribute, value in values.items() if value}
 
 
 def counted_people(frame: Frame) -> list[Label]:
-    """Those whom the primary sensor labels. Each counts once, however many sensors see them."""
-    if not frame.rig.cameras:
-        return list(frame.labels.people)
-    camera = frame.rig.primary.name
-    return [person for person in frame.labels.people if (seen := person.sightings.get(camera)) and not seen.ignore]
+    """Those whom the rig labels. Each counts once, however many sensors see them."""
+    return [person for person in frame.labels.people if not frame.rig.cameras or counted_sighting(frame, person)]
+
+
+def counted_sighting(frame: Frame, person: Label) -> Sighting | None:
+    camera = person.counted_in(frame.rig.cameras)
+    return person.sightings[camera] if camera else None
 
 
 class QuotaTally:
@@ -79,7 +81,7 @@ class QuotaTally:
             if not person.identity:
                 continue
             values = attribute_values(person.identity) | appearance_of(person)
-            seen = person.sightings.get(frame.rig.primary.name)
+            seen = counted_sighting(frame, person)
             measures = {"distance": person.distance_m, "visibility": seen.visibility if seen else None}
             for name, measure in measures.items():
                 if name in shares and measure is not None:

@@ -6,12 +6,13 @@ that OpenCV projects to (u, v) is at (u + 0.5, v + 0.5). Keypoints use the same 
 A synthetic label knows everything about its object. In a real one, None stands for what the source does not say.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from pedspec.model.bands import bearing_of
 from pedspec.model.classes import CLASSES, PEDESTRIAN, REGION_KINDS, RIDER_CLASSES, VEHICLE_CLASSES
 from pedspec.model.identity import Identity
-from pedspec.model.spec import Vec3
+from pedspec.model.spec import Camera, Vec3
 
 Box2D = tuple[float, float, float, float]
 # A semantic image's value is its class's place here, so new ones go at the end.
@@ -74,6 +75,7 @@ class Label:
     track: int | None = None  # in a clip: the same in each of its frames, and in no other clip
     velocity_m_s: Vec3 | None = None  # in a clip: over the ground, along the vehicle's axes
     instance: int | None = None  # that its points have, where points are labelled
+    primary_camera: str | None = None  # the one that sees it best; see `counted_in`
     # Of a person:
     keypoints3d: tuple[Vec3, ...] | None = None  # COCO's 17, in the vehicle's frame, whether they show or not
     identity: Identity | None = None
@@ -87,6 +89,16 @@ class Label:
     # Of a vehicle:
     number: int | None = None  # the same in every sensor and in each frame of a clip, and no other vehicle's there
     moving: bool | None = None  # in traffic, not parked
+
+    @property
+    def bearing(self) -> str | None:
+        """The quarter around the rig's origin that holds the centre of its 3D box."""
+        return bearing_of(*self.box3d.center_m[:2]) if self.box3d else None
+
+    def counted_in(self, cameras: Sequence[Camera]) -> str | None:
+        """The one camera in which it counts: its primary one, or where that is not known, the first that labels it."""
+        labelling = [one.name for one in cameras if (seen := self.sightings.get(one.name)) and not seen.ignore]
+        return self.primary_camera if self.primary_camera in labelling else next(iter(labelling), None)
 
 
 @dataclass(frozen=True, slots=True)

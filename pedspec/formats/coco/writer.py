@@ -102,7 +102,7 @@ def _sightings(frame: Frame, camera: Camera) -> Iterator[Sighting]:
 def _annotations(frame: Frame, camera: Camera) -> Iterator[dict[str, Any]]:
     for person in frame.labels.people:
         if seen := person.sightings.get(camera.name):
-            yield _annotation(seen, camera, _attributes(person, seen))
+            yield _annotation(seen, camera, _attributes(person, seen) | _place(person, frame, camera))
     for region in frame.labels.ignored:
         if region.box and region.camera == camera.name:
             attributes: dict[str, Any] = {"class": region.name, "box3d": _box3d(region.box3d)}
@@ -116,6 +116,7 @@ def _annotations(frame: Frame, camera: Camera) -> Iterator[dict[str, Any]]:
                 "track": vehicle.track,
                 "velocity_m_s": vehicle.velocity_m_s,
                 "distance_m": vehicle.distance_m,
+                **_place(vehicle, frame, camera),
                 "visibility": seen.visibility,
                 "truncation": seen.truncation,
                 "lidar_points": sum(vehicle.lidar_points.values()),
@@ -177,6 +178,10 @@ def _attributes(person: Label, seen: Sighting) -> dict[str, Any]:
         "lidar_points": sum(person.lidar_points.values()) if identity or person.lidar_points else None,
         **_boxes(seen, person.box3d),
     }
+
+
+def _place(label: Label, frame: Frame, camera: Camera) -> dict[str, Any]:
+    return {"bearing": label.bearing, "primary": label.counted_in(frame.rig.cameras) == camera.name}
 
 
 def _boxes(seen: Sighting, box3d: Box3D | None) -> dict[str, Any]:

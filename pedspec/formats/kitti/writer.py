@@ -163,6 +163,11 @@ def _rows(frame: Frame, camera: Camera, rect_from_vehicle: Floats) -> Iterator[s
             yield _row("DontCare" if seen.ignore else "Pedestrian", seen, pixel_box, person.box3d, rect_from_vehicle)
         elif person.box3d and not frame.rig.cameras:
             yield _row("Pedestrian", outline(person.box3d, camera), pixel_box, person.box3d, rect_from_vehicle)
+        elif person.box3d and not own and any(person.lidar_points.values()):
+            # The camera sees nothing of them, but their points are in the part of the scan that toolkits keep.
+            left, top, right, bottom = (hidden := outline(person.box3d, camera)).box
+            if left < right and top < bottom:
+                yield _row("DontCare", hidden, pixel_box, None, rect_from_vehicle)
     for vehicle in frame.labels.vehicles or ():
         if seen := vehicle.sightings.get(name) if frame.rig.cameras else outline(vehicle.box3d, camera):
             # As DontCare it would excuse false pedestrians too. KITTI's scores leave out a level of 3.

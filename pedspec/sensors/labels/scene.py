@@ -11,6 +11,7 @@ from pedspec.sensors.labels.likenesses import likeness_regions
 from pedspec.sensors.labels.people import box_around, returns_from, sightings
 from pedspec.sensors.labels.vehicles import vehicle_labels
 from pedspec.sensors.lidar.scan import Scan
+from pedspec.sensors.thresholds import view_quality
 from pedspec.sensors.tracing import Tracer
 
 _TRACKS_A_CLIP = 10_000  # more than a street has people and props
@@ -24,7 +25,7 @@ def label_scene(scene: Scene, rig: Rig, scans: Mapping[str, Scan], tracer: Trace
     if rules.vehicles:
         vehicles = vehicle_labels(scene.layout.street, tracer, scene.world.pedestrians, rig, scans, rules)
         labels = replace(labels, objects=(*labels.objects, *vehicles), classes=CLASSES)
-    labels = _tracked(labels, scene)
+    labels = _tracked(replace(labels, objects=tuple(_with_primary_camera(one, rig) for one in labels.objects)), scene)
     moved = (plan.clip and plan.clip.step) or (plan.change and plan.change.attribute == "age")
     return _without_faint(labels, rig.primary.name, rules.min_points) if moved and not rig.cameras else labels
 
@@ -54,6 +55,15 @@ def _people(scene: Scene, rig: Rig, scans: Mapping[str, Scan], tracer: Tracer) -
             )
         )
     return tuple(labels)
+
+
+def _with_primary_camera(label: Label, rig: Rig) -> Label:
+    qualities = {
+        camera.name: view_quality(seen.visibility or 0, seen.truncation or 0, seen.area_px or 0)
+        for camera in rig.cameras
+        if (seen := label.sightings.get(camera.name)) and not seen.ignore
+    }
+    return replace(label, primary_camera=max(qualities, key=qualities.__getitem__, default=None))
 
 
 def _tracked(labels: FrameLabels, scene: Scene) -> FrameLabels:

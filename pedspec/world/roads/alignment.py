@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from pedspec.model.street import BAY_M, BAY_ROWS_M, CORNER_M, Roads, Side, Span
+from pedspec.world.props.sizes import PLOT_DEPTH_M
 from pedspec.world.roads.site import Rules
 from pedspec.world.sampler import Sampler
 
@@ -108,6 +109,7 @@ def _all_round(roads: Roads, rules: Rules, sampler: Sampler, open_sides: Collect
         streets_m = [beside_m, *streets_m] if is_open else streets_m
         if sampler.chance(chance):
             x_m = first_m - (0 if sampler.chance(0.45) else sampler.between(3, 30))
+            x_m = min(x_m, beside_m[0] - block_m - PLOT_DEPTH_M) if is_open else x_m  # room for a row of buildings
             streets_m = [(x_m - SIDE_STREET_M, x_m), *streets_m]
         blocks_m = _blocks((back_m, roads.ends_m[1]), streets_m)
         sides.append(replace(side, blocks_m=blocks_m, beside_m=beside_m if is_open else None))

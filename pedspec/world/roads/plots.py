@@ -63,7 +63,7 @@ def line_side(site: Site, side: Side, school: bool) -> list[Plot]:
 
 
 def close_view(site: Site) -> None:
-    """Face each end of the main road with plots, and ring everything with woods."""
+    """Face each end of the main road and of a street beside the rig with plots, and ring everything with woods."""
     margin_m = RING_ROAD_M + OUTER_PAVEMENT_M
     back_m, front_m = site.roads.ends_m[0] - margin_m, site.roads.ends_m[1] + margin_m
     for x_m, yaw_rad in ((front_m, -math.pi / 2), (back_m, math.pi / 2)):
@@ -71,15 +71,20 @@ def close_view(site: Site) -> None:
             _build(site, Row((x_m, 0.0), yaw_rad), plot, sum(plot.span_m) / 2)
 
     half_m, depth_m = BLOCK_DEPTH_M + margin_m, PLOT_DEPTH_M + 6
-    corners = [(back_m - depth_m, half_m + 6), (front_m + depth_m, half_m + 6)]
-    corners += [(x_m, -y_m) for x_m, y_m in reversed(corners)]
+    corners = []
+    for side in reversed(site.roads.sides):
+        for plot in _divide(site, (-30.0, 30.0)) if side.beside_m else ():
+            _build(site, Row((0.0, side.sign * half_m), math.pi * (side.sign < 0)), plot, sum(plot.span_m) / 2)
+        y_m = side.sign * (half_m + (depth_m if side.beside_m else 6))
+        corners += [(back_m - depth_m, y_m), (front_m + depth_m, y_m)][:: side.sign]
     for start, end in pairwise([*corners, corners[0]]):
         _woods(site, start, end)
     xs_m, ys_m = (back_m - 50, front_m + 50), (-half_m, half_m)
     site.block((xs_m[0], back_m), ys_m)
     site.block((front_m, xs_m[1]), ys_m)
-    site.block(xs_m, (half_m, half_m + 25))
-    site.block(xs_m, (-half_m - 25, -half_m))
+    right_m, left_m = (half_m + (50 if side.beside_m else 25) for side in site.roads.sides)
+    site.block(xs_m, (half_m, left_m))
+    site.block(xs_m, (-right_m, -half_m))
 
 
 def _woods(site: Site, start_m: Vec2, end_m: Vec2) -> None:
