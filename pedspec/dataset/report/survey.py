@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from pedspec.dataset.quotas import QuotaTally, appearance_of, attribute_values, counted_people, counted_sighting
+from pedspec.dataset.quotas import QuotaTally, appearance_of, attribute_values, counted_people
 from pedspec.dataset.report.histogram import Histogram
 from pedspec.formats import native
 from pedspec.model.dataset import QuotaGroup
@@ -67,7 +67,7 @@ class Survey:
                 self.height.add(person.height_m)
             if person.lidar_points:
                 self.points.add(sum(person.lidar_points.values()))
-            if seen := counted_sighting(frame, person):
+            if seen := person.sightings.get(frame.rig.primary.name):
                 self.box_height.add(seen.box[3] - seen.box[1])
                 if seen.visibility is not None:
                     self.visibility.add(seen.visibility * 100)
