@@ -8,7 +8,7 @@ from pedspec.model.arrays import Floats
 from pedspec.model.figure import BONE, SIDES, Figure
 from pedspec.model.geometry import unit
 from pedspec.model.pose import Pose
-from pedspec.people.bearing import phone_use
+from pedspec.people.posture import phone_use
 
 _PALM_M = 0.07  # from the wrist
 

@@ -10,11 +10,11 @@ from pedspec.model.figure import BONE, SIDES, Figure
 from pedspec.model.pose import Pose
 from pedspec.people import gear_shapes as shapes
 from pedspec.people.arms import axes, free_side, palm, phone_side
-from pedspec.people.bearing import phone_use
 from pedspec.people.bicycle_shapes import bicycle
 from pedspec.people.gait import GAITS, OFF_FEET
 from pedspec.people.helmets import helmet
 from pedspec.people.motorcycle_shapes import motorcycle
+from pedspec.people.posture import phone_use
 from pedspec.people.rides import RIDES, ride_of
 from pedspec.people.seats import on_bench
 from pedspec.world.sketch import Shape

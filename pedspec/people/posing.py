@@ -12,10 +12,10 @@ from pedspec.model.materials import REFLECTANCE
 from pedspec.model.mesh import Mesh
 from pedspec.model.pose import Pose
 from pedspec.people.arms import hand_targets, reach_for
-from pedspec.people.bearing import as_borne
 from pedspec.people.gear import TUBE_SIDES, place_aids, place_held
 from pedspec.people.gear_shapes import DECK_M, FOOTREST_M
 from pedspec.people.lying import lying_rotations
+from pedspec.people.posture import with_posture
 from pedspec.people.recorded import recorded_rotations
 from pedspec.people.seats import bank_rad, on_bench, seat_of, seated_rotations
 from pedspec.people.stance import bone_rotations, rides, turns
@@ -39,7 +39,7 @@ class Body:
 def pose_figure(figure: Figure, pose: Pose, distance_m: float) -> Body:
     """The figure in this pose, at the level of detail for someone `distance_m` away."""
     level = figure.level_at(distance_m)
-    pose, sides = as_borne(figure, pose), TUBE_SIDES[level_number(distance_m)]
+    pose, sides = with_posture(figure, pose), TUBE_SIDES[level_number(distance_m)]
     rotations, joints = (each.copy() for each in _bones(figure, pose))
     aids = place_aids(figure, pose, joints, sides)
     grips = {side: grip for aid in aids for side, grip in aid.grips.items()}

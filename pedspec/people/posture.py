@@ -27,7 +27,7 @@ def phone_use(figure: Figure, pose: Pose) -> str | None:
     return "carried" if pose.activity == "running" else "heard" if pose.habit < _CALL_SHARE else "read"
 
 
-def as_borne(figure: Figure, pose: Pose) -> Pose:
+def with_posture(figure: Figure, pose: Pose) -> Pose:
     """The pose that this figure takes when it is asked for `pose`."""
 
     def aged(row: str) -> float:
