@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import product
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -16,10 +17,12 @@ from pedspec.dataset.manifest import MANIFEST, entry_at, entry_offsets, read_man
 from pedspec.dataset.tree import PARTIAL, Tree
 from pedspec.errors import InputError, PedspecError
 from pedspec.formats import native
-from pedspec.model.arrays import Array
 from pedspec.model.dataset import Dataset, Entry, Lock
 from pedspec.model.frame import Blob, Frame
 from pedspec.model.spec import DENSE_EXPORTS
+
+if TYPE_CHECKING:  # `verify` loads no numpy
+    from pedspec.model.arrays import Array
 
 
 class _Directory(Dataset):
@@ -28,7 +31,7 @@ class _Directory(Dataset):
         tree = Tree(self.root)
         return (read_frame(tree, entry) for entry in read_manifest(self.root) if split in (None, entry.split))
 
-    def __getitem__(self, index: int) -> Frame[Array]:
+    def __getitem__(self, index: int) -> "Frame[Array]":
         from pedspec.formats.decoding import decoded  # it loads OpenCV, which `diff` does without
 
         return decoded(read_frame(Tree(self.root), entry_at(self.root, self._offsets[operator.index(index)]), True))

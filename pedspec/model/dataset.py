@@ -5,12 +5,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from pedspec.model.arrays import Array
 from pedspec.model.frame import ClipFrame, Frame, Variant
+
+if TYPE_CHECKING:  # `verify` loads no numpy
+    from pedspec.model.arrays import Array
 
 
 class File(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -105,10 +107,10 @@ class Dataset(ABC):
         """The same frames with their files, each of which is read only when its blob is."""
 
     @abstractmethod
-    def __getitem__(self, index: int) -> Frame[Array]: ...
+    def __getitem__(self, index: int) -> "Frame[Array]": ...
 
     def __len__(self) -> int:
         return self.lock.frames[self.split] if self.split else sum(self.lock.frames.values())
 
-    def __iter__(self) -> Iterator[Frame[Array]]:
+    def __iter__(self) -> "Iterator[Frame[Array]]":
         return map(self.__getitem__, range(len(self)))
