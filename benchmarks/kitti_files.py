@@ -28,7 +28,7 @@ def _columns(folder: Path, ids: list[str]) -> tuple[Any, Floats, tuple[Ints, Flo
 def read(labels: Path, results: Path, ids: list[str], kind: str) -> tuple[Truths, Detections]:
     names, values, boxes = _columns(labels, ids)
     known = [names == kind, names == NEIGHBOURS[kind], names == "DontCare"]
-    roles = np.select(known, [Role.PERSON, Role.SITTING, Role.REGION], Role.RIDER)
+    roles = np.select(known, [Role.COUNTED, Role.KITTI_NEIGHBOUR, Role.REGION], Role.OTHER)
     truths = Truths(*boxes, roles, values[:, 1].astype(int), values[:, 0])
     names, values, boxes = _columns(results, ids)
     return truths, Detections(*boxes, values[:, 14], names == kind)

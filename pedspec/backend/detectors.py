@@ -10,6 +10,7 @@ from typing import Protocol
 
 from pedspec.errors import PedspecError
 from pedspec.formats.kitti.calibration import is_kittis_own, read_calibration
+from pedspec.model.classes import PEDESTRIAN
 from pedspec.model.frame import Frame
 from pedspec.model.labels import Box2D, Box3D
 from pedspec.model.spec import Camera
@@ -33,6 +34,7 @@ class Detection:
     score: float
     box: Box2D | None = None  # in the first camera
     box3d: Box3D | None = None
+    category: str = PEDESTRIAN  # one of `CLASSES`
 
 
 class Diverged(PedspecError):
@@ -46,7 +48,7 @@ class DetectorBackend(Protocol):
         """The file of the last epoch's weights. No checkpoint is ever picked by its score."""
 
     def predict(self, weights: Path, dataset: Path, split: str) -> Iterator[Detection]:
-        """Pedestrians in each frame of a split, down to scores low enough for average precision."""
+        """What it finds in each frame of a split, down to scores low enough for average precision."""
 
 
 def labelling_camera(frame: Frame) -> Camera | None:

@@ -7,10 +7,11 @@ from pathlib import Path
 import click
 
 from pedspec.cli.options import echo_json, json_option
-from pedspec.evaluation.scoring.evaluate import Evaluation, evaluate
+from pedspec.evaluation.scoring.evaluate import ClassScores, Evaluation, evaluate
 from pedspec.evaluation.scoring.ground_truth import Dimensions
 from pedspec.evaluation.scoring.metrics import SliceScore
 from pedspec.evaluation.scoring.pairs import PairedDifference
+from pedspec.model.classes import PEDESTRIAN
 from pedspec.words import printable
 
 
@@ -23,7 +24,13 @@ from pedspec.words import printable
     type=click.Path(exists=True, path_type=Path),
     help="COCO results, a nuScenes submission, or a folder of KITTI or YOLO text.",
 )
-@click.option("--class", "category", help="The predictions' class for pedestrians. Default: 1, Pedestrian or 0.")
+@click.option(
+    "--class",
+    "category",
+    multiple=True,
+    metavar="NAME[=CLASS]",
+    help="What a class of the predictions means: 0 for pedestrians, 2=car for cars. Default: as in the export.",
+)
 @click.option(
     "--boxes", type=click.Choice(["2d", "3d"]), help="Which to score by slice. Default: 2d, if there are any."
 )
@@ -37,14 +44,14 @@ def command(
     directory: Path,
     split: str,
     predictions: Path,
-    category: str | None,
+    category: tuple[str, ...],
     boxes: Dimensions | None,
     min_score: float,
     require: tuple[str, ...],
     report: Path | None,
     as_json: bool,
 ) -> None:
-    """Score a detector's predictions on a dataset, overall and by slice."""
+    """Score a detector's predictions on a dataset, by class and by slice."""
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise click.BadParameter("give a file that ends in .html", param_hint="--report")
     options = {"category": category, "boxes": boxes, "min_score": min_score, "require": require, "report": report}
@@ -69,17 +76,28 @@ def _lines(result: Evaluation) -> Iterator[str]:
     for name, values in result.slices.items():
         yield from (_row(f"{name}={value}", score) for value, score in values.items())
     yield ""
+    if len(result.classes) > 1:
+        yield f"{'':<26}{'count':>7}{'boxes':>8}  {'recall':<21}{'AP50':<21}{'miss rate':<21}AP"
+        yield from (f"{_row(f'class={name}', own.overall)}    {own.ap:.3f}" for name, own in result.classes.items())
+        yield ""
+    if mistakes := [line for name, own in result.classes.items() for line in _mistakes(name, own)]:
+        yield from (*mistakes, "")
     if result.pairs:
         yield f"{'the same people, changed':<40}{'people':>7}{'pairs':>8}  {'recall difference':<29}score difference"
         yield from (*map(_paired_row, result.pairs), "")
-    for space, levels in result.kitti.items():
-        scores = (f"{level} {score.r40:.2f} ({score.r11:.2f})" for level, score in levels.items())
-        yield f"KITTI {space.upper():<4}40 points (11): {', '.join(scores)}"
+    for name, own in result.classes.items():
+        for space, levels in own.kitti.items() if own.detections or name == PEDESTRIAN else ():
+            scores = (f"{level} {score.r40:.2f} ({score.r11:.2f})" for level, score in levels.items())
+            yield f"KITTI {space.upper():<4}40 points (11): {', '.join(scores)}" + f" for {name}" * (name != PEDESTRIAN)
     for verdict in result.requirements:
-        found = (
-            "the slice holds nobody" if verdict.value is None else f"{verdict.value:.3f}, of {verdict.count:,} people"
-        )
+        found = "the slice holds nobody" if verdict.value is None else f"{verdict.value:.3f}, of {verdict.count:,}"
         yield f"{'met' if verdict.met else 'FAILED'}: {verdict.requirement} ({found})"
+
+
+def _mistakes(name: str, scores: ClassScores) -> Iterator[str]:
+    for title, counts in (("false", scores.false_positives_on), ("ignored", scores.ignored_on)):
+        if listed := [f"{cause.replace('_', ' ')} {count:,}" for cause, count in counts.items() if count]:
+            yield f"{title} as {name}: {', '.join(listed)}"
 
 
 def _paired_row(pair: PairedDifference) -> str:

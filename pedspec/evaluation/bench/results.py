@@ -22,7 +22,7 @@ from pedspec.planner.mix import notes
 
 @dataclass(frozen=True)
 class SliceResult:
-    count: int  # distinct people
+    count: int  # distinct objects
     too_few: bool  # groups hold them, so that there are no intervals
     ap50: Estimate
     recall: Estimate
@@ -43,6 +43,7 @@ class Score:
     overall: SliceResult | None = None
     slices: dict[str, dict[str, SliceResult]] = field(default_factory=dict)
     kitti: dict[Space, dict[str, KittiScore]] = field(default_factory=dict)
+    classes: dict[str, SliceResult] = field(default_factory=dict)  # where the detector finds more than pedestrians
 
 
 @dataclass(frozen=True)
@@ -183,7 +184,17 @@ def _score(row: Row, test: str, by_row: Mapping[str, Sequence[Outcome]]) -> Scor
             space: {level: _kitti([metrics.kitti[space][level] for metrics in own]) for level in levels}
             for space, levels in first.kitti.items()
         },
+        classes={
+            name: _slice(*([metrics.classes[name] for metrics in side] for side in _with_classes(own, baseline)))
+            for name in first.classes
+            if all(metrics.classes for metrics in own)
+        },
     )
+
+
+def _with_classes(*sides: Sequence[Metrics]) -> list[Sequence[Metrics]]:
+    """A baseline that finds only pedestrians has no scores by class."""
+    return [side if all(metrics.classes for metrics in side) else () for side in sides]
 
 
 def _slice(own: Sequence[SliceMetrics], baseline: Sequence[SliceMetrics]) -> SliceResult:

@@ -23,7 +23,7 @@ from pedspec.evaluation.bench.data import Frames
 from pedspec.evaluation.bench.model import Boxes, TestSet
 from pedspec.evaluation.bench.tasks import Job, Tasks, Trained, read_epochs
 from pedspec.evaluation.scoring.ground_truth import GroundTruth
-from pedspec.evaluation.scoring.metrics import Evaluator, Metrics
+from pedspec.evaluation.scoring.metrics import Metrics, detector_metrics
 from pedspec.model.digest import digest
 from pedspec.model.progress import Progress
 
@@ -138,10 +138,7 @@ class Runner:
         except InputError as error:  # all its pedestrians have turned out to be ignored
             return str(error)
         try:
-            ground_truth = self._ground_truths[kind]
-            metrics = Evaluator(
-                ground_truth, ground_truth.from_backend(self._predict(outcome, test, dataset))
-            ).metrics()
+            metrics = detector_metrics(self._ground_truths[kind], list(self._predict(outcome, test, dataset)))
         except PedspecError as error:
             outcome.failed_on.append(test.name)
             return f"its prediction failed: {error}"

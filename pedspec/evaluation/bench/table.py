@@ -40,7 +40,7 @@ def _lines(results: Results) -> Iterator[Line]:
 def _slices(score: Score) -> Iterator[Line]:
     whole: Line = {"slice": "all", "ap": score.ap, "published_ap50": score.published, "not_scored": score.not_scored}
     yield whole | (_measures(score.overall) if score.overall else {})
-    for name, values in score.slices.items():
+    for name, values in (score.slices | {"class": score.classes}).items():
         yield from (_measures(result) | {"slice": f"{name}={value}"} for value, result in values.items())
 
 

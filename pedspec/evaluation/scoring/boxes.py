@@ -10,14 +10,18 @@ from pedspec.model.arrays import Bools, Floats, Ints
 from pedspec.model.overlap import bev_iou, intersection_3d, iou_3d
 
 Space = Literal["2d", "bev", "3d"]
-MIN_IOU = 0.5  # at which a pedestrian is found, in COCO's AP50 and in KITTI's protocol
+MIN_IOU = 0.5  # at which an object is found, in COCO's AP50
 
 
 class Role(IntEnum):
-    PERSON = 0
-    SITTING = 1  # KITTI's "neighbouring class": finding one is neither right nor wrong
-    RIDER = 2  # the same, except to KITTI, where it is a false positive
-    REGION = 3
+    """What a truth is to the class that is being scored. COCO's matching and KITTI's protocol do not always agree."""
+
+    COUNTED = 0
+    NEIGHBOUR = 1  # finding one is neither right nor wrong, as with a sitting person
+    KITTI_NEIGHBOUR = 2  # the same, but only to KITTI: a van that is found as a car
+    COCO_REGION = 3  # a detection in it is neither right nor wrong, except to KITTI: a rider found as a pedestrian
+    REGION = 4
+    OTHER = 5  # it excuses nothing
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +45,11 @@ class Truths(Boxes):
     role: Ints
     occlusion: Ints  # on KITTI's scale
     truncation: Floats
+
+    @property
+    def in_coco(self) -> Bools:
+        """Those that COCO's matching looks at."""
+        return (self.role != Role.KITTI_NEIGHBOUR) & (self.role != Role.OTHER)
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,11 +20,13 @@ _MOST_DETECTIONS = 100  # in an image, as COCO counts them
 class Matches:
     """The detections that are right or wrong at an overlap of 0.5, the surest first."""
 
+    row: Ints  # among the detections
     image: Ints
     score: Floats
     truth: Ints  # the row that each found, or FALSE
     ap50: float
     ap: float  # over overlaps from 0.5 to 0.95
+    ignored: Ints  # (N, 2) each detection that is neither right nor wrong, and the truth that excuses it
 
 
 class _Eval3D(COCOeval):  # type: ignore[misc]
@@ -38,11 +40,14 @@ class _Eval3D(COCOeval):  # type: ignore[misc]
 
 
 def match(truths: Truths, detections: Detections, images: int, space: Space) -> Matches:
-    """There must be a person among the truths."""
-    true_rows, found_rows = np.flatnonzero(truths.has(space)), np.flatnonzero(detections.has(space) & detections.wanted)
+    """One that counts must be among the truths."""
+    true_rows, found_rows = (
+        np.flatnonzero(truths.has(space) & truths.in_coco),
+        np.flatnonzero(detections.has(space) & detections.wanted),
+    )
     with contextlib.redirect_stdout(io.StringIO()):
         evaluation = (COCOeval if space == "2d" else _Eval3D)(
-            _coco(truths, true_rows, images, "iscrowd", (truths.role != Role.PERSON).astype(int)),
+            _coco(truths, true_rows, images, "iscrowd", (truths.role != Role.COUNTED).astype(int)),
             _coco(detections, found_rows, images, "score", detections.score),
             "bbox",
         )
@@ -52,21 +57,23 @@ def match(truths: Truths, detections: Detections, images: int, space: Space) -> 
         evaluation.accumulate()
     precision = evaluation.eval["precision"]
     judged = [
-        (row - 1, int(truth) - 1)
+        (row - 1, int(truth) - 1, ignored)
         for image in evaluation.evalImgs
         if image
         for row, truth, ignored in zip(image["dtIds"], image["dtMatches"][0], image["dtIgnore"][0], strict=True)
-        if not ignored
     ]
-    rows, truth = np.array(judged, int).reshape(-1, 2).T
+    table = np.array(judged, int).reshape(-1, 3)
+    rows, truth, _ = table[table[:, 2] == 0].T
     order = np.argsort(-detections.score[rows], kind="stable")
     rows = rows[order]
     return Matches(
+        rows,
         detections.image[rows],
         detections.score[rows],
         truth[order],
         float(precision[0].mean()),
         float(precision.mean()),
+        table[table[:, 2] == 1, :2],
     )
 
 

@@ -40,15 +40,19 @@ def measure(
     matches: Matches, truth_image: Ints, people: Bools, image_group: Ints, slices: Sequence[Slice], min_score: float
 ) -> list[Curves]:
     """`people` are the truths that count. Recall is of the detections that score `min_score` or more."""
-    by_slice = [_SliceCounts(matches, truth_image, people, image_group, each, min_score) for each in slices]
+    # Many slices hold everyone, as `weather=clear` does where it never rains. Equal ones are measured once.
+    keys = [each.images.tobytes() + each.truths.tobytes() for each in slices]
+    distinct = dict(zip(keys, slices, strict=True))
+    by_slice = [_SliceCounts(matches, truth_image, people, image_group, each, min_score) for each in distinct.values()]
     groups = image_group.max() + 1
     scores = [[counted.scores(np.ones(groups))] for counted in by_slice]
-    enough = [effective_groups(image_group[truth_image[each.truths]]) for each in slices]
-    for row in resample(groups):
+    enough = [effective_groups(image_group[truth_image[each.truths]]) for each in distinct.values()]
+    for row in resample(groups) if any(enough) else ():
         counts = row.astype(float)
         for counted, own in compress(zip(by_slice, scores, strict=True), enough):
             own.append(counted.scores(counts))
-    return [Curves(*np.transpose(own).tolist()) for own in scores]
+    curves = {key: Curves(*np.transpose(own).tolist()) for key, own in zip(distinct, scores, strict=True)}
+    return [curves[key] for key in keys]
 
 
 class _SliceCounts:

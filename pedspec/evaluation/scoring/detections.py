@@ -1,6 +1,5 @@
 """A user's predictions as detections in a split's samples. A slip that would score a silent zero is named instead."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -9,9 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from pedspec.errors import InputError
-from pedspec.evaluation.scoring.boxes import MIN_IOU, Boxes, Detections, iou, pairs
+from pedspec.evaluation.scoring.boxes import MIN_IOU, Boxes, iou, pairs
+from pedspec.evaluation.scoring.classes import PredictedClasses
 from pedspec.evaluation.scoring.ground_truth import GroundTruth, SampleDetection
-from pedspec.evaluation.scoring.image_names import Picture, a_few
+from pedspec.evaluation.scoring.image_names import Picture
 from pedspec.evaluation.scoring.json_results import read_json_results
 from pedspec.evaluation.scoring.predictions import (
     CENTRE_AND_SIZE,
@@ -25,10 +25,10 @@ from pedspec.evaluation.scoring.predictions import (
 from pedspec.evaluation.scoring.text_results import read_text_results
 from pedspec.formats.kitti.writer import in_vehicle_frame
 from pedspec.model.arrays import Bools, Floats, Ints
+from pedspec.model.classes import PEDESTRIAN
 from pedspec.model.frame import Frame
 from pedspec.model.labels import Box3D
 
-_PEDESTRIAN: dict[Format, str] = {"COCO": "1", "KITTI": "Pedestrian", "YOLO": "0", "nuScenes": "pedestrian"}
 _TO_CORNERS: dict[BoxStyle, Callable[[Floats], Floats]] = {
     CORNERS: lambda box: box,
     CORNER_AND_SIZE: lambda box: np.c_[box[:, :2], box[:, :2] + box[:, 2:]],
@@ -43,22 +43,23 @@ def read_predictions(path: Path) -> list[Predictions]:
 
 
 def to_detections(
-    ground_truth: GroundTruth, readings: Sequence[Predictions], pictures: Sequence[Picture], category: str | None
-) -> tuple[Detections, Predictions]:
+    ground_truth: GroundTruth, readings: Sequence[Predictions], pictures: Sequence[Picture], classes: PredictedClasses
+) -> tuple[list[SampleDetection], Predictions]:
     """With the reading that fits the labels. A row is left out if its picture's frame lacks the sensor."""
     samples = {(sample.frame.number, sample.camera_index): index for index, sample in enumerate(ground_truth.samples)}
     kept = sorted((samples[picture], row) for row, picture in enumerate(pictures) if picture in samples)
-    wanted = _wanted(readings[0], category)
     if not kept:
-        return ground_truth.detections([]), readings[0]
+        return [], readings[0]
     images, order = np.array(kept).T
-    wanted = wanted[order]
+    categories = [classes.of(readings[0].rows[row].category) for row in order]
     candidates = [
         _Reading(ground_truth, replace(each, rows=[each.rows[row] for row in order]), images) for each in readings
     ]
     if ground_truth.dimensions == "2d":
-        best = max(candidates, key=_Reading.people_found) if len(candidates) > 1 else candidates[0]
-        boxes = best.checked_boxes(wanted, other_classes=category is None)
+        best = max(candidates, key=_Reading.labels_found) if len(candidates) > 1 else candidates[0]
+        boxes = best.checked_boxes()
+        if not classes.pedestrians_named:
+            best.check_class(np.array(categories) == PEDESTRIAN, classes.usual)
     elif any(row.box3d for row in readings[0].rows):
         best = candidates[0]
         boxes = best.numbers + _KITTI_OFFSET_PX
@@ -74,24 +75,10 @@ def to_detections(
             own,
         )
         for row, sample, own, (left, top, right, bottom) in zip(
-            given.rows, images.tolist(), wanted.tolist(), boxes.tolist(), strict=True
+            given.rows, images.tolist(), categories, boxes.tolist(), strict=True
         )
     )
-    return ground_truth.detections(found), readings[candidates.index(best)]
-
-
-def _wanted(given: Predictions, category: str | None) -> Bools:
-    """Whether each row is of the pedestrians' class."""
-    usual = _PEDESTRIAN[given.format]
-    names = {category.casefold()} if category else {usual.casefold(), "pedestrian", "person"}
-    wanted = np.array([row.category.casefold() in names for row in given.rows], bool)
-    if given.rows and not wanted.any():
-        found = a_few(name for name, _ in Counter(row.category for row in given.rows).most_common())
-        raise InputError(
-            f"{given.path}: no prediction has the pedestrians' class, {category or usual}. It has class {found}.\n"
-            "   Name the one that means pedestrian with --class."
-        )
-    return wanted
+    return ground_truth.in_view(found), readings[candidates.index(best)]
 
 
 def _in_vehicle_frame(box: Box3D, frame: Frame, format: Format) -> Box3D:
@@ -108,6 +95,7 @@ class _Reading:
     def __init__(self, ground_truth: GroundTruth, given: Predictions, images: Ints) -> None:
         self.given, self._images, self._people = given, images, ground_truth.truths.take(ground_truth.counted)
         self._ground_truth = ground_truth
+        self._labels = ground_truth.truths.take(np.array([label is not None for label in ground_truth.labels]))
         self.numbers = np.array([row.numbers for row in given.rows], float)
 
     @cached_property
@@ -122,13 +110,11 @@ class _Reading:
             return self.numbers * self._sizes
         return self.numbers + _KITTI_OFFSET_PX * (self.given.format == "KITTI")
 
-    def people_found(self, rows: Bools | slice = slice(None), style: BoxStyle | None = None) -> int:
-        boxes = _TO_CORNERS[style or self.given.style](self._pixels[rows])
-        person, box = pairs(self._people, Boxes(self._images[rows], boxes, boxes))
-        return len(np.unique(person[iou("2d", self._people.pixels[person], boxes[box]) > MIN_IOU]))
+    def labels_found(self) -> int:
+        return self._found(self._labels, slice(None), self.given.style)
 
-    def checked_boxes(self, wanted: Bools, other_classes: bool) -> Floats:
-        """As corners in pixels. With `other_classes`, it is an error if another class is clearly the pedestrians'."""
+    def checked_boxes(self) -> Floats:
+        """As corners in pixels."""
         given = self.given
         expected = f"{given.format} results are {given.style}, {'from 0 to 1' if given.normalised else 'in pixels'}."
         if not self.numbers.any() and any(row.box3d for row in given.rows):
@@ -136,19 +122,11 @@ class _Reading:
         if (np.abs(self.numbers).max() < NORMALISED_BELOW) != given.normalised:
             looks = "to be in pixels" if given.normalised else "normalised, from 0 to 1"
             raise InputError(f"{given.path}: the boxes look {looks}. {expected}")
-        boxes, found = _TO_CORNERS[given.style](self._pixels), self.people_found(wanted)
+        boxes, found = _TO_CORNERS[given.style](self._pixels), self.labels_found()
         for style in _TO_CORNERS:
-            if evidence := self._far_better(found, wanted, style):
+            if evidence := self._far_better(found, self._labels, np.ones(len(boxes), bool), style, "labels"):
                 name = f"corner-style ({style})" if style == CORNERS else style
                 raise InputError(f"{given.path}: the boxes look {name}: read so, they find {evidence}. {expected}")
-        classes = np.array([row.category for row in given.rows])
-        for name in filter(str.isdigit, np.unique(classes[~wanted]).tolist() if other_classes else ()):
-            if evidence := self._far_better(found, classes == name, given.style):
-                usual = _PEDESTRIAN[given.format]
-                raise InputError(
-                    f"{given.path}: class {name} seems to mean pedestrian, not class {usual}: its boxes find "
-                    f"{evidence}.\n   Give --class {name}, or --class {usual} if that is right after all."
-                )
         if given.style != CORNERS and not found and self._look_like_corners(boxes):
             raise InputError(
                 f"{given.path}: the boxes look corner-style ({CORNERS}): their last two numbers always exceed the "
@@ -158,11 +136,27 @@ class _Reading:
             raise InputError(f"{given.rows[backward[0]].where}: the box's width or height is negative")
         return boxes
 
-    def _far_better(self, found: int, rows: Bools, style: BoxStyle) -> str:
+    def check_class(self, pedestrians: Bools, usual: str) -> None:
+        """It is an error if another class number than that of these rows is clearly the pedestrians'."""
+        given, classes = self.given, np.array([row.category for row in self.given.rows])
+        found = self._found(self._people, pedestrians, given.style)
+        for name in filter(str.isdigit, np.unique(classes[~pedestrians]).tolist()):
+            if evidence := self._far_better(found, self._people, classes == name, given.style, "pedestrians"):
+                raise InputError(
+                    f"{given.path}: class {name} seems to mean pedestrian, not class {usual}: its boxes find "
+                    f"{evidence}.\n   Give --class {name}, or --class {usual} if that is right after all."
+                )
+
+    def _found(self, truths: Boxes, rows: Bools | slice, style: BoxStyle) -> int:
+        boxes = _TO_CORNERS[style](self._pixels[rows])
+        truth, box = pairs(truths, Boxes(self._images[rows], boxes, boxes))
+        return len(np.unique(truth[iou("2d", truths.pixels[truth], boxes[box]) > MIN_IOU]))
+
+    def _far_better(self, found: int, truths: Boxes, rows: Bools, style: BoxStyle, called: str) -> str:
         """The evidence, if they find three times as many, and too many for chance: a fifth of what they could."""
-        better = self.people_found(rows, style)
+        better = self._found(truths, rows, style)
         clear = better > 3 * found and better >= min(len(self._people), rows.sum()) / 5
-        return f"{better:,} of the pedestrians instead of {found:,}" if clear else ""
+        return f"{better:,} of the {called} instead of {found:,}" if clear else ""
 
     def _look_like_corners(self, boxes: Floats) -> bool:
         """A detector's boxes seldom leave the image by a twentieth. Corners that are read as sizes often do."""

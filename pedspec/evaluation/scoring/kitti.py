@@ -9,6 +9,7 @@ from pedspec.model.arrays import Bools, Floats, Ints
 
 # The least height in pixels, and the most occlusion and truncation, of a truth that counts.
 LEVELS = {"easy": (40, 0, 0.15), "moderate": (25, 1, 0.30), "hard": (25, 2, 0.50)}
+VEHICLE_MIN_IOU = dict.fromkeys(("car", "van", "bus", "truck"), 0.7)  # it asks 0.5 for people and bikes
 _SLOTS = 41  # recalls from 0 to 1 in fortieths
 
 
@@ -32,7 +33,7 @@ def kitti_scores(
         region, inside = pairs(regions, detections)
         excused[inside[covered(space, regions.pixels[region], detections.pixels[inside]) > min_iou]] = True
 
-    truths = truths.take(truths.role <= Role.SITTING)
+    truths = truths.take(truths.role <= Role.KITTI_NEIGHBOUR)
     truth, detection = pairs(truths, detections)
     overlap = iou(space, shapes(truths, space)[truth], shapes(detections, space)[detection])
     near = overlap > min_iou
@@ -49,7 +50,7 @@ def _score(
     occlusion: int,
     truncation: float,
 ) -> KittiScore:
-    counted = (truths.role == Role.PERSON) & (truths.occlusion <= occlusion) & (truths.truncation <= truncation)
+    counted = (truths.role == Role.COUNTED) & (truths.occlusion <= occlusion) & (truths.truncation <= truncation)
     counted &= ~(truths.pixels[:, 3] - truths.pixels[:, 1] <= height_px)
     small = np.abs(detections.pixels[:, 3] - detections.pixels[:, 1]) < height_px  # whatever its class
     normal = detections.wanted & ~small

@@ -2,22 +2,24 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from pedspec.backend.detectors import Detection
 from pedspec.evaluation.bootstrap import Interval, interval
 from pedspec.evaluation.scoring import coco
-from pedspec.evaluation.scoring.boxes import Detections, Space
+from pedspec.evaluation.scoring.boxes import MIN_IOU, Detections, Space
 from pedspec.evaluation.scoring.curves import Curves, measure
 from pedspec.evaluation.scoring.ground_truth import GroundTruth
-from pedspec.evaluation.scoring.kitti import KittiScore, kitti_scores
+from pedspec.evaluation.scoring.kitti import VEHICLE_MIN_IOU, KittiScore, kitti_scores
 from pedspec.model.arrays import Ints
+from pedspec.model.classes import CLASSES
 
 
 @dataclass(frozen=True, eq=False)
 class SliceMetrics(Curves):
-    count: int  # distinct people
+    count: int  # distinct objects
     labels: int  # their boxes, over which the scores run
     groups: float  # the effective number that hold them; 0 for too few
 
@@ -38,6 +40,7 @@ class Metrics:
     overall: SliceMetrics
     slices: dict[str, dict[str, SliceMetrics]]  # by attribute and value
     kitti: dict[Space, dict[str, KittiScore]]  # by space and level
+    classes: dict[str, SliceMetrics] = field(default_factory=dict)  # where a detector finds more than pedestrians
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,7 @@ class Evaluator:
         return [
             SliceMetrics(
                 **vars(curves),
-                count=ground_truth.count_people(each.truths),
+                count=ground_truth.count_objects(each.truths),
                 labels=int(each.truths.sum()),
                 groups=ground_truth.effective_groups(each.truths),
             )
@@ -98,6 +101,17 @@ class Evaluator:
         return np.setdiff1d(np.flatnonzero(self.ground_truth.counted), found)
 
 
+def detector_metrics(pedestrians: GroundTruth, detections: Sequence[Detection]) -> Metrics:
+    """The pedestrians' scores and, if it finds other classes too, those of each class that is labelled."""
+    metrics = Evaluator(pedestrians, pedestrians.from_backend(detections)).metrics()
+    if all(one.category == pedestrians.category for one in detections):
+        return metrics
+    classes = pedestrians.of_classes([name] for name in CLASSES)
+    overall = {each.category: Evaluator(each, each.from_backend(detections)).of_slices([{}])[0] for each in classes}
+    return replace(metrics, classes=overall)
+
+
 def kitti_tables(ground_truth: GroundTruth, detections: Detections) -> dict[Space, dict[str, KittiScore]]:
     spaces: tuple[Space, ...] = ("2d",) if ground_truth.dimensions == "2d" else ("bev", "3d")
-    return {space: kitti_scores(ground_truth.truths, detections, space) for space in spaces}
+    min_iou = VEHICLE_MIN_IOU.get(ground_truth.category, MIN_IOU)
+    return {space: kitti_scores(ground_truth.truths, detections, space, min_iou) for space in spaces}

@@ -1,4 +1,4 @@
-"""The pedestrians who show most among those whom a detector missed, and pictures of them."""
+"""The pedestrians who show most among those whom a detector missed, and pictures of its mistakes."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,9 @@ import cv2
 import numpy as np
 
 from pedspec.backend.codecs import decode_image
-from pedspec.evaluation.scoring.boxes import iou, shapes
+from pedspec.evaluation.scoring.boxes import Space, iou, shapes
+from pedspec.evaluation.scoring.false_positives import FalsePositive
+from pedspec.evaluation.scoring.ground_truth import Sample
 from pedspec.evaluation.scoring.metrics import Evaluator
 from pedspec.formats.clouds import cloud
 from pedspec.model.arrays import Floats, Image
@@ -33,11 +35,11 @@ def worst_misses(evaluator: Evaluator) -> tuple[Miss, ...]:
     ground_truth = evaluator.ground_truth
 
     def showing(row: int) -> float:
-        person, camera = ground_truth.people[row], ground_truth.samples[ground_truth.truths.image[row]].camera
-        if ground_truth.dimensions == "3d" or camera is None:
+        person, seen = ground_truth.labels[row], ground_truth.sightings[row]
+        if ground_truth.dimensions == "3d" or seen is None:
             return sum(person.lidar_points.values())
         left, top, right, bottom = ground_truth.truths.pixels[row]
-        return person.sightings[camera.name].area_px or (right - left) * (bottom - top) / 2
+        return seen.area_px or (right - left) * (bottom - top) / 2
 
     misses = []
     for row in sorted(evaluator.missed().tolist(), key=showing, reverse=True)[:MOST_MISSES]:
@@ -58,9 +60,22 @@ def picture(evaluator: Evaluator, miss: Miss) -> Image:
     truth, predicted = shapes(evaluator.ground_truth.truths, space)[miss.row], _predicted(evaluator, miss.row)
     overlaps = iou(space, truth, predicted)
     nearest = [predicted[index] for index in np.argsort(-overlaps, kind="stable")[:3] if overlaps[index] > 0]
-    canvas, boxes = (_crop if space == "2d" else _side_view)(evaluator, miss, np.array([truth, *nearest]))
+    sample = evaluator.ground_truth.samples[evaluator.ground_truth.truths.image[miss.row]]
+    return _drawn(sample, space, np.array([truth, *nearest]), _TRUTH)
+
+
+def false_picture(evaluator: Evaluator, false: FalsePositive) -> Image:
+    """The prediction in blue."""
+    space, detections = evaluator.ground_truth.dimensions, evaluator.detections
+    sample = evaluator.ground_truth.samples[detections.image[false.row]]
+    return _drawn(sample, space, shapes(detections, space)[[false.row]], _PREDICTED)
+
+
+def _drawn(sample: Sample, space: Space, boxes: Floats, colour: tuple[int, int, int]) -> Image:
+    """The surroundings of the first box, which has `colour`."""
+    canvas, boxes = (_crop if space == "2d" else _side_view)(sample, boxes)
     for index, (left, top, right, bottom) in reversed(list(enumerate(np.round(boxes).astype(int).tolist()))):
-        cv2.rectangle(canvas, (left, top), (right, bottom), _PREDICTED if index else _TRUTH, 1)
+        cv2.rectangle(canvas, (left, top), (right, bottom), _PREDICTED if index else colour, 1)
     return canvas
 
 
@@ -70,16 +85,15 @@ def _predicted(evaluator: Evaluator, row: int) -> Floats:
     return shapes(detections, space)[own]
 
 
-def _crop(evaluator: Evaluator, miss: Miss, boxes: Floats) -> tuple[Image, Floats]:
-    frame = evaluator.ground_truth.samples[evaluator.ground_truth.truths.image[miss.row]].frame
+def _crop(sample: Sample, boxes: Floats) -> tuple[Image, Floats]:
     side = max(1.5 * (boxes[0, 2:] - boxes[0, :2]).max(), _LEAST_CROP_PX)
     corner, scale = (boxes[0, :2] + boxes[0, 2:] - side) / 2, _SIDE_PX / side
     warp = np.c_[np.eye(2) * scale, (0.5 - corner) * scale - 0.5]
-    pixels = cv2.warpAffine(decode_image(frame.images[miss.camera or ""]), warp, (_SIDE_PX, _SIDE_PX))
+    pixels = cv2.warpAffine(decode_image(sample.frame.images[sample.cameras[0].name]), warp, (_SIDE_PX, _SIDE_PX))
     return np.asarray(pixels, np.uint8), (boxes - np.tile(corner, 2)) * scale
 
 
-def _side_view(evaluator: Evaluator, miss: Miss, boxes3d: Floats) -> tuple[Image, Floats]:
+def _side_view(sample: Sample, boxes3d: Floats) -> tuple[Image, Floats]:
     """The points around the person, seen from the rig."""
     center = boxes3d[0, :3]
     bearing = np.arctan2(center[1], center[0])
@@ -88,7 +102,7 @@ def _side_view(evaluator: Evaluator, miss: Miss, boxes3d: Floats) -> tuple[Image
     def place(points: Floats) -> Floats:
         return _SIDE_PX / 2 - ((points - center) @ yaw_rotation(bearing))[:, 1:] * scale
 
-    points = cloud(evaluator.ground_truth.samples[evaluator.ground_truth.truths.image[miss.row]].frame)
+    points = cloud(sample.frame)
     canvas = np.full((_SIDE_PX, _SIDE_PX, 3), 20, np.uint8)
     dots = np.zeros(canvas.shape[:2], np.uint8)
     columns, rows = (

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from pedspec.dataset.report.pictures import page_jpeg
 from pedspec.dataset.report.templating import template
-from pedspec.evaluation.scoring.misses import picture
+from pedspec.evaluation.scoring.false_positives import CAUSES
+from pedspec.evaluation.scoring.misses import false_picture, picture
 
 if TYPE_CHECKING:
     from pedspec.evaluation.scoring.evaluate import Evaluation
@@ -15,5 +16,13 @@ if TYPE_CHECKING:
 
 def render_evaluation(title: str, result: Evaluation, evaluator: Evaluator) -> str:
     misses = [(miss, page_jpeg(picture(evaluator, miss))) for miss in result.misses]
+    false = [(one, page_jpeg(false_picture(evaluator, one))) for one in result.worst_false_positives]
     page = template("evaluation.html", "pedspec.evaluation.scoring")
-    return page.render(title=title, result=result, misses=misses, resampled=evaluator.ground_truth.group_kind)
+    return page.render(
+        title=title,
+        result=result,
+        misses=misses,
+        false_positives=false,
+        causes=CAUSES,
+        resampled=evaluator.ground_truth.group_kind,
+    )

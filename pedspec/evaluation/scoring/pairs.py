@@ -38,7 +38,7 @@ class PairedDifference:
 def paired_differences(evaluator: Evaluator) -> tuple[PairedDifference, ...]:
     ground_truth, matches = evaluator.ground_truth, evaluator.matches
     varied = {sample.frame.variant.attribute for sample in ground_truth.samples if sample.frame.variant}
-    outcomes = np.zeros((len(ground_truth.people), 2))  # whether each was found, and how surely
+    outcomes = np.zeros((len(ground_truth.labels), 2))  # whether each was found, and how surely
     true = matches.truth != FALSE
     outcomes[matches.truth[true]] = np.c_[matches.score[true] >= evaluator.min_score, matches.score[true]]
     return tuple(each for name in VARIED if name in varied for each in _differences(ground_truth, name, outcomes))
@@ -62,7 +62,7 @@ def _differences(ground_truth: GroundTruth, attribute: str, outcomes: Floats) ->
             attribute=attribute,
             values=(first, second),
             pairs=len(keys),
-            people=ground_truth.count_people(paired[0]),
+            people=ground_truth.count_objects(paired[0]),
             frames=len({frame for frame, _, _ in keys}),
             found_only=(int((changes[:, 0] < 0).sum()), int((changes[:, 0] > 0).sum())),
             recall=tuple(means[0]),
@@ -80,7 +80,7 @@ def _rows_by_value(ground_truth: GroundTruth, attribute: str) -> dict[str, dict[
     copied = {(variant.base, variant.value) for variant in variants if variant and variant.attribute == attribute}
     rows: dict[str, dict[_PairKey, int]] = defaultdict(dict)
     for row in np.flatnonzero(ground_truth.counted).tolist():
-        sample, person = ground_truth.samples[ground_truth.truths.image[row]], ground_truth.people[row]
+        sample, person = ground_truth.samples[ground_truth.truths.image[row]], ground_truth.labels[row]
         frame, camera = sample.frame, sample.camera.name if sample.camera else None
         if frame.variant and frame.variant.attribute == attribute:
             rows[frame.variant.value][frame.variant.base, camera, person.counterpart] = row

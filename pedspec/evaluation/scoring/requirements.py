@@ -1,4 +1,4 @@
-"""Conditions on scores, for a CI gate: `age=very_young:recall>=0.9`."""
+"""Conditions on scores, for a CI gate: `age=very_young:recall>=0.9`, `class=car:ap>=0.5`."""
 
 import operator
 import re
@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from pedspec.errors import PedspecError
 from pedspec.evaluation.scoring.metrics import Evaluator
+from pedspec.model.classes import CLASSES, PEDESTRIAN
 from pedspec.spec.tree import fold
 from pedspec.words import suggestion
 
@@ -30,8 +31,12 @@ class Requirement:
     metric: str
     comparison: str
     limit: float
+    category: str = PEDESTRIAN
 
-    def judge(self, evaluator: Evaluator) -> Verdict:
+    def judge(self, evaluator: Evaluator | None) -> Verdict:
+        """With the evaluator of its class, which a split without such labels lacks."""
+        if evaluator is None:
+            return Verdict(self.text, False, None, 0)
         present = evaluator.ground_truth.slice_values()
         wanted = {}
         for typed_name, typed_value in self.slice.items():
@@ -52,9 +57,13 @@ def parse_requirement(text: str) -> Requirement:
     metric, limit = _one_of(found[2], _METRICS, text), round(float(found[4]) / (100 if found[5] else 1), 9)
     if limit > 1:
         raise PedspecError(f"{text}: scores run from 0 to 1. Did you mean {limit:g}%?")
-    if parts and metric == "ap":
+    wanted = {name: value for name, _, value in parts if fold(name) != "class"}
+    category = _one_of(next((value for name, _, value in parts if name not in wanted), PEDESTRIAN), CLASSES, text)
+    if len(parts) - len(wanted) > 1:
+        raise PedspecError(f"{text}: a requirement has one class, and one value of each attribute")
+    if wanted and metric == "ap":
         raise PedspecError(f"{text}: a slice has recall, ap50 and miss_rate")
-    return Requirement(text, {name: value for name, _, value in parts}, metric, found[3], limit)
+    return Requirement(text, wanted, metric, found[3], limit, category)
 
 
 def _one_of(typed: str, known: Sequence[str], requirement: str) -> str:

@@ -64,7 +64,7 @@ def test_someone_who_is_known_to_be_in_several_frames_counts_once(kind, people):
 def test_someone_in_two_cameras_counts_once():
     rig = replace(known.RIG, cameras=(known.camera(), known.camera("twin")))
     ground_truth = GroundTruth([known.frame(0, rig=rig)], "2d", every_camera=True)
-    assert (ground_truth.counted.sum(), ground_truth.count_people(ground_truth.counted)) == (3, 2)
+    assert (ground_truth.counted.sum(), ground_truth.count_objects(ground_truth.counted)) == (3, 2)
 
 
 @pytest.mark.parametrize("kind", ["clip", "drive"])
