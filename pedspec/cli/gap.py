@@ -7,7 +7,7 @@ import click
 
 from pedspec.cli.options import echo_json, json_option, sample_seed_option
 from pedspec.evaluation.gap.comparing import Gap, SensorGap, gap
-from pedspec.evaluation.gap.page import SENSORS, UNSURE, auc_interval, frames, gap_size, typical
+from pedspec.evaluation.gap.page import SENSORS, UNSURE, auc_interval, class_counts, frames, gap_size, typical
 from pedspec.evaluation.gap.separability import Separability
 from pedspec.words import printable
 
@@ -42,7 +42,7 @@ def command(
 
 def _lines(result: Gap) -> Iterator[str]:
     for letter, side in (("A", result.a), ("B", result.b)):
-        yield f"{letter}: {side.name}, {frames(side)}"
+        yield f"{letter}: {side.name}, {frames(side)}. Labels: {class_counts(side)}"
     for found in (result.camera, result.lidar):
         yield ""
         if found.not_compared:

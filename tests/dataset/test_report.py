@@ -17,6 +17,7 @@ from pedspec.model.dataset import BackendRecord, InputRecord
 from pedspec.model.frame import Blob
 from pedspec.model.spec import Rig
 from tests import known_frames as known
+from tests.known_classes import street
 
 MARKUP = "<script>alert(1)</script>"
 
@@ -131,3 +132,8 @@ def test_a_frame_with_several_cameras_takes_two_columns_of_a_sheet():
     two, three = (contact_sheet(known.frames(count, 0, rig=rig), columns=4, tile_width_px=200) for count in (2, 3))
     assert two.shape[1] == three.shape[1] > 800
     assert 100 < len(three) - len(two) < 150
+
+
+def test_classes_are_counted_with_the_frames_that_do_not_label_them(tmp_path):
+    page = words(report(tmp_path, [street(0), street(3), known.frame(4)], exports=()))
+    assert "pedestrian 4 " in page and "car 2 1 of 3 frames do not label it 8.5 " in page

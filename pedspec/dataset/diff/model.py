@@ -94,7 +94,7 @@ class Edit(Struct, frozen=True):
 
 class Band(Struct, frozen=True):
     name: str
-    before: int  # pedestrians
+    before: int  # labels
     after: int
 
 

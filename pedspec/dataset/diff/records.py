@@ -6,7 +6,6 @@ from msgspec import Struct
 from pedspec.dataset.diff.boxes import Box, changed_boxes
 from pedspec.dataset.diff.model import SOLID, BoxChange
 from pedspec.formats.native import decode_record
-from pedspec.model.classes import PEDESTRIAN
 
 Place = tuple[float, ...]
 
@@ -31,7 +30,7 @@ class _Sighting(Struct, gc=False):
     ignore: bool = False
 
 
-class Person(Struct, gc=False):
+class Object(Struct, gc=False):
     category: str
     box3d: _Solid | None
     sightings: dict[str, _Sighting]
@@ -52,12 +51,8 @@ class _Region(Struct, gc=False):
 
 
 class Labels(Struct, gc=False):
-    objects: list[Person]
+    objects: list[Object]
     ignored: list[_Region] = []
-
-    @property
-    def people(self) -> list[Person]:
-        return [one for one in self.objects if one.category == PEDESTRIAN]
 
 
 class _Record(Struct, gc=False):
@@ -92,7 +87,7 @@ def same_labels(before: bytes | None, after: bytes | None, edited: bool) -> bool
 def moved_boxes(before: Labels, after: Labels) -> list[BoxChange]:
     """A synthetic person's boxes are paired by identity."""
     changes = []
-    old, new = ({p.identity.id: p.places() for p in labels.people if p.identity} for labels in (before, after))
+    old, new = ({p.identity.id: p.places() for p in labels.objects if p.identity} for labels in (before, after))
     for person in old | new:
         was, now = old.get(person, {}), new.get(person, {})
         for sensor in was | now:
@@ -106,8 +101,8 @@ def moved_boxes(before: Labels, after: Labels) -> list[BoxChange]:
 
 
 def _unnamed(labels: Labels) -> list[Box]:
-    people = (person for person in labels.people if not person.identity)
+    unnamed = (one for one in labels.objects if not one.identity)
     return [
-        *(Box(sensor, "pedestrian", place) for person in people for sensor, place in person.places().items()),
+        *(Box(sensor, one.category, place) for one in unnamed for sensor, place in one.places().items()),
         *(Box(region.camera, region.name, region.box) for region in labels.ignored if region.camera and region.box),
     ]

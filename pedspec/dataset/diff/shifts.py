@@ -1,4 +1,4 @@
-"""How a dataset's pedestrians are spread over age, distance, size and visibility."""
+"""How a dataset's labels are spread over class, age, distance, size and visibility."""
 
 import itertools
 from array import array
@@ -8,6 +8,7 @@ import numpy as np
 
 from pedspec.dataset.diff.model import Band, Shift
 from pedspec.dataset.diff.records import Labels
+from pedspec.model.classes import CLASSES, PEDESTRIAN
 from pedspec.model.spec import AGE_YEARS
 
 # The unit of each measure, and the edges between its bands. The heights of 25 and 40 pixels are KITTI's limits.
@@ -15,20 +16,24 @@ _MEASURES = {"distance": ("m", (10, 20, 30, 50)), "size": ("px", (25, 40, 80, 16
 
 
 class Distributions:
-    """Age and distance count each person once. Size, the box's height, and visibility count each labelled box."""
+    """Class, age and distance count each object once. Size, the box's height, and visibility count each box."""
 
     def __init__(self) -> None:
-        self.ages: Counter[str] = Counter()
-        self.values = {measure: array("f") for measure in _MEASURES}
+        self.classes: Counter[str] = Counter()
+        self.ages: Counter[str] = Counter()  # of pedestrians
+        self.values = {name: {measure: array("f") for measure in _MEASURES} for name in CLASSES}
 
     def add(self, labels: Labels) -> None:
-        distances, sizes, visibilities = self.values.values()
-        for person in labels.people:
-            if person.identity:
-                self.ages[person.identity.age] += 1
-            if person.distance_m is not None:
-                distances.append(person.distance_m)
-            for seen in person.sightings.values():
+        for one in labels.objects:
+            if one.category not in self.values:
+                continue  # its record was edited by hand
+            distances, sizes, visibilities = self.values[one.category].values()
+            self.classes[one.category] += 1
+            if one.identity and one.category == PEDESTRIAN:
+                self.ages[one.identity.age] += 1
+            if one.distance_m is not None:
+                distances.append(one.distance_m)
+            for seen in one.sightings.values():
                 if not seen.ignore:
                     sizes.append(seen.box[3] - seen.box[1])
                     if seen.visibility is not None:
@@ -36,13 +41,18 @@ class Distributions:
 
 
 def shifts(shared: Distributions, before: Distributions, after: Distributions) -> list[Shift]:
-    """`shared` holds the frames whose labels are the same on both sides."""
+    """`shared` holds the frames whose labels are the same on both sides. A measure's name alone is the pedestrians'."""
+    classes = [Band(name, *(shared.classes[name] + side.classes[name] for side in (before, after))) for name in CLASSES]
     ages = [Band(age, *(shared.ages[age] + side.ages[age] for side in (before, after))) for age in AGE_YEARS]
-    found = [Shift("age", "", ages)]
-    for measure, (unit, edges) in _MEASURES.items():
-        sides = [np.concatenate([shared.values[measure], side.values[measure]]) for side in (before, after)]
+    several = any(band.before or band.after for band in classes if band.name != PEDESTRIAN)
+    found = [Shift("class", "", classes * several), Shift("age", "", ages)]
+    for category, (measure, (unit, edges)) in itertools.product(CLASSES, _MEASURES.items()):
+        sides = [
+            np.concatenate([each.values[category][measure] for each in (shared, side)]) for side in (before, after)
+        ]
         names = [f"under {edges[0]}", *(f"{a} to {b}" for a, b in itertools.pairwise(edges)), f"from {edges[-1]}"]
         counts = [np.bincount(np.digitize(values, edges), minlength=len(names)).tolist() for values in sides]
         medians = [round(float(np.median(values)), 2) if len(values) else None for values in sides]
-        found.append(Shift(measure, unit, [Band(*band) for band in zip(names, *counts, strict=True)], *medians))
+        bands = [Band(*band) for band in zip(names, *counts, strict=True)]
+        found.append(Shift(measure if category == PEDESTRIAN else f"{category} {measure}", unit, bands, *medians))
     return [shift for shift in found if any(band.before or band.after for band in shift.bands)]

@@ -16,6 +16,7 @@ from pedspec.dataset.report.pictures import page_jpeg
 from pedspec.dataset.report.sheet import TILE_WIDTH_PX, tile_of
 from pedspec.dataset.report.survey import Survey
 from pedspec.dataset.report.templating import template
+from pedspec.model.classes import CLASSES
 from pedspec.model.spec import ATTRIBUTES, SYNTHETIC, Spec
 from pedspec.spec.appearances import appearance_values
 
@@ -57,6 +58,7 @@ def render_report(spec: Spec, provenance: Provenance, survey: Survey, read: Call
             if (counted := survey.appearances.get(attribute))
         },
         cross_tables={pair: _cross_table(survey, pair) for pair in _CROSSED},
+        classes={name: survey.classes[name] for name in CLASSES if name in survey.classes},
         histograms=survey.histograms,
         backends=provenance.backends,
         # Those that restrict use come first, so that the limit never hides one behind those that do not.

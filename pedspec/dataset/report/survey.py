@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from pedspec.dataset.quotas import QuotaTally, appearance_of, attribute_values, counted_people
+from pedspec.dataset.quotas import QuotaTally, appearance_of, attribute_values, counted_people, counted_sighting
 from pedspec.dataset.report.histogram import Histogram
 from pedspec.formats import native
 from pedspec.model.dataset import QuotaGroup
@@ -22,8 +22,17 @@ class SplitSurvey:
     empty: int = 0
     pedestrians: int = 0
     identities: set[str] = field(default_factory=set)
+    labelled_for: Counter[str] = field(default_factory=Counter)  # frames, by class
+    objects: Counter[str] = field(default_factory=Counter)  # by class, in every frame of a clip
     # Frames by "source", "scenario" and each condition, then by value.
     settings: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+
+
+@dataclass
+class ClassSurvey:
+    distance: Histogram = field(default_factory=lambda: Histogram("Distance", "m", 0.1))
+    box_height: Histogram = field(default_factory=lambda: Histogram("Box height", "px", 1))
+    points: Histogram = field(default_factory=lambda: Histogram("LiDAR points", "", 1, whole=True))
 
 
 class Survey:
@@ -38,6 +47,7 @@ class Survey:
         self.box_height = Histogram("Box height", "px", 1)
         self.visibility = Histogram("Visibility", "%", 0.5, most=100)
         self.points = Histogram("LiDAR points on a person", "", 1, whole=True)
+        self.classes: dict[str, ClassSurvey] = defaultdict(ClassSurvey)
         self._samples: dict[tuple[str, ...], list[tuple[bool, str, Frame]]] = defaultdict(list)
 
     def add(self, frame: Frame) -> None:
@@ -54,6 +64,7 @@ class Survey:
         for name, value in settings.items():
             if value:
                 split.settings[name][value] += 1
+        self._add_classes(frame)
         self.crowd.add(len(people))
         for person in people:
             if person.identity and frame.counted:
@@ -67,7 +78,7 @@ class Survey:
                 self.height.add(person.height_m)
             if person.lidar_points:
                 self.points.add(sum(person.lidar_points.values()))
-            if seen := person.sightings.get(frame.rig.primary.name):
+            if seen := counted_sighting(frame, person):
                 self.box_height.add(seen.box[3] - seen.box[1])
                 if seen.visibility is not None:
                     self.visibility.add(seen.visibility * 100)
@@ -76,6 +87,22 @@ class Survey:
         if len(kept) < SAMPLES or rank < kept[-1][:2]:
             kept.append((*rank, _with_files(frame, _unread)))
             kept[:] = sorted(kept, key=lambda sample: sample[:2])[:SAMPLES]
+
+    def _add_classes(self, frame: Frame) -> None:
+        split = self.splits[frame.split]
+        split.labelled_for.update(frame.labels.classes)
+        for one in frame.labels.objects:
+            heights = [seen.box[3] - seen.box[1] for seen in one.sightings.values() if not seen.ignore]
+            if frame.rig.cameras and not heights:
+                continue
+            split.objects[one.category] += 1
+            own = self.classes[one.category]
+            for height in heights:
+                own.box_height.add(height)
+            if one.distance_m is not None:
+                own.distance.add(one.distance_m)
+            if one.lidar_points:
+                own.points.add(sum(one.lidar_points.values()))
 
     @property
     def histograms(self) -> list[Histogram]:

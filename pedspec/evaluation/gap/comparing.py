@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pedspec.backend.paths import user_path, write_text
 from pedspec.errors import PedspecError
+from pedspec.evaluation.gap.classes import class_notes, image_measures, label_counts, scan_measures, shared_classes
 from pedspec.evaluation.gap.distance import Difference, difference, enough
 from pedspec.evaluation.gap.images import gap as images
 from pedspec.evaluation.gap.images.crops import Crop, matched
@@ -27,6 +28,7 @@ class Side:
     synthetic: bool  # whether most of its frames are
     frames: int  # whose labels were read
     synthetic_frames: int  # of those
+    labels: dict[str, int]  # in them all, by class
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,7 @@ def gap(
             found = _sensor_gap(name, evidence[name], names, real, seed)
             sensors[name] = found if len(having) == 2 else SensorGap(name, reason, differences=found.differences)
     notes = [f"{name}: {note}" for name, sample in zip(names, samples, strict=True) for note in sample.notes]
+    notes += class_notes(samples, names)
     notes += [note for each in evidence.values() for note in each.notes]
     result = Gap(first, second, "ab"[real], sensors["camera"], sensors["lidar"], tuple(notes))
     if page:
@@ -97,7 +100,9 @@ def gap(
 
 def _side(name: str, sample: Sample) -> Side:
     synthetic = sum(shot.synthetic for shot in sample.shots)
-    return Side(name, sample.format, 2 * synthetic > len(sample.shots), len(sample.shots), synthetic)
+    return Side(
+        name, sample.format, 2 * synthetic > len(sample.shots), len(sample.shots), synthetic, label_counts(sample)
+    )
 
 
 def _page_path(path: Path) -> Path:
@@ -120,7 +125,7 @@ def _images(samples: Sequence[Sample], real: int) -> Evidence:
     notes = list(_camera_notes(samples))
     if not alike and min(map(len, found)) >= FEWEST_ROWS:
         notes.append("too few people are of the same height in pixels on both sides for their crops to be compared")
-    return Evidence(_paired(first, second), rows, alike or (), notes)
+    return Evidence(_paired(first, second) + _by_class(samples, image_measures), rows, alike or (), notes)
 
 
 def _camera_notes(samples: Sequence[Sample]) -> Iterator[str]:
@@ -134,7 +139,13 @@ def _camera_notes(samples: Sequence[Sample]) -> Iterator[str]:
 
 def _scans(samples: Sequence[Sample], real: int) -> Evidence:
     (first, rows_a), (second, rows_b) = map(measure_scans, samples)
-    return Evidence(_paired(first, second), [rows_a, rows_b])
+    return Evidence(_paired(first, second) + _by_class(samples, scan_measures), [rows_a, rows_b])
+
+
+def _by_class(
+    samples: Sequence[Sample], measure: Callable[[Sample, str], list[Measure]]
+) -> list[tuple[Measure, Measure]]:
+    return [pair for name in shared_classes(samples) for pair in _paired(*(measure(each, name) for each in samples))]
 
 
 def _paired(first: Sequence[Measure], second: Sequence[Measure]) -> list[tuple[Measure, Measure]]:

@@ -15,7 +15,7 @@ class Measure:
 
     name: str  # "box height"
     unit: str  # "px"; empty for a plain number
-    key: str  # the spec key that moves it, with * for a name or a list's entry: "rig.lidars.*.dropout"
+    key: str  # the spec key that moves it, if any, with * for a name or a list's entry: "rig.lidars.*.dropout"
     values: Floats  # (N,), finite
     groups: Sequence[str]  # (N,) each value's `Shot.group`, since values of one group are not independent
     about: str = ""  # a sentence on what is measured, for the page

@@ -57,6 +57,10 @@ def frames(side: Side) -> str:
     return plural(side.frames, "synthetic frame" if made else "real frame")
 
 
+def class_counts(side: Side) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in side.labels.items() if count) or "none"
+
+
 def gap_size(row: Difference) -> str:
     return "?" if row.size is None else f"{row.size:.2f}"
 
@@ -74,7 +78,7 @@ def render_gap(result: Gap, evidence: Mapping[str, Evidence]) -> str:
     }
     strips = [_strip(side) for found in evidence.values() for side in found.crops]
     page = template("gap.html", "pedspec.evaluation.gap")
-    wording = {each.__name__: each for each in (typical, frames, gap_size, auc_interval)}
+    wording = {each.__name__: each for each in (typical, frames, class_counts, gap_size, auc_interval)}
     return page.render(result=result, charts=charts, strips=strips, titles=SENSORS, unsure=UNSURE, **wording)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from pedspec.backend.codecs import decode_image, decode_scan
 from pedspec.model.arrays import Floats, Image
+from pedspec.model.classes import PEDESTRIAN
 from pedspec.model.frame import Frame
 from pedspec.model.geometry import transform, vehicle_from_sensor
 from pedspec.model.labels import Box2D, Box3D, FrameLabels, Label, Sighting
@@ -47,10 +48,13 @@ class Shot:
     @property
     def seen(self) -> list[tuple[Label, Sighting]]:
         """The pedestrians who are labelled in the first camera."""
+        return self.seen_of(PEDESTRIAN)
+
+    def seen_of(self, category: str) -> list[tuple[Label, Sighting]]:
         name = self.camera.name if self.camera else None
         found = (
             (person, person.sightings.get(name) if name else next(iter(person.sightings.values()), None))
-            for person in self.labels.people
+            for person in self.labels.of(category)
         )
         return [(person, seen) for person, seen in found if seen and not seen.ignore and _has_area(seen.box)]
 

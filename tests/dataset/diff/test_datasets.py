@@ -13,6 +13,7 @@ from pedspec.dataset.lock import Provenance
 from pedspec.dataset.write.output import open_output
 from pedspec.model.dataset import BackendRecord, InputRecord
 from tests import known_frames as known
+from tests.known_classes import street
 
 EXPORTS = ("coco", "yolo", "kitti", "bdd100k")
 RESOLVED = {
@@ -120,6 +121,22 @@ def test_shifts_count_every_pedestrian_on_each_side(before, tmp_path):
     distances = sorted(person.distance_m for frame in frames for person in frame.labels.people)
     assert shifts["distance"].median_after == pytest.approx(distances[4], abs=0.01)
     assert shifts.keys() == {"age", "distance", "size", "visibility"}
+
+
+def test_boxes_and_shifts_are_of_every_class(tmp_path):
+    old, new = street(0), street(0, 12)
+    new = replace(old, labels=replace(old.labels, objects=(*old.labels.people, *new.labels.of("car"))))
+    difference = pedspec.diff(write(tmp_path / "a", [old], exports=()), write(tmp_path / "b", [new], exports=()))
+    changes = {(box.person, box.change) for box in difference.frames[0].boxes if box.sensor == "front"}
+    assert changes == {("car", "moved"), ("van", "removed"), ("cyclist", "removed")}
+    shifts = {shift.measure: shift for shift in difference.shifts}
+    assert {band.name: band.before - band.after for band in shifts["class"].bands if band.before} == {
+        "pedestrian": 0,
+        "car": 0,
+        "van": 1,
+        "cyclist": 1,
+    }
+    assert (shifts["car distance"].median_after, shifts["distance"].median_after) == (12.37, 8)
 
 
 def edit_row(column, change):
