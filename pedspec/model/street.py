@@ -132,6 +132,7 @@ class Prop(NamedTuple):
     color: int = 0xFFFFFF  # sRGB, of its paintwork, walls or leaves
     driving: bool = False  # a vehicle with its lights on
     asset: OpenAsset | None = None  # the user's model that is drawn in place of the kind's own shape
+    likenesses: tuple[tuple[int, int], ...] = ()  # of people in it or on it: the seat or spot of each, and who it is
 
     def moved(self, x_m: float, y_m: float) -> "Prop":
         x, y, z = self.position_m

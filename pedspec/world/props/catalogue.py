@@ -5,9 +5,11 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import NamedTuple
 
+from pedspec.model.street import Prop
 from pedspec.world.props.clutter import CLUTTER
 from pedspec.world.props.furniture import FURNITURE
 from pedspec.world.props.jumble import JUMBLE
+from pedspec.world.props.likenesses import Piece, peopled, posters
 from pedspec.world.props.plants import conifer, tree, treeline
 from pedspec.world.props.plots import plot
 from pedspec.world.props.vehicles import vehicle
@@ -40,6 +42,13 @@ KINDS = {
 
 def level_of_detail(kind: str, distance_m: float) -> int:
     return bisect(KINDS[kind].reach_m, distance_m)
+
+
+def pieces_of(prop: Prop, level: int) -> list[Piece]:
+    """Its own shape, and then each of its likenesses."""
+    if not prop.likenesses:
+        return [(prop.kind, prototype(prop.kind, prop.variant, level))]
+    return peopled(prop, level) or [(prop.kind, prototype(prop.kind, prop.variant, level)), *posters(prop)]
 
 
 @cache

@@ -1,6 +1,6 @@
 """Things of about a person's size that detectors take for one, and a bus shelter. Their frame is `furniture`'s.
 
-No advert shows a person, who would have no label.
+These adverts show nobody. `likenesses` pastes people over some, and those have labels.
 """
 
 import math

@@ -12,7 +12,7 @@ from pedspec.model.geometry import yaw_rotation
 from pedspec.model.materials import INDEX, MATERIALS
 from pedspec.model.mesh import Mesh
 from pedspec.model.street import Prop, Street
-from pedspec.world.props.catalogue import level_of_detail, prototype
+from pedspec.world.props.catalogue import level_of_detail, pieces_of
 from pedspec.world.props.imported import imported_shapes
 from pedspec.world.roads.ground import ground_shape
 from pedspec.world.sketch import Shape, linear
@@ -29,21 +29,21 @@ def street_meshes(street: Street) -> tuple[Mesh, ...]:
     """The ground, and then the props in compact groups, in the vehicle's frame."""
     ground = ground_shape(street.roads, tuple(prop.moved(street.travelled_m, 0) for prop in street.props))
     imported = [
-        replace(_stamp(street, [(prop, shape)]), texture=texture)
+        replace(_stamp(street, [(prop, prop.kind, shape)]), texture=texture)
         for prop in street.props
         if prop.asset
         for shape, texture in imported_shapes(prop, street.vehicle_y_m)
     ]
     street = replace(street, props=tuple(prop for prop in street.props if not prop.asset))
-    pieces: dict[tuple[int, int], list[tuple[Prop, Shape]]] = defaultdict(list)
+    pieces: dict[tuple[int, int], list[tuple[Prop, str, Shape]]] = defaultdict(list)
     budget = TRIANGLES_ALL_ROUND if street.roads.all_round else TRIANGLES
-    for prop, shape in zip(street.props, _shapes(street, budget - len(ground.triangles)), strict=True):
-        pieces[_piece(prop)].append((prop, shape))
-    whole = [(Prop("ground", 0, (-street.travelled_m, 0, 0), 0), ground)]
+    for prop, parts in zip(street.props, _shapes(street, budget - len(ground.triangles)), strict=True):
+        pieces[_piece(prop)] += [(prop, *part) for part in parts]
+    whole = [(Prop("ground", 0, (-street.travelled_m, 0, 0), 0), "ground", ground)]
     return (*(_stamp(street, copies) for copies in (whole, *pieces.values())), *imported)
 
 
-def _shapes(street: Street, triangles: int) -> list[Shape]:
+def _shapes(street: Street, triangles: int) -> list[list[tuple[str, Shape]]]:
     """Each prop at the finest detail that the budget allows. It depends on the street alone, never on a sensor."""
     places_m = np.array([prop.position_m[:2] for prop in street.props]) - (0, street.vehicle_y_m)
     # Where the rig only looks ahead, detail fades sooner behind.
@@ -51,10 +51,10 @@ def _shapes(street: Street, triangles: int) -> list[Shape]:
     for near_m, fading in FADINGS:
         seeming_m = np.minimum(distances_m, near_m) + fading * np.maximum(distances_m - near_m, 0)
         shapes = [
-            prototype(prop.kind, prop.variant, level_of_detail(prop.kind, distance_m))
+            pieces_of(prop, level_of_detail(prop.kind, distance_m))
             for prop, distance_m in zip(street.props, seeming_m.tolist(), strict=True)
         ]
-        if sum(len(shape.triangles) for shape in shapes) <= triangles:
+        if sum(len(shape.triangles) for parts in shapes for _, shape in parts) <= triangles:
             break
     return shapes
 
@@ -66,13 +66,13 @@ def _piece(prop: Prop) -> tuple[int, int]:
     return math.floor(1.5 * along), int(math.copysign(1 + (abs(y_m) > PIECE_M), y_m))
 
 
-def _stamp(street: Street, copies: list[tuple[Prop, Shape]]) -> Mesh:
-    props, shapes = zip(*copies, strict=True)
+def _stamp(street: Street, copies: list[tuple[Prop, str, Shape]]) -> Mesh:
+    props, kinds, shapes = zip(*copies, strict=True)
     counts = [len(shape.positions) for shape in shapes]
     positions, normals = np.empty((sum(counts), 3), np.float32), np.empty((sum(counts), 3), np.float32)
     materials = np.empty(sum(counts), np.uint8)
     triangles, start = [], 0
-    for prop, shape in copies:
+    for prop, _, shape in copies:
         rows = slice(start, start + len(shape.positions))
         turn = yaw_rotation(prop.yaw_rad + street.heading_rad).T.astype(np.float32)
         np.matmul(shape.positions, turn * np.array(prop.scale, np.float32)[:, None], out=positions[rows])
@@ -87,7 +87,7 @@ def _stamp(street: Street, copies: list[tuple[Prop, Shape]]) -> Mesh:
     tint_rows = np.arange(1, len(tints)).repeat(counts) * np.concatenate([shape.tinted for shape in shapes])
     colors = np.minimum(np.concatenate([shape.colors for shape in shapes]) * tints.take(tint_rows, axis=0), 1)
     uvs = np.concatenate([shape.uvs for shape in shapes])
-    parts = tuple((prop.kind, count) for prop, count in zip(props, counts, strict=True))
+    parts = tuple(zip(kinds, counts, strict=True))
     return Mesh(positions, normals, uvs, colors, materials, np.concatenate(triangles), parts, props=props)
 
 

@@ -12,6 +12,7 @@ from pedspec.world.roads.bays import fill_bays
 from pedspec.world.roads.clearance import clear_sensors
 from pedspec.world.roads.furniture import furnish
 from pedspec.world.roads.imports import with_imports
+from pedspec.world.roads.likenesses import with_likenesses
 from pedspec.world.roads.own import place_own
 from pedspec.world.roads.plots import close_view, line_side
 from pedspec.world.roads.rig_footprint import rig_footprints
@@ -54,4 +55,4 @@ def lay_street(
     close_view(site)
     zones, obstacles, props = tuple(site.zones), tuple(site.obstacles), tuple(site.props)
     street = Street(zones, obstacles, site.roads, props, site.vehicle_y_m, site.heading_rad, rig_footprints=len(rig))
-    return clear_sensors(with_imports(street, sampler, assets), sensors, travel_m)
+    return with_likenesses(clear_sensors(with_imports(street, sampler, assets), sensors, travel_m), rules)

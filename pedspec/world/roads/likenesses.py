@@ -1,0 +1,39 @@
+"""Who sits in a street's vehicles, is on its posters and stands in its shop windows."""
+
+from dataclasses import replace
+
+from pedspec.model.street import Prop, Street
+from pedspec.streams import stream
+from pedspec.world.props.sizes import DRIVERS, FIGURE_GRID, POSTER_GRID
+from pedspec.world.props.vehicles import seats
+from pedspec.world.roads.site import Rules
+from pedspec.world.sampler import Sampler
+from pedspec.world.tables import table
+
+_FIGURES, _POSTERS = FIGURE_GRID**2, POSTER_GRID[0] * POSTER_GRID[1]
+_FEWEST_ON_A_BUS = 2  # passengers, unless there are to be none anywhere
+
+
+def with_likenesses(street: Street, rules: Rules) -> Street:
+    """They have a random stream of their own, so more or fewer of them change nothing else in the street."""
+    sampler = Sampler(stream(street.roads.seed, "likenesses"))
+    props = (
+        prop._replace(likenesses=chosen) if not prop.asset and (chosen := _choose(prop, rules, sampler)) else prop
+        for prop in street.props
+    )
+    return replace(street, props=tuple(props))
+
+
+def _choose(prop: Prop, rules: Rules, sampler: Sampler) -> tuple[tuple[int, int], ...]:
+    if prop.driving and prop.kind in table("vehicles") and sampler.chance(rules["drivers"]):
+        others = (1 + sampler.rng.permutation(len(seats(prop.kind)) - 1)).tolist()
+        count = sum(sampler.chance(rules["passengers"]) for _ in others)
+        if prop.kind == "bus" and rules["passengers"]:
+            count = max(count, _FEWEST_ON_A_BUS)
+        passengers = ((seat, sampler.whole(DRIVERS, _FIGURES - 1)) for seat in sorted(others[:count]))
+        return ((0, sampler.whole(0, DRIVERS - 1)), *passengers)
+    if prop.kind == "shops" and sampler.chance(rules["mannequins"]):
+        chosen = sampler.rng.permutation(_FIGURES)[: sampler.whole(1, 3)]
+        return tuple(enumerate(chosen.tolist()))
+    spots = table("props")["furniture"].get(prop.kind, {}).get("posters", ())
+    return tuple((at, sampler.whole(0, _POSTERS - 1)) for at in range(len(spots)) if sampler.chance(rules["posters"]))
