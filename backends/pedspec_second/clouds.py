@@ -40,14 +40,14 @@ def read_points(frame: Frame) -> Floats:
 
 
 def read_cloud(frame: Frame) -> Cloud:
-    points = read_points(frame)
-    boxes = box_rows(person.box3d for person in frame.labels.people if person.box3d)
+    points, labels = read_points(frame), frame.labels.only(["pedestrian"])
+    boxes = box_rows(person.box3d for person in labels.people if person.box3d)
     # Someone whom no beam met cannot be learnt, and is no proof of an empty place either.
     met = inside(boxes, points).any(axis=1)
-    regions = np.concatenate([box_rows(region.box3d for region in frame.labels.ignored if region.box3d), boxes[~met]])
+    regions = np.concatenate([box_rows(region.box3d for region in labels.ignored if region.box3d), boxes[~met]])
     doubted = inside(regions, points).any(axis=0)
     for camera in frame.rig.cameras or filter(None, [labelling_camera(frame)]):
-        if patches := _unsure_patches(frame.labels, camera.name):
+        if patches := _unsure_patches(labels, camera.name):
             doubted |= _seen_in(camera, patches, points)
     return Cloud(points, boxes[met], np.concatenate([points[doubted, :3], regions[:, :3]]))
 
@@ -68,8 +68,9 @@ def inside(boxes: Floats, points: Floats, *, any_height: bool = False) -> Bools:
 
 def _unsure_patches(labels: FrameLabels, camera: str) -> list[Box2D]:
     """What is marked in the image and has no 3D box, so may be at any depth."""
+    regions = (region for region in labels.ignored if region.excuses("pedestrian"))
     return [
-        *(region.box for region in labels.ignored if region.box and region.camera == camera and not region.box3d),
+        *(region.box for region in regions if region.box and region.camera == camera and not region.box3d),
         *(person.sightings[camera].box for person in labels.people if camera in person.sightings and not person.box3d),
     ]
 

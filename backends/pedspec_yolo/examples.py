@@ -38,7 +38,8 @@ def read_examples(root: Path, split: str = "train") -> list[Example]:
             sightings = [seen for person in frame.labels.people if (seen := person.sightings.get(camera.name))]
             people = [seen.box for seen in sightings if not seen.ignore]
             ignored = [seen.box for seen in sightings if seen.ignore]
-            ignored += [each.box for each in frame.labels.ignored if each.box and each.camera == camera.name]
+            regions = (each for each in frame.labels.only(["pedestrian"]).ignored if each.excuses("pedestrian"))
+            ignored += [each.box for each in regions if each.box and each.camera == camera.name]
             pixels = partial(decode, image.read, image.key, frame.id)
             examples.append(Example(frame.source, image.key, pixels, camera.size_px, _rows(people), _rows(ignored)))
     if not any(len(example.people) for example in examples):

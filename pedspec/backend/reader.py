@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from io import FileIO
@@ -11,8 +11,10 @@ from typing import Any, ClassVar, Protocol, TypeVar
 
 from pedspec.backend.faults import BadFile, Faults
 from pedspec.backend.paths import user_text
-from pedspec.formats.classes import ClassMap, region_kind
+from pedspec.formats.classes import OTHER_VEHICLE, RIDER, ClassMap, region_kind
 from pedspec.formats.images import Images
+from pedspec.formats.riders import join_riders
+from pedspec.model.classes import CLASSES, VEHICLE_CLASSES
 from pedspec.model.frame import Blob, Frame
 from pedspec.model.groups import group_of, short
 from pedspec.model.labels import Box2D, Box3D, FrameLabels, IgnoreRegion, Label, Sighting
@@ -98,6 +100,14 @@ class Reader(ABC):
         size_px = self.picture_size(record)
         return Rig((nominal_camera(size_px),) if size_px else (), ()), False, record.labels
 
+    def labelled(self, record: Record) -> Collection[str]:
+        """Our classes that it is labelled for. It is asked once all the records have been read."""
+        return self._labelled
+
+    @cached_property
+    def _labelled(self) -> set[str]:
+        return self.classes.labelled(self.CLASSES)
+
     def picture_size(self, record: Record) -> tuple[int, int] | None:
         from pedspec.backend.pictures import header_size  # which imports this module
 
@@ -147,21 +157,24 @@ class LabelList:
     """One frame's labels, gathered by what the class map makes of each."""
 
     def __init__(self) -> None:
-        self._people: list[Label] = []
+        self._objects: list[Label] = []
         self._ignored: list[IgnoreRegion] = []
+        self._riders: list[IgnoreRegion] = []  # until their bikes are found
 
     def add(self, role: str, name: str, seen: Sighting, box3d: Box3D | None = None) -> None:
-        if role == "pedestrian":
-            self._people.append(Label(role, box3d, {CAMERA: seen}))
-        else:
-            grades = (seen.truncation, seen.occlusion, seen.alpha_rad)
-            self._ignored.append(IgnoreRegion(name, CAMERA, seen.box, box3d, *grades, region_kind(name)))
+        if role in CLASSES:
+            self._objects.append(Label(role, box3d, {CAMERA: seen}))
+            return
+        kind = role if role in (RIDER, OTHER_VEHICLE) else region_kind(name)
+        region = IgnoreRegion(name, CAMERA, seen.box, box3d, seen.truncation, seen.occlusion, seen.alpha_rad, kind)
+        (self._riders if role == RIDER else self._ignored).append(region)
 
     def ignore(self, name: str, box: Box2D) -> None:
         self._ignored.append(IgnoreRegion(name, CAMERA, box, kind=region_kind(name)))
 
     def labels(self) -> FrameLabels:
-        return FrameLabels(tuple(self._people), tuple(self._ignored))
+        objects, alone = join_riders(self._riders, self._objects, CAMERA) if self._riders else (self._objects, [])
+        return FrameLabels(tuple(objects), (*self._ignored, *alone))
 
 
 def checked_box(left: float, top: float, right: float, bottom: float) -> Box2D:
@@ -191,7 +204,7 @@ def nominal_camera(size_px: tuple[int, int]) -> Camera:
 def cut_to_image(
     record: Record, labels: FrameLabels, size_px: tuple[int, int], calibrated: Camera | None = None
 ) -> FrameLabels:
-    """Trainers refuse a box that has no area, so such a person becomes an ignore region.
+    """Trainers refuse a box that has no area, so such an object becomes an ignore region.
 
     A box beyond the picture's far edges means that it was resized, unless the labels were made in 3D: the frame has a
     scan, or a calibration whose centre is near the picture's.
@@ -205,13 +218,13 @@ def cut_to_image(
             raise BadFile(record.image or record.name, f"{message}. Was it resized after it was labelled?")
         return left, top, right, bottom
 
-    people = []
-    ignored = [replace(region, box=region.box and cut(region.box)) for region in labels.ignored]
-    for person in labels.people:
-        seen = person.sightings[CAMERA]
-        box = cut(seen.box)
+    labels = labels.with_boxes(cut)
+    objects, ignored = [], list(labels.ignored)
+    for one in labels.objects:
+        box = one.sightings[CAMERA].box
         if box[0] < box[2] and box[1] < box[3]:
-            people.append(replace(person, sightings={CAMERA: replace(seen, box=box)}))
+            objects.append(one)
         else:
-            ignored.append(IgnoreRegion("empty box", CAMERA, box, person.box3d))
-    return FrameLabels(tuple(people), tuple(ignored))
+            kind = "vehicle" if one.category in VEHICLE_CLASSES else "person"
+            ignored.append(IgnoreRegion("empty box", CAMERA, box, one.box3d, kind=kind))
+    return replace(labels, objects=tuple(objects), ignored=tuple(ignored))

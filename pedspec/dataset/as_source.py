@@ -1,6 +1,6 @@
 """Another compiled dataset, as a source. Its frames keep everything that was known of them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -13,11 +13,12 @@ from pedspec.dataset.read import open_dataset, read_frame
 from pedspec.dataset.tree import Tree
 from pedspec.errors import InputError
 from pedspec.formats import native
-from pedspec.model.classes import PERSON_CLASSES
+from pedspec.formats.classes import region_kind
+from pedspec.model.classes import CLASSES
 from pedspec.model.dataset import Dataset, InputRecord
 from pedspec.model.frame import Blob, Frame
 from pedspec.model.groups import origin_name
-from pedspec.model.labels import FrameLabels
+from pedspec.model.labels import FrameLabels, as_regions
 from pedspec.model.spec import Rig
 
 
@@ -88,9 +89,17 @@ class CompiledReader(Reader):
         frame = record.detail[0]
         return frame.rig, frame.calibrated, record.labels
 
+    def labelled(self, record: Record) -> Collection[str]:
+        return record.labels.classes
+
     def _mapped(self, labels: FrameLabels) -> FrameLabels:
-        """Its classes were settled when it was compiled, so the map can only drop ignore regions."""
-        for _ in labels.people:
-            self.classes.role("pedestrian")
-        kept = tuple(region for region in labels.ignored if self.classes.role(region.name, "ignore") != "drop")
-        return replace(labels, ignored=kept).only(PERSON_CLASSES)
+        """The map may rename, ignore or drop a class. A region stays a region, unless it is dropped."""
+        objects, roles = [], self.classes.roles
+        ignored = [each for each in labels.ignored if self.classes.role(each.name, "ignore") != "drop"]
+        for one in labels.objects:
+            if (role := self.classes.role(one.category)) in CLASSES:
+                objects.append(replace(one, category=role))
+            elif role != "drop":
+                ignored += as_regions(one, region_kind(one.category))
+        classes = tuple(roles.get(name) or self.classes.declare(name) for name in labels.classes)
+        return replace(labels, objects=tuple(objects), ignored=tuple(ignored), classes=classes)

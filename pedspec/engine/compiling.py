@@ -162,9 +162,7 @@ def _write(plan: Plan, graph: Graph, real: RealFrames, pipeline: Pipeline, direc
     count = graph.tasks("scene")
     sizes = {node.split: len(node.tasks) for node in graph.nodes if node.stage == "export"}
     with closing(DatasetWriter(directory.root, plan.spec, sizes)) as writer:
-        synthetic = pipeline.written_frames(
-            plans, count, count - inventory.finished_frames, writer, real.cloud_height_m
-        )
+        synthetic = pipeline.written_frames(plans, count, count - inventory.finished_frames, writer, real.mix)
         for frame, written in real.among(synthetic, plan.spec):
             writer.add(frame, written)
             zones.add(frame)

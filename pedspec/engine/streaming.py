@@ -71,7 +71,7 @@ class SplitFrames:
         yield from map(self.real, range(self.synthetic, count))
 
     def among_real(self, frame: Frame[Array]) -> Frame[Array]:
-        return replace(frame, cloud_height_m=self._real.cloud_height_m)
+        return self._real.mix.applied(frame)
 
     @cached_property
     def _copies(self) -> Ints:

@@ -34,6 +34,7 @@ class _Record:
     cloud_height_m: float | None
     variant: Variant | None = None
     clip: ClipFrame | None = None
+    mix_classes: tuple[str, ...] | None = None
 
 
 _DECODER = msgspec.json.Decoder(_Record)
@@ -79,6 +80,7 @@ def frame_files(frame: Frame) -> Iterator[FrameFile]:
         frame.cloud_height_m,
         frame.variant,
         frame.clip,
+        frame.mix_classes,
     )
     yield record_path(frame.split, frame.id), msgspec.json.encode(record, order="deterministic") + b"\n"
 
@@ -130,4 +132,5 @@ def read_frame(data: bytes, blob_at: Callable[[str], Blob]) -> Frame:
         cloud_height_m=record.cloud_height_m,
         variant=record.variant,
         clip=record.clip,
+        mix_classes=record.mix_classes,
     )

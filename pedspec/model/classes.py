@@ -1,10 +1,35 @@
 """The classes that a label can have, and the kinds of region in which a detection is not a plain mistake."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 PEDESTRIAN = "pedestrian"
-# Formats number the classes in this order, so new ones go at the end.
-CLASSES = (PEDESTRIAN, "car", "van", "bus", "truck", "cyclist", "motorcyclist", "bicycle", "motorcycle")
+
+
+class Names(NamedTuple):
+    """What each format calls a class. COCO and YOLO use our own names."""
+
+    supercategory: str  # COCO's
+    kitti: str
+    bdd100k: str  # of a rider, the person alone
+    nuscenes: str
+    semantic: str
+
+
+# COCO numbers the classes from 1 in this order, and YOLO from 0, so new ones go at the end.
+NAMES = {
+    PEDESTRIAN: Names("person", "Pedestrian", "pedestrian", "human.pedestrian.adult", "pedestrian"),
+    "car": Names("vehicle", "Car", "car", "vehicle.car", "vehicle"),
+    "van": Names("vehicle", "Van", "car", "vehicle.car", "vehicle"),
+    "bus": Names("vehicle", "Misc", "bus", "vehicle.bus.rigid", "vehicle"),
+    "truck": Names("vehicle", "Truck", "truck", "vehicle.truck", "vehicle"),
+    "cyclist": Names("rider", "Cyclist", "rider", "vehicle.bicycle", "rider"),
+    "motorcyclist": Names("rider", "Misc", "rider", "vehicle.motorcycle", "rider"),
+    "bicycle": Names("vehicle", "Misc", "bicycle", "vehicle.bicycle", "cycle"),
+    "motorcycle": Names("vehicle", "Misc", "motorcycle", "vehicle.motorcycle", "cycle"),
+}
+CLASSES = tuple(NAMES)
+BROADER = {"van": "car"}  # what a dataset without the class calls its members
 RIDES = {"cyclist": "bicycle", "motorcyclist": "motorcycle"}  # a rider's label holds the person and what they ride
 RIDER_CLASSES = tuple(RIDES)
 PERSON_CLASSES = (PEDESTRIAN, *RIDER_CLASSES)
@@ -20,6 +45,7 @@ class RegionKind:
 REGION_KINDS = {
     "region": RegionKind(CLASSES),  # a patch that was not labelled
     "crowd": RegionKind(PERSON_CLASSES, person=True),
+    "person": RegionKind(PERSON_CLASSES, person=True),  # who is no ordinary pedestrian, in the source's view
     "sitting": RegionKind(PERSON_CLASSES, person=True),
     "rider": RegionKind((*PERSON_CLASSES, *RIDES.values()), person=True),  # of an unknown or unwanted class
     "vehicle": RegionKind(VEHICLE_CLASSES),  # of no class of ours, such as a tram, or many in one box

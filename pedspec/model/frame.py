@@ -1,7 +1,7 @@
 """A finished frame: what the run produces and every format consumes."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Generic
 
 from typing_extensions import TypeVar
@@ -57,6 +57,12 @@ class Frame(Generic[Data]):
     dense: Mapping[str, Mapping[str, Data]] = field(default_factory=dict)  # by camera: "depth" and "semantic" PNGs
     variant: Variant | None = None
     clip: ClipFrame | None = None
+    mix_classes: tuple[str, ...] | None = None  # in a mix, those that every source of its training frames labels
+
+    @property
+    def common_labels(self) -> FrameLabels:
+        """For a format that cannot say what a frame is labelled for, and would teach the rest as background."""
+        return self.labels.reduced_to(self.labels.classes if self.mix_classes is None else self.mix_classes)
 
     @property
     def id(self) -> str:
@@ -85,6 +91,17 @@ class Frame(Generic[Data]):
     def counted(self) -> bool:
         """Whether quotas count its people: not in a copy, and in a clip only at its start."""
         return not (self.variant or (self.clip and self.clip.index))
+
+
+@dataclass(frozen=True)
+class Mix:
+    """What a dataset's real sources decide for all of its frames."""
+
+    cloud_height_m: float | None = None
+    classes: tuple[str, ...] | None = None
+
+    def applied(self, frame: Frame[Data]) -> Frame[Data]:
+        return replace(frame, cloud_height_m=self.cloud_height_m or frame.cloud_height_m, mix_classes=self.classes)
 
 
 def thousand(frame_id: str) -> str:

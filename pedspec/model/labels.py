@@ -6,11 +6,12 @@ that OpenCV projects to (u, v) is at (u + 0.5, v + 0.5). Keypoints use the same 
 A synthetic label knows everything about its object. In a real one, None stands for what the source does not say.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from pedspec.model.bands import bearing_of
-from pedspec.model.classes import CLASSES, PEDESTRIAN, REGION_KINDS, RIDER_CLASSES, VEHICLE_CLASSES
+from pedspec.model.classes import BROADER, CLASSES, PEDESTRIAN, REGION_KINDS, RIDER_CLASSES, VEHICLE_CLASSES
 from pedspec.model.identity import Identity
 from pedspec.model.spec import Camera, Vec3
 
@@ -18,7 +19,7 @@ Box2D = tuple[float, float, float, float]
 # A semantic image's value is its class's place here, so new ones go at the end.
 SEMANTIC_CLASSES = (
     *("void", "sky", "road", "marking", "pavement", "terrain", "vegetation", "building", "vehicle", "pole", "sign"),
-    *("furniture", "pedestrian"),
+    *("furniture", "pedestrian", "rider", "cycle"),
 )
 DEPTH_STEPS_A_METRE = 256  # as in KITTI's depth benchmark
 TIGHT_ADULT_M = (0.68, 0.67, 1.7)  # the mean of adults' tight 3D boxes, with the default looks and activities
@@ -166,6 +167,27 @@ class FrameLabels:
             ),
             classes=tuple(name for name in CLASSES if name in self.classes and name in categories),
         )
+
+    def reduced_to(self, categories: Collection[str]) -> "FrameLabels":
+        """As `only`, but an object whose class is left out takes the broader class, if it has one."""
+        broader = {name: BROADER[name] for name in BROADER if name not in categories}
+        objects = (replace(o, category=broader[o.category]) if o.category in broader else o for o in self.objects)
+        return replace(self, objects=tuple(objects)).only(categories)
+
+    def with_boxes(self, changed: Callable[[Box2D], Box2D]) -> "FrameLabels":
+        """With every `box` in a picture changed."""
+
+        def moved(one: Boxed) -> Boxed:
+            return replace(one, sightings={at: replace(s, box=changed(s.box)) for at, s in one.sightings.items()})
+
+        objects = (
+            replace(moved(o), body=o.body and moved(o.body), ride=o.ride and moved(o.ride)) for o in self.objects
+        )
+        ignored = (replace(region, box=region.box and changed(region.box)) for region in self.ignored)
+        return replace(self, objects=tuple(objects), ignored=tuple(ignored))
+
+
+Boxed = TypeVar("Boxed", Label, Part)
 
 
 def as_regions(label: Label, kind: str) -> Iterator[IgnoreRegion]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal
 
+from pedspec.model.classes import CLASSES, PERSON_CLASSES
 from pedspec.model.lens import Lens
 from pedspec.model.location import Location
 
@@ -135,6 +136,10 @@ class LabelRules:
     vehicles: bool = False
     box3d_size: Vec3 | None = None  # an adult's mean length, width and height, for loose 3D boxes; None is tight
 
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return CLASSES if self.vehicles else PERSON_CLASSES
+
 
 @dataclass(frozen=True)
 class Scenario:
@@ -199,7 +204,7 @@ class RealSource:
     format: str
     path: str | None  # absolute
     unset: str  # why there is no path
-    classes: Mapping[str, str]  # to "pedestrian", "ignore" or "drop", over the defaults
+    classes: Mapping[str, str]  # to a class of ours, "rider", "ignore" or "drop", over the defaults
     pedestrians: bool | None  # keep only the frames with, or without, any
     conditions: Mapping[str, tuple[str, ...]]  # keep only the frames with one of these, by "time" and "weather"
     sensors: tuple[str, ...]  # the kinds to take: "camera", "lidar"
@@ -211,6 +216,8 @@ class RealSource:
     commercial: bool
     origin: str = field(compare=False)  # as in `Scenario`
     independent: bool = False  # whether no two frames are of one drive, unless its files say so
+    wanted: tuple[str, ...] = PERSON_CLASSES  # the classes to read
+    absent: tuple[str, ...] = ()  # the classes that it has no labels for because its frames show none
 
 
 @dataclass(frozen=True)

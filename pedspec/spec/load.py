@@ -69,10 +69,6 @@ def build_spec(tree: Node, folder: Path, problems: Problems) -> Spec:
     if rig and splits and sources is not None and "nuscenes" in root.get("exports", ()):
         _check_nuscenes(root, rig, splits, sources, problems)
     _check_scenarios(root, rig, backends["camera"], problems)
-    with suppress(AlreadyReported):
-        if root["labels"]["vehicles"] and any(count != 0 for split in splits or () for count in split.real.values()):
-            message = "only pedestrians are read from real sources, so their vehicles would have no labels"
-            problems.add(root["labels"].where("vehicles"), message, "Remove `vehicles`, or the sources in `mix`.")
     assets: tuple[Asset, ...] = ()
     with suppress(AlreadyReported):
         assets = build_assets(root, problems)

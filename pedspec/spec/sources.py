@@ -6,6 +6,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from pedspec.backend.registry import formats
+from pedspec.model.classes import CLASSES, PERSON_CLASSES
 from pedspec.model.spec import SYNTHETIC, FittedTo, RealSource, Split
 from pedspec.spec.conform import AlreadyReported, Settings, TypedPath
 from pedspec.spec.diagnostics import Problems, SpecError
@@ -20,10 +21,11 @@ def build_sources(root: Settings, problems: Problems) -> tuple[RealSource, ...]:
     if not root.given("sources"):
         return ()
     entries, sources = root["sources"], []
+    labelled = CLASSES if root["labels"]["vehicles"] else PERSON_CLASSES
     for name in sorted(entries):
         entries[name] = entries.pop(name)
         with suppress(AlreadyReported):
-            sources.append(_source(name, entries[name], root["seed"], problems))
+            sources.append(_source(name, entries[name], root["seed"], problems, labelled))
     if len(sources) < len(entries) or entries.wrong:
         raise AlreadyReported
     return tuple(sources)
@@ -50,7 +52,7 @@ def default_box(sources: Sequence[RealSource], splits: Sequence[Split]) -> str:
     return "visible"
 
 
-def _source(name: str, entry: Settings, seed: int, problems: Problems) -> RealSource:
+def _source(name: str, entry: Settings, seed: int, problems: Problems, labelled: tuple[str, ...]) -> RealSource:
     named_at = entry.node.key_where or entry.node.where
     if fold(name) == SYNTHETIC:
         problems.add(named_at, f"a source cannot be called {name}", "`mix` uses that name for rendered frames.")
@@ -88,6 +90,8 @@ def _source(name: str, entry: Settings, seed: int, problems: Problems) -> RealSo
         commercial=entry.get("commercial", usual.commercial),
         origin=str(named_at),
         independent=entry.get("independent", False),
+        wanted=labelled,
+        absent=tuple(entry.get("absent", ())),
     )
 
 

@@ -28,7 +28,7 @@ from pedspec.engine.tasks.exporting import Destination
 from pedspec.engine.tasks.results import StoredFace, finished_frame, read_result
 from pedspec.errors import PedspecError
 from pedspec.model.arrays import Array
-from pedspec.model.frame import Frame, frame_id
+from pedspec.model.frame import Frame, Mix, frame_id
 from pedspec.model.identity import Identity
 from pedspec.model.plan import FramePlan
 from pedspec.model.progress import Progress
@@ -149,10 +149,10 @@ class Pipeline:
         count: int,
         unfinished: int,
         writer: DatasetWriter,
-        cloud_height_m: float | None,
+        mix: Mix,
     ) -> Iterator[tuple[Frame, WrittenFrame | None]]:
         """A worker writes each frame that it makes. Workers also write cached ones, if those repay their start."""
-        destination = Pickled(Destination(writer.settings, writer.token, cloud_height_m))
+        destination = Pickled(Destination(writer.settings, writer.token, mix))
 
         def start(batch: list[_Wanted]) -> Future[Any] | None:
             if count - unfinished < _CACHED_FOR_WORKERS and all(frame.finished for frame in batch):
@@ -164,7 +164,7 @@ class Pipeline:
             for batch, answers in self._in_order(self._batches(plans, count, unfinished), unfinished, start):
                 for frame, (costs, written) in zip(batch, answers or [((), None)] * len(batch), strict=True):
                     self.totals.add(costs)
-                    yield replace(self._frame(frame.plan, frame.addresses), cloud_height_m=cloud_height_m), written
+                    yield mix.applied(self._frame(frame.plan, frame.addresses)), written
 
         return self.lease.along(in_order(), lambda: (self._ahead() + 1) * self._frames_a_task(count))
 

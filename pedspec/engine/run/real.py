@@ -3,7 +3,7 @@
 import heapq
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pedspec.backend import registry
@@ -17,11 +17,12 @@ from pedspec.formats.sources.files import SourceFiles, open_hash_cache
 from pedspec.formats.sources.index import Index
 from pedspec.model.dataset import InputRecord
 from pedspec.model.digest import digest
-from pedspec.model.frame import Frame
+from pedspec.model.frame import Frame, Mix
 from pedspec.model.geometry import inside_box, transform, vehicle_from_sensor
 from pedspec.model.labels import Label
 from pedspec.model.progress import Progress
 from pedspec.model.spec import Spec
+from pedspec.planner.classes import common_classes
 from pedspec.planner.mix import Draw
 from pedspec.spec.calibration.lidars import ROOF
 
@@ -30,7 +31,7 @@ from pedspec.spec.calibration.lidars import ROOF
 class RealFrames:
     frames: tuple[Frame, ...] = ()
     inputs: tuple[InputRecord, ...] = ()
-    cloud_height_m: float | None = None  # of every frame, synthetic ones too
+    mix: Mix = field(default_factory=Mix)
 
     def keyed(self, key: str) -> str:
         """A dataset's key, from that of its synthetic part."""
@@ -47,7 +48,7 @@ class RealFrames:
 
     def finished(self) -> Iterator[Frame]:
         for frame in self.frames:
-            yield replace(_with_point_counts(frame), cloud_height_m=self.cloud_height_m or frame.cloud_height_m)
+            yield self.mix.applied(_with_point_counts(frame))
 
 
 def check_real(spec: Spec, draws: Sequence[Draw], progress: Progress | None = None) -> RealFrames:
@@ -69,7 +70,7 @@ def check_real(spec: Spec, draws: Sequence[Draw], progress: Progress | None = No
         raise InputError("\n".join(errors))
     inputs = tuple(record for index in files for record in _inputs(index, files[index]))
     mixed = len(files) > 1 or any(split.frames for split in spec.splits)
-    return RealFrames(tuple(frames), inputs, ROOF.position_m[2] if mixed else None)
+    return RealFrames(tuple(frames), inputs, Mix(ROOF.position_m[2] if mixed else None, common_classes(spec, draws)))
 
 
 def refuse_overlap(output: str | os.PathLike[str], draws: Sequence[Draw]) -> None:
@@ -100,14 +101,13 @@ def _frame(index: Index, record: Record, files: SourceFiles, spec: Spec) -> Fram
 
 
 def _adopted(person: Label, source: str, box: str) -> Label:
-    """A person from another compiled dataset gets an id apart from this one's, and this one's kind of box."""
-    if person.identity is None:
-        return person
+    """An object from another compiled dataset gets an id apart from this one's, and this one's kind of box."""
     sightings = {
         camera: replace(seen, box=(seen.amodal_box if box == "amodal" else seen.visible_box) or seen.box)
         for camera, seen in person.sightings.items()
     }
-    return replace(person, identity=replace(person.identity, id=f"{source}/{person.identity.id}"), sightings=sightings)
+    identity = person.identity and replace(person.identity, id=f"{source}/{person.identity.id}")
+    return replace(person, identity=identity, sightings=sightings)
 
 
 def _copies(frames: Sequence[Frame]) -> list[str]:

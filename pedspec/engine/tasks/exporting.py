@@ -6,7 +6,7 @@ It is apart from `frames`, since all that `frames` imports is part of every resu
 import os
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from pedspec.engine.costs.totals import Cost
 from pedspec.engine.keys.context import TaskContext
 from pedspec.engine.tasks.results import finished_frame, read_result
 from pedspec.model.dataset import File
+from pedspec.model.frame import Mix
 from pedspec.model.plan import FramePlan
 
 
@@ -24,7 +25,7 @@ from pedspec.model.plan import FramePlan
 class Destination:
     settings: ExportSettings
     token: Path  # a file that only this compile's staging folder holds
-    cloud_height_m: float | None
+    mix: Mix
 
     @cached_property
     def frame_writer(self) -> FrameWriter:
@@ -64,6 +65,6 @@ def _export(
         make()
     if not os.access(destination.token, os.W_OK):
         return costs, None
-    frame = replace(finished_frame(context.spec, plan, addresses, read), cloud_height_m=destination.cloud_height_m)
+    frame = destination.mix.applied(finished_frame(context.spec, plan, addresses, read))
     with as_message(destination.settings.root):
         return costs, destination.frame_writer.write(frame, present)

@@ -63,6 +63,7 @@ class Bdd100kReader(Reader):
         return any(next(walk(folder, ".json", under=name), None) for name in names & {"labels", "100k"})
 
     def records(self) -> Iterator[Record]:
+        self.classes.keep_bikes()
         paths = [self.only] if self.only else list(walk(self.root, ".json"))
         chosen = next(filter(None, ([path for path in paths if re.search(style, path)] for style in _STYLES)), [])
         if len(chosen) < len(paths):

@@ -9,11 +9,13 @@ from typing import Any
 from pedspec.backend.writer import FrameFile, IndexFile, Spool, camera_stem, json_list
 from pedspec.formats.bdd100k.reader import TIMES, WEATHERS
 from pedspec.formats.kitti.writer import occlusion_level
+from pedspec.model.classes import NAMES, PEDESTRIAN, REGION_KINDS, RIDES
 from pedspec.model.frame import Frame
 from pedspec.model.labels import Sighting
 from pedspec.model.spec import Camera
 
 _IGNORED = "other person"  # which BDD100K's scorer takes as an ignore region of pedestrians
+_REGIONS_AS = {"rider": "rider", "vehicle": "other vehicle"}
 _MOST_IDS = 2**31 - 1  # trackers' tools keep ids as int32
 _CONDITIONS = (("weather", "weather", WEATHERS), ("timeofday", "time", TIMES))
 
@@ -105,15 +107,25 @@ def _attributes(frame: Frame) -> dict[str, str]:
 
 
 def _boxes(frame: Frame, camera: Camera) -> Iterator[tuple[int | None, tuple[str, Sighting, bool]]]:
-    """Each one's track, and then its category, its sighting, and whether it is a crowd."""
-    for person in frame.labels.people:
-        if seen := person.sightings.get(camera.name):
-            yield person.track, (_IGNORED if seen.ignore else "pedestrian", seen, False)
-    for vehicle in frame.labels.vehicles or ():
-        if seen := vehicle.sightings.get(camera.name):
-            # BDD100K calls a van a car, and its scorer skips a crowd of any class.
-            yield vehicle.track, ("car" if vehicle.category == "van" else vehicle.category, seen, seen.ignore)
-    for region in frame.labels.ignored:
-        if region.box and region.camera == camera.name:
+    """Each one's track, and then its category, its sighting, and whether it is a crowd, which the scorer skips."""
+    labels = frame.common_labels
+    for one in labels.objects:
+        if not (seen := one.sightings.get(camera.name)):
+            continue
+        name = NAMES[one.category].bdd100k
+        if one.body and one.ride:
+            # A rider and their bike are two objects, so the bike takes a track that nothing else has.
+            bike = NAMES[RIDES[one.category]].bdd100k
+            for part, category, track in ((one.body, name, one.track), (one.ride, bike, one.track and -one.track)):
+                if alone := part.sightings.get(camera.name):
+                    yield track, (category, alone, seen.ignore)
+        elif seen.ignore and one.category == PEDESTRIAN:
+            yield one.track, (_IGNORED, seen, False)
+        else:
+            yield one.track, (name, seen, seen.ignore)
+    for region in labels.ignored:
+        if region.box and region.camera == camera.name and REGION_KINDS[region.kind].excuses:
             seen = Sighting(region.box, truncation=region.truncation, occlusion=region.occlusion)
-            yield None, ("rider" if region.kind == "rider" else _IGNORED, seen, region.name == "crowd")
+            # Only a source's own `rider` is known to box the person alone.
+            crowd = region.kind == "crowd" or (region.kind == "rider" and region.name.lower() != "rider")
+            yield None, (_REGIONS_AS.get(region.kind, _IGNORED), seen, crowd)

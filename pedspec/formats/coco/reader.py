@@ -22,25 +22,27 @@ from pedspec.formats.coco.videos import drives, video_name
 from pedspec.formats.images import ImageName, frame_names
 from pedspec.formats.listing import stem
 from pedspec.model import keypoints
+from pedspec.model.classes import CLASSES
 from pedspec.model.frame import Frame
 from pedspec.model.labels import Box2D, FrameLabels, Sighting
 from pedspec.model.spec import Rig
 from pedspec.spec.roles import split_role
 
 _NO_BOX = (0.0, 0.0, 0.0, 0.0)  # until its mask is decoded
+_Outlines = dict[tuple[str, Box2D], list[bytes]]  # by class or region's name, and box; as JSON, to take less memory
 
 
 class _Labels(LabelList):
     def __init__(self) -> None:
         super().__init__()
-        self.outlines: dict[str, list[bytes]] = {"pedestrian": [], "ignore": []}  # as JSON, which takes less memory
+        self.outlines: _Outlines = {}
 
 
 class _Detail(NamedTuple):
     file_name: str
     found: list[str]
     size_px: tuple[int, int] | None
-    outlines: dict[str, list[bytes]]
+    outlines: _Outlines
 
 
 class CocoReader(Reader):
@@ -111,7 +113,7 @@ class CocoReader(Reader):
         return tuple(filter(None, (split_role(path), *own, *named)))
 
     def _categories(self, path: str) -> dict[str, str]:
-        """They usually come last, so a first pass finds them, and the second keeps only people."""
+        """They usually come last, so a first pass finds them, and the second keeps only the wanted classes."""
         stream = itertools.dropwhile(lambda item: item[0] != "categories", json_stream.items(self.root, path))
         names = {}
         for _, item, line in itertools.takewhile(lambda item: item[0] == "categories", stream):
@@ -175,14 +177,17 @@ class CocoReader(Reader):
         attributes = annotation.attributes if isinstance(annotation.attributes, dict) else {}
         ignore = bool(annotation.ignore) or attributes.get("ignore") in (True, "true")
         name = self.classes.flagged(name, bool(annotation.iscrowd), ignore)
-        if name == "crowd":
-            name = str(attributes.get("class", name))  # as the writer beside this keeps it
+        if annotation.iscrowd and "class" in attributes:  # as the writer beside this keeps it
+            name = self.classes.as_region(str(attributes["class"]))
+            if attributes.get("repeated"):
+                return
         if (role := self.classes.role(name, "ignore")) == "drop":
             return
         box = annotation_box(annotation)
         labels.add(role, name, Sighting(box, keypoints=_keypoints(annotation.keypoints)))
-        needed = role == "pedestrian" or box == _NO_BOX
-        labels.outlines[role].append(msgspec.json.encode(annotation.segmentation if needed else None))
+        if role in CLASSES or box == _NO_BOX:
+            key = role if role in CLASSES else name, box
+            labels.outlines.setdefault(key, []).append(msgspec.json.encode(annotation.segmentation))
 
 
 def annotation_box(annotation: Annotation) -> Box2D:
@@ -216,7 +221,7 @@ def _conditions(image: Image) -> dict[str, str]:
 
 
 def _boxes(labels: FrameLabels) -> list[Box2D]:
-    return [person.sightings[CAMERA].box for person in labels.people] + [r.box for r in labels.ignored if r.box]
+    return [one.sightings[CAMERA].box for one in labels.objects] + [r.box for r in labels.ignored if r.box]
 
 
 def _hash(image_id: str) -> int:
@@ -224,7 +229,10 @@ def _hash(image_id: str) -> int:
 
 
 def _with_masks(record: Record, size_px: tuple[int, int]) -> FrameLabels:
-    def masked(seen: Sighting, outline: bytes) -> Sighting:
+    outlines = {key: iter(found) for key, found in record.detail.outlines.items()}
+
+    def masked(seen: Sighting, name: str) -> Sighting:
+        outline = next(outlines.get((name, seen.box), iter(())), b"null")
         try:
             mask = mask_of(msgspec.json.decode(outline), size_px)
         except (ValueError, msgspec.ValidationError) as error:
@@ -234,13 +242,11 @@ def _with_masks(record: Record, size_px: tuple[int, int]) -> FrameLabels:
             return seen
         return replace(seen, mask=mask[0], area_px=mask[1], box=mask[2] if seen.box == _NO_BOX else seen.box)
 
-    labels, outlines = record.labels, record.detail.outlines
-    people = tuple(
-        replace(person, sightings={CAMERA: masked(person.sightings[CAMERA], outline)})
-        for person, outline in zip(labels.people, outlines["pedestrian"], strict=True)
+    objects = (
+        replace(one, sightings={CAMERA: masked(one.sightings[CAMERA], one.category)}) for one in record.labels.objects
     )
-    ignored = tuple(
-        replace(region, box=masked(Sighting(_NO_BOX), outline).box) if region.box == _NO_BOX else region
-        for region, outline in zip(labels.ignored, outlines["ignore"], strict=True)
+    ignored = (
+        replace(region, box=masked(Sighting(_NO_BOX), region.name).box) if region.box == _NO_BOX else region
+        for region in record.labels.ignored
     )
-    return FrameLabels(people, ignored)
+    return replace(record.labels, objects=tuple(objects), ignored=tuple(ignored))

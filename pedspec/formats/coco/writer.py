@@ -10,22 +10,15 @@ from typing import Any
 from pedspec.backend.writer import FrameFile, IndexFile, Spool
 from pedspec.formats import native
 from pedspec.model import keypoints
-from pedspec.model.classes import CLASSES, VEHICLE_CLASSES
+from pedspec.model.classes import CLASSES, NAMES, PERSON_CLASSES
 from pedspec.model.frame import Frame
 from pedspec.model.labels import Box2D, Box3D, Label, Sighting
 from pedspec.model.spec import Camera
 
-CATEGORY: dict[str, Any] = {
-    "id": 1,
-    "name": "pedestrian",
-    "supercategory": "person",
-    "keypoints": keypoints.NAMES,
-    "skeleton": keypoints.SKELETON,
-}
-VEHICLE_CATEGORIES = {
-    name: {"id": number, "name": name, "supercategory": "vehicle"}
+CATEGORIES: dict[str, dict[str, Any]] = {
+    name: {"id": number, "name": name, "supercategory": NAMES[name].supercategory}
+    | ({"keypoints": keypoints.NAMES, "skeleton": keypoints.SKELETON} if name in PERSON_CLASSES else {})
     for number, name in enumerate(CLASSES, 1)
-    if name in VEHICLE_CLASSES[:4]
 }
 # The first camera's image has the frame's number as its id, as in the file names of the other formats.
 IDS_A_CAMERA = 10**9
@@ -34,7 +27,7 @@ IDS_A_CAMERA = 10**9
 class CocoWriter:
     def __init__(self, name: str, scratch: Path, large_splits: Container[str] = ()) -> None:
         self._name = name
-        self._categories = [CATEGORY]
+        self._classes: set[str] = set()
         self._images: dict[str, Spool] = defaultdict(lambda: Spool(scratch, b",\n"))
         self._annotations: dict[str, Spool] = defaultdict(lambda: Spool(scratch, b",\n"))
 
@@ -49,8 +42,7 @@ class CocoWriter:
         return images, list(map(_encode, found))
 
     def index(self, frame: Frame, excerpt: tuple[list[bytes], list[bytes]]) -> None:
-        if frame.labels.vehicles is not None:
-            self._categories = [CATEGORY, *VEHICLE_CATEGORIES.values()]
+        self._classes.update(frame.labels.classes, frame.mix_classes or (), (o.category for o in frame.labels.objects))
         images, annotations = excerpt
         if images:
             self._images[frame.split].extend(images)
@@ -62,7 +54,8 @@ class CocoWriter:
         return [(f"coco/{split}.json", self._document(split)) for split in self._images]
 
     def _document(self, split: str) -> Iterator[bytes]:
-        head = {"info": {"description": self._name, "split": split}, "licenses": [], "categories": self._categories}
+        categories = [category for name, category in CATEGORIES.items() if name in self._classes]
+        head = {"info": {"description": self._name, "split": split}, "licenses": [], "categories": categories}
         yield _encode(head).removesuffix(b"}") + b',\n"images":[\n'
         yield from self._images[split]
         yield b'\n],\n"annotations":[\n'
@@ -84,6 +77,7 @@ def _image(frame: Frame, camera: Camera) -> dict[str, Any]:
         "camera": camera.name,
         "primary": camera is frame.rig.primary,
         "has_masks": all(seen.mask or seen.ignore for seen in _sightings(frame, camera)),
+        "labelled_category_ids": [CATEGORIES[name]["id"] for name in frame.labels.classes],
         "source": frame.source,
         **{key: value for key, value in (("source_name", frame.name), ("drive", frame.drive)) if value},
         "scenario": frame.scenario,
@@ -95,42 +89,36 @@ def _image(frame: Frame, camera: Camera) -> dict[str, Any]:
 
 
 def _sightings(frame: Frame, camera: Camera) -> Iterator[Sighting]:
-    for labelled in (frame.labels.people, frame.labels.vehicles or ()):
-        yield from (one.sightings[camera.name] for one in labelled if camera.name in one.sightings)
+    return (one.sightings[camera.name] for one in frame.labels.objects if camera.name in one.sightings)
 
 
 def _annotations(frame: Frame, camera: Camera) -> Iterator[dict[str, Any]]:
-    for person in frame.labels.people:
-        if seen := person.sightings.get(camera.name):
-            yield _annotation(seen, camera, _attributes(person, seen) | _place(person, frame, camera))
+    for one in frame.labels.objects:
+        if seen := one.sightings.get(camera.name):
+            attributes = _attributes(one, seen) | _place(one, frame, camera)
+            for name, part in (("body", one.body), ("ride", one.ride)):
+                if part:
+                    alone = part.sightings.get(camera.name)
+                    attributes |= {f"{name}_bbox": alone and _xywh(alone.box), f"{name}_box3d": _box3d(part.box3d)}
+            yield _annotation(one.category, seen, camera, attributes)
     for region in frame.labels.ignored:
         if region.box and region.camera == camera.name:
-            attributes: dict[str, Any] = {"class": region.name, "box3d": _box3d(region.box3d)}
-            yield _annotation(Sighting(region.box, ignore=True), camera, attributes)
-    for vehicle in frame.labels.vehicles or ():
-        if seen := vehicle.sightings.get(camera.name):
-            attributes = {
-                "class": vehicle.category,
-                "vehicle": vehicle.number,
-                "moving": vehicle.moving,
-                "track": vehicle.track,
-                "velocity_m_s": vehicle.velocity_m_s,
-                "distance_m": vehicle.distance_m,
-                **_place(vehicle, frame, camera),
-                "visibility": seen.visibility,
-                "truncation": seen.truncation,
-                "lidar_points": sum(vehicle.lidar_points.values()),
-                **_boxes(seen, vehicle.box3d),
-            }
-            yield _annotation(seen, camera, attributes) | {"category_id": VEHICLE_CATEGORIES[vehicle.category]["id"]}
+            # COCO's scorer excuses only a crowd's own category, so a region is written once for each that it excuses.
+            for index, category in enumerate(filter(region.excuses, frame.labels.classes)):
+                about: dict[str, Any] = {
+                    "class": region.name,
+                    "box3d": _box3d(region.box3d),
+                    "repeated": index > 0 or None,
+                }
+                yield _annotation(category, Sighting(region.box, ignore=True), camera, about)
 
 
-def _annotation(seen: Sighting, camera: Camera, attributes: dict[str, Any]) -> dict[str, Any]:
+def _annotation(category: str, seen: Sighting, camera: Camera, attributes: dict[str, Any]) -> dict[str, Any]:
     width, height = camera.size_px
     bbox = _xywh(seen.box)
     points = seen.keypoints or [(0, 0, 0)] * len(keypoints.NAMES)
     return {
-        "category_id": CATEGORY["id"],
+        "category_id": CATEGORIES[category]["id"],
         "bbox": bbox,
         "area": round(bbox[2] * bbox[3], 2) if seen.area_px is None else seen.area_px,
         "iscrowd": int(seen.ignore),
@@ -156,27 +144,30 @@ def _no_mask(seen: Sighting, width: int, height: int) -> str:
     return runs["counts"].decode()
 
 
-def _attributes(person: Label, seen: Sighting) -> dict[str, Any]:
-    identity = person.identity
+def _attributes(label: Label, seen: Sighting) -> dict[str, Any]:
+    identity = label.identity
     traits = ("age", "age_years", "sex", "skin_tone", "beard")
     return {
         **({"identity": identity.id} | {trait: getattr(identity, trait) for trait in traits} if identity else {}),
-        **{name: {"no": False, "yes": True}.get(value, value) for name, value in sorted((person.look or {}).items())},
-        "activity": person.activity,
-        "group": person.group,
-        "party": person.party,
-        "zone": person.zone,
-        "counterpart": person.counterpart,
-        "track": person.track,
-        "velocity_m_s": person.velocity_m_s,
-        "height_m": person.height_m,
-        "distance_m": person.distance_m,
+        **{name: {"no": False, "yes": True}.get(value, value) for name, value in sorted((label.look or {}).items())},
+        "class": None if label.category in PERSON_CLASSES else label.category,
+        "vehicle": label.number,
+        "moving": label.moving,
+        "activity": label.activity,
+        "group": label.group,
+        "party": label.party,
+        "zone": label.zone,
+        "counterpart": label.counterpart,
+        "track": label.track,
+        "velocity_m_s": label.velocity_m_s,
+        "height_m": label.height_m,
+        "distance_m": label.distance_m,
         "visibility": seen.visibility,
         "truncation": seen.truncation,
         "truncated": seen.truncated,
         "occlusion": seen.occlusion,
-        "lidar_points": sum(person.lidar_points.values()) if identity or person.lidar_points else None,
-        **_boxes(seen, person.box3d),
+        "lidar_points": sum(label.lidar_points.values()) if identity or label.lidar_points else None,
+        **_boxes(seen, label.box3d),
     }
 
 

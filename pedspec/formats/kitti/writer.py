@@ -21,6 +21,7 @@ from pedspec.formats.clouds import merged_scan
 from pedspec.formats.kitti.reader import KittiReader
 from pedspec.formats.standard_splits import blank_test_frame, fullest, standard_splits
 from pedspec.model.arrays import Floats
+from pedspec.model.classes import NAMES, PERSON_CLASSES, REGION_KINDS
 from pedspec.model.digest import digest
 from pedspec.model.frame import Blob, Frame
 from pedspec.model.geometry import (
@@ -39,8 +40,8 @@ OCCLUDED_BELOW = (0.9, 0.5)  # the visibility under which a person is partly, th
 OCCLUSION_UNKNOWN = 3
 # In a frame that was read from KITTI, the vehicle has the rectified frame's axes.
 RECT_FROM_VEHICLE = OPTICAL_FROM_SENSOR @ np.linalg.inv(vehicle_from_sensor(Mount(RECT_ORIGIN_M)))
-_IGNORED_AS = {"rider": "Cyclist", "sitting": "Person_sitting"}
-_VEHICLES_AS = {"car": "Car", "van": "Van", "bus": "Misc", "truck": "Truck"}  # KITTI has no class for buses
+_IGNORED_AS = {"sitting": "Person_sitting", "vehicle": "Misc"}
+_UNSCORED = [name for name, names in NAMES.items() if names.kitti == "Misc"]  # no detector learns these from KITTI
 _NO_SOLID = "-1 -1 -1 -1000 -1000 -1000 -10"
 # OpenPCDet cannot prepare a frame whose label file is empty. A region of no size excuses no detection.
 _NOBODY = f"DontCare -1 -1 -10 0.00 0.00 0.00 0.00 {_NO_SOLID}\n"
@@ -158,22 +159,24 @@ def _rows(frame: Frame, camera: Camera, rect_from_vehicle: Floats) -> Iterator[s
     # A KITTI frame's boxes keep all their decimals, and where its picture is missing they go back as they came.
     name, size_px = CAMERA if own else camera.name, None if own and not frame.rig.cameras else camera.size_px
     pixel_box = partial(_pixel_box, size_px=size_px, exact=own)
-    for person in frame.labels.people:
-        if seen := person.sightings.get(name):
-            yield _row("DontCare" if seen.ignore else "Pedestrian", seen, pixel_box, person.box3d, rect_from_vehicle)
-        elif person.box3d and not frame.rig.cameras:
-            yield _row("Pedestrian", outline(person.box3d, camera), pixel_box, person.box3d, rect_from_vehicle)
-        elif person.box3d and not own and any(person.lidar_points.values()):
+    labels = frame.labels.reduced_to([*(frame.mix_classes or frame.labels.classes), *_UNSCORED])
+    for one in labels.objects:
+        kind, person = NAMES[one.category].kitti, one.category in PERSON_CLASSES
+        seen = one.sightings.get(name)
+        if not seen and one.box3d and not frame.rig.cameras:
+            seen = outline(one.box3d, camera)
+        if seen and seen.ignore and person:
+            yield _row("DontCare", seen, pixel_box, None, rect_from_vehicle)
+        elif seen:
+            # As DontCare a vehicle would excuse false pedestrians too. KITTI's scores leave out a level of 3.
+            seen = replace(seen, occlusion=OCCLUSION_UNKNOWN) if seen.ignore else seen
+            yield _row(kind, seen, pixel_box, one.box3d, rect_from_vehicle)
+        elif person and one.box3d and not own and any(one.lidar_points.values()):
             # The camera sees nothing of them, but their points are in the part of the scan that toolkits keep.
-            left, top, right, bottom = (hidden := outline(person.box3d, camera)).box
+            left, top, right, bottom = (hidden := outline(one.box3d, camera)).box
             if left < right and top < bottom:
                 yield _row("DontCare", hidden, pixel_box, None, rect_from_vehicle)
-    for vehicle in frame.labels.vehicles or ():
-        if seen := vehicle.sightings.get(name) if frame.rig.cameras else outline(vehicle.box3d, camera):
-            # As DontCare it would excuse false pedestrians too. KITTI's scores leave out a level of 3.
-            seen = replace(seen, occlusion=OCCLUSION_UNKNOWN) if seen.ignore else seen
-            yield _row(_VEHICLES_AS[vehicle.category], seen, pixel_box, vehicle.box3d, rect_from_vehicle)
-    for region in frame.labels.ignored:
+    for region in (each for each in labels.ignored if REGION_KINDS[each.kind].excuses):
         if region.box and region.camera == name:
             seen = Sighting(
                 region.box, truncation=region.truncation, occlusion=region.occlusion, alpha_rad=region.alpha_rad

@@ -4,11 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pedspec.errors import InputError
-from pedspec.formats.nuscenes.vocabulary import WORDS
+from pedspec.model.classes import NAMES, PEDESTRIAN, RIDES
 from pedspec.model.frame import Frame
 from pedspec.model.labels import Box3D, Label
 
 _SITTING = ("human.pedestrian.adult", "pedestrian.sitting_lying_down")
+_POSTURES = {
+    **dict.fromkeys(("walking", "running"), "pedestrian.moving"),
+    **dict.fromkeys(("sitting", "lying"), _SITTING[1]),
+}
 _GROWN_UP_YEARS = 18
 _VISIBLE_BY_OCCLUSION: dict[int | None, float] = {0: 1.0, 1: 0.7, 2: 0.3}
 
@@ -24,35 +28,34 @@ class Object:
 
 
 def objects(frame: Frame) -> Iterator[Object]:
-    for person in frame.labels.people:
-        if person.box3d is None:
+    labels = frame.common_labels
+    for one in labels.objects:
+        if one.box3d is None:
             raise InputError(
-                f"nuscenes holds only 3D boxes, and a pedestrian in {frame.source} {frame.name or frame.id} has none. "
-                "Leave nuscenes out of `exports`."
+                f"nuscenes holds only 3D boxes, and a {one.category} in {frame.source} {frame.name or frame.id} has "
+                "none. Leave nuscenes out of `exports`."
             )
-        yield _pedestrian(person, person.box3d)
-    for vehicle in frame.labels.vehicles or ():
-        attribute = "vehicle.moving" if vehicle.moving else "vehicle.parked"
-        visibility = max((seen.visibility or 0 for seen in vehicle.sightings.values()), default=None)
-        yield Object(WORDS["vehicles"][vehicle.category], attribute, vehicle.box3d, visibility, track=vehicle.track)
-    # nuScenes has no ignore regions. It has these two as objects of their own.
-    for region in frame.labels.ignored:
-        if region.box3d and region.kind in ("rider", "sitting"):
-            cycle = "vehicle.motorcycle" if "motor" in region.name.lower() else "vehicle.bicycle"
-            names = (cycle, "cycle.with_rider") if region.kind == "rider" else _SITTING
-            visibility = _VISIBLE_BY_OCCLUSION.get(region.occlusion)
-            yield Object(*names, region.box3d, visibility)
+        shares = (_VISIBLE_BY_OCCLUSION.get(seen.occlusion, seen.visibility) for seen in one.sightings.values())
+        visibility = max((share for share in shares if share is not None), default=None)
+        identity = one.identity.id if one.identity else ""
+        yield Object(_category(one), _attribute(one), one.box3d, visibility, identity, one.track)
+    # nuScenes has no ignore regions, and takes someone who sits for a pedestrian.
+    for region in labels.ignored:
+        if region.box3d and region.kind == "sitting":
+            yield Object(*_SITTING, region.box3d, _VISIBLE_BY_OCCLUSION.get(region.occlusion))
 
 
-def _pedestrian(person: Label, box: Box3D) -> Object:
-    identity = person.identity
-    shares = (_VISIBLE_BY_OCCLUSION.get(seen.occlusion, seen.visibility) for seen in person.sightings.values())
-    return Object(
-        category=f"human.pedestrian.{'child' if identity and identity.age_years < _GROWN_UP_YEARS else 'adult'}",
-        attribute=person.activity
-        and f"pedestrian.{'moving' if person.activity in ('walking', 'running') else 'standing'}",
-        box=box,
-        visibility=max((share for share in shares if share is not None), default=None),
-        identity=identity.id if identity else "",
-        track=person.track,
-    )
+def _category(label: Label) -> str:
+    if label.category == PEDESTRIAN and label.identity and label.identity.age_years < _GROWN_UP_YEARS:
+        return "human.pedestrian.child"
+    return NAMES[label.category].nuscenes
+
+
+def _attribute(label: Label) -> str | None:
+    if label.category == PEDESTRIAN:
+        return label.activity and _POSTURES.get(label.activity, "pedestrian.standing")
+    if label.category in RIDES:
+        return "cycle.with_rider"
+    if label.category in RIDES.values():
+        return "cycle.without_rider"
+    return None if label.moving is None else "vehicle.moving" if label.moving else "vehicle.parked"

@@ -2,20 +2,19 @@
 category:
   human.pedestrian.adult: A pedestrian of 18 or over, or of unknown age.
   human.pedestrian.child: A pedestrian under 18.
-  vehicle.bicycle: A bicycle, with its rider.
-  vehicle.motorcycle: A motorcycle, with its rider.
+  vehicle.bicycle: A bicycle, with its rider if it has one.
+  vehicle.motorcycle: A motorcycle, with its rider if it has one.
   vehicle.car: A car or a van.
   vehicle.bus.rigid: A bus.
   vehicle.truck: A truck.
 attribute:
   pedestrian.moving: Walking or running.
   pedestrian.standing: Standing.
-  pedestrian.sitting_lying_down: Sitting.
+  pedestrian.sitting_lying_down: Sitting or lying.
   cycle.with_rider: Someone is riding it.
+  cycle.without_rider: Nobody is riding it.
   vehicle.moving: In traffic.
   vehicle.parked: Parked, or standing at a stop.
-# The category of each class of vehicle.
-vehicles: {car: vehicle.car, van: vehicle.car, bus: vehicle.bus.rigid, truck: vehicle.truck}
 # Each level's upper limit, in percent. The tokens count from "1".
 visibility: [40, 60, 80, 100]
 # Tools know the splits only as lists of scenes, so a split's scenes take the numbers in nuScenes' own lists.

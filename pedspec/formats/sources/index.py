@@ -14,11 +14,16 @@ from pedspec.errors import InputError
 from pedspec.formats.classes import ClassMap
 from pedspec.formats.listing import leads_outside
 from pedspec.formats.sources.root import find_root
+from pedspec.model.classes import CLASSES
 from pedspec.model.digest import digest
 from pedspec.model.groups import drive_of, is_numbered, origin_of, short
 from pedspec.model.spec import RealSource, Shares
 from pedspec.words import listing
 
+_FATES = {
+    **{name: f"{name}{'e' * name.endswith('s')}s" for name in (*CLASSES, "rider")},
+    **{"ignore": "ignore regions", "vehicle": "ignore regions for vehicles", "drop": "left out"},
+}
 INDEPENDENT = "If no two of its frames are of one drive, give the source `independent: true`."
 
 
@@ -50,13 +55,17 @@ class Index:
         classes = self.reader.classes
         return {
             role: {name: count for name, count in sorted(classes.counts.items()) if classes.roles[name] == role}
-            for role in ("pedestrian", "ignore", "drop")
+            for role in _FATES
+            if role in ("pedestrian", "ignore", "drop") or role in map(classes.roles.get, classes.counts)
         }
 
     def notes(self) -> Iterator[str]:
-        for counts, fate in zip(self.classes().values(), ("pedestrians", "ignore regions", "left out"), strict=True):
+        for role, counts in self.classes().items():
             if counts:
-                yield f"{fate}: {', '.join(f'{name} {count:,}' for name, count in counts.items())}"
+                yield f"{_FATES[role]}: {', '.join(f'{name} {count:,}' for name, count in counts.items())}"
+        labelled = set(self.source.wanted).intersection(*{record.labels.classes for record in self.records})
+        if lacking := [name for name in self.source.wanted if name not in labelled]:
+            yield f"not labelled for {listing(lacking)}: of a mix that trains on it, only coco has those"
         yield from self.reader.notes
 
 
@@ -71,7 +80,7 @@ def read_index(source: RealSource, most: int | None = None) -> Index:
             raise InputError(source.unset)
         kind = reader_of(source.format)
         root, only = find_root(Path(source.path), kind)
-        reader = kind(root, only, ClassMap(source.classes), Faults(source.name, root), most)
+        reader = kind(root, only, ClassMap(source.classes, source.wanted), Faults(source.name, root), most)
         records = _records(reader)
         if not reader.faults:
             return _index(source, reader, records)
@@ -87,6 +96,20 @@ def _records(reader: Reader) -> list[Record]:
     for misfit in reader.classes.misfits(reader.CLASSES):
         reader.faults.add(misfit)
     return records
+
+
+def _with_classes(records: list[Record], reader: Reader, source: RealSource) -> list[Record]:
+    """Each with the wanted classes alone, and the list of those that it is labelled for."""
+
+    def settled(record: Record) -> Record:
+        labels = record.labels
+        labelled = {*reader.labelled(record), *source.absent, *(one.category for one in labels.objects)}
+        classes = tuple(name for name in source.wanted if name in labelled)
+        if labels.ignored or any(one.category not in classes for one in labels.objects):
+            labels = labels.only(source.wanted)
+        return replace(record, labels=replace(labels, classes=classes))
+
+    return list(map(settled, records))
 
 
 def _with_drives(records: list[Record], reader: Reader, independent: bool) -> list[Record]:
@@ -113,7 +136,7 @@ def _size(root: Path, path: str | None) -> int:
 def _index(source: RealSource, reader: Reader, records: list[Record]) -> Index:
     if not records:
         raise InputError(f"{reader.root} has no labelled frame. It should hold {reader.LAYOUT}.")
-    records = _with_drives(records, reader, source.independent)
+    records = _with_drives(_with_classes(records, reader, source), reader, source.independent)
     drives_unknown = bool(reader.VIDEO_FRAMES) and not any(record.drive for record in records)
     if not source.official:
         if drives_unknown:

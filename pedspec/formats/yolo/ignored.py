@@ -4,31 +4,35 @@ import math
 from collections.abc import Sequence
 from functools import partial
 
+from pedspec.model.classes import PERSON_CLASSES, REGION_KINDS
 from pedspec.model.digest import digest
 from pedspec.model.frame import Blob, Frame
-from pedspec.model.labels import Box2D
+from pedspec.model.labels import Box2D, FrameLabels, Sighting
 
 _GREY = 114  # what Ultralytics pads pictures with
 _JPEG_QUALITY = 95
-_UNLABELLED = ("dontcare", "ignore")  # patches that need hold no person; in KITTI, mostly far cars
 
 
 def without_ignored(frame: Frame, camera: str) -> Blob:
-    """The picture, grey over ignore regions and people below the thresholds, but never inside a pedestrian's box."""
-    image = frame.images[camera]
-    sightings = [seen for person in frame.labels.people if (seen := person.sightings.get(camera))]
-    ignored = [region.box for region in frame.labels.ignored if region.box and region.camera == camera]
-    ignored += [seen.visible_box or seen.box for seen in sightings if seen.ignore]
+    """The picture, grey over ignore regions and people below the thresholds, but never inside a labelled box."""
+    image, labels = frame.images[camera], frame.common_labels
+    regions = (each for each in labels.ignored if each.camera == camera and REGION_KINDS[each.kind].excuses)
+    ignored = [region.box for region in regions if region.box]
+    ignored += [seen.visible_box or seen.box for seen in _faint_people(labels, camera)]
     if not ignored:
         return image
-    kept = [seen.box for seen in sightings if not seen.ignore]
+    kept = [seen.box for one in labels.objects if (seen := one.sightings.get(camera)) and not seen.ignore]
     return Blob(digest(image.key, ignored, kept), image.suffix, partial(_paint, image, ignored, kept))
 
 
 def shows_unboxed_people(frame: Frame, camera: str) -> bool:
-    regions = (region for region in frame.labels.ignored if region.camera == camera)
-    sightings = (person.sightings.get(camera) for person in frame.labels.people)
-    return any(region.name.lower() not in _UNLABELLED for region in regions) or any(s and s.ignore for s in sightings)
+    labels = frame.common_labels
+    regions = (region for region in labels.ignored if region.camera == camera)
+    return any(REGION_KINDS[region.kind].person for region in regions) or bool(_faint_people(labels, camera))
+
+
+def _faint_people(labels: FrameLabels, camera: str) -> list[Sighting]:
+    return [seen for one in labels.of(*PERSON_CLASSES) if (seen := one.sightings.get(camera)) and seen.ignore]
 
 
 def _paint(image: Blob, ignored: Sequence[Box2D], kept: Sequence[Box2D]) -> bytes:

@@ -4,7 +4,6 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache
 from operator import itemgetter
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import Any, NamedTuple
 
 from pedspec.backend.faults import BadFile
 from pedspec.backend.pictures import only_image, open_picture
-from pedspec.backend.reader import CAMERA, Files, LabelList, Reader, Record, photograph
+from pedspec.backend.reader import Files, LabelList, Reader, Record, photograph
 from pedspec.formats.listing import walk
 from pedspec.formats.yolo.layout import YAML_SUFFIXES, holds_yolo, is_name_list, pairs, read_settings
 from pedspec.formats.yolo.parts import own_parts
@@ -149,10 +148,4 @@ def _in_pixels(labels: FrameLabels, size_px: tuple[int, int]) -> FrameLabels:
     def scaled(box: Box2D) -> Box2D:
         return box[0] * size_px[0], box[1] * size_px[1], box[2] * size_px[0], box[3] * size_px[1]
 
-    return FrameLabels(
-        tuple(
-            replace(person, sightings={CAMERA: Sighting(scaled(person.sightings[CAMERA].box))})
-            for person in labels.people
-        ),
-        tuple(replace(region, box=region.box and scaled(region.box)) for region in labels.ignored),
-    )
+    return labels.with_boxes(scaled)

@@ -17,7 +17,6 @@ from pedspec.model.labels import Box2D
 from pedspec.model.spec import Camera
 from pedspec.spec.roles import is_held_out
 
-_NAMES = CLASSES[:5]
 _HELD_OUT_BELOW = b"199a"  # a tenth of all hashes
 _HELD_OUT_NOTE = (
     "# The dataset has no val split, so `val` is about a tenth of the training data, which `train` leaves out.\n"
@@ -30,16 +29,16 @@ class YoloWriter:
         # By split, a line an image: the hash of its frame's group, 1 if every person in it has a box, and its path.
         self._images: dict[str, Spool] = defaultdict(lambda: Spool(scratch))
         self._unclean: set[str] = set()  # the splits that have a line without the 1
-        self._names: Sequence[str] = _NAMES[:1]
+        self._last_class = 0  # numbers have no gaps, so every class up to the last that is labelled has its name
 
     def files(self, frame: Frame) -> Iterator[FrameFile]:
+        objects = frame.common_labels.objects
         for camera in frame.rig.cameras:
             # A model has to be scored on the picture as it was taken.
             image = frame.images[camera.name] if is_held_out(frame.split) else without_ignored(frame, camera.name)
             stem = f"yolo/{self._stem(frame, camera)}"
             yield stem + image.suffix, image
-            found = [(0, person.sightings.get(camera.name)) for person in frame.labels.people]
-            found += [(_NAMES.index(v.category), v.sightings.get(camera.name)) for v in frame.labels.vehicles or ()]
+            found = ((CLASSES.index(one.category), one.sightings.get(camera.name)) for one in objects)
             rows = (_row(number, seen.box, camera.size_px) for number, seen in found if seen and not seen.ignore)
             # Ultralytics' own rule, which holds for a split called "images" too.
             yield "/labels/".join(stem.rsplit("/images/", 1)) + ".txt", "".join(rows).encode()
@@ -48,8 +47,7 @@ class YoloWriter:
         pass
 
     def index(self, frame: Frame, excerpt: None) -> None:
-        if frame.labels.vehicles is not None:
-            self._names = _NAMES
+        self._last_class = max([self._last_class, *map(CLASSES.index, frame.mix_classes or frame.labels.classes)])
         for camera in frame.rig.cameras:
             if unclean := shows_unboxed_people(frame, camera.name):
                 self._unclean.add(frame.split)
@@ -80,7 +78,7 @@ class YoloWriter:
             for role, splits in roles.items()
         }
         data = {role: paths if len(paths) > 1 else paths[0] for role, paths in places.items() if paths}
-        text = yaml.safe_dump({**data, "names": dict(enumerate(self._names))}, sort_keys=False)
+        text = yaml.safe_dump({**data, "names": dict(enumerate(CLASSES[: self._last_class + 1]))}, sort_keys=False)
         yield "yolo/data.yaml", [(_HELD_OUT_NOTE + text if held_out else text).encode()]
 
     def _hold_out(self, splits: Sequence[str]) -> dict[str, Iterable[bytes]]:
