@@ -62,7 +62,7 @@ class Frame(Generic[Data]):
     @property
     def common_labels(self) -> FrameLabels:
         """For a format that cannot say what a frame is labelled for, and would teach the rest as background."""
-        return self.labels.reduced_to(self.labels.classes if self.mix_classes is None else self.mix_classes)
+        return self.labels if self.mix_classes is None else self.labels.reduced_to(self.mix_classes)
 
     @property
     def id(self) -> str:

@@ -1,6 +1,7 @@
 """A scene as posed triangles, in the vehicle's frame: x forward, y left, z up, the origin on the road."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from pedspec.model.arrays import Floats, Image, Ints
 from pedspec.model.classes import PEDESTRIAN
@@ -32,6 +33,32 @@ class Pedestrian:
     def own_positions(self) -> Floats:
         """The vertices that a label's boxes hold."""
         return self.mesh.positions[: self.own_triangles.max() + 1] if self.wheeled_triangles else self.mesh.positions
+
+
+@dataclass(frozen=True, eq=False)
+class Vehicle:
+    """Its triangles are drawn with the street's."""
+
+    mesh: Mesh
+    category: str  # one of `VEHICLE_CLASSES`
+    yaw_rad: float
+    number: int  # its place in `Street.props`
+    moving: bool
+    street_triangles: tuple[range, ...]  # where its own are among all of the street's
+    wheeled_triangles: ClassVar[int] = 0
+    gear_triangles: ClassVar[int] = 0
+    ride_triangles: ClassVar[int] = 0
+
+    @property
+    def own_triangles(self) -> Ints:
+        return self.mesh.triangles
+
+    @property
+    def own_positions(self) -> Floats:
+        return self.mesh.positions
+
+
+Actor = Pedestrian | Vehicle  # whatever gets a label
 
 
 @dataclass(frozen=True, eq=False)

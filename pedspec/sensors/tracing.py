@@ -14,7 +14,7 @@ import numpy as np
 from pedspec.backend.protocols import RayBackend, RayTarget
 from pedspec.model.arrays import Bools, Floats, Ints
 from pedspec.model.mesh import Mesh
-from pedspec.model.world import Pedestrian
+from pedspec.model.world import Actor
 from pedspec.sensors.views import View
 
 NOBODY = -1
@@ -39,8 +39,8 @@ class Tracer:
     def __init__(self, backend: RayBackend, street: tuple[Mesh, ...]) -> None:
         self.backend = backend
         self.street = street
-        self._targets: WeakKeyDictionary[Pedestrian, RayTarget] = WeakKeyDictionary()
-        self._silhouettes: WeakKeyDictionary[Pedestrian, dict[View, Silhouette]] = WeakKeyDictionary()
+        self._targets: WeakKeyDictionary[Actor, RayTarget] = WeakKeyDictionary()
+        self._silhouettes: WeakKeyDictionary[Actor, dict[View, Silhouette]] = WeakKeyDictionary()
 
     @cached_property
     def street_triangles(self) -> Ints:
@@ -52,27 +52,29 @@ class Tracer:
     def street_target(self) -> RayTarget:
         return self.backend.target(np.concatenate([piece.positions for piece in self.street]), self.street_triangles)
 
-    def target(self, person: Pedestrian) -> RayTarget:
+    def target(self, person: Actor) -> RayTarget:
         if person not in self._targets:
             self._targets[person] = self.backend.target(person.mesh.positions, person.mesh.triangles)
         return self._targets[person]
 
-    def silhouette(self, person: Pedestrian, view: View) -> Silhouette:
+    def silhouette(self, person: Actor, view: View, outline: Floats | None = None) -> Silhouette:
+        """`outline` are (N, 3) corners around all of the actor that the view can see, if its own are wider."""
         known = self._silhouettes.setdefault(person, {})
         if view not in known:
-            rays = view.rays_toward(person.mesh.positions)
+            rays = view.rays_toward(person.mesh.positions if outline is None else outline)
             directions = view.directions(rays)
             distance, triangles = self.target(person).cast(view.origin, directions)
             hit = np.isfinite(distance)
             street_distance, _ = self.street_target.cast(view.origin, directions[hit])
-            whole = Silhouette(rays[hit], distance[hit], triangles[hit], distance[hit] < street_distance)
+            # A vehicle's triangles are the street's too, and do not hide themselves.
+            whole = Silhouette(rays[hit], distance[hit], triangles[hit], distance[hit] <= street_distance)
             own = self._apart(person, view, whole) if person.wheeled_triangles else whole
             if person.gear_triangles:
                 own = replace(own, bodily=own.triangles < len(person.mesh.triangles) - person.gear_triangles)
             known[view] = own
         return known[view]
 
-    def _apart(self, person: Pedestrian, view: View, whole: Silhouette) -> Silhouette:
+    def _apart(self, person: Actor, view: View, whole: Silhouette) -> Silhouette:
         """The person alone, with what they wheel as something that may hide them."""
         alone = self.backend.target(person.own_positions, person.own_triangles)
         distance, triangles = alone.cast(view.origin, view.directions(whole.rays))

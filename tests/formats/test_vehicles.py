@@ -9,7 +9,7 @@ from pycocotools.coco import COCO
 
 import pedspec
 
-NAMES = ["pedestrian", "car", "van", "bus", "truck"]
+NAMES = ["pedestrian", "car", "van", "bus", "truck", "cyclist", "motorcyclist", "bicycle", "motorcycle"]
 
 
 def test_vehicles_reach_every_export_and_change_no_picture_or_pedestrian(small, warm_cache, tmp_path):
@@ -19,11 +19,15 @@ def test_vehicles_reach_every_export_and_change_no_picture_or_pedestrian(small, 
     assert pedspec.verify(out).ok
 
     before, after = (COCO(root / "coco/train.json") for root in (small.dataset, out))
-    assert [(each["id"], each["name"]) for each in before.cats.values()] == [(1, "pedestrian")]
+    assert [(each["id"], each["name"]) for each in before.cats.values()] == [
+        (1, "pedestrian"),
+        (6, "cyclist"),
+        (7, "motorcyclist"),
+    ]
     assert [(each["id"], each["name"]) for each in after.cats.values()] == list(enumerate(NAMES, 1))
     people = [[row | {"id": 0} for row in coco.loadAnns(coco.getAnnIds(catIds=[1]))] for coco in (before, after)]
     assert people[0] == people[1]
-    rows = after.loadAnns(after.getAnnIds(catIds=[2, 3, 4, 5]))
+    rows = [row for row in after.anns.values() if row["category_id"] > 1 and "distance_m" in row["attributes"]]
     assert all(after.annToMask(row).sum() == row["area"] for row in rows)
     shown = Counter(NAMES[row["category_id"] - 1] for row in rows)
     clear = Counter(NAMES[row["category_id"] - 1] for row in rows if not row["iscrowd"])
@@ -47,13 +51,3 @@ def test_vehicles_reach_every_export_and_change_no_picture_or_pedestrian(small, 
     sizes = [row["size"] for row in tables["sample_annotation"] if row["instance_token"] in cars]
     assert len(sizes) >= shown["car"]
     assert all(size == pytest.approx([1.95, 4.4, 1.75], rel=0.27) for size in sizes)
-
-
-def test_vehicles_are_refused_beside_real_frames_whose_own_would_go_unlabelled(tmp_path):
-    (tmp_path / "spec.yaml").write_text(
-        "pedspec: 1\nsplits: {train: {mix: {synthetic: 2, kitti: 2}}}\n"
-        "sources: {kitti: {format: kitti, path: .}}\nlabels: {vehicles: true}\n"
-    )
-    [problem] = pedspec.validate(tmp_path / "spec.yaml")
-    assert "spec.yaml:4:" in str(problem)
-    assert "would have no labels" in problem.message

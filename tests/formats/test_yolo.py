@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import yaml
 
+from pedspec.formats.classes import region_kind
 from pedspec.formats.yolo.writer import YoloWriter
 from pedspec.model.frame import ClipFrame
 from pedspec.model.labels import IgnoreRegion
@@ -132,7 +133,7 @@ def test_a_list_leaves_out_the_images_that_show_riders_and_crowds(tmp_path):
     writer = YoloWriter("", tmp_path)
     for number, name in enumerate(["DontCare", "rider", "crowd", "ignore", "DontCare"]):
         frame = known.frame(number, "val" if number == 4 else "train")
-        labels = replace(frame.labels, ignored=(IgnoreRegion(name, "front", (0, 0, 9, 9)),))
+        labels = replace(frame.labels, ignored=(IgnoreRegion(name, "front", (0, 0, 9, 9), kind=region_kind(name)),))
         frame = replace(frame, labels=labels)
         writer.index(frame, writer.excerpt(frame))
     lists = {path: b"".join(pieces) for path, pieces in writer.finish() if path.endswith(".txt")}

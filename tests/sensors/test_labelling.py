@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from pedspec.model.geometry import pixel_rays, project
 from pedspec.model.spec import Camera, LabelRules, Mount
-from pedspec.sensors.labels.people import box_around, sightings
+from pedspec.sensors.labels.actors import box_around, sightings
 from tests.blocks import block_person, cuboid, tracer
 
 # At 10 m a metre is 50 pixels, and the horizon is the edge between rows 99 and 100.

@@ -14,7 +14,7 @@ from pedspec.model.geometry import pixel_rays, project
 from pedspec.model.spec import LabelRules, Mount
 from pedspec.model.world import World
 from pedspec.sensors.camera.picture import tiles
-from pedspec.sensors.labels.people import sightings
+from pedspec.sensors.labels.actors import sightings
 from pedspec.sensors.views import camera_view
 from pedspec.streams import stream
 from pedspec.world.light.lighting import draw_lighting

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from pedspec.model.geometry import inside_box
 from pedspec.model.spec import Lidar, Mount
-from pedspec.sensors.labels.people import box_around, returns_from
+from pedspec.sensors.labels.actors import box_around, returns_from
 from pedspec.sensors.lidar.scan import scan
 from pedspec.sensors.views import lidar_view
 from pedspec.streams import stream

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from pedspec.model.light import Weather
-from pedspec.sensors.labels.people import box_around, returns_from
+from pedspec.sensors.labels.actors import box_around, returns_from
 from pedspec.sensors.lidar.scan import scan
 from pedspec.sensors.tracing import NOBODY
 from pedspec.streams import stream

@@ -12,12 +12,13 @@ from pedspec.model.geometry import inside_box
 from pedspec.model.labels import SEMANTIC_CLASSES
 from pedspec.model.spec import Camera, LabelRules, Lidar, Mount, Rig
 from pedspec.sensors.dense.images import dense_images
-from pedspec.sensors.labels.vehicles import vehicle_labels
+from pedspec.sensors.labels.actors import label_actors
 from pedspec.sensors.lidar.scan import scan
 from pedspec.sensors.tracing import Tracer
 from pedspec.streams import stream
 from pedspec.world.roads.street_mesh import street_meshes
 from pedspec.world.roads.street_rules import lay_street
+from pedspec.world.roads.vehicle_actors import vehicle_actors
 from pedspec.world.tables import table
 from tests.world.roads.survey import preset_rules
 
@@ -41,8 +42,10 @@ def known(tmp_path_factory):
     scans = {"top": scan(tracer, [], LIDAR, stream(0))}
 
     def label(camera=CAMERA):
-        found = vehicle_labels(street, tracer, [], Rig((camera,), (LIDAR,)), scans, LabelRules())
-        return {each.category: each for each in found}
+        found = label_actors(
+            tracer, vehicle_actors(street, tracer.street), Rig((camera,), (LIDAR,)), scans, LabelRules()
+        )
+        return {each.category: each for each in found if each.category not in ("bicycle", "motorcycle")}
 
     return SimpleNamespace(street=street, tracer=tracer, scan=scans["top"], label=label, labels=label())
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from pedspec.model.labels import SEMANTIC_CLASSES
-from pedspec.model.spec import LabelRules
+from pedspec.model.spec import LabelRules, Rig
 from pedspec.sensors.dense.images import dense_images
-from pedspec.sensors.labels.people import box_around, sightings
+from pedspec.sensors.labels.actors import box_around, label_actors, sightings
 from pedspec.sensors.lidar.scan import scan
 from pedspec.sensors.tracing import NOBODY
 from pedspec.streams import stream
@@ -52,3 +52,17 @@ def test_gear_that_belongs_is_in_the_box_but_is_no_label_when_it_shows_alone(pus
     assert seen.box[2] - seen.box[0] > 200 and not seen.ignore
     [seen] = sightings(tracer(cuboid((5, -0.2, 0), (5.1, 0.2, 3))), [seated], CAMERA, LabelRules())
     assert seen.visibility > 0.5 and seen.ignore
+
+
+def test_a_rider_is_boxed_with_the_bike_and_each_of_the_two_by_itself(pusher):
+    rider = replace(pusher, wheeled_triangles=0, gear_triangles=12, ride_triangles=12, category="cyclist")
+    [label] = label_actors(tracer(), [rider], Rig((CAMERA,), ()), {}, LabelRules())
+    whole, body, bike = (each.sightings[CAMERA.name] for each in (label, label.body, label.ride))
+    assert label.category == "cyclist"
+    assert (body.box, body.amodal_box) == ((185, 60, 215, 100), (185, 60, 215, 150))
+    assert whole.box == (bike.box[0], 60, *bike.box[2:]) and bike.box[1] == 100
+    assert whole.area_px == body.area_px + bike.area_px
+    assert label.body.box3d == box_around(block_person(10, 0), [])
+    assert sorted(label.ride.box3d.size_m) == pytest.approx([0.1, 1, 4], abs=0.01)
+    semantic = dense_images(tracer(), [rider], CAMERA)["semantic"]
+    assert [SEMANTIC_CLASSES[semantic[row, 200]] for row in (80, 120)] == ["rider", "cycle"]

@@ -73,7 +73,7 @@ def overhead_view(frame: Frame, points: Floats, size_px: tuple[int, int]) -> Ima
     boxes = [(region.box3d, palette()["ignored"]) for region in frame.labels.ignored if region.box3d]
     boxes += [(person.box3d, _age_colour(person)) for person in frame.labels.people if person.box3d]
     spots = np.array([(0, 0), (15, 0), *(box.center_m[:2] for box, _ in boxes)])
-    boxes += [(vehicle.box3d, palette()["vehicle"]) for vehicle in frame.labels.vehicles or ()]
+    boxes += [(vehicle.box3d, palette()["vehicle"]) for vehicle in frame.labels.vehicles or () if vehicle.box3d]
     low, high = spots.min(axis=0) - 3, spots.max(axis=0) + 3
     pixels_a_metre = float(np.min(size_px / (high - low)[::-1]))
 

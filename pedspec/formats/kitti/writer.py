@@ -159,7 +159,7 @@ def _rows(frame: Frame, camera: Camera, rect_from_vehicle: Floats) -> Iterator[s
     # A KITTI frame's boxes keep all their decimals, and where its picture is missing they go back as they came.
     name, size_px = CAMERA if own else camera.name, None if own and not frame.rig.cameras else camera.size_px
     pixel_box = partial(_pixel_box, size_px=size_px, exact=own)
-    labels = frame.labels.reduced_to([*(frame.mix_classes or frame.labels.classes), *_UNSCORED])
+    labels = frame.labels if frame.mix_classes is None else frame.labels.reduced_to([*frame.mix_classes, *_UNSCORED])
     for one in labels.objects:
         kind, person = NAMES[one.category].kitti, one.category in PERSON_CLASSES
         seen = one.sightings.get(name)

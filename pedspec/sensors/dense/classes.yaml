@@ -8,6 +8,7 @@ groups:
     kinds: [imported_building]
     materials: {foliage: vegetation, bark: vegetation, grass: terrain, slabs: pavement, pavers: pavement, asphalt: pavement}
   vehicles: {class: vehicle}
+  cycles: {class: cycle, kinds: [bicycle, motorbike]}
   plants: {class: vegetation, kinds: [tree, conifer, treeline, bare_tree]}
   poles: {class: pole, kinds: [lamp, sign, signal, bollard, pole], materials: {sign: sign}}
   others: {class: furniture, materials: {foliage: vegetation}}

@@ -7,6 +7,7 @@ import numpy as np
 import yaml
 
 from pedspec.model.arrays import Ints
+from pedspec.model.classes import NAMES, RIDES
 from pedspec.model.geometry import optical_from_vehicle
 from pedspec.model.labels import DEPTH_STEPS_A_METRE, SEMANTIC_CLASSES
 from pedspec.model.materials import MATERIALS
@@ -47,9 +48,14 @@ def dense_images(tracer: Tracer, people: Sequence[Pedestrian], camera: Camera) -
     classes = by_triangle.take(triangles, mode="clip")
     classes[np.isinf(distance_m)] = SEMANTIC_CLASSES.index("sky")
     occlusion = Occlusion(view, (tracer.silhouette(person, view) for person in people))
-    for _, silhouette, shown, owner in occlusion.surfaces():
+    for index, silhouette, shown, owner in occlusion.surfaces():
         distance_m[silhouette.rays[shown]] = silhouette.distance_m[shown]
-        classes[silhouette.rays[shown]] = SEMANTIC_CLASSES.index(_WHEELED_CLASS if owner == NOBODY else "pedestrian")
+        person = people[index]
+        name = _WHEELED_CLASS if owner == NOBODY else NAMES[person.category].semantic
+        classes[silhouette.rays[shown]] = SEMANTIC_CLASSES.index(name)
+        if person.ride_triangles:
+            bike = shown & (silhouette.triangles >= len(person.mesh.triangles) - person.ride_triangles)
+            classes[silhouette.rays[bike]] = SEMANTIC_CLASSES.index(NAMES[RIDES[person.category]].semantic)
     if camera.lens == "pinhole":  # a fisheye sees beside and behind itself, where depth along its axis means nothing
         distance_m *= view.table @ optical_from_vehicle(camera)[2, :3].astype(np.float32)
     steps = np.rint(distance_m * DEPTH_STEPS_A_METRE)

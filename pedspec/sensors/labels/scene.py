@@ -1,18 +1,20 @@
 """All of a scene's labels, with the links from a copy to its base frame and from frame to frame of a clip."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from pedspec.model.classes import CLASSES, PERSON_CLASSES, VEHICLE_CLASSES
+from pedspec.model.classes import PERSON_CLASSES, VEHICLE_CLASSES
 from pedspec.model.labels import FrameLabels, IgnoreRegion, Label
 from pedspec.model.scene import Scene
 from pedspec.model.spec import Rig
+from pedspec.model.world import Actor, Pedestrian
+from pedspec.sensors.labels.actors import label_actors
 from pedspec.sensors.labels.likenesses import likeness_regions
-from pedspec.sensors.labels.people import box_around, returns_from, sightings
-from pedspec.sensors.labels.vehicles import vehicle_labels
 from pedspec.sensors.lidar.scan import Scan
 from pedspec.sensors.thresholds import view_quality
 from pedspec.sensors.tracing import Tracer
+from pedspec.world.roads.vehicle_actors import vehicle_actors
 
 _TRACKS_A_CLIP = 10_000  # more than a street has people and props
 _FIRST_VEHICLE = 1000  # more than a frame has people
@@ -21,40 +23,36 @@ _FIRST_VEHICLE = 1000  # more than a frame has people
 def label_scene(scene: Scene, rig: Rig, scans: Mapping[str, Scan], tracer: Tracer) -> FrameLabels:
     plan, rules = scene.plan, scene.rules
     regions = (each for camera in rig.cameras for each in likeness_regions(tracer, scene.world.pedestrians, camera))
-    labels = FrameLabels(_people(scene, rig, scans, tracer), tuple(regions), classes=PERSON_CLASSES)
-    if rules.vehicles:
-        vehicles = vehicle_labels(scene.layout.street, tracer, scene.world.pedestrians, rig, scans, rules)
-        labels = replace(labels, objects=(*labels.objects, *vehicles), classes=CLASSES)
+    labels = FrameLabels(tuple(_objects(scene, rig, scans, tracer)), tuple(regions), classes=rules.classes)
     labels = _tracked(replace(labels, objects=tuple(_with_primary_camera(one, rig) for one in labels.objects)), scene)
     moved = (plan.clip and plan.clip.step) or (plan.change and plan.change.attribute == "age")
     return _without_faint(labels, rig.primary.name, rules.min_points) if moved and not rig.cameras else labels
 
 
-def _people(scene: Scene, rig: Rig, scans: Mapping[str, Scan], tracer: Tracer) -> tuple[Label, ...]:
-    plan, people = scene.plan, scene.world.pedestrians
-    seen = {camera.name: sightings(tracer, people, camera, scene.rules) for camera in rig.cameras}
-    labels = []
-    for index, (person, placement) in enumerate(zip(people, scene.layout.placements, strict=True)):
-        returns = {lidar.name: returns_from(index, scans[lidar.name], lidar) for lidar in rig.lidars}
-        labels.append(
-            Label(
-                category=person.category,
+def _objects(scene: Scene, rig: Rig, scans: Mapping[str, Scan], tracer: Tracer) -> Iterator[Label]:
+    """Every person, and every vehicle that shows in a camera or gave `min_points` returns."""
+    plan, rules = scene.plan, scene.rules
+    vehicles = vehicle_actors(scene.layout.street, tracer.street) if rules.vehicles else []
+    actors: list[Actor] = [*scene.world.pedestrians, *vehicles]
+    for index, (actor, label) in enumerate(zip(actors, label_actors(tracer, actors, rig, scans, rules), strict=True)):
+        if isinstance(actor, Pedestrian):
+            placement = scene.layout.placements[index]
+            yield replace(
+                label,
                 identity=plan.people[index],
                 activity=placement.pose.activity,
                 height_m=round(scene.figures[index].height_m, 3),
                 distance_m=round(placement.distance_m, 3),
-                box3d=box_around(person, list(returns.values()), scene.rules.box3d_size),
-                lidar_points={name: len(points) for name, points in sorted(returns.items())},
-                sightings={name: found for name, each in sorted(seen.items()) if (found := each[index])},
-                keypoints3d=tuple(map(tuple, person.keypoints.astype(float).round(3).tolist())),
+                keypoints3d=tuple(map(tuple, actor.keypoints.astype(float).round(3).tolist())),
                 look=scene.figures[index].look,
                 group=placement.group,
                 party=placement.group_number or None,
                 counterpart=plan.base.people[index].id if plan.base else None,
                 zone=placement.zone,
             )
-        )
-    return tuple(labels)
+        elif label.box3d and (label.sightings or sum(label.lidar_points.values()) >= rules.min_points):
+            distance_m = round(math.hypot(*label.box3d.center_m[:2]), 3)
+            yield replace(label, number=actor.number, moving=actor.moving, distance_m=distance_m)
 
 
 def _with_primary_camera(label: Label, rig: Rig) -> Label:

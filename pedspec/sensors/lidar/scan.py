@@ -39,9 +39,10 @@ _DRY_NIGHT = Weather()
 class Scan:
     points: Floats  # (N, 4) float32: x, y, z in the LiDAR's frame, and intensity
     owners: Ints  # (N,) int16: the index of the person hit, or NOBODY
+    triangles: Ints  # (N,) int32: which of the street's was hit, or -1
 
     def to_bytes(self) -> bytes:
-        return safetensors.save({"points": self.points, "owners": self.owners})
+        return safetensors.save({"points": self.points, "owners": self.owners, "triangles": self.triangles})
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
@@ -112,6 +113,7 @@ def scan(
     met.distance_m[kept] = 0  # so that nothing comes before them
     false, false_m = false_echoes(met.distance_m, returned, lidar.range_m, weather, rng)
     returned[false], measured_m[false], met.owners[false] = True, false_m, NOBODY
+    met.triangles[false] = -1
     intensity[false] = _FALSE_INTENSITY * fading[false]
 
     rays = np.flatnonzero(returned)
@@ -121,7 +123,7 @@ def scan(
         points[:, axis] = along * measured_m
     points[:, 2] += lidar.beam_origin_m
     points[:, 3] = np.clip(np.round(intensity[rays], 2), 0, 0.99)
-    return Scan(points, met.owners[rays])
+    return Scan(points, met.owners[rays], met.triangles[rays])
 
 
 def _two_normals(count: int, rng: np.random.Generator) -> tuple[Floats, Floats]:

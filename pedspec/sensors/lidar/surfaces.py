@@ -26,6 +26,7 @@ class Surfaces:
     materials: Ints  # (R,)
     owners: Ints  # (R,)
     grazed: Bools  # (R,) only the beam's rim meets it
+    triangles: Ints  # (R,) of the street, or -1
 
 
 def surfaces(tracer: Tracer, people: Sequence[Pedestrian], view: LidarView) -> Surfaces:
@@ -39,6 +40,7 @@ def surfaces(tracer: Tracer, people: Sequence[Pedestrian], view: LidarView) -> S
         materials,
         np.full(view.count, NOBODY, np.int16),
         np.zeros(view.count, bool),
+        triangles,
     )
     met.reflectance[inside] *= _THROUGH_GLASS
     meshes = np.full(view.count, _STREET, np.int16)  # a pushchair is nobody's, but is in someone's mesh
@@ -50,7 +52,7 @@ def surfaces(tracer: Tracer, people: Sequence[Pedestrian], view: LidarView) -> S
         met.normals[rays] = person.mesh.normals[corners]
         met.reflectance[rays] = person.reflectance[corners]
         met.materials[rays] = person.mesh.materials[corners]
-        met.owners[rays], meshes[rays] = owner, index
+        met.owners[rays], met.triangles[rays], meshes[rays] = owner, -1, index
     if view.lidar.divergence_deg:
         _graze_edges(met, meshes, tracer, people, view)
     return met
@@ -74,5 +76,5 @@ def _graze_edges(met: Surfaces, meshes: Ints, tracer: Tracer, people: Sequence[P
     grazed = grazed[np.unique(rays[grazed], return_index=True)[1]]  # a beam between two things takes one
     rays, nearer = rays[grazed], nearer[grazed]
     met.distance_m[rays], met.grazed[rays] = rim_m[grazed], True
-    for values in (met.normals, met.reflectance, met.materials, met.owners):
+    for values in (met.normals, met.reflectance, met.materials, met.owners, met.triangles):
         values[rays] = values[nearer]

@@ -25,7 +25,7 @@ furniture:
   bench: {variants: 1, size: [1.8, 0.62], palette: fence, clutter: 1, at: back}
   cabinet: {variants: 2, size: [1.16, 0.44], palette: trim, clutter: 1.2, at: back}
   planter: {variants: 2, size: [1.2, 0.8], palette: leaf, clutter: 1, at: back}
-  bicycle: {variants: 2, size: [1.76, 0.62], palette: bicycle, clutter: 3, at: kerb, row: [1, 3, 1.9]}
+  bicycle: {class: bicycle, variants: 2, size: [1.76, 0.62], palette: bicycle, clutter: 3, at: kerb, row: [1, 3, 1.9]}
   fence: {variants: 1, size: [2.0, 0.06], palette: ironwork, clutter: 1, at: kerb, row: [2, 4, 2.01]}
   a_board: {variants: 4, size: [0.58, 0.66], palette: joinery, clutter: 1.5, at: back,
             posters: [[0, 0, [0.24, 0.2], [0.024, 1.05]], [180, 0, [0.24, 0.2], [0.024, 1.05]]]}
@@ -41,7 +41,7 @@ furniture:
   machine: {variants: 32, size: [0.7, 0.46], palette: ironwork, clutter: 5, at: either, row: [1, 2, 0.71]}
   pole: {variants: 32, size: [0.46, 0.46], palette: ironwork, clutter: 6, at: kerb}
   banner: {variants: 12, size: [0.3, 0.62], palette: ironwork, clutter: 1, at: back}
-  motorbike: {variants: 16, size: [1.86, 0.72], palette: ironwork, clutter: 2, at: either}
+  motorbike: {class: motorcycle, variants: 16, size: [1.86, 0.72], palette: ironwork, clutter: 2, at: either}
   hoarding: {variants: 16, size: [3.0, 0.12], palette: ironwork, clutter: 1, at: back, row: [1, 3, 3.01],
              posters: [[90, -0.7, [0.05, 0.1], [0.05, 1.78]], [90, 0.7, [0.05, 0.1], [0.05, 1.78]]]}
   scaffold: {variants: 12, size: [2.42, 0.92], palette: ironwork, clutter: 0.8, at: back, row: [1, 3, 2.43]}

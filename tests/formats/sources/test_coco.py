@@ -94,7 +94,7 @@ def test_what_is_flagged_to_be_ignored_is_so_unless_it_is_a_vehicle_or_the_spec_
     ("role", "names"),
     [
         ("pedestrian", "Pedestrians,person,human.pedestrian.adult"),
-        ("ignore", "ignored regions,Don't care,person (other),sitting person,riders,person?,person-group-far-away"),
+        ("ignore", "ignored regions,Don't care,person (other),sitting person,person?,person-group-far-away"),
         ("ignore", "rider+vehicle-group-far-away,partially-visible persons,person on vehicle,Person_sitting,crowd"),
         ("drop", "pedestrian crossing,pedestrian_traffic_light,person head,vehicle,other,motorcycle,bicycle-group"),
     ],

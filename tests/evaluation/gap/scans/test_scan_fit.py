@@ -13,7 +13,7 @@ from pedspec.evaluation.gap.scans.gap import measure_scans
 from pedspec.model.frame import Blob, Frame
 from pedspec.model.labels import FrameLabels, Label
 from pedspec.model.spec import Mount, Rig
-from pedspec.sensors.labels.people import box_around
+from pedspec.sensors.labels.actors import box_around
 from pedspec.sensors.lidar.scan import scan
 from pedspec.spec.beams import model_lidar
 from pedspec.spec.shares import parse_share

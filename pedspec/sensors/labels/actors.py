@@ -1,0 +1,194 @@
+"""Labels from geometry. No picture is read, so they are the same whichever renderer drew it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+from pycocotools import mask as coco_mask
+
+from pedspec.model.arrays import Bools, Floats, Ints
+from pedspec.model.classes import PEDESTRIAN
+from pedspec.model.geometry import project, transform, vehicle_from_sensor, yaw_rotation
+from pedspec.model.labels import TIGHT_ADULT_M, Box3D, Label, Part, Sighting
+from pedspec.model.spec import Camera, LabelRules, Lidar, Rig, Vec3
+from pedspec.model.world import Actor, Pedestrian, Vehicle
+from pedspec.sensors.lidar.scan import Scan
+from pedspec.sensors.thresholds import shortfall
+from pedspec.sensors.tracing import Occlusion, Silhouette, Tracer
+from pedspec.sensors.views import CameraView, camera_view
+
+# Keypoints are joints inside the body. One counts as visible under this much of the person's own skin and clothes,
+# as a share of their height: nose, eyes, ears, shoulders, elbows, wrists, hips, knees, ankles.
+_KEYPOINT_DEPTH = np.array([0.02, *np.repeat([0.02, 0.025, 0.08, 0.055, 0.04, 0.115, 0.07, 0.06], 2)])
+_BOX_MARGIN_M = 0.002  # so that rounding in a file never puts a point outside its box
+_NEAR_M = 0.01  # a vehicle that reaches behind a camera is cut off this far in front of it
+_ADULT_HEIGHT_M = 1.65  # anyone shorter gets less slack
+# Those who label a track draw one box for all its strides, so its length and width follow the pose only in part.
+_FOLLOWS_POSE = np.array([0.4, 0.4, 1])
+
+
+def label_actors(
+    tracer: Tracer, actors: Sequence[Actor], rig: Rig, scans: Mapping[str, Scan], rules: LabelRules
+) -> list[Label]:
+    """What the sensors make of each actor. The people come first, in the order in which the scans number them."""
+    seen = {camera.name: sightings(tracer, actors, camera, rules) for camera in sorted(rig.cameras, key=_name)}
+    labels = []
+    for index, actor in enumerate(actors):
+        owner = actor if isinstance(actor, Vehicle) else index
+        returns = {one.name: returns_from(owner, scans[one.name], one) for one in sorted(rig.lidars, key=_name)}
+        found = {name: each for name, everyone in seen.items() if (each := everyone[index])}
+        box3d = box_around(actor, list(returns.values()), rules.box3d_size)
+        labels.append(Label(actor.category, box3d, found, {name: len(points) for name, points in returns.items()}))
+    people = [actor for actor in actors if isinstance(actor, Pedestrian)]
+    for index, body, ride in _riders_apart(tracer, people, rig.cameras, rules):
+        labels[index] = replace(labels[index], body=body, ride=ride)
+    return labels
+
+
+def sightings(tracer: Tracer, actors: Sequence[Actor], camera: Camera, rules: LabelRules) -> list[Sighting | None]:
+    """Each actor as one camera sees it; None for those of which no pixel shows. The people come first."""
+    view, people = camera_view(camera), [actor for actor in actors if isinstance(actor, Pedestrian)]
+    occlusion = Occlusion(view, (tracer.silhouette(person, view) for person in people))
+    unhidden = _unhidden_keypoints(tracer, people, view.origin)
+    found: list[Sighting | None] = []
+    for index, actor in enumerate(actors):
+        person = isinstance(actor, Pedestrian)
+        outline = actor.own_positions if person else _in_front_of(camera, actor)
+        if not len(outline) or not (person or len(view.rays_toward(outline))):
+            found.append(None)
+            continue
+        silhouette = tracer.silhouette(actor, view, outline)
+        shown = occlusion.shown(index) if person else occlusion.in_front(silhouette)
+        seen = sighting(view, silhouette, shown, outline, rules) if shown.any() else None
+        if seen and isinstance(actor, Pedestrian):
+            seen = replace(seen, keypoints=_keypoints(actor, camera, unhidden[index]))
+        found.append(seen)
+    return found
+
+
+def _name(sensor: Camera | Lidar) -> str:
+    return sensor.name
+
+
+def _riders_apart(
+    tracer: Tracer, people: Sequence[Pedestrian], cameras: Sequence[Camera], rules: LabelRules
+) -> Iterator[tuple[int, Part, Part]]:
+    """Each rider's index, the person alone, and the bike alone."""
+    if not (riders := [(index, one) for index, one in enumerate(people) if one.ride_triangles]):
+        return
+    views = [camera_view(camera) for camera in sorted(cameras, key=_name)]
+    crowds = {view: Occlusion(view, (tracer.silhouette(one, view) for one in people)) for view in views}
+    for index, rider in riders:
+        count = len(rider.mesh.triangles)
+        seen = [(view, crowd.silhouettes[index], crowd.shown(index)) for view, crowd in crowds.items()]
+        body, ride = range(count - rider.ride_triangles), range(count - rider.ride_triangles, count)
+        yield index, _part(tracer, rider, body, seen, rules), _part(tracer, rider, ride, seen, rules)
+
+
+def _part(
+    tracer: Tracer, actor: Actor, own: range, seen: Sequence[tuple[CameraView, Silhouette, Bools]], rules: LabelRules
+) -> Part:
+    """A run of the actor's triangles. `seen` has the whole actor's silhouette in each view, and what shows of it."""
+    triangles = actor.mesh.triangles[own.start : own.stop]
+    corners = actor.mesh.positions[np.unique(triangles)]
+    found, target = {}, None
+    for view, whole, shown in seen:
+        first = (whole.triangles >= own.start) & (whole.triangles < own.stop)
+        if (shown & first).any():
+            target = target or tracer.backend.target(actor.mesh.positions, triangles)
+            met = first.copy()  # and the rays on which the rest of the actor hides it
+            met[~first] = np.isfinite(target.cast(view.origin, view.directions(whole.rays[~first]))[0])
+            alone = Silhouette(whole.rays[met], whole.distance_m[met], whole.triangles[met], whole.clear[met])
+            found[view.camera.name] = sighting(view, alone, (shown & first)[met], corners, rules)
+    return Part(tight_box(corners, actor.yaw_rad), found)
+
+
+def _in_front_of(camera: Camera, actor: Actor) -> Floats:
+    """(N, 3) the corners of what a pinhole camera can project: vehicles, unlike people, often reach behind it."""
+    positions, triangles = actor.own_positions, actor.own_triangles
+    depth_m = project(camera, positions)[1] - _NEAR_M
+    if camera.distorted or depth_m.min() >= 0:
+        return positions
+    starts, ends = triangles.ravel(), np.roll(triangles, 1, axis=1).ravel()
+    cut = depth_m[starts] * depth_m[ends] < 0
+    starts, ends = starts[cut], ends[cut]
+    share = (depth_m[starts] / (depth_m[starts] - depth_m[ends]))[:, None]
+    return np.concatenate([positions[depth_m >= 0], positions[starts] + share * (positions[ends] - positions[starts])])
+
+
+def sighting(view: CameraView, silhouette: Silhouette, shown: Bools, positions: Floats, rules: LabelRules) -> Sighting:
+    """Of anything with these (N, 3) corners, of whose silhouette some rays are `shown`."""
+    pixels = silhouette.rays[shown]
+    visible_box, amodal_box = view.box(pixels), view.box(silhouette.rays)
+    return Sighting(
+        box=visible_box if rules.box == "visible" else amodal_box,
+        visible_box=visible_box,
+        amodal_box=amodal_box,
+        mask=_run_lengths(pixels, view),
+        area_px=len(pixels),
+        visibility=round(float(shown.mean()), 4),
+        truncation=round(view.truncation(positions), 4),
+        ignore=shortfall(view, silhouette, shown, rules) is not None,
+    )
+
+
+def returns_from(owner: int | Vehicle, scan: Scan, lidar: Lidar) -> Floats:
+    """(N, 3) the points of a scan that came from a vehicle, or the person with this index, in the rig's frame."""
+    if isinstance(owner, Vehicle):
+        runs = [(scan.triangles >= run.start) & (scan.triangles < run.stop) for run in owner.street_triangles]
+        own = np.any(runs, axis=0)
+    else:
+        own = scan.owners == owner
+    return transform(vehicle_from_sensor(lidar.mount), scan.points[own, :3])
+
+
+def box_around(person: Actor, returns: Sequence[Floats], adult_size_m: Vec3 | None = None) -> Box3D:
+    """The tightest box along the heading that holds the body and its LiDAR points, which noise moves off it.
+
+    With `adult_size_m` a pedestrian's grows, about its middle and from the ground up, until adults' have that mean.
+    """
+    tight = tight_box(np.concatenate([person.own_positions, *returns]), person.yaw_rad)
+    if adult_size_m is None or not isinstance(person, Pedestrian) or person.category != PEDESTRIAN:
+        return tight
+    slack_m = (np.array(adult_size_m) - _FOLLOWS_POSE * TIGHT_ADULT_M) * min(person.height_m / _ADULT_HEIGHT_M, 1)
+    length, width, height = np.maximum(_FOLLOWS_POSE * tight.size_m + slack_m, tight.size_m).round(4).tolist()
+    x, y, z = tight.center_m
+    return Box3D((x, y, round(z + (height - tight.size_m[2]) / 2, 4)), (length, width, height), tight.yaw_rad)
+
+
+def tight_box(points: Floats, yaw_rad: float) -> Box3D:
+    vehicle_from_box = yaw_rotation(yaw_rad)
+    along = vehicle_from_box.T @ points.T
+    low, high = along.min(axis=1), along.max(axis=1)
+    x, y, z = np.round(vehicle_from_box @ (low + high) / 2, 4).tolist()
+    length, width, height = np.round(high - low + 2 * _BOX_MARGIN_M, 4).tolist()
+    return Box3D((x, y, z), (length, width, height), yaw_rad)
+
+
+def _run_lengths(pixels: Ints, view: CameraView) -> str:
+    breaks = np.flatnonzero(np.diff(pixels) > 1)
+    edges = np.stack([pixels[np.r_[0, breaks + 1]], pixels[np.r_[breaks, -1]] + 1], axis=1).ravel()
+    counts = np.trim_zeros(np.diff(np.r_[0, edges, view.count]), "b")
+    encoded = coco_mask.frPyObjects({"counts": counts, "size": [view.height, view.width]}, view.height, view.width)
+    return encoded["counts"].decode()
+
+
+def _unhidden_keypoints(tracer: Tracer, people: Sequence[Pedestrian], origin: Floats) -> Bools:
+    """(people, 17)"""
+    offsets = np.array([person.keypoints for person in people]).reshape(-1, 17, 3) - origin
+    distance_m = np.linalg.norm(offsets, axis=2)
+    directions = (offsets / distance_m[..., None]).reshape(-1, 3)
+    first_m = tracer.street_target.cast(origin, directions)[0].reshape(-1, 17)
+    for index, person in enumerate(people):
+        met_m = tracer.target(person).cast(origin, directions)[0].reshape(-1, 17).copy()
+        met_m[index] += _KEYPOINT_DEPTH * person.height_m
+        first_m = np.minimum(first_m, met_m)
+    return first_m >= distance_m
+
+
+def _keypoints(person: Pedestrian, camera: Camera, unhidden: Bools) -> tuple[tuple[float, float, int], ...]:
+    pixels, depth = project(camera, person.keypoints)
+    inside = (depth > 0) & (pixels >= 0).all(axis=1) & (pixels < camera.size_px).all(axis=1)
+    pixels = np.where(inside[:, None], np.round(pixels, 2), 0)
+    flags = inside * (1 + unhidden)
+    return tuple((x, y, flag) for (x, y), flag in zip(pixels.tolist(), flags.tolist(), strict=True))
