@@ -47,13 +47,19 @@ def test_any_reader_into_any_writer_keeps_counts_and_boxes(specs, tmp_path, form
     assert (result.frames, result.pedestrians, result.devices) == (3, 3, {})
     assert pedspec.verify(out).ok
 
-    annotations = COCO(out / "coco/train.json").anns.values()
-    corners = sorted((a["iscrowd"], x, y, x + w, y + h) for a in annotations for x, y, w, h in [a["bbox"]])
-    assert np.array(corners) == pytest.approx(np.array([(0, *box(n)) for n in range(3)] + [(1, *RIDER)] * 3))
-    centres = sorted(float(row[1]) * SIZE[0] for path in out.glob("yolo/labels/train/*") for row in rows(path))
+    cyclist = format in ("kitti", "a2d2")  # the others have a rider without a bike, or a crowd
+    annotations = [a for a in COCO(out / "coco/train.json").anns.values() if "repeated" not in a["attributes"]]
+    corners = sorted(
+        (a["category_id"], a["iscrowd"], x, y, x + w, y + h) for a in annotations for x, y, w, h in [a["bbox"]]
+    )
+    other = (6, 0, *RIDER) if cyclist else (1, 1, *RIDER)
+    assert np.array(corners) == pytest.approx(np.array([(1, 0, *box(n)) for n in range(3)] + [other] * 3))
+    yolo = [row for path in out.glob("yolo/labels/train/*") for row in rows(path)]
+    assert [row[0] for row in yolo] == ["0", "5"][: 1 + cyclist] * 3
+    centres = sorted(float(row[1]) * SIZE[0] for row in yolo if row[0] == "0")
     assert centres == pytest.approx(wanted[:, ::2].mean(axis=1), abs=1e-3)
     kinds = [row[0] for path in out.glob("kitti/training/label_2/*") for row in rows(path)]
-    assert kinds == ["Pedestrian", "DontCare" if format == "coco" else "Cyclist"] * 3
+    assert kinds == ["Pedestrian", "Cyclist" if cyclist else "DontCare"] * 3
     assert {path.read_bytes()[1:4] for path in out.glob("kitti/training/image_2/*")} == {b"PNG"}
 
     for export, folder in (*zip(exports, exports, strict=True), ("pedspec", "")):
