@@ -1,8 +1,10 @@
 import json
 import os
 import pickle
+import re
 import subprocess
 import sys
+import tomllib
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +13,7 @@ import torch
 from PIL import Image
 from torch.utils.data import DataLoader
 
+import pedspec
 from examples.torch_dataset import tensors
 from pedspec.errors import InputError
 from pedspec.torch import Dataset
@@ -40,7 +43,7 @@ main(["doctor"])
 
 @pytest.fixture(scope="module")
 def stranger(tmp_path_factory):
-    """Runs Python outside the checkout, with the example backend installed beside pedspec."""
+    """Runs Python outside the checkout, with the example plug-ins installed beside pedspec."""
     folder = tmp_path_factory.mktemp("stranger")
     environment = os.environ | {"PEDSPEC_CACHE": str(new_cache(folder / "cache"))}
     environment["PYTHONPATH"] = os.pathsep.join(filter(None, [str(folder / "site"), os.environ.get("PYTHONPATH")]))
@@ -51,7 +54,7 @@ def stranger(tmp_path_factory):
         return done.stdout
 
     offline = ("--no-index", "--no-deps", "--no-build-isolation")
-    python("-m", "pip", "install", *offline, "--target", "site", EXAMPLES / "pedspec-face-folder")
+    python("-m", "pip", "install", *offline, "--target", "site", *EXAMPLES.glob("pedspec-*"))
     python.folder = folder
     return python
 
@@ -68,8 +71,37 @@ def test_a_third_partys_backend_is_found_checked_and_used(stranger):
     assert [(each["name"], each["commercial"]) for each in lock["inputs"]] == [("folder path faces", False)]
 
 
-def test_a_third_partys_backend_passes_its_contract(stranger):
-    tests = EXAMPLES / "pedspec-face-folder/tests"
+def test_a_third_partys_format_is_read_written_and_locked_and_may_be_removed(stranger, tmp_path):
+    (photos := tmp_path / "photos").mkdir()
+    Image.effect_noise((64, 48), 50).save(photos / "a.png")
+    (photos / "boxes.csv").write_text("picture,left,top,right,bottom\na.png,10,5,20,40\n")
+    spec, out = tmp_path / "spec.yaml", tmp_path / "out"
+    spec.write_text("pedspec: 1\nsplits: {train: {mix: {csv: 1}}}\nsources: {csv: {path: photos}}\nexports: [csv]\n")
+    compiling = ("-m", "pedspec", "compile", spec, "-o", out, "--jobs=1")
+    stranger(*compiling)
+    assert (out / "csv/boxes.csv").read_text().endswith(".png,10.0,5.0,20.0,40.0\n")
+    assert "format csv" in [each.name for each in pedspec.open_dataset(out).lock.inputs]
+    assert pedspec.verify(out).ok and "csv" in str(*pedspec.validate(spec)[:1])  # this process lacks the plug-in
+    code = stranger.folder / "site/pedspec_csv_format/table.py"
+    code.write_text(code.read_text().replace("picture,left", "image,left"))
+    stranger(*compiling, "--locked", status=1)
+    stranger(*compiling)
+    assert (out / "csv/boxes.csv").read_text().startswith("image,")
+
+
+def test_the_example_plug_ins_import_only_what_is_public():
+    """import-linter cannot see into their folders, so this applies its list."""
+    contracts = tomllib.loads((EXAMPLES.parent / "pyproject.toml").read_text())["tool"]["importlinter"]["contracts"]
+    (contract,) = (each for each in contracts if "examples" in each.get("source_modules", ()))
+    public = tuple(rule.split()[-1].removesuffix(".**") for rule in contract["ignored_imports"])
+    texts = (path.read_text() for path in EXAMPLES.glob("pedspec-*/**/*.py"))
+    used = {module for text in texts for module in re.findall(r"(?:from|import) (pedspec\.[\w.]+)", text)}
+    assert used and [module for module in used if not module.startswith(public)] == []
+
+
+@pytest.mark.parametrize("package", ["pedspec-face-folder", "pedspec-csv-format"])
+def test_a_third_partys_plug_in_passes_its_contract(stranger, package):
+    tests = EXAMPLES / package / "tests"
     report = stranger("-m", "pytest", "-q", "-p", "no:cacheprovider", "--basetemp", "scratch", tests)
     assert " passed" in report and "skipped" not in report
 

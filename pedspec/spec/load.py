@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from pedspec.backend.extras import is_light_install
 from pedspec.backend.paths import user_path
 from pedspec.errors import PedspecError
 from pedspec.model.location import Location, Source
-from pedspec.model.spec import DENSE_EXPORTS, Asset, BackendChoice, LabelRules, RealSource, Rig, Spec, Split
+from pedspec.model.spec import Asset, BackendChoice, LabelRules, RealSource, Rig, Spec, Split
 from pedspec.spec import schema
 from pedspec.spec.assets import build_assets
 from pedspec.spec.conform import AlreadyReported, Conformer, Settings, TypedPath
@@ -29,6 +30,7 @@ from pedspec.spec.splits import build_splits, frozen
 from pedspec.spec.tree import Node, from_plain
 from pedspec.words import listing
 
+_USUAL_EXPORTS = ("coco", "yolo", "kitti")
 _UNDISTORT = "Give the rig `undistort: true`, as in `rig: {use: a2d2, undistort: true}`"
 
 
@@ -65,9 +67,7 @@ def build_spec(tree: Node, folder: Path, problems: Problems) -> Spec:
     with suppress(AlreadyReported):
         sources = build_sources(root, problems)
     with suppress(AlreadyReported):
-        _check_exports(root, rig, problems)
-    if rig and splits and sources is not None and "nuscenes" in root.get("exports", ()):
-        _check_nuscenes(root, rig, splits, sources, problems)
+        _check_exports(root, rig, splits or (), sources or (), problems)
     _check_scenarios(root, rig, backends["camera"], problems)
     assets: tuple[Asset, ...] = ()
     with suppress(AlreadyReported):
@@ -133,39 +133,33 @@ def _choice(settings: Settings) -> BackendChoice:
     return BackendChoice(settings["backend"], frozen(options))
 
 
-def _check_exports(root: Settings, rig: Rig | None, problems: Problems) -> None:
+def _check_exports(
+    root: Settings, rig: Rig | None, splits: Sequence[Split], sources: Sequence[RealSource], problems: Problems
+) -> None:
     """Also puts the exports in a fixed order, and fills in the default."""
     cameras, lidars = root["rig"]["cameras"], root["rig"]["lidars"]
-    has_camera = bool(cameras or cameras.wrong)
-    formats = ["coco", "yolo", "kitti"]
-    wanted = root["exports"] if root.given("exports") else formats if has_camera else ["kitti"]
-    pictured = [name for name in wanted if name not in ("kitti", "nuscenes")]
-    if pictured and lidars and not has_camera:
+    formats, has_camera = registry.formats(), bool(cameras or cameras.wrong)
+    bent = {name: each.cannot_hold(rig.cameras if rig else ()) for name, each in formats.items()}
+    if not root.given("exports"):
+        fitting = (name for name in _USUAL_EXPORTS if has_camera or not formats[name].needs_camera)
+        root["exports"] = [name for name in fitting if not bent[name]]
+        return
+    wanted = root["exports"] = [name for name in formats if name in root["exports"]]
+    add = partial(problems.add, root.where("exports"))
+    if (pictured := [name for name in wanted if formats[name].needs_camera]) and lidars and not has_camera:
         message = f"{listing(pictured, 'and')} cannot be written without a camera"
-        problems.add(root.where("exports"), message, "Add a camera to the rig, or leave `exports` out.")
-    if "kitti" in wanted and rig and rig.cameras and rig.cameras[0].distorted:
-        if root.given("exports"):
-            message = f"kitti holds a pinhole camera, and {rig.cameras[0].name} bends straight lines"
-            hint = f"{_UNDISTORT}, put a pinhole camera first, or leave kitti out."
-            problems.add(root.where("exports"), message, hint)
-        formats.remove("kitti")
-    root["exports"] = [name for name in (*formats, "nuscenes", "bdd100k", *DENSE_EXPORTS) if name in wanted]
-
-
-def _check_nuscenes(
-    root: Settings, rig: Rig, splits: Sequence[Split], sources: Sequence[RealSource], problems: Problems
-) -> None:
-    bent = [camera.name for camera in rig.cameras if camera.distorted]
-    if bent and any(split.frames for split in splits):
-        message = f"nuscenes holds pinhole cameras, and no matrix describes {listing(bent, 'or')}"
-        hint = f"{_UNDISTORT}, or leave nuscenes out."
-        problems.add(root.where("exports"), message, hint)
-    for source in sources:
-        if source.format in ("bdd100k", "coco", "yolo") and any(
-            split.real.get(source.name, 0) != 0 for split in splits
-        ):
-            message = f"nuscenes holds only 3D boxes, and source {source.name} has none"
-            problems.add(root.where("exports"), message, "Leave nuscenes out, or take this source out of the mix.")
+        add(message, "Add a camera to the rig, or leave `exports` out.")
+    drawn = [source for source in sources if any(split.real.get(source.name, 0) != 0 for split in splits)]
+    for name in wanted:
+        if bent[name] and any(split.frames for split in splits):
+            first = formats[name].pinhole == "first"
+            held, other_way = ("a pinhole camera", " put a pinhole camera first,") if first else ("pinhole cameras", "")
+            message = f"{name} holds {held}, and no matrix describes {listing(bent[name], 'or')}"
+            add(message, f"{_UNDISTORT},{other_way} or leave {name} out.")
+        for source in drawn:
+            if formats[name].boxes == ("3d",) and "3d" not in formats[source.format].boxes:
+                message = f"{name} holds only 3D boxes, and source {source.name} has none"
+                add(message, f"Leave {name} out, or take this source out of the mix.")
 
 
 def _check_scenarios(root: Settings, rig: Rig | None, renderer: Backend | None, problems: Problems) -> None:
