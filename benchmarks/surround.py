@@ -12,9 +12,8 @@ import os
 import time
 from collections import Counter
 
-from pedspec.engine.keys.recipe import recipe_for
-
 from benchmarks.measure import scratch
+from pedspec.engine.keys.context import context_for
 from pedspec.engine.tasks.frames import cache_frame
 from pedspec.engine.tasks.people import make_figures, prepare_bodies
 from pedspec.planner.plan import make_plan
@@ -46,18 +45,18 @@ def main() -> None:
         jobs = {}
         for name, overrides in RIGS.items():
             spec = load_spec(folder / "spec.yaml", [*overrides, *arguments.set])
-            recipe, frames = recipe_for(spec), list(make_plan(spec).splits[0].frames_in())
-            prepare_bodies(recipe)
-            make_figures(recipe, list(dict.fromkeys(person for frame in frames for person in frame.people)))
+            context, frames = context_for(spec), list(make_plan(spec).splits[0].frames_in())
+            prepare_bodies(context)
+            make_figures(context, list(dict.fromkeys(person for frame in frames for person in frame.people)))
             for index in range(WARMING_STREETS):
                 street_meshes(lay_street(frames[0].scenario.street, stream("warming", name, index)))
-            cache_frame(recipe, frames.pop())
-            jobs[name] = recipe, frames
+            cache_frame(context, frames.pop())
+            jobs[name] = context, frames
         seconds: Counter[str] = Counter()
         for index in range(arguments.frames):
-            for name, (recipe, frames) in jobs.items():
+            for name, (context, frames) in jobs.items():
                 start = time.process_time()
-                cache_frame(recipe, frames[index])
+                cache_frame(context, frames[index])
                 seconds[name] += (time.process_time() - start) / arguments.frames
     result = {**seconds, "ratio": seconds["six"] / seconds["one"]}
     print(json.dumps({name: round(value, 2) for name, value in result.items()}, indent=2))

@@ -12,6 +12,7 @@ from pycocotools import mask as rle
 
 from pedspec.backend.codecs import decode_image
 from pedspec.model.arrays import Bools, Floats, Image
+from pedspec.model.classes import PERSON_CLASSES
 from pedspec.model.frame import Frame
 from pedspec.model.geometry import box_corners, inside_box, project, yaw_rotation
 from pedspec.model.keypoints import SKELETON
@@ -37,14 +38,13 @@ def label_colours(real: bool) -> dict[str, Colour]:
 def camera_view(frame: Frame, camera: Camera, points: Floats, size_px: tuple[int, int]) -> Image:
     """The picture at `size_px`, with `points` projected into it, and each person's outline, box and skeleton."""
     scale = np.divide(size_px, camera.size_px)
+    people = frame.labels.of(*PERSON_CLASSES)
     picture = _resized(decode_image(frame.images[camera.name]), size_px)
     pixels, depths = project(camera, points)
     pixels, points = pixels[depths > 0] * scale, points[depths > 0]
-    on_people = _in_boxes(points, frame.labels.people)
+    on_people = _in_boxes(points, people)
     _dot(picture, pixels[~on_people], _range_colours(points[~on_people]), opacity=0.3)
-    seen = [
-        (person, person.sightings[camera.name]) for person in frame.labels.people if camera.name in person.sightings
-    ]
+    seen = [(person, person.sightings[camera.name]) for person in people if camera.name in person.sightings]
     seen.sort(key=lambda pair: -(pair[0].distance_m or 0))
     _dot(picture, pixels[on_people], np.array(palette()["returns"]), opacity=0.4)
     colours = [palette()["ignored"] if sighting.ignore else _age_colour(person) for person, sighting in seen]
@@ -70,8 +70,9 @@ def camera_view(frame: Frame, camera: Camera, points: Floats, size_px: tuple[int
 def overhead_view(frame: Frame, points: Floats, size_px: tuple[int, int]) -> Image:
     """The scans from above, forward being up, framed around the rig and the people. The rings are 10 m apart."""
     picture = np.full((size_px[1], size_px[0], 3), palette()["ground"], np.uint8)
+    people = frame.labels.of(*PERSON_CLASSES)
     boxes = [(region.box3d, palette()["ignored"]) for region in frame.labels.ignored if region.box3d]
-    boxes += [(person.box3d, _age_colour(person)) for person in frame.labels.people if person.box3d]
+    boxes += [(person.box3d, _age_colour(person)) for person in people if person.box3d]
     spots = np.array([(0, 0), (15, 0), *(box.center_m[:2] for box, _ in boxes)])
     boxes += [(vehicle.box3d, palette()["vehicle"]) for vehicle in frame.labels.vehicles or () if vehicle.box3d]
     low, high = spots.min(axis=0) - 3, spots.max(axis=0) + 3
@@ -84,7 +85,7 @@ def overhead_view(frame: Frame, points: Floats, size_px: tuple[int, int]) -> Ima
     for radius_m in range(_RING_M, int(sum(size_px) / pixels_a_metre), _RING_M):
         cv2.circle(picture, rig, round(radius_m * pixels_a_metre), palette()["grid"], 1, cv2.LINE_AA)
     _dot(picture, place(points), _range_colours(points), opacity=np.where(points[:, 2:] > 0.3, 0.9, 0.35))
-    _dot(picture, place(points[_in_boxes(points, frame.labels.people)]), np.array(palette()["returns"]), opacity=1)
+    _dot(picture, place(points[_in_boxes(points, people)]), np.array(palette()["returns"]), opacity=1)
     cv2.drawMarker(picture, rig, palette()["text"], cv2.MARKER_TRIANGLE_UP, 9, 1, cv2.LINE_AA)
     for box, colour in boxes:
         footprint = place(box_corners(box)[:4])
