@@ -71,7 +71,7 @@ class Label:
     sightings: dict[str, Sighting] = field(default_factory=dict)
     lidar_points: dict[str, int] = field(default_factory=dict)  # by LiDAR; empty without a 3D box or a scan
     distance_m: float | None = None  # along the ground, from the rig's origin
-    body: Part | None = None  # the person alone: a rider without their bike
+    body: Part | None = None  # of someone with gear or a bike, the person alone
     ride: Part | None = None  # a rider's bike alone
     track: int | None = None  # in a clip: the same in each of its frames, and in no other clip
     velocity_m_s: Vec3 | None = None  # in a clip: over the ground, along the vehicle's axes

@@ -16,7 +16,7 @@ bytes:  # of a result
   asset: {task: 1027000}
   scene: {task: 22400, person: 400}
   camera: {png: 1700000, jpeg: 370000}
-  lidar: {megapoint: 18400000}
+  lidar: {megapoint: 22400000}
   labels: {task: 100, sighting: 1150, vehicles: 2900}
   dense: {png: 660000}
 
@@ -52,8 +52,9 @@ export:  # seconds
 
 dataset:
   # Against the stage's result in the cache.
-  scan: 0.89
+  scan: 0.73
   nuscenes_scan: 1.25
+  point_labels: {frames: 0.375, nuscenes: 0.07, semantickitti: 0.25}  # these against the scan itself
   png_of_jpeg: 4.4
   depth: 0.93
   semantic: 0.07

@@ -153,6 +153,8 @@ def _attributes(label: Label, seen: Sighting) -> dict[str, Any]:
         "class": None if label.category in PERSON_CLASSES else label.category,
         "vehicle": label.number,
         "moving": label.moving,
+        "keypoints3d": label.keypoints3d,
+        "instance": label.instance,
         "activity": label.activity,
         "group": label.group,
         "party": label.party,

@@ -9,6 +9,8 @@ from pedspec.model.digest import digest
 from pedspec.model.frame import Blob, Frame
 from pedspec.model.labels import Box2D, FrameLabels, Sighting
 
+# Nearly every picture has a driver. Painting them all would teach that windscreens are grey, so they are background.
+_BACKGROUND = "occupant"
 _GREY = 114  # what Ultralytics pads pictures with
 _JPEG_QUALITY = 95
 
@@ -17,7 +19,7 @@ def without_ignored(frame: Frame, camera: str) -> Blob:
     """The picture, grey over ignore regions and people below the thresholds, but never inside a labelled box."""
     image, labels = frame.images[camera], frame.common_labels
     regions = (each for each in labels.ignored if each.camera == camera and REGION_KINDS[each.kind].excuses)
-    ignored = [region.box for region in regions if region.box]
+    ignored = [region.box for region in regions if region.box and region.kind != _BACKGROUND]
     ignored += [seen.visible_box or seen.box for seen in _faint_people(labels, camera)]
     if not ignored:
         return image
@@ -27,7 +29,7 @@ def without_ignored(frame: Frame, camera: str) -> Blob:
 
 def shows_unboxed_people(frame: Frame, camera: str) -> bool:
     labels = frame.common_labels
-    regions = (region for region in labels.ignored if region.camera == camera)
+    regions = (region for region in labels.ignored if region.camera == camera and region.kind != _BACKGROUND)
     return any(REGION_KINDS[region.kind].person for region in regions) or bool(_faint_people(labels, camera))
 
 

@@ -40,7 +40,7 @@ def label_actors(
         box3d = box_around(actor, list(returns.values()), rules.box3d_size)
         labels.append(Label(actor.category, box3d, found, {name: len(points) for name, points in returns.items()}))
     people = [actor for actor in actors if isinstance(actor, Pedestrian)]
-    for index, body, ride in _riders_apart(tracer, people, rig.cameras, rules):
+    for index, body, ride in _bodies_apart(tracer, people, rig.cameras, rules):
         labels[index] = replace(labels[index], body=body, ride=ride)
     return labels
 
@@ -70,19 +70,24 @@ def _name(sensor: Camera | Lidar) -> str:
     return sensor.name
 
 
-def _riders_apart(
+def _bodies_apart(
     tracer: Tracer, people: Sequence[Pedestrian], cameras: Sequence[Camera], rules: LabelRules
-) -> Iterator[tuple[int, Part, Part]]:
-    """Each rider's index, the person alone, and the bike alone."""
-    if not (riders := [(index, one) for index, one in enumerate(people) if one.ride_triangles]):
+) -> Iterator[tuple[int, Part, Part | None]]:
+    """For each who has gear or a bike: their index, their body alone, and any bike alone."""
+    if not (laden := [(index, one) for index, one in enumerate(people) if one.gear_triangles > one.wheeled_triangles]):
         return
     views = [camera_view(camera) for camera in sorted(cameras, key=_name)]
     crowds = {view: Occlusion(view, (tracer.silhouette(one, view) for one in people)) for view in views}
-    for index, rider in riders:
-        count = len(rider.mesh.triangles)
+    for index, person in laden:
+        count = len(person.mesh.triangles)
         seen = [(view, crowd.silhouettes[index], crowd.shown(index)) for view, crowd in crowds.items()]
-        body, ride = range(count - rider.ride_triangles), range(count - rider.ride_triangles, count)
-        yield index, _part(tracer, rider, body, seen, rules), _part(tracer, rider, ride, seen, rules)
+        body = range(count - (person.ride_triangles or person.gear_triangles))
+        ride = range(count - person.ride_triangles, count)
+        yield (
+            index,
+            _part(tracer, person, body, seen, rules),
+            _part(tracer, person, ride, seen, rules) if ride else None,
+        )
 
 
 def _part(
