@@ -32,7 +32,8 @@ def tensors(frame: Frame[Array]) -> Sample:
 def _picture(frame: Frame[Array]) -> Sample:
     camera = frame.rig.cameras[0].name
     seen = [person.sightings[camera] for person in frame.labels.people if camera in person.sightings]
-    regions = [region.box for region in frame.labels.ignored if region.camera == camera and region.box]
+    ignored = frame.labels.only(["pedestrian"]).ignored  # riders too
+    regions = [each.box for each in ignored if each.camera == camera and each.box and each.excuses("pedestrian")]
     return {
         "image": torch.from_numpy(frame.images[camera]).permute(2, 0, 1),
         "boxes": _rows([each.box for each in seen if not each.ignore], 4),

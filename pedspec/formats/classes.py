@@ -23,7 +23,7 @@ _ROLES = {
         "motorcyclist": r"motorcyclists?|motorbikers?",
         "bicycle": r"(vehicle\.)?(bicycles?|bikes?)",
         "motorcycle": r"(vehicle\.)?(motorcycles?|motorbikes?|motor|mopeds?)",
-        RIDER: r"riders?",
+        RIDER: r"riders?|bikers?",
         OTHER_VEHICLE: r"(other|utility|emergency|construction)?vehicles?|vehicle\..*|trams?|trains?|trailers?|misc"
         r"|caravan(transporter)?s?",
     }.items()

@@ -26,6 +26,7 @@ CAMERA = Camera("front", Mount((0, 0, 1.65)), (400, 140), (200, 200), (199.5, 69
 LIDAR = Lidar("top", Mount((0, 0, 1.73)), tuple(np.linspace(-20, 2, 24)), 500, (1, 80), 0.02, 0.0)
 # In the open ahead, behind that one, alongside the camera, and behind the rig.
 PLACES = {"saloon": (12, -1.5), "truck": (22, -1.5), "van": (1.5, 1.6), "bus": (-14, -1.5)}
+CYCLES = {"bicycle": (8, 1.2), "motorbike": (16, 1.4)}
 
 
 def decoded(seen):
@@ -34,7 +35,9 @@ def decoded(seen):
 
 @pytest.fixture(scope="module")
 def known(tmp_path_factory):
-    props = ", ".join(f"{{prop: {kind}, along: {x_m}, across: {y_m}}}" for kind, (x_m, y_m) in PLACES.items())
+    props = ", ".join(
+        f"{{prop: {kind}, along: {x_m}, across: {y_m}}}" for kind, (x_m, y_m) in (PLACES | CYCLES).items()
+    )
     rules = preset_rules("crowd", f"{{heading: 0, lane_width: 3.2, props: [{props}]}}")
     street = lay_street(rules, stream("vehicles"))
     rays = registry.create_default(registry.find("rays", "numba"), tmp_path_factory.mktemp("rays"))
@@ -47,7 +50,7 @@ def known(tmp_path_factory):
         )
         return {each.category: each for each in found if each.category not in ("bicycle", "motorcycle")}
 
-    return SimpleNamespace(street=street, tracer=tracer, scan=scans["top"], label=label, labels=label())
+    return SimpleNamespace(scans=scans, street=street, tracer=tracer, scan=scans["top"], label=label, labels=label())
 
 
 def test_boxes_are_where_the_vehicles_were_put_and_of_their_size(known):
@@ -82,3 +85,12 @@ def test_vehicle_behind_the_rig_has_its_points_and_no_sighting(known):
     assert (
         20 < bus.lidar_points["top"] == pytest.approx(inside_box(bus.box3d, points[points[:, 2] > 0.05]).sum(), abs=3)
     )
+
+
+def test_parked_bicycles_and_motorbikes_are_labelled_with_the_vehicles(known):
+    actors = vehicle_actors(known.street, known.tracer.street)
+    labels = label_actors(known.tracer, actors, Rig((CAMERA,), (LIDAR,)), known.scans, LabelRules())
+    for name, (x_m, y_m) in zip(("bicycle", "motorcycle"), CYCLES.values(), strict=True):
+        place = pytest.approx((x_m, y_m - known.street.vehicle_y_m), abs=0.2)
+        [label] = (each for each in labels if each.category == name and each.box3d.center_m[:2] == place)
+        assert 1.5 < label.box3d.size_m[0] < 2.1 and label.sightings["front"].area_px

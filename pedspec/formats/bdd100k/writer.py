@@ -113,7 +113,7 @@ def _boxes(frame: Frame, camera: Camera) -> Iterator[tuple[int | None, tuple[str
         if not (seen := one.sightings.get(camera.name)):
             continue
         name = NAMES[one.category].bdd100k
-        if one.body and one.ride:
+        if one.body and one.ride and one.category in RIDES:
             # A rider and their bike are two objects, so the bike takes a track that nothing else has.
             bike = NAMES[RIDES[one.category]].bdd100k
             for part, category, track in ((one.body, name, one.track), (one.ride, bike, one.track and -one.track)):

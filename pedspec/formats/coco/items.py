@@ -23,6 +23,7 @@ class Image(msgspec.Struct):
     video_name: Any = None
     frame_id: Any = None
     drive: Any = None  # these two as pedspec's own export writes them
+    labelled_category_ids: Any = None
     conditions: Any = None
 
     def __post_init__(self) -> None:

@@ -3,7 +3,7 @@
 import itertools
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -43,6 +43,7 @@ class _Detail(NamedTuple):
     found: list[str]
     size_px: tuple[int, int] | None
     outlines: _Outlines
+    labelled: Any  # the ids of the categories that it is labelled for, where our own writer has said
 
 
 class CocoReader(Reader):
@@ -83,7 +84,7 @@ class CocoReader(Reader):
         located = zip(found, files, frame_names(files), strict=True)
         for (path, image, labels), drive, (paths, file, name) in zip(read, from_videos, located, strict=True):
             size_px = (image.width, image.height) if image.width and image.height else None
-            detail = _Detail(image.file_name, paths, size_px, labels.outlines)
+            detail = _Detail(image.file_name, paths, size_px, labels.outlines, image.labelled_category_ids)
             part = parts[path] or split_role(name.rpartition("/")[0])
             yield Record(name, labels.labels(), path, file, None, part, drive, _conditions(image), detail)
         self.note_unnamed_images()
@@ -103,6 +104,12 @@ class CocoReader(Reader):
         if rig.cameras and _NO_BOX in _boxes(labels):
             labels = _with_masks(record, rig.cameras[0].size_px)
         return rig, False, labels
+
+    def labelled(self, record: Record) -> Collection[str]:
+        found, stated = super().labelled(record), record.detail.labelled
+        if not isinstance(stated, list):
+            return found
+        return [name for number, name in enumerate(CLASSES, 1) if name in found and number in stated]
 
     def picture_size(self, record: Record) -> tuple[int, int] | None:
         return record.detail.size_px or super().picture_size(record)

@@ -71,6 +71,8 @@ def test_a_class_that_one_source_lacks_is_taught_by_none(specs, tmp_path):
     assert [painted[10, x, 0] for x in (4, 24, 50, 80)] == [0, 114, 0, 114]
     images = json.loads((out / "coco/train.json").read_text())["images"]
     assert [image["labelled_category_ids"] for image in images] == [[1, 2, 3, 6], [1, 2]]
+    again = specs.records("coco", out / "coco/train.json").values()
+    assert [record.labels.classes for record in again] == [("pedestrian", "cyclist"), ("pedestrian",)]
 
     sources["b"]["absent"] = ["cyclist", "van"]
     specs.compile(splits, sources, **keys)
