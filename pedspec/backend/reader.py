@@ -82,6 +82,11 @@ class Reader(ABC):
         """Whether a root of this format may have it."""
         return bool(re.fullmatch(cls.FOLDERS, folder.name))
 
+    @classmethod
+    def is_version(cls, folder: Path) -> bool:
+        """Whether it is one of several sets of labels in a root. A path that names it reads `only` that one."""
+        return False
+
     @staticmethod
     @abstractmethod
     def holds_labels(folder: Path) -> bool:

@@ -18,9 +18,12 @@ FORMATS = (
     Format(
         "nuscenes",
         writer="pedspec.formats.nuscenes.writer:NuScenesWriter",
+        reader="pedspec.formats.nuscenes.reader:NuScenesReader",
         boxes=("3d",),
         needs_camera=False,
         pinhole="all",
+        box="amodal",
+        licence="CC BY-NC-SA 4.0 (nuScenes: Motional)",
     ),
     Format(
         "bdd100k",

@@ -2,6 +2,7 @@
 
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from pedspec.backend.paths import user_path
@@ -12,6 +13,7 @@ from pedspec.evaluation.gap.sample import Sample
 from pedspec.evaluation.gap.sampling import Wanted, draw_compiled, draw_source
 from pedspec.formats.sources.index import reader_of
 from pedspec.formats.sources.root import SeveralRoots, find_root
+from pedspec.model.classes import CLASSES
 from pedspec.spec.load import load_spec
 from pedspec.spec.sources import plain_source
 from pedspec.words import listing, suggestion
@@ -19,7 +21,7 @@ from pedspec.words import listing, suggestion
 _IN_SPEC = re.compile(r"(.+\.ya?ml)(?::([^/]*))?", re.IGNORECASE)
 _YOLO_FILES = ("data.yaml", "dataset.yaml")
 # Formats with a layout of their own come first: any folder with a JSON file might be COCO's.
-_TRIED = ("pedspec", "kitti", "a2d2", "bdd100k", "yolo", "coco")
+_TRIED = ("pedspec", "kitti", "nuscenes", "a2d2", "bdd100k", "yolo", "coco")
 
 
 def open_sample(
@@ -46,7 +48,8 @@ def _from_path(path: Path, kind: str, wanted: Wanted) -> Sample:
     name = (path if only else root).resolve().name
     if kind == "pedspec":
         return draw_compiled(name, root, wanted)
-    return draw_source(plain_source(name, kind, path), wanted)
+    source = plain_source(name, kind, path)  # without vehicles, which `fit` has no use for
+    return draw_source(source if wanted.training else replace(source, wanted=CLASSES), wanted)
 
 
 def _from_spec(file: str, name: str | None, wanted: Wanted) -> Sample:

@@ -1,21 +1,25 @@
 """What the classes of a user's predictions mean. By default they are those of the export in the same format."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from pedspec.errors import InputError, PedspecError
 from pedspec.evaluation.scoring.image_names import a_few
 from pedspec.evaluation.scoring.predictions import Format, Predictions
-from pedspec.model.classes import CLASSES, PEDESTRIAN, RIDES
+from pedspec.model.classes import BROADER, CLASSES, NAMES, PEDESTRIAN
+from pedspec.model.frame import Frame
 from pedspec.spec.tree import fold
 from pedspec.words import printable, suggestion
 
 
 class PredictedClasses:
-    """`named` are as `--class` takes them, and `labelled` the classes that the split is labelled for."""
+    """`named` are as `--class` takes them, and `frames` are the split's."""
 
-    def __init__(self, given: Predictions, named: Sequence[str], labelled: Collection[str]) -> None:
+    def __init__(self, given: Predictions, named: Sequence[str], frames: Sequence[Frame]) -> None:
+        labelled = {name for frame in frames for name in frame.labels.classes}
         exported, own = _exported(given.format), dict(map(_parsed, named))
+        if given.format != "COCO" and (common := frames[0].mix_classes) is not None:  # as in `Frame.common_labels`
+            exported |= {name: exported[broader] for name, broader in BROADER.items() if name not in common}
         counts = Counter(row.category for row in given.rows)
         self.usual, self.pedestrians_named = exported[PEDESTRIAN], PEDESTRIAN in own.values()
         self.notes: list[str] = []
@@ -30,7 +34,7 @@ class PredictedClasses:
         beyond = [name for name in counts if name.isdigit() and name not in usual]
         if beyond or any(map(str.isdigit, own)):
             usual = {name: meant for name, meant in usual.items() if meant == PEDESTRIAN or not name.isdigit()}
-        if beyond and not own and set(labelled) - {PEDESTRIAN}:
+        if beyond and not own and any(len(frame.labels.objects) > len(frame.labels.people) for frame in frames):
             self.notes.append(
                 f"The {given.format} export has no class {a_few(beyond[:1])}, so these are numbered otherwise and only "
                 "pedestrians are scored. Name the other classes, as in --class 2=car."
@@ -63,5 +67,6 @@ def _exported(format: Format) -> dict[str, str]:
     if format in ("COCO", "YOLO"):
         return {name: str(number) for number, name in enumerate(CLASSES, format == "COCO")}
     if format == "KITTI":
-        return {name: name.capitalize() for name in CLASSES}
-    return {name: name for name in CLASSES} | RIDES | {"van": "car"}
+        return {name: names.kitti for name, names in NAMES.items() if names.kitti != "Misc"}  # which nobody scores
+    # nuScenes scores `vehicle.bus.rigid` as `bus`, and `human.pedestrian.adult` as `pedestrian`.
+    return {name: names.nuscenes.split(".")[1] for name, names in NAMES.items()}

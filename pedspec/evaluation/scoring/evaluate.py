@@ -86,8 +86,7 @@ def evaluate(
     has_2d = any(frame.rig.cameras for frame in frames) and (not has_3d or any(max(r.numbers) > 0 for r in given.rows))
     boxes = boxes or ("2d" if has_2d and given.format != "nuScenes" else "3d")
     pedestrians = GroundTruth(frames, boxes, every_camera=given.format != "KITTI")
-    labelled = {name for frame in frames for name in frame.labels.classes}
-    classes = PredictedClasses(given, [category] if isinstance(category, str) else category or (), labelled)
+    classes = PredictedClasses(given, [category] if isinstance(category, str) else category or (), frames)
     found, given = to_detections(pedestrians, readings, pictures, classes)
     evaluators = {
         each.category: Evaluator(each, each.detections(found), min_score)

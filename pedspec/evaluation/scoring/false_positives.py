@@ -11,7 +11,7 @@ from pedspec.evaluation.scoring.metrics import Evaluator
 
 CAUSES = {
     "other_class": "another class",
-    "duplicate": "one that was found already",
+    "duplicate": "a duplicate",
     "misplaced": "a badly placed box",
     "occupant": "an occupant behind glass",
     "poster": "a poster",

@@ -15,13 +15,15 @@ class SeveralRoots(InputError):
 
 
 def find_root(path: Path, reader: type[Reader]) -> tuple[Path, str | None]:
-    """The root, and the one label file in it that `path` names, if it names one."""
+    """The root, and the one label file or version in it that `path` names, if it names one."""
     if not path.exists():
         raise InputError(f"{path} does not exist")
     folder = path if path.is_dir() else path.parent
     root = folder if reader.is_root(folder) else _above(folder, reader)
     if path.is_file() and reader.ONE_FILE:
         return root or folder, path.relative_to(root or folder).as_posix()
+    if root and reader.is_version(folder):
+        return root, folder.name
     # A part of a download, such as a lone `train` folder, is all that some people have.
     root = root or _below(folder, reader) or (folder if reader.holds_labels(folder) else None)
     if root is None:

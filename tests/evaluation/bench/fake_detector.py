@@ -12,6 +12,7 @@ from pedspec.streams import stream
 
 OPTIONS = {
     "skill": {"type": "number", "default": 0.5},
+    "every_class": {"type": "boolean", "default": False},
     "epochs": {"type": "integer", "default": 4},
     "steps": {"type": "integer", "default": 0},
     "batch": {"type": "integer", "default": 4},
@@ -61,7 +62,9 @@ class Fake:
             raise RuntimeError("out of memory")
         model = json.loads(Path(weights).read_text())
         for frame in open_dataset(dataset).frames(split):
-            for index, person in enumerate(frame.labels.people):
+            for index, person in enumerate(frame.labels.objects if model["every_class"] else frame.labels.people):
                 hardness = stream(frame.id, index).random() + stream(frame.id, index, model["seed"]).normal(0, 0.03)
                 if hardness < model["skill"]:
-                    yield Detection(frame.id, 0.9, next(iter(person.sightings.values())).box, person.box3d)
+                    yield Detection(
+                        frame.id, 0.9, next(iter(person.sightings.values())).box, person.box3d, person.category
+                    )

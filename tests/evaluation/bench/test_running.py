@@ -40,6 +40,16 @@ def test_only_what_changed_runs_again_and_plan_says_so(folder):
     assert tasks(folder.plan(row))[0] == (1, 2)
 
 
+def test_a_detector_of_several_classes_is_scored_in_each(folder):
+    for file in folder.root.glob("kitti/training/label_2/*.txt"):
+        file.write_text(file.read_text() + "Truck 0 0 0 1 1 9 9 2 2 6 -9 1.6 30 0\n")
+    rows = folder.bench("data.labels.vehicles=true", "rows.more.detector={skill: 2, every_class: true}").results.rows
+    few, more = (rows[name].scores["street"] for name in ("few", "more"))
+    assert (few.classes, more.classes["truck"].ap50.value, more.classes["truck"].count) == ({}, pytest.approx(1), 30)
+    assert "class=truck" in (folder.out / "results.csv").read_text(encoding="utf-8-sig")
+    assert "By class" in (folder.out / "report.html").read_text(encoding="utf-8")
+
+
 def test_a_matrix_has_seeds_controls_fine_tuning_and_both_kinds_of_box(folder):
     done = folder.bench(
         "seeds=[0, 1, 2]",

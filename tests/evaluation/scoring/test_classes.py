@@ -1,9 +1,12 @@
 import json
+import shutil
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from pycocotools.coco import COCO
+from pycocotools.cocoeval import COCOeval
 
 import pedspec
 from pedspec.backend.detectors import Detection
@@ -51,6 +54,33 @@ def box_of(category, frame=FRAMES[0]):
 
 def perfect(ids=IDS):
     return [result(frame.number, ids[name], box_of(name, frame)) for frame in FRAMES for name in ids]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_each_class_scores_as_in_pycocotools_on_the_export(dataset, score, seed):
+    rng = np.random.default_rng(seed)
+    results = [
+        one | {"bbox": (one["bbox"] + rng.normal(0, 0.1, 4) * (one["bbox"][2:] * 2)).tolist(), "score": rng.random()}
+        for one in perfect()
+        for _ in range(rng.integers(4))
+    ]
+    for one in results[::4]:
+        one["category_id"] = int(rng.choice([2, 3, 6]))
+    ours, truth = score(results), COCO(dataset / "coco/train.json")
+    theirs = COCOeval(truth, truth.loadRes(results), "bbox")
+    theirs.evaluate()
+    theirs.accumulate()
+    assert list(ours.classes) == list(IDS)
+    for name, number in IDS.items():
+        precision, own = theirs.eval["precision"][:, :, theirs.params.catIds.index(number), 0, -1], ours.classes[name]
+        assert (own.ap, own.ap50, own.overall.labels) == pytest.approx((precision.mean(), precision[0].mean(), 4))
+    assert (ours.ap, ours.overall) == (ours.classes["pedestrian"].ap, ours.classes["pedestrian"].overall)
+
+
+@pytest.mark.parametrize(("labels", "boxes"), [("yolo/labels/train", "2d"), ("kitti/training/label_2", "3d")])
+def test_an_exports_own_labels_score_perfectly_in_every_class(dataset, tmp_path, labels, boxes):
+    scores = pedspec.evaluate(dataset, "train", shutil.copytree(dataset / labels, tmp_path / "r"), boxes=boxes)
+    assert {name: round(own.ap, 6) for name, own in scores.classes.items()} == dict.fromkeys(IDS, 1)
 
 
 def test_false_positives_are_told_by_what_they_fell_on(score, tmp_path):
