@@ -45,12 +45,16 @@ def examine(made: ClipMotion, actors: list[Actor], counts: Counter[str], slips_m
         for index in (0, *(drive.obstacle for drive in made.traffic)) if step else ():
             counts["overlaps"] += Rectangles.of([*obstacles[:index], *obstacles[index + 1 :]]).touch(obstacles[index])
         for index, (placement, footprint) in enumerate(zip(scene.placements, footprints, strict=True)):
-            # Hands that are held overlap, and should.
-            mates = [one.group_number == placement.group_number and one.pose.reach for one in scene.placements]
+            # Hands that are held overlap, and so do a passenger and their bicycle.
+            mates = [
+                one.group_number == placement.group_number
+                and (one.pose.reach or one.pose.seat_m or placement.pose.seat_m)
+                for one in scene.placements
+            ]
             others = [one for one, mate in zip(footprints[:index], mates, strict=False) if not mate]
             counts["overlaps"] += Rectangles.of([*obstacles, *others]).touch(footprint)
             gait = GAITS[placement.pose.activity]
-            flat = gait.moving and 0.1 < placement.pose.phase / gait.contact < 0.7
+            flat = gait.moving and gait.contact and 0.1 < placement.pose.phase / gait.contact < 0.7
             if flat and not rides(actors[index].figure, placement.pose):
                 planted[index] = people[index].keypoints[15, :2] + (ego.travelled_m, 0)
                 if index in before:
@@ -71,9 +75,9 @@ def main(clips: int = 8, length: int = 20) -> None:
             path.write_text(SPEC.format(frames=clips * length, length=length, rate=RATE, scenario=scenario))
             spec = load_spec(path)
         context, split, counts, seconds = context_for(spec), make_plan(spec).splits[0], Counter[str](), 0.0
-        make_figures(context, split.identities)
+        make_figures(context, split.everyone)
         for frame in list(split.frames_in())[::length]:
-            assets = map(context.asset, frame.people)
+            assets = map(context.asset, frame.everyone)
             actors = [Actor(Figure.from_bytes(context.store.get(at) or b""), at.key) for at in assets]
             start = time.process_time()
             made = plan_motion(spec, frame, actors, backend(context, "rays"))

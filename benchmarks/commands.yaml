@@ -5,7 +5,7 @@ splits:
 population:
   identities: 20
 scenarios:
-  - {use: residential, pedestrians: 2, distance: [5, 15], time: day, weather: overcast}
+  - {use: residential, pedestrians: 2, riders: 0, distance: [5, 15], time: day, weather: overcast}
 rig:
   cameras: {front: {size: [160, 96], fov: 40, position: [0, 0, 1.65]}}
   lidars: {top: {elevations: [-14, -11, -8, -5, -3, -1], columns: 360, position: [0, 0, 1.73]}}

@@ -19,7 +19,7 @@ TEACHER = """\
 pedspec: 1
 splits: {train: {frames: 30}}
 population: {identities: 20}
-scenarios: [{use: school_zone, pedestrians: 4}]
+scenarios: [{use: school_zone, pedestrians: 4, riders: 0}]
 rig:
   cameras: {front: {size: [620, 188], fov: 81, position: [0, 0, 1.65]}}
   lidars: {top: {model: vlp16, position: [0, 0, 1.73]}}

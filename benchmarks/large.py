@@ -34,7 +34,7 @@ SPEC = """\
 pedspec: 1
 splits: {train: {frames: 1}}
 population: {identities: 20, textures: {backend: painted}}
-scenarios: [{use: school_zone, pedestrians: 1, distance: [4, 8]}]
+scenarios: [{use: school_zone, pedestrians: 1, riders: 0, distance: [4, 8]}]
 rig:
   cameras: {front: {size: [48, 32], fov: 40, position: [0, 0, 1.65]}}
   lidars: {top: {elevations: [-10, -5], columns: 64, position: [0, 0, 1.73]}}

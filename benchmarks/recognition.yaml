@@ -4,6 +4,7 @@ splits:
   test: {frames: 45}
 population:
   identities: 60
+every_scenario: {riders: 0}
 scenarios:
   - {use: school_zone, time: day}
   - {use: crosswalk, time: day}

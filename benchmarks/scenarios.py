@@ -44,7 +44,7 @@ def main() -> None:
             spec = load_spec(folder / "spec.yaml", arguments.set)
             context, frames = context_for(spec), list(make_plan(spec).splits[0].frames_in(0, arguments.frames + 1))
             prepare_bodies(context)
-            make_figures(context, list(dict.fromkeys(person for frame in frames for person in frame.people)))
+            make_figures(context, list(dict.fromkeys(person for frame in frames for person in frame.everyone)))
             for index in range(WARMING_STREETS):
                 street_meshes(lay_street(frames[0].scenario.street, stream("warming", name, index)))
             cache_frame(context, frames.pop())

@@ -8,7 +8,7 @@ population:
   identities: 30
   textures: {backend: painted}
 scenarios:
-  - {use: crosswalk, pedestrians: [1, 3], distance: [8, 14], zones: road}
+  - {use: crosswalk, pedestrians: [1, 3], riders: 0, distance: [8, 14], zones: road}
 rig:
   cameras: {front: {size: [96, 96], fov: 22, position: [0, 0, 1.1]}}
 labels: {min_visibility: 70%}

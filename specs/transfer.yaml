@@ -7,6 +7,7 @@ population: {identities: 1200}
 
 every_scenario:
   pedestrians: [3, 9]
+  riders: 0
   distance: [5, 18]                # an adult is 60 to 230 pixels tall
   weather: {clear: 55%, overcast: 35%, rain: 7%, snow: 3%}
   street: {heading: [-15, 15]}

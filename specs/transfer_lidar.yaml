@@ -8,6 +8,7 @@ population:
   quotas: {age: {very_young: 2%, young: 8%}}    # KITTI's streets have few children: 0.4% of its people are under 1.4 m
   textures: {backend: painted}
 scenarios: [crosswalk, intersection, parked_cars, residential, bus_stop, car_park]
+every_scenario: {riders: 0}
 rig: kitti
 # The camera decides who is labelled, as in KITTI. No LiDAR detector looks at its pictures, so they are the cheapest.
 render: {format: jpeg, supersampling: 1, shadows: false}

@@ -95,7 +95,7 @@ def primary_annotations(root, split):
     return [
         (images[one["image_id"]], one)
         for one in coco["annotations"]
-        if one["image_id"] in images and one["attributes"].get("primary")
+        if one["image_id"] in images and one["attributes"].get("primary") and one["category_id"] == 1
     ]
 
 

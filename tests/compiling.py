@@ -26,8 +26,8 @@ population:
     sex: {female: 63%}
   textures: {backend: painted}
 scenarios:
-  - {use: school_zone, pedestrians: [3, 6], distance: [5, 25]}
-  - {use: parked_cars, pedestrians: 3, distance: [5, 25]}
+  - {use: school_zone, pedestrians: [3, 6], distance: [5, 25], riders: 0}
+  - {use: parked_cars, pedestrians: 3, distance: [5, 25], riders: 0}
 rig:
   cameras: {front: {size: [620, 188], fov: 81, position: [0, 0, 1.65]}}
   lidars: {top: {model: hdl32e, position: [0, 0, 1.73]}}

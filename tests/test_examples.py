@@ -28,7 +28,7 @@ population:
   identities: 3
   quotas: {beard: {yes: 0%}}
   textures: {backend: folder, path: faces, size: 128}
-scenarios: [{use: crosswalk, pedestrians: 1, distance: [5, 9]}]
+scenarios: [{use: crosswalk, pedestrians: 1, distance: [5, 9], riders: 0}]
 rig: {cameras: {front: {size: [128, 96], fov: 60, position: [0, 0, 1.4]}}}
 """
 # Starting the other backends would take ten seconds.

@@ -48,7 +48,7 @@ def _entries(keys: Schema, definitions: Schema, prefix: str) -> Iterator[str]:
         rules, section = _resolved(own, definitions)
         path, inner = prefix + key, rules.get("additionalProperties", rules.get("items"))
         inner, inner_section = _resolved(inner, definitions) if isinstance(inner, dict) else ({}, "")
-        words = [rules.get("description", ""), _values(rules) or _values(inner), _limits(rules)]
+        words = [rules.get("description", ""), _values(rules) or _values(inner), _named(rules), _limits(rules)]
         if linked := section or inner_section:
             words.append(f"See [{linked}](#{linked}).")
         nested = {} if linked or "x-rest" in rules else rules.get("properties") or inner.get("properties", {})
@@ -82,6 +82,11 @@ def _values(rules: Schema) -> str:
     if all(value in rules.get("description", "") for value in values):
         return ""
     return f"Values: {', '.join(f'`{value}`' for value in values)}."
+
+
+def _named(rules: Schema) -> str:
+    named = " or ".join(f"`{value}`" for value in rules.get("x-if-named", ()))
+    return named and f"A share goes to {named} only by name."
 
 
 def _limits(rules: Schema) -> str:

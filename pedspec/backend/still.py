@@ -25,7 +25,7 @@ def still(spec: Spec, index: int, split: str | None = None, progress: Progress |
         raise InputError(f"there is no frame {index}: {chosen.name} has {chosen.frames} synthetic frames, from 0")
     [frame] = chosen.frames_in(index, index + 1)
     with open_pipeline(spec, LocalExecutor(1), progress) as pipeline:
-        pipeline.make_people(frame.people)
+        pipeline.make_people(frame.everyone)
         return lit_world(pipeline.context, frame)
 
 

@@ -59,6 +59,7 @@ def _fields(forecast: Forecast) -> dict[str, Any]:
                 "frames": split.frames,
                 "copies": split.copies,
                 "pedestrians": split.pedestrians,
+                "riders": len(split.riders.members),
                 "identities": len(split.pool),
                 "identities_added": split.grown,
             }
@@ -93,15 +94,19 @@ def _lines(forecast: Forecast) -> Iterator[str]:
         yield click.style(f"{split.name}: {split.frames:,} {'synthetic ' * bool(draws)}frames", bold=True) + (
             f", {split.pedestrians:,} pedestrians, {len(split.pool):,} identities{grown}{looks}"
         )
+        if riders := len(split.riders.members):
+            yield f"  with {plural(riders, 'rider')}, who have {len(split.riders.identities):,} identities of their own"
         if split.clips:
             clips = count_streets(split.frames, split.clips)
             yield f"  in {clips:,} clips of {split.clips.length}; below, a track counts once, and a clip as one frame"
         if split.changes:
-            yield f"  and {split.copies:,} copies, with {len(split.faces) - len(split.pool):,} counterparts"
+            counterparts = len(split.faces) - len(split.pool) - len(split.riders.identities)
+            yield f"  and {split.copies:,} copies, with {counterparts:,} counterparts"
         quotas = [row for row in planned.quotas if row.split == split.name]
-        yield from _table("pedestrians", quotas)
+        yield from _table("pedestrians", (row for row in quotas if row.attribute != "ride"))
         if any(row.group for row in quotas):
             yield from _table("all pedestrians, blended", (row for row in planned.blend if row.split == split.name))
+        yield from _table("riders", (row for row in quotas if row.attribute == "ride"))
         yield from _table("frames", (row for row in planned.conditions if row.split == split.name))
         yield ""
     if forecast.draws:

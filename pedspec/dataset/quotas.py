@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from pedspec.model.bands import band_of
+from pedspec.model.classes import RIDES
 from pedspec.model.dataset import QuotaGroup
 from pedspec.model.frame import Frame
 from pedspec.model.identity import Identity
@@ -21,7 +22,7 @@ class QuotaCount:
     value: str
     share: Fraction
     delivered: int
-    pedestrians: int  # in the whole group
+    pedestrians: int  # in the whole group; for `ride`, its riders
 
     @property
     def asked(self) -> Fraction:
@@ -55,9 +56,10 @@ def appearance_of(person: Label) -> dict[str, str]:
     return {attribute: value for attribute, value in values.items() if value}
 
 
-def counted_people(frame: Frame) -> list[Label]:
-    """Those whom the rig labels. Each counts once, however many sensors see them."""
-    return [person for person in frame.labels.people if not frame.rig.cameras or counted_sighting(frame, person)]
+def counted_people(frame: Frame, riders: bool = False) -> list[Label]:
+    """The pedestrians, or else the riders, whom the rig labels. Each counts once, however many sensors see them."""
+    people = frame.labels.riders if riders else frame.labels.people
+    return [person for person in people if not frame.rig.cameras or counted_sighting(frame, person)]
 
 
 def counted_sighting(frame: Frame, person: Label) -> Sighting | None:
@@ -70,6 +72,7 @@ class QuotaTally:
         self._groups = groups
         self._apart = {(group.split, group.scenario): group.shares for group in groups}
         self._pedestrians: Counter[tuple[str, str | None]] = Counter()
+        self._riders: Counter[tuple[str, str | None]] = Counter()
         self._values: Counter[tuple[str, str | None, str, str]] = Counter()
 
     def add(self, frame: Frame) -> None:
@@ -88,14 +91,16 @@ class QuotaTally:
                     values[name] = band_of(measure, shares[name])
             self._pedestrians[key] += 1
             self._values.update((*key, *pair) for pair in values.items())
+        for rider in counted_people(frame, riders=True):
+            self._riders[key] += 1
+            self._values[*key, "ride", RIDES[rider.category]] += 1
 
     def counts(self) -> Iterator[QuotaCount]:
-        """Of every value, in the groups that have pedestrians."""
+        """Of every value, in the groups that have anyone for it to count."""
         for group in self._groups:
             key = (group.split, group.scenario)
-            if not self._pedestrians[key]:
-                continue
             for attribute, shares in group.shares.items():
-                for value, share in shares.items():
+                total = (self._riders if attribute == "ride" else self._pedestrians)[key]
+                for value, share in shares.items() if total else ():
                     delivered = self._values[*key, attribute, value]
-                    yield QuotaCount(group.name, attribute, value, Fraction(share), delivered, self._pedestrians[key])
+                    yield QuotaCount(group.name, attribute, value, Fraction(share), delivered, total)

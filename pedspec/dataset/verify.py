@@ -85,8 +85,9 @@ def _file_problems(tree: Tree, files: Iterable[File]) -> Iterator[Problem]:
 
 
 def _quota_problem(count: QuotaCount) -> Problem:
+    counted = "riders" if count.attribute == "ride" else "pedestrians"
     return Problem(
         "quota",
-        f"{count.group}: {count.delivered} of {count.pedestrians} pedestrians have {count.attribute} {count.value}, "
+        f"{count.group}: {count.delivered} of {count.pedestrians} {counted} have {count.attribute} {count.value}, "
         f"and {float(count.share) * 100:.4g}% would be {float(count.asked):.1f}",
     )

@@ -41,7 +41,7 @@ def preview(
     real = check_real(plan.spec, [draw.first(taken[which]) for which, draw in enumerate(draws, 1)], progress)
     shown = list(chosen.frames_in(0, taken[0]))
     with open_pipeline(plan.spec, LocalExecutor(jobs), progress) as pipeline:
-        pipeline.make_people(list(dict.fromkeys(identity for frame in shown for identity in frame.people)))
+        pipeline.make_people(list(dict.fromkeys(identity for frame in shown for identity in frame.everyone)))
 
         def lacking() -> int:
             return sum(not pipeline.is_finished(pipeline.context.frame(frame)) for frame in shown)

@@ -35,5 +35,5 @@ class Motion:
 @dataclass(frozen=True)
 class Layout:
     street: Street
-    placements: tuple[Placement, ...]  # of the frame's people, in the plan's order
+    placements: tuple[Placement, ...]  # of the plan's `everyone`, less any riders who were left out
     motion: Motion | None = None

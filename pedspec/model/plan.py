@@ -36,13 +36,20 @@ class FramePlan:
     index: int  # within the split, from 0; keys the frame's random streams
     number: int  # unique in the dataset; independent of any `frames`
     scenario: Scenario
-    people: tuple[Identity, ...]  # nobody twice
+    people: tuple[Identity, ...]  # the pedestrians; nobody twice
     time: str
     weather: str
     appearances: tuple[Appearance, ...] = ()  # one for each of `people`, or none
     clip: ClipStep | None = None
     base: "FramePlan | None" = None  # of a copy, which has the same `index`
     change: Change | None = None
+    riders: tuple[Identity, ...] = ()  # their looks say what they ride; a passenger follows whoever carries them
+    riders_needed: int = 0  # the first so many must be labelled; the others are left out where they find no room
+
+    @property
+    def everyone(self) -> tuple[Identity, ...]:
+        """In the order of a layout's placements."""
+        return (*self.people, *self.riders)
 
     @property
     def opening(self) -> "FramePlan":
@@ -84,4 +91,5 @@ def synthetic_frame(
 
 
 EMPTY_HANDED = ("holding", "aid")  # those who hold hands have `none` of these
+NOT_HAND_IN_HAND = ("looking_at_phone", "sitting", "lying")  # activities
 GROUP_SIZES = (2, 2, 2, 2, 2, 3, 3, 4)  # equally likely

@@ -156,6 +156,7 @@ class Scenario:
     grouped: Fraction  # the same, of having company
     street: Mapping[str, Any]  # rules by `schemas/street.json`, with its defaults
     origin: str = field(compare=False)  # "file:line:column" of its entry, for messages; no part of any key or output
+    riders: tuple[int, int] = (0, 0)  # a frame, beside its pedestrians
     group_quota_at: Location | None = field(default=None, compare=False)  # the one that holds here, for messages
 
     @property

@@ -91,6 +91,35 @@ class FrameColumns:
     time: Ints  # (frames,) indices into the scenario's shares
     weather: Ints
     offsets: Ints  # (frames + 1,) where each frame's people start
+    riders: Ints  # (frames,) how many
+
+
+@dataclass(frozen=True, eq=False)
+class Cast:
+    """Who is in each frame."""
+
+    identities: tuple[Identity, ...]
+    members: Ints  # indices into `identities`, frame after frame
+    offsets: Ints  # (frames + 1,) where each frame's members start
+
+    def of(self, frame: int) -> tuple[Identity, ...]:
+        return tuple(
+            self.identities[one] for one in self.members[self.offsets[frame] : self.offsets[frame + 1]].tolist()
+        )
+
+    def agree(self, other: "Cast", frames: int, also: Callable[[Ints, Ints], Bools] | None = None) -> Bools:
+        """(frames,) whether both have the same people, whose rows in `members` pass the test `also`."""
+        own, theirs = self.offsets[: frames + 1], other.offsets[: frames + 1]
+        heads = np.diff(own)
+        same = heads == np.diff(theirs)
+        places = {identity: place for place, identity in enumerate(other.identities)}
+        there = np.array([places.get(identity, -1) for identity in self.identities], np.int32)
+        for position in range(heads.max(initial=0)):
+            taken = np.flatnonzero(same & (heads > position))
+            rows, their_rows = own[taken] + position, theirs[taken] + position
+            same[taken] = there[self.members[rows]] == other.members[their_rows]
+            same[taken] &= also(rows, their_rows) if also else True
+        return same
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +135,8 @@ class SplitPlan:
     _frames: FrameColumns = field(repr=False)
     _people: Ints = field(repr=False)  # (pedestrians,) indices into `identities`
     _appearances: Appearances = field(repr=False)
+    riders: Cast = field(repr=False)
+    _ride_quotas: tuple[bool, ...] = field(repr=False)  # whether each scenario has one
     clips: Clips | None = None  # with these, `_frames` has a row a clip, and `pedestrians` counts tracks
     # For each kind of copy, the people whom its change alters, and who they become.
     counterparts: Mapping[Change, Mapping[Identity, Identity]] = field(default_factory=dict, repr=False)
@@ -115,19 +146,25 @@ class SplitPlan:
         return tuple(self.counterparts)
 
     @cached_property
+    def _pedestrians(self) -> Cast:
+        return Cast(self.identities, self._people, self._frames.offsets)
+
+    @cached_property
     def pool(self) -> tuple[Identity, ...]:
         """Each of those who appear, once, with no look forced."""
         return tuple(dict.fromkeys(replace(each, look=()) if each.look else each for each in self.identities))
 
     @cached_property
     def faces(self) -> tuple[Identity, ...]:
-        """The pool, and its counterparts in the copies."""
-        return (*self.pool, *self._in_copies(self.pool))
+        """The pool and the riders, and their counterparts in the copies."""
+        people = (*self.pool, *self.riders.identities)
+        return (*people, *self._in_copies(people))
 
     @cached_property
     def everyone(self) -> tuple[Identity, ...]:
-        """The identities, and their counterparts in the copies."""
-        return (*self.identities, *dict.fromkeys(self._in_copies(self.identities)))
+        """The identities and the riders, and their counterparts in the copies."""
+        people = (*self.identities, *self.riders.identities)
+        return (*people, *dict.fromkeys(self._in_copies(people)))
 
     @cached_property
     def altered(self) -> Bools:
@@ -153,9 +190,11 @@ class SplitPlan:
             yield from (self.copy_of(base, change) for base in self.frames_in(start, stop) if altered[base.index])
 
     def copy_of(self, base: FramePlan, change: Change) -> FramePlan:
-        people = tuple(self.counterparts[change].get(one, one) for one in base.people)
+        people, riders = (
+            tuple(self.counterparts[change].get(one, one) for one in each) for each in (base.people, base.riders)
+        )
         number = numbering.copy_number(base.number, change)
-        copy = replace(base, number=number, people=people, base=base, change=change)
+        copy = replace(base, number=number, people=people, riders=riders, base=base, change=change)
         if change.of_people:
             return copy
         return replace(copy, time=change.value) if change.attribute == "time" else replace(copy, weather=change.value)
@@ -179,16 +218,20 @@ class SplitPlan:
         assigned = self._frames
         for index in range(self.frames)[start:stop]:
             scenario = self.scenarios[assigned.scenario[index]]
-            members = self._people[assigned.offsets[index] : assigned.offsets[index + 1]].tolist()
+            riders = self.riders.of(index)
             yield FramePlan(
                 split=self.name,
                 index=index,
                 number=numbering.synthetic_number(self.slot, index, self.mixed),
                 scenario=scenario,
-                people=tuple(self.identities[member] for member in members),
+                people=self._pedestrians.of(index),
                 time=list(scenario.time)[assigned.time[index]],
                 weather=list(scenario.weather)[assigned.weather[index]],
                 appearances=self._appearances.of(*assigned.offsets[index : index + 2].tolist()),
+                riders=riders,
+                riders_needed=min(
+                    len(riders), len(riders) if self._ride_quotas[assigned.scenario[index]] else scenario.riders[0]
+                ),
             )
 
     def likeness(self, other: "SplitPlan") -> Ints:
@@ -197,16 +240,12 @@ class SplitPlan:
         if self.clips != other.clips:
             return np.zeros(frames, np.int64)
         shared = count_streets(frames, self.clips)
-        own, theirs = self._frames.offsets[: shared + 1], other._frames.offsets[: shared + 1]
-        heads = np.diff(own)
-        same = heads == np.diff(theirs)
-        places = {identity: place for place, identity in enumerate(other.identities)}
-        there = np.array([places.get(identity, -1) for identity in self.identities], np.int32)
-        for position in range(heads.max(initial=0)):
-            taken = np.flatnonzero(same & (heads > position))
-            same[taken] = there[self._people[own[taken] + position]] == other._people[theirs[taken] + position]
-            same[taken] &= self._appearances.agree(own[taken] + position, other._appearances, theirs[taken] + position)
-        numbers = same * 2 + (heads > 0)
+        same = self._pedestrians.agree(
+            other._pedestrians, shared, lambda rows, theirs: self._appearances.agree(rows, other._appearances, theirs)
+        )
+        same &= self.riders.agree(other.riders, shared)
+        heads = np.diff(self._frames.offsets[: shared + 1])
+        numbers = same * 4 + (heads > 0) * 2 + (self._frames.riders[:shared] > 0)
         for assigned in (self._frames, other._frames):
             for column in (assigned.scenario, assigned.time, assigned.weather):
                 numbers = numbers << 8 | column[:shared]

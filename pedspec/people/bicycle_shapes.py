@@ -103,7 +103,7 @@ def _frame(sketch: Sketch, kind: str, sides: int) -> None:
         top_tube = clamp + 0.65 * (bracket - clamp) if kind in _UPRIGHT else clamp
         tubes = [(head, crown), (bracket, 0.75 * crown + 0.25 * head), (top_tube, 0.25 * crown + 0.75 * head)]
     for path in (*tubes, (bracket, clamp)):
-        sketch.tube(path, tube_m, sides, _FRAME)
+        sketch.tube(np.array(path), tube_m, sides, _FRAME)
     sketch.tube([clamp, saddle], 0.013, sides, STEEL)
     out = np.array([0, ride.tyre + 0.03, 0])
     for start in (bracket, clamp):

@@ -20,6 +20,7 @@ from pedspec.placement.crowd import Refusal
 from pedspec.placement.groups import Group, draw, form_groups
 from pedspec.placement.layout import Actor, stand
 from pedspec.placement.placer import Placer
+from pedspec.placement.riders import place_riders
 from pedspec.placement.spots import Ground
 from pedspec.sensors.tracing import Tracer
 from pedspec.spec.places import zone_rule
@@ -59,18 +60,20 @@ def pose_layout(layout: Layout, actors: Sequence[Actor], rays: RayBackend) -> Po
 def arrange(
     spec: Spec, frame: FramePlan, actors: Sequence[Actor], rays: RayBackend, assets: Sequence[OpenAsset] = ()
 ) -> PosedLayout:
+    """`actors` are the frame's pedestrians, and then its riders."""
     refusals: Counter[Refusal] = Counter()
+    on_foot = actors[: len(frame.people)]
     most = work = 0
     zones = {name: share for name, share in frame.scenario.zones.items() if share}
     # They are drawn once, so that a zone which few streets have room in does not lose its share to the others.
     rng = stream(spec.seed, frame.split, frame.index, "zones")
-    drawn = [draw(zones, rng) for _ in actors]
+    drawn = [draw(zones, rng) for _ in on_foot]
     for attempt in itertools.count():
-        if work > _WORK + _WORK_IF_NEAR * (most / max(len(actors), 1)) ** 2:
+        if work > _WORK + _WORK_IF_NEAR * (most / max(len(on_foot) + frame.riders_needed, 1)) ** 2:
             break
         key, scarce = (spec.seed, frame.split, frame.index, attempt), attempt >= _STREETS_AS_DRAWN
         rng = stream(*key, "people")
-        groups = form_groups(frame, actors, drawn, rng)
+        groups = form_groups(frame, on_foot, drawn, rng)
         if scarce and attempt % 2:  # the most hidden get the street's cover first, and not the cover of other people
             groups.sort(key=lambda group: min(end for _, end in group.visibility))
         candidates = _streets(spec, frame, zones, _open_sides(groups, scarce), stream(*key, "street"), rng, assets)
@@ -82,9 +85,11 @@ def arrange(
         tracer = Tracer(rays, street_meshes(street))
         placer = Placer(spec, zones, street, ground, tracer, rng, scarce)
         complete = all(placer.place(group, actors, assets) for group in groups)
-        placed = placer.placed
         if complete:
-            listed = [placed[index] for index in range(len(actors))]
+            place_riders(spec, frame, actors, street, placer, rng)
+        placed = placer.placed
+        if len(placed) >= len(on_foot) + frame.riders_needed:
+            listed = [placed[index] for index in range(len(placed))]
             layout = Layout(street, tuple(placement for placement, _ in listed))
             return PosedLayout(layout, World(tracer.street, tuple(person for _, person in listed)), tracer)
         refusals += placer.refusals
@@ -130,6 +135,12 @@ def _most_suitable(candidates: Iterable[tuple[Street, Ground]], groups: Sequence
 def _cannot_fit(spec: Spec, frame: FramePlan, most: int, refusals: Counter[Refusal]) -> str:
     scenario, rules = frame.scenario, spec.labels
     distance = "`distance` ({:g} to {:g} m)".format(*scenario.distance_m)
+    if most >= len(frame.people):
+        return (
+            f"{scenario.origin}: scenario {scenario.name} cannot fit its riders: at most {most - len(frame.people)} of "
+            f"{frame.riders_needed} could be labelled in frame {frame.index} of {frame.split}\n   They need a lane, or "
+            f"for a small child a pavement, in view. Widen {distance}, or lower `riders` or `pedestrians`."
+        )
     size = (
         f"`labels.min_height_px` ({rules.min_height_px})"
         if isinstance(spec.rig.primary, Camera)

@@ -13,11 +13,14 @@ from pedspec.model.pose import Pose, Reach
 from pedspec.people.gait import draw_pose
 from pedspec.people.posing import Body, pose_figure
 from pedspec.people.recorded import maybe_recorded
+from pedspec.people.rides import RIDES
 from pedspec.placement.groups import Group
 
 _GAP_M = (0.04, 0.22)  # between neighbours
 _STAGGER_M = 0.15  # ahead or behind, since nobody keeps an exact line
 _ROW_GAP_M = 0.25  # between one row's heels and the next one's toes
+_STOPPED = 0.12  # the share of riders in stills who have a foot on the ground
+_USUAL_BANK_RAD, _MOST_BANK_RAD = 0.07, 0.35
 _SHOULDER = {"l": 5, "r": 6}  # among the keypoints
 # As shares of a person's height: from shoulder to palm, and how far out the child and the adult hold their hands.
 _ARM = 0.345
@@ -37,12 +40,32 @@ def line_up(
     """Side by side, in rows of `abreast`."""
     drawn = (draw_pose(group.activity, rng) for _ in figures)
     poses = tuple(pose if group.in_clip else maybe_recorded(pose, rng, assets) for pose in drawn)
+    if group.activity == "riding":
+        poses, offsets_m = _mounted(poses, figures, group.in_clip, rng)
     bodies = [pose_figure(figure, pose, math.inf) for figure, pose in zip(figures, poses, strict=True)]
     tops_m = [float(body.keypoints[:, 2].max()) + 0.12 for body in bodies]  # the crown is above the eyes
     sizes_m = np.c_[[0.22 * figure.height_m for figure in figures], tops_m]
+    if group.activity == "riding":
+        return Formation(poses, offsets_m, sizes_m)
     if group.kind == "holding_hands":
         return Formation(*_hand_in_hand(poses, figures, bodies, rng), sizes_m)
     return Formation(poses, _rows(bodies, abreast, rng) if len(bodies) > 1 else np.zeros((1, 2)), sizes_m)
+
+
+def _mounted(
+    poses: Sequence[Pose], figures: Sequence[Figure], in_clip: bool, rng: np.random.Generator
+) -> tuple[tuple[Pose, ...], Floats]:
+    """A rider, and any passenger in the child's seat. In a clip their way decides when they lean and stop."""
+    activity, bank_rad = "riding", 0.0
+    if not in_clip and rng.random() < _STOPPED:
+        activity = "standing"
+    elif not in_clip:
+        bank_rad = float(np.clip(rng.laplace(0, _USUAL_BANK_RAD), -_MOST_BANK_RAD, _MOST_BANK_RAD))
+    ride = RIDES[figures[0].look["ride_kind"]]
+    x_m, seat_m = (ride.size_for(figures[0]) * each for each in ride.passenger or (0.0, 0.0))
+    rider, *carried = (replace(pose, activity=activity, bank_rad=bank_rad) for pose in poses)
+    offsets_m = np.array([(0.0, 0.0), (x_m, 0.0)])[: len(poses)]
+    return (rider, *(replace(pose, seat_m=seat_m) for pose in carried)), offsets_m
 
 
 def _rows(bodies: Sequence[Body], abreast: int, rng: np.random.Generator) -> Floats:

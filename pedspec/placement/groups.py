@@ -8,11 +8,12 @@ from fractions import Fraction
 import numpy as np
 
 from pedspec.model.bands import ANY, Band, edges
-from pedspec.model.plan import EMPTY_HANDED, GROUP_SIZES, Appearance, FramePlan
+from pedspec.model.plan import EMPTY_HANDED, GROUP_SIZES, NOT_HAND_IN_HAND, Appearance, FramePlan
 from pedspec.placement.layout import Actor
 from pedspec.placement.spots import Region
 
 _HAND_IN_HAND = 0.7  # of the very young who are in a group and could hold an adult's hand
+_USUAL_ZONES = {"sitting": "pavement", "lying": "road"}  # where the scenario gives them a share
 _BRISK = ("running", "crouching")  # chance gives these to nobody with a wheelchair, a cane or a pushchair
 
 
@@ -55,6 +56,8 @@ def form_groups(
         if kind == "holding_hands":
             members = sorted(members, key=lambda member: frame.people[member].age_years)
         activity = appearance.activity or _activity(frame, [actors[member] for member in members], kind, rng)
+        if (usual := _USUAL_ZONES.get(activity)) and frame.scenario.zones[usual]:
+            zone = usual
         (near_m, far_m), (start_m, end_m) = frame.scenario.distance_m, _band(appearance.distance)
         visibility = tuple(_band(appearances[member].visibility) for member in members)
         distance_m = max(near_m, start_m), min(far_m, end_m - 0.001)  # a label has millimetres
@@ -101,11 +104,11 @@ def _by_chance(
             for index in waiting
             if appearances[index] == appearance and _band(appearance.visibility)[1] == math.inf
         ]
-        if not alike or rng.random() >= (share if child else chance):
+        if not alike or appearance.activity == "lying" or rng.random() >= (share if child else chance):
             yield [first], "alone"
             continue
         guardians = [index for index in alike if ages[index] in ("adult", "old") and empty_handed[index]]
-        can_hold = child and guardians and empty_handed[first] and appearance.activity != "looking_at_phone"
+        can_hold = child and guardians and empty_handed[first] and appearance.activity not in NOT_HAND_IN_HAND
         if can_hold and rng.random() < _HAND_IN_HAND:
             others, kind = guardians[:1], "holding_hands"
         else:
@@ -117,7 +120,9 @@ def _by_chance(
 def _activity(frame: FramePlan, actors: Sequence[Actor], kind: str, rng: np.random.Generator) -> str:
     shares = frame.scenario.activities
     if kind == "holding_hands":
-        shares = {name: share for name, share in shares.items() if name != "looking_at_phone"}
+        shares = {name: share for name, share in shares.items() if name not in NOT_HAND_IN_HAND}
+    if len(actors) > 1 and shares.get("lying", 1) < 1:
+        shares = {**shares, "lying": Fraction()}
     if any(actor.figure.look["aid"] not in ("none", "scooter") for actor in actors):
         calm = {name: share for name, share in shares.items() if name not in _BRISK}
         shares = calm if any(calm.values()) else shares

@@ -25,6 +25,7 @@ from pedspec.placement.crowd import footprint_of
 from pedspec.placement.driving import Driver
 from pedspec.placement.layout import Actor
 from pedspec.placement.pace import Pace
+from pedspec.placement.riders import riding_ground
 from pedspec.placement.sweeps import Sweep
 from pedspec.placement.walking import Route, Walkers, follow
 from pedspec.placement.zones import Zones
@@ -158,10 +159,13 @@ def _plan(posed: PosedLayout, actors: Sequence[Actor], drivers: dict[int, Driver
     drive()
     vehicles = [driver.sweep.grown(_BERTH_M if driver.stop_m else 0) for driver in drivers.values()]
     routes = {}
-    for members in groups.values():
+    # Riders go first, since it is easier for a walker to give way.
+    for members in sorted(groups.values(), key=lambda members: placements[members[0]].pose.activity != "riding"):
+        first = placements[members[0]]
+        open_to = riding_ground(street, first) if first.pose.activity == "riding" else ground
         paces = [(placements[index], Pace.of(actors[index].figure, placements[index].pose)) for index in members]
         others = [fixed, *vehicles, *(person for index, person in enumerate(people) if index not in members)]
-        for index, route in zip(members, Walkers(paces, times_s).plan(others, ground), strict=True):
+        for index, route in zip(members, Walkers(paces, times_s).plan(others, open_to), strict=True):
             routes[index], people[index] = route, route.sweep
     drive()  # further, where someone has walked out of the way in time
     return routes

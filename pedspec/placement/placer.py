@@ -31,7 +31,14 @@ _GUESSES, _GUESSES_FOR_A_BAND = 12, 160  # in a round
 _TRIES = 6  # of the best guesses in a round
 _NEAR_MISS = 0.16  # of visibility; a guess that is further out is not tried
 _PULL_A_METRE = 0.002  # as a miss in visibility: enough to break ties, too little to outweigh a band
-_HEADING_SPREAD_RAD = {"walking": 0.2, "running": 0.15, "waiting": 0.35}  # about the zone's heading
+_HEADING_SPREAD_RAD = {
+    "walking": 0.2,
+    "running": 0.15,
+    "waiting": 0.35,
+    "riding": 0.04,
+    "sitting": 0.02,
+}  # about the zone's heading
+_ROADWAY = ("road", "crossing", "between_cars")
 _IDLE_SPREAD_RAD = 0.8  # those who are going nowhere face almost any way
 
 
@@ -54,6 +61,10 @@ class Placer:
         self._crowd = Crowd(street, tracer, [view_of(sensor) for sensor in spec.rig.labelling], spec.labels)
         self._sightlines = Sightlines(tracer.street_target, spec.rig.labelling, spec.labels.min_visibility)
         self._groups = 0
+
+    def turn_to(self, zones: Shares, ground: Ground) -> None:
+        """Those who are placed from now on have these zones."""
+        self._zones, self._ground = zones, ground
 
     def place(self, group: Group, actors: Sequence[Actor], assets: Sequence[OpenAsset]) -> bool:
         """A group that no quota counts on breaks up where there is no room for it."""
@@ -79,6 +90,8 @@ class Placer:
         else:
             spots = {}
         spots = spots or self._ground.scattered(group.region)
+        if group.activity == "sitting":  # a bench stands in the road only where nothing else is offered
+            spots = {name: each for name, each in spots.items() if name not in _ROADWAY} or spots
         if group.zone in spots and turn < _ROUNDS_IN_OWN_ZONE // (1 + self._scarce):
             return group.zone, spots[group.zone]
         zone = draw({name: Fraction(1) if self._scarce else self._zones[name] for name in spots}, self._rng)
@@ -94,6 +107,8 @@ class Placer:
         draws = rng.integers(1 << 30, size=count).tolist()
         ways = [zone.headings_rad[drawn % len(zone.headings_rad)] for zone, drawn in zip(zones, draws, strict=True)]
         yaws = np.array(ways) + rng.normal(0, _HEADING_SPREAD_RAD.get(group.activity, _IDLE_SPREAD_RAD), count)
+        if group.activity == "sitting" and zones[0].name == "pavement":  # across it, and toward the rig's line
+            yaws += np.where(np.cos(yaws) * spots.points_m[chosen, 1] > 0, -np.pi / 2, np.pi / 2)
         yaws = np.round((yaws + np.pi) % math.tau - np.pi, 4)
         turned = np.exp(1j * yaws)[:, None] * (formation.offsets_m @ [1, 1j])
         billboards = np.empty((count, len(group.members), 5))

@@ -25,6 +25,7 @@ def refit(layout: Layout, actors: Sequence[Actor], changed: Sequence[bool], rays
 
     Nobody is moved in order to be seen: the labels say how much of them shows.
     """
+    actors, changed = actors[: len(layout.placements)], changed[: len(layout.placements)]  # less riders left out
     tracer, obstacles = Tracer(rays, street_meshes(layout.street)), Rectangles.of(layout.street.obstacles)
     # A hand that was held is no longer where it was.
     parted = {one.group_number for one, new in zip(layout.placements, changed, strict=True) if new and one.pose.reach}

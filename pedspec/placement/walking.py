@@ -11,7 +11,7 @@ from pedspec.backend.protocols import RayTarget
 from pedspec.model.arrays import Bools, Floats
 from pedspec.model.layout import Placement
 from pedspec.model.spec import Vec3
-from pedspec.placement.pace import MARGIN_M, Pace, slowed
+from pedspec.placement.pace import GRAVITY_M_S2, MARGIN_M, SWERVE_M_S2, Pace, slowed
 from pedspec.placement.sweeps import Points, Sweep
 
 _DETOURS_RAD = np.array([0, *np.outer([0.2, 0.45, 0.8, 1.2, 1.6], [1, -1]).ravel()])  # from their first heading
@@ -19,6 +19,9 @@ _TURN_RAD_S = 2.0  # a right angle in under a second
 _LOOK_AHEAD_S = 1.5  # time enough to turn by the widest detour
 _DECIDE_EVERY_S = 0.4  # about a step
 _STOPPING_S = 0.5  # about a step too
+_RIDERS_DETOUR = 0.2  # as a share of a walker's
+_RIDERS_BRAKING_M_S2 = 3.5
+_BANKING_S = 0.25  # about how long a rider takes to lean over
 _FALL_IN_S = 0.2  # for a group's members to face the same way
 _SPREAD = 0.3  # how much a group opens up meanwhile, so that swinging limbs clear each other
 _CLIMB_M_S = 0.8  # at a kerb
@@ -41,8 +44,13 @@ class Walkers:
 
     def __init__(self, members: Sequence[tuple[Placement, Pace]], times_s: Floats) -> None:
         self._members, self._times_s, self._step_s = members, times_s, float(times_s[1])
-        self._hand_in_hand = any(placement.pose.reach for placement, _ in members)
-        self._speed_m_s = float(np.mean([pace.speed_m_s for _, pace in members]))
+        self._riding = members[0][0].pose.activity == "riding"  # any other member is then a passenger
+        self._joined = self._riding or any(placement.pose.reach for placement, _ in members)
+        self._speed_m_s = float(np.mean([pace.speed_m_s for _, pace in members[: 1 if self._riding else None]]))
+        self._detours_rad, self._turn_rad_s, self._stopping_s = _DETOURS_RAD, _TURN_RAD_S, _STOPPING_S
+        if self._riding:
+            self._detours_rad, self._turn_rad_s = _RIDERS_DETOUR * _DETOURS_RAD, SWERVE_M_S2 / self._speed_m_s
+            self._stopping_s = self._speed_m_s / _RIDERS_BRAKING_M_S2
 
     def plan(self, others: Sequence[Sweep], ground: Sweep) -> list[Route]:
         """A route for each member that stays on `ground` and meets none of the others, who must avoid their start."""
@@ -52,8 +60,8 @@ class Walkers:
         if not blocked.any():
             return routes
         # The latest stop that is safe, both on the way and for as long as they stand there.
-        for stop_s in np.arange(self._times_s[blocked.argmax()] + _STOPPING_S / 2, 0, -0.2):
-            efforts = np.clip((stop_s - self._times_s) / min(_STOPPING_S, stop_s), 0, 1)[None]
+        for stop_s in np.arange(self._times_s[blocked.argmax()] + self._stopping_s / 2, 0, -0.2):
+            efforts = np.clip((stop_s - self._times_s) / min(self._stopping_s, stop_s), 0, 1)[None]
             routes = self._routes(np.cumsum(np.diff(turns_rad, prepend=0) * efforts, axis=1), efforts)
             if not self._blocked(routes, others, ground, slice(None)).any():
                 return routes
@@ -63,9 +71,9 @@ class Walkers:
         """(moments,) turns from the first heading."""
         turns_rad = np.zeros(len(self._times_s))
         for now in range(0, len(turns_rad) - 1, max(round(_DECIDE_EVERY_S / self._step_s), 1)):
-            cost = np.abs(_DETOURS_RAD) + 0.7 * np.abs(_DETOURS_RAD - turns_rad[now])
-            wanted_rad = _DETOURS_RAD[np.argsort(cost, kind="stable"), None]
-            most_rad = _TURN_RAD_S * (self._times_s[now:] - self._times_s[now])
+            cost = np.abs(self._detours_rad) + 0.7 * np.abs(self._detours_rad - turns_rad[now])
+            wanted_rad = self._detours_rad[np.argsort(cost, kind="stable"), None]
+            most_rad = self._turn_rad_s * (self._times_s[now:] - self._times_s[now])
             ways = np.tile(turns_rad, (len(wanted_rad), 1))
             ways[:, now:] = turns_rad[now] + np.clip(wanted_rad - turns_rad[now], -most_rad, most_rad)
             ahead = slice(now, now + round(_LOOK_AHEAD_S / self._step_s))
@@ -82,7 +90,7 @@ class Walkers:
         velocities = self._speed_m_s * efforts * np.exp(1j * (heading_rad + turns_rad)) * (not rooted)
         path = middle + _running_sum(_between(velocities) * self._step_s)
         fallen_in = 1 - np.exp(-times_s * (not rooted) / _FALL_IN_S)
-        spread = 1 + _SPREAD * fallen_in * (not self._hand_in_hand)
+        spread = 1 + _SPREAD * fallen_in * (not self._joined)
         routes = []
         for (placement, pace), start in zip(self._members, starts, strict=True):
             positions = path + (start - middle) * spread * np.exp(1j * turns_rad)
@@ -96,15 +104,21 @@ class Walkers:
             routes.append(Route(positions, yaws_rad, phases, efforts, sweep))
         return routes
 
+    def _foremost(self, route: Route) -> Points:
+        """What must stay on their ground: a walker's hips, or a rider's front wheel."""
+        sweep = route.sweep
+        return sweep.centers + sweep.facings * sweep.halves.real if self._riding else route.positions
+
     def _blocked(self, routes: Sequence[Route], others: Sequence[Sweep], ground: Sweep, moments: slice) -> Bools:
         then = [other.during(moments) for other in others]
         blocked = np.logical_or.reduce(
             [
-                route.sweep[:, moments].meets(then) | ~Sweep.of(route.positions[:, moments], 0j, 1 + 0j).meets([ground])
+                route.sweep[:, moments].meets(then)
+                | ~Sweep.of(self._foremost(route)[:, moments], 0j, 1 + 0j).meets([ground])
                 for route in routes
             ]
         )
-        for first, second in () if self._hand_in_hand else combinations(routes, 2):
+        for first, second in () if self._joined else combinations(routes, 2):
             blocked |= first.sweep[:, moments].grown(-MARGIN_M).overlaps(second.sweep[:, moments])
         blocked[:, 0] = False  # where they are already
         return blocked
@@ -112,19 +126,29 @@ class Walkers:
 
 def follow(start: Placement, route: Route, times_s: Floats, floor: RayTarget) -> list[tuple[Placement, Vec3]]:
     """Their placement and their velocity at each moment."""
+    if start.pose.activity == "riding" and not np.ptp(route.positions):  # no room even to put a foot down
+        return [(start, (0.0, 0.0, 0.0))] * len(times_s)
     positions, heights_m = route.positions[0], _heights_m(route.sweep, times_s, floor)
     velocities = np.round(np.gradient(positions, times_s) * (route.efforts[0] > 0), 3) + 0
-    columns = (positions, heights_m, route.yaws_rad[0], route.phases[0], route.efforts[0])
+    banks_rad = _banks_rad(route, np.abs(velocities), times_s) if start.pose.activity == "riding" else 0 * times_s
+    columns = (positions, heights_m, route.yaws_rad[0], route.phases[0], route.efforts[0], banks_rad)
     placements = [
         replace(
             start,
-            pose=slowed(start.pose, phase, effort),
+            pose=replace(slowed(start.pose, phase, effort), bank_rad=bank_rad),
             position_m=(at.real, at.imag, z_m),
             yaw_rad=round(math.remainder(yaw_rad, math.tau), 4),
         )
-        for at, z_m, yaw_rad, phase, effort in zip(*(column.tolist() for column in columns), strict=True)
+        for at, z_m, yaw_rad, phase, effort, bank_rad in zip(*(column.tolist() for column in columns), strict=True)
     ]
     return list(zip([start, *placements[1:]], [(v.real, v.imag, 0.0) for v in velocities.tolist()], strict=True))
+
+
+def _banks_rad(route: Route, speeds_m_s: Floats, times_s: Floats) -> Floats:
+    """A rider leans as far as balances the turn, and starts upright."""
+    weights = np.exp(-(((times_s[:, None] - times_s) / _BANKING_S) ** 2))
+    sideways_m_s2 = weights @ np.gradient(route.yaws_rad[0], times_s) / weights.sum(axis=1) * speeds_m_s
+    return np.round(np.arctan(sideways_m_s2 / GRAVITY_M_S2) * (times_s / _BANKING_S / 2).clip(0, 1), 3) + 0
 
 
 def _heights_m(sweep: Sweep, times_s: Floats, floor: RayTarget) -> Floats:

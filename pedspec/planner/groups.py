@@ -15,7 +15,7 @@ from math import lcm
 import numpy as np
 
 from pedspec.model.arrays import Ints
-from pedspec.model.plan import EMPTY_HANDED, GROUP_SIZES
+from pedspec.model.plan import EMPTY_HANDED, GROUP_SIZES, NOT_HAND_IN_HAND
 from pedspec.model.spec import Quotas, Shares
 from pedspec.planner.apportionment import Key
 from pedspec.planner.kinds import ADULT, SHAPE, assign_kinds
@@ -51,7 +51,7 @@ class _Quota:
         self.for_pairs = [
             value
             for value, name in enumerate(shares)
-            if value in self.live and (name == "none" if "none" in shares else name != "looking_at_phone")
+            if value in self.live and (name == "none" if "none" in shares else name not in NOT_HAND_IN_HAND)
         ]
 
 

@@ -117,4 +117,4 @@ def _synthetic_people(spec: Spec, indexes: Sequence[Index]) -> Iterator[tuple[Ha
     yield from ((origin_name(spec.seed, split), role) for split, role in roles.items())
     compiled = (record for index in indexes if index.source.format == "pedspec" for record in index.records)
     if any(person.identity for record in compiled if not origin_of(record.drive) for person in record.labels.people):
-        yield from ((each.seed, roles[split.name]) for split in make_plan(spec).splits for each in split.identities)
+        yield from ((each.seed, roles[split.name]) for split in make_plan(spec).splits for each in split.everyone)

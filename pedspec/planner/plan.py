@@ -8,13 +8,14 @@ import numpy as np
 from pedspec.model import numbering
 from pedspec.model.arrays import Ints
 from pedspec.model.spec import Shares, Spec, Split
-from pedspec.model.split_plan import Appearances, CrossRow, FrameColumns, Plan, QuotaRow, SplitPlan, count_streets
+from pedspec.model.split_plan import Appearances, Cast, CrossRow, FrameColumns, Plan, QuotaRow, SplitPlan, count_streets
 from pedspec.planner import pool, tables, variants
 from pedspec.planner.appearances import assign_appearances, with_looks
 from pedspec.planner.apportionment import apportion, count_values
 from pedspec.planner.group_quotas import asks_for_groups, check_groups, counted_together, find_groups, head_ranges
 from pedspec.planner.groups import BACKTRACK_FRAMES, Grouping
 from pedspec.planner.kinds import KINDS, assign_kinds
+from pedspec.planner.riders import assign_riders
 from pedspec.planner.tables import Group
 from pedspec.streams import stream
 
@@ -30,10 +31,11 @@ def make_plan(spec: Spec) -> Plan:
         split = by_street(whole)
         frames, groupings = _with_groups(spec.seed, split, _assign_frames(spec.seed, split, conditions))
         kinds, appearances, groups = _assign_people(spec.seed, split, frames, groupings)
-        planned = _split_plan(spec, split, numbering.slot(spec, split), frames, kinds, appearances)
-        counterparts = variants.counterparts((*planned.identities, *planned.pool), whole.changes)
-        splits.append(replace(planned, frames=whole.frames, clips=whole.clips, counterparts=counterparts))
         quotas += [row for group in groups for row in tables.quota_rows(split.name, group)]
+        riders = assign_riders(spec, split, frames, quotas)
+        planned = _split_plan(spec, split, frames, kinds, appearances, riders)
+        counterparts = variants.counterparts((*planned.identities, *planned.pool), riders.identities, whole.changes)
+        splits.append(replace(planned, frames=whole.frames, clips=whole.clips, counterparts=counterparts))
         blend += tables.quota_rows(split.name, tables.blend(groups))
         cross += tables.cross_rows(split.name, groups)
     return Plan(spec, tuple(splits), tuple(quotas), tuple(blend), tuple(cross), tuple(conditions))
@@ -48,16 +50,19 @@ def _assign_frames(seed: int, split: Split, rows: list[QuotaRow]) -> FrameColumn
         return values
 
     which = assign(None, "scenario", {scenario.name: scenario.share for scenario in split.scenarios}, split.frames)
-    heads, time, weather = np.zeros((3, split.frames), np.int8)
+    heads, riders, time, weather = np.zeros((4, split.frames), np.int8)
     for index, scenario in enumerate(split.scenarios):
         own = np.flatnonzero(which == index)
-        fewest, most = scenario.pedestrians
-        drawn = fewest + stream(seed, split.name, scenario.name, "heads").random(len(own)) * (most - fewest + 1)
         empty = assign(scenario.name, "empty", {"no": 1 - scenario.empty, "yes": scenario.empty}, len(own))
-        heads[own] = np.where(empty, 0, drawn)
+        for counts, (fewest, most), name in (
+            (heads, scenario.pedestrians, "heads"),
+            (riders, scenario.riders, "riders"),
+        ):
+            drawn = fewest + stream(seed, split.name, scenario.name, name).random(len(own)) * (most - fewest + 1)
+            counts[own] = np.where(empty, 0, drawn)
         time[own] = assign(scenario.name, "time", scenario.time, len(own))
         weather[own] = assign(scenario.name, "weather", scenario.weather, len(own))
-    return FrameColumns(which, time, weather, np.concatenate([[0], np.cumsum(heads)]))
+    return FrameColumns(which, time, weather, np.concatenate([[0], np.cumsum(heads)]), riders)
 
 
 def _with_groups(seed: int, split: Split, frames: FrameColumns) -> tuple[FrameColumns, dict[str | None, Grouping]]:
@@ -93,6 +98,7 @@ def _assign_people(
     appearances, groups = Appearances(len(kinds)), []
     for name, scenarios in counted_together(split).items():
         quotas, key = split.scenarios[scenarios[0]].quotas or split.quotas, (seed, split.name, name or "")
+        quotas = {attribute: shares for attribute, shares in quotas.items() if attribute != "ride"}
         own_frames, grouping = np.isin(frames.scenario, scenarios), groupings.get(name)
         own = np.repeat(own_frames, heads)
         kinds[own] = assigned = grouping.kinds if grouping else assign_kinds(quotas, int(np.count_nonzero(own)), key)
@@ -102,7 +108,7 @@ def _assign_people(
 
 
 def _split_plan(
-    spec: Spec, split: Split, slot: int, frames: FrameColumns, kinds: Ints, appearances: Appearances
+    spec: Spec, split: Split, frames: FrameColumns, kinds: Ints, appearances: Appearances, riders: Cast
 ) -> SplitPlan:
     members = pool.first_members(pool.expected_kinds(split), spec.identities)
     people = pool.choose_members(members, kinds, frames.offsets)
@@ -122,12 +128,14 @@ def _split_plan(
         len(people),
         tuple(identities),
         grown,
-        slot,
+        numbering.slot(spec, split),
         mixed,
         split.scenarios,
         frames,
         people,
         appearances,
+        riders,
+        tuple("ride" in (scenario.quotas or split.quotas) for scenario in split.scenarios),
     )
 
 

@@ -8,12 +8,17 @@ from pedspec.model.identity import Identity
 from pedspec.model.spec import AGE_YEARS, Change
 
 
-def counterparts(people: Sequence[Identity], changes: Sequence[Change]) -> dict[Change, dict[Identity, Identity]]:
-    """For each change, those whom it alters, and who they become."""
+def counterparts(
+    pedestrians: Sequence[Identity], riders: Sequence[Identity], changes: Sequence[Change]
+) -> dict[Change, dict[Identity, Identity]]:
+    """For each change, those whom it alters, and who they become. Riders keep their age, which their ride suits."""
+    alters = {"age": pedestrians, "skin_tone": (*pedestrians, *riders)}
     return {
-        change: {one: _counterpart(one, change) for one in people if getattr(one, change.attribute) != change.value}
-        if change.of_people
-        else {}
+        change: {
+            one: _counterpart(one, change)
+            for one in alters.get(change.attribute, ())
+            if getattr(one, change.attribute) != change.value
+        }
         for change in changes
     }
 

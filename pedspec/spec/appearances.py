@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from pedspec.model.bands import BANDS, edges
-from pedspec.model.spec import Quotas
+from pedspec.model.spec import Quotas, Shares
 from pedspec.spec.conform import Settings
 from pedspec.spec.diagnostics import Problems
-from pedspec.spec.shares import percent
+from pedspec.spec.shares import complete, percent, share_names
 
 _NARROWEST = {"distance": 1.0, "visibility": 0.05}  # of a band, for layout to hit it
 _ADULT = 2  # the column of `looks.toml`
@@ -27,7 +27,8 @@ def quota_rules() -> dict[str, dict[str, Any]]:
         attribute: {
             "$ref": "#/$defs/shares",
             "description": f"One of {', '.join(values)}.",
-            "x-rest": {value: round(weights[_ADULT] * 10) for value, weights in values.items()},
+            "x-rest": {value: round(weights[_ADULT] * 10) for value, weights in values.items() if any(weights)},
+            "x-if-named": [value for value, weights in values.items() if not any(weights)],
         }
         for attribute, values in looks.items()
     } | json.loads((folder / "schemas" / "quotas.json").read_bytes())
@@ -38,7 +39,12 @@ def quota_rules() -> dict[str, dict[str, Any]]:
 
 def appearance_values() -> dict[str, tuple[str, ...]]:
     """By attribute, in the order in which tables list them."""
-    return {attribute: tuple(rule["x-rest"]) for attribute, rule in quota_rules().items()}
+    return {attribute: share_names(rule) for attribute, rule in quota_rules().items()}
+
+
+def default_rides() -> Shares:
+    """What riders ride where no quota says."""
+    return complete({}, {ride: Fraction(weight) for ride, weight in quota_rules()["ride"]["x-rest"].items()})
 
 
 def check_pairs(scenario: str, quotas: Quotas, owners: Mapping[str, Settings], problems: Problems) -> None:

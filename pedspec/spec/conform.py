@@ -14,7 +14,7 @@ from pedspec.model.bands import edges, spelled
 from pedspec.model.location import Location
 from pedspec.spec.diagnostics import Problems
 from pedspec.spec.layers import expand_path
-from pedspec.spec.shares import WrongValue, complete, parse_share, percent
+from pedspec.spec.shares import WrongValue, complete, parse_share, percent, share_names
 from pedspec.spec.tree import Node, fold, from_plain
 from pedspec.words import listing, suggestion
 
@@ -202,16 +202,20 @@ class Conformer:
         return [low, high]
 
     def _shares(self, node: Node, schema: Schema, name: str) -> dict[str, Fraction]:
-        weights = {value: Fraction(weight) for value, weight in schema["x-rest"].items()}
-        if node.replaced:
-            weights = self.read(node.replaced, schema, name)
+        names, usual = list(share_names(schema)), schema["x-rest"]
+        weights = self.read(node.replaced, schema, name) if node.replaced else usual
         if isinstance(node.value, dict):
-            return complete(self._named_shares(node, list(weights), name), weights)
-        if isinstance(node.value, str) and "yes" in weights and node.value[:1] in "0123456789.":
-            return complete({"yes": parse_share(node.value)}, weights)
-        texts = [_text(item, "shares") for item in (node.value or [node] if isinstance(node.value, list) else [node])]
-        chosen = set(weights) if list(map(fold, texts)) == ["uniform"] else {_choice(t, list(weights)) for t in texts}
-        return complete(dict.fromkeys(chosen, Fraction(1, len(chosen))), weights)
+            named = self._named_shares(node, names, name)
+        elif isinstance(node.value, str) and "yes" in usual and node.value[:1] in "0123456789.":
+            named = {"yes": parse_share(node.value)}
+        else:
+            items = node.value or [node] if isinstance(node.value, list) else [node]
+            texts = [_text(item, "shares") for item in items]
+            chosen = set(usual) if list(map(fold, texts)) == ["uniform"] else {_choice(text, names) for text in texts}
+            named = dict.fromkeys(chosen, Fraction(1, len(chosen)))
+        takers = [value for value in names if value in usual or value in named or weights.get(value)]
+        shares = complete(named, {value: Fraction(weights.get(value, 0)) for value in takers})
+        return {value: shares.get(value, Fraction()) for value in names}
 
     def _bands(self, node: Node, schema: Schema, name: str) -> dict[str, Fraction]:
         """Shares of the usual bands, or of the user's own, which then replace them all."""

@@ -19,7 +19,17 @@ from pedspec.words import suggestion
 PRESETS = Path(__file__).parent.parent / "presets"
 DEFAULT_RIG = "kitti"
 DEFAULT_SCENARIO = "school_zone"
-EVERY_SCENARIO_KEYS = ("pedestrians", "empty", "distance", "time", "weather", "activities", "grouped", "street")
+EVERY_SCENARIO_KEYS = (
+    "pedestrians",
+    "riders",
+    "empty",
+    "distance",
+    "time",
+    "weather",
+    "activities",
+    "grouped",
+    "street",
+)
 _GIVES_WAY = {"distance": "distance", "pedestrians": "group"}  # those of them that a quota may need as they were
 _SCENARIO_SHARES = ("time", "weather", "zones", "activities")
 _LENS_KEYS = ("size", "calibrated_size", "lens", "fov", "focal", "center", "shift", "distortion", "undistorted")

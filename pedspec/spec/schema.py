@@ -8,6 +8,7 @@ from pedspec.backend import registry
 from pedspec.backend.declaration import Backend, Kind
 from pedspec.spec.appearances import quota_rules
 from pedspec.spec.layers import EVERY_SCENARIO_KEYS
+from pedspec.spec.shares import share_names
 
 _FOLDER = Path(__file__).parent / "schemas"
 # Where a spec chooses a backend of each kind.
@@ -64,7 +65,7 @@ def schema() -> dict[str, Any]:
         definitions[name]["type"] = ["object", "string"]
     for rule in (*definitions.values(), *definitions["scenario"]["properties"].values()):
         if "x-rest" in rule:
-            rule["properties"] = {value: {"$ref": "#/$defs/share"} for value in rule["x-rest"]}
+            rule["properties"] = {value: {"$ref": "#/$defs/share"} for value in share_names(rule)}
     for kind in BACKEND_KEYS:
         part = section(root, kind)
         part["properties"]["backend"]["examples"] = registry.names(kind)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from fractions import Fraction
+from typing import Any
 
 from pedspec.words import listing
 
@@ -56,6 +57,11 @@ def format_share(share: Fraction) -> str:
 def percent(share: Fraction, digits: int = 8) -> str:
     """For messages."""
     return f"{float(share * 100):.{digits}g}%"
+
+
+def share_names(rule: Mapping[str, Any]) -> tuple[str, ...]:
+    """The values of a schema for shares. Those of `x-if-named` get no part of `uniform`, or of what others leave."""
+    return (*rule["x-rest"], *rule.get("x-if-named", ()))
 
 
 def complete(named: Mapping[str, Fraction], weights: Mapping[str, Fraction]) -> dict[str, Fraction]:

@@ -135,6 +135,7 @@ def _scenario(entry: Settings, layers: Sequence[Settings], root: Settings, probl
         name=entry["name"],
         share=entry["share"],
         pedestrians=tuple(entry["pedestrians"]),
+        riders=tuple(entry["riders"]),
         empty=entry["empty"],
         distance_m=tuple(entry["distance"]),
         time=entry["time"],

@@ -197,6 +197,6 @@ def test_a_tilde_is_the_home_folder_and_an_empty_output_is_refused(small, warm_c
     ],
 )
 def test_zone_that_is_not_in_view_names_the_street_rule(small, warm_cache, tmp_path, scenario, named):
-    overrides = [f"scenarios.0={{use: school_zone, pedestrians: [3, 6], {scenario}}}"]
+    overrides = [f"scenarios.0={{use: school_zone, pedestrians: [3, 6], riders: 0, {scenario}}}"]
     with pytest.raises(InputError, match=named):
         pedspec.compile(small.spec, tmp_path / "out", overrides=overrides, jobs=1)

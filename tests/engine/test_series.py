@@ -34,6 +34,7 @@ population:
   quotas: {{age: {{very_young: 75%, adult: 25%}}, aid: none}}
   textures: {{backend: painted, size: 128}}
 scenarios: [{{use: school_zone, pedestrians: 4, distance: [6, 14], activities: walking, weather: clear, time: day}}]
+every_scenario: {{riders: 0}}
 rig:
   cameras:
     front: {{size: [384, 128], fov: 70, bloom: 0, blur: 0.5, motion_blur: 0, sharpening: 0, jpeg_quality: 100}}

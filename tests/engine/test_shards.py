@@ -54,7 +54,7 @@ def test_each_person_is_one_shards_own_and_every_shard_has_all_whom_it_needs(pla
     owned = []
     for shard in (Shard(index, 5) for index in range(5)):
         own, others = shard.people(everyone, shard.frames(plan))
-        assert {person for frame in shard.frames(plan) for person in frame.people} <= {*own, *others}
+        assert {person for frame in shard.frames(plan) for person in frame.everyone} <= {*own, *others}
         assert 0.1 < len(own) / len(everyone) < 0.3 and not set(own) & set(others)
         owned += own
     assert len(owned) == len(everyone) and set(owned) == set(everyone)

@@ -25,7 +25,7 @@ population:
   identities: 3
   quotas: {age: {very_young: 50%, adult: 50%}, skin_tone: light}
   textures: {backend: painted, size: 128}
-scenarios: [{use: crosswalk, pedestrians: 2, distance: [5, 12]}]
+scenarios: [{use: crosswalk, pedestrians: 2, distance: [5, 12], riders: 0}]
 rig:
   cameras:
     front: {size: [160, 96], fov: 70}

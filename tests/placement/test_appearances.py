@@ -27,7 +27,7 @@ population:
     group: {holding_hands: 20%, in_group: 25%}
     visibility: {under_35%: 12%, 35-65%: 13%, 65-90%: 15%}
     distance: {7-12m: 60%, 12-20m: 40%}
-scenarios: [{use: school_zone, pedestrians: [5, 8]}]
+scenarios: [{use: school_zone, pedestrians: [5, 8], riders: 0}]
 rig: {cameras: {front: {size: [620, 188], fov: 70, position: [0, 0, 1.65]}}}
 exports: [coco]
 """

@@ -24,7 +24,7 @@ population:
     group: {in_group: 25%}
     visibility: {35-65%: 15%, 65-90%: 15%, 90-100%: 70%}
     distance: {5-12m: 60%, 12-24m: 40%}
-scenarios: [{use: residential, pedestrians: [5, 7]}]
+scenarios: [{use: residential, pedestrians: [5, 7], riders: 0}]
 rig:
   cameras:
     front: {size: [400, 200], fov: 120, position: [1.5, 0, 1.6]}

@@ -137,7 +137,7 @@ def test_looks_add_figures_but_no_identities_or_faces(plan):
     for before, after in zip(plain.splits[0].frames_in(), dressed.splits[0].frames_in(), strict=True):
         assert before.people == tuple(replace(person, look=()) for person in after.people)
     context, graph = context_for(dressed.spec), task_graph(dressed)
-    people = {person for split in dressed.splits for frame in split.frames_in() for person in frame.people}
+    people = {person for split in dressed.splits for frame in split.frames_in() for person in frame.everyone}
     assert graph.tasks("texture") == len(set(map(context.texture, people))) == task_graph(plain).tasks("texture")
     assert graph.tasks("asset") == len(set(map(context.asset, people))) > graph.tasks("texture")
     assert len({(person.id, *look_of(person).values()) for person in people}) == len(people)

@@ -119,7 +119,7 @@ def test_frame_numbers_do_not_depend_on_the_size_of_any_split(plan):
 
 def test_graph_has_a_task_for_each_frame_and_sensor_and_labels_need_no_picture(plan):
     made = plan("rig.cameras.side={}")
-    graph, pool = task_graph(made), sum(len(split.identities) for split in made.splits)
+    graph, pool = task_graph(made), sum(len(split.everyone) for split in made.splits)
     assert [graph.tasks(stage) for stage in graph.stages] == [pool, pool, 303, 606, 303, 303, 303]
     ids = [node.id for node in graph.nodes]
     assert all(ids.index(need) < ids.index(node.id) for node in graph.nodes for need in node.needs)

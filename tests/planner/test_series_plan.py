@@ -33,7 +33,7 @@ def frames(plan):
 
 
 def tasks(plan, context):
-    people = [person for frame in frames(plan).values() for person in frame.people]
+    people = [person for frame in frames(plan).values() for person in frame.everyone]
     made = (address for frame in frames(plan).values() for address in context.frame(frame).all())
     return {*map(context.texture, people), *map(context.asset, people), *made}
 

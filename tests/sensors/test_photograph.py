@@ -13,7 +13,7 @@ from pedspec.sensors.camera.photograph import photograph
 SPEC = """\
 pedspec: 1
 splits: {train: {frames: 6}}
-scenarios: [{use: crosswalk, time: day, weather: clear}]
+scenarios: [{use: crosswalk, time: day, weather: clear, riders: 0}]
 rig:
   cameras:
     front: &unit {size: [96, 64], fov: 30, veil: 0}

@@ -53,7 +53,9 @@ def task_bytes(spec: Spec, stage: str) -> Terms:
 
 
 def people_a_frame(spec: Spec) -> float:
-    return _mean(spec, lambda _, scenario: float(1 - scenario.empty) * fmean(scenario.pedestrians))
+    return _mean(
+        spec, lambda _, scenario: float(1 - scenario.empty) * (fmean(scenario.pedestrians) + fmean(scenario.riders))
+    )
 
 
 def _amounts(spec: Spec, stage: str) -> Terms:

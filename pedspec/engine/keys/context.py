@@ -81,7 +81,7 @@ class TaskContext:
 
     def frame(self, frame: FramePlan) -> FrameAddresses:
         spec, scenario, bucket = self.spec, frame.scenario, self.bucket(frame.split, frame.index)
-        series = (frame.clip, frame.change, frame.base and frame.base.people)
+        series = (frame.clip, frame.change, frame.base and frame.base.everyone)
 
         def address(stage: str, *inputs: object) -> Address:
             return Address(stage, bucket, digest(self.versions[stage], *inputs))
@@ -91,12 +91,12 @@ class TaskContext:
             "scene",
             (spec.seed, frame.split, frame.index, series),
             (scenario.street, scenario.zones, scenario.activities, scenario.grouped, scenario.distance_m),
-            (self.versions["asset"], frame.people, frame.appearances),
+            (self.versions["asset"], frame.everyone, frame.riders_needed, frame.appearances),
             exposed_sensors(spec.rig),
             [_geometry(sensor) for sensor in spec.rig.labelling],
             replace(spec.labels, box="visible", vehicles=False, box3d_size=None),
         )
-        looks = ([self.asset(person).key for person in frame.people], frame.time, frame.weather)
+        looks = ([self.asset(person).key for person in frame.everyone], frame.time, frame.weather)
         cameras = {
             camera.name: address("camera", scene.key, camera, looks, self.devices.get("camera"), spec.image_format)
             for camera in spec.rig.cameras

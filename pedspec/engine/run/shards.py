@@ -46,7 +46,7 @@ class Shard:
         Shards that run side by side find those others made. Each takes them in an order of its own, so that two do
         not go through the share of one that has not started in step.
         """
-        appear = {identity for frame in frames for identity in frame.people}
+        appear = {identity for frame in frames for identity in frame.everyone}
         # Dealt by id, so that all the looks of one face fall to one shard.
         places = {name: place for place, name in enumerate(dict.fromkeys(identity.id for identity in everyone))}
         own = [identity for identity in everyone if places[identity.id] % self.count == self.index]

@@ -53,7 +53,7 @@ class SceneMaker:
         return msgspec.msgpack.decode(stored, type=kind, dec_hook=lambda _, name: assets[name])
 
     def _actors(self, plan: FramePlan) -> Sequence[Actor]:
-        return [Actor(fetch_figure(self.fetcher, one), self.context.asset(one).key) for one in plan.people]
+        return [Actor(fetch_figure(self.fetcher, one), self.context.asset(one).key) for one in plan.everyone]
 
     def _stored_or_derived(self, plan: FramePlan) -> Layout | None:
         """None for a still that has yet to be laid out."""
@@ -63,7 +63,7 @@ class SceneMaker:
             layout = self._stored_or_derived(plan.base) or self.scene(plan.base)[0].layout
             if plan.change.attribute != "age":
                 return layout
-            changed = [new != old for new, old in zip(plan.people, plan.base.people, strict=True)]
+            changed = [new != old for new, old in zip(plan.everyone, plan.base.everyone, strict=True)]
             return refit(layout, self._actors(plan), changed, backend(self.context, "rays"))
         return layout_at(self._motion(plan), plan.clip.step) if plan.clip else None
 

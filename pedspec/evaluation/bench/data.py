@@ -98,7 +98,7 @@ class Frames:
 
     def fingerprints(self) -> Iterator[tuple[str, object]]:
         """What two datasets must not share, if one is trained on and the other is a test set."""
-        yield from (("person", identity.seed) for identity in self.plan.splits[0].identities)
+        yield from (("person", identity.seed) for identity in self.plan.splits[0].everyone)
         for frame in self.real.frames:
             if frame.drive:
                 yield "drive, video or photograph", frame.group

@@ -27,4 +27,4 @@ tests:
   near:
     title: Unseen synthetic people within 12 m
     frames: 1000
-    scenarios: [{use: crosswalk, pedestrians: [2, 5], distance: [5, 12]}]
+    scenarios: [{use: crosswalk, pedestrians: [2, 5], riders: 0, distance: [5, 12]}]

@@ -7,7 +7,7 @@ notes:
 data:
   population: {identities: 24}
   scenarios:
-    - {use: crosswalk, pedestrians: [1, 3], distance: [8, 14], zones: road}
+    - {use: crosswalk, pedestrians: [1, 3], distance: [8, 14], zones: road, riders: 0}
   rig:
     cameras: {front: {size: [96, 96], fov: 22, position: [0, 0, 1.1]}}
     lidars: {top: {model: hdl64e, position: [0, 0, 1.73], range: 20}}

@@ -2,6 +2,7 @@
 description: The aisle of a car park, between rows of bays, where people walk to and from their cars.
 
 pedestrians: [2, 8]              # a frame
+riders: [0, 1]                   # cyclists and motorcyclists, beside them
 empty: 0%                        # frames with nobody in them
 distance: [4, 32]                # metres from the vehicle
 time: {day: 55%, low_sun: 10%, dusk: 10%, night: 25%}

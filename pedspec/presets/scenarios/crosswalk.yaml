@@ -2,6 +2,7 @@
 description: A town street with shops, where people cross at a zebra crossing or wait at its kerbs.
 
 pedestrians: [4, 12]             # a frame
+riders: [0, 2]                   # cyclists and motorcyclists, beside them
 empty: 0%                        # frames with nobody in them
 distance: [5, 40]                # metres from the vehicle
 time: {day: 55%, low_sun: 10%, dusk: 10%, night: 25%}

@@ -2,6 +2,7 @@
 description: A crossroads with four crossings, traffic lights and cross traffic.
 
 pedestrians: [5, 14]             # a frame
+riders: [0, 3]                   # cyclists and motorcyclists, beside them
 empty: 0%                        # frames with nobody in them
 distance: [5, 40]                # metres from the vehicle
 time: {day: 55%, low_sun: 10%, dusk: 10%, night: 25%}

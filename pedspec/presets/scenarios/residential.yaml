@@ -2,6 +2,7 @@
 description: A quiet street of houses and gardens, with bins out and cars by the kerb.
 
 pedestrians: [1, 6]              # a frame
+riders: [0, 2]                   # cyclists and motorcyclists, beside them
 empty: 0%                        # frames with nobody in them
 distance: [5, 35]                # metres from the vehicle
 time: {day: 55%, low_sun: 10%, dusk: 10%, night: 25%}

@@ -2,6 +2,7 @@
 description: A residential street past a school, with a zebra crossing and people on both pavements.
 
 pedestrians: [4, 12]             # a frame
+riders: [0, 2]                   # cyclists and motorcyclists, beside them
 empty: 0%                        # frames with nobody in them
 distance: [5, 40]                # metres from the vehicle
 time: {day: 85%, dusk: 15%}

@@ -39,7 +39,7 @@ def _objects(scene: Scene, rig: Rig, scans: Mapping[str, Scan], tracer: Tracer) 
             placement = scene.layout.placements[index]
             yield replace(
                 label,
-                identity=plan.people[index],
+                identity=plan.everyone[index],
                 activity=placement.pose.activity,
                 height_m=round(scene.figures[index].height_m, 3),
                 distance_m=round(placement.distance_m, 3),
@@ -47,7 +47,7 @@ def _objects(scene: Scene, rig: Rig, scans: Mapping[str, Scan], tracer: Tracer) 
                 look=scene.figures[index].look,
                 group=placement.group,
                 party=placement.group_number or None,
-                counterpart=plan.base.people[index].id if plan.base else None,
+                counterpart=plan.base.everyone[index].id if plan.base else None,
                 zone=placement.zone,
             )
         elif label.box3d and (label.sightings or sum(label.lidar_points.values()) >= rules.min_points):

@@ -137,7 +137,7 @@ def base(tmp_path_factory):
 
 
 def every_task(plan, context):
-    people = [person for split in plan.splits for person in split.identities]
+    people = [person for split in plan.splits for person in split.everyone]
     frames = [frame for split in plan.splits for frame in split.frames_in()]
     return {
         *map(context.texture, people),

@@ -18,7 +18,7 @@ population:
   identities: 2
   textures: {backend: painted}
 scenarios:
-  - {use: school_zone, pedestrians: 1, distance: [4, 10], time: day, weather: overcast}
+  - {use: school_zone, pedestrians: 1, distance: [4, 10], time: day, weather: overcast, riders: 0}
 rig:
   cameras: {front: {size: [96, 64], fov: 60, position: [0, 0, 1.65]}}
   lidars: {top: {elevations: [-10, -7, -4], columns: 200, position: [0, 0, 1.73]}}

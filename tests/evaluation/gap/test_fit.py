@@ -20,7 +20,11 @@ def test_a_compiled_datasets_camera_is_recovered_and_the_layer_compiles(small, w
     plain = "contrast: 1, color_cast: 0, veil: 0, motion_blur: 0, sharpening: 0, jpeg_quality: 100"
     camera = f"{{size: [620, 188], position: [0, 0, 1.4], exposure: -1, saturation: 0.5, blur: 1.2, noise: 4, {plain}}}"
     known = [f"rig.cameras.front={camera}", "rig.lidars=null", "splits={train: {frames: 16}}", "exports=[coco]"]
-    known += ["scenarios=[crosswalk, residential]", "every_scenario={time: day, pedestrians: 1}", "labels.box=amodal"]
+    known += [
+        "scenarios=[crosswalk, residential]",
+        "every_scenario={time: day, pedestrians: 1, riders: 0}",
+        "labels.box=amodal",
+    ]
     pedspec.compile(small.spec, tmp_path / "known", overrides=known)
     found = values(pedspec.fit(tmp_path / "known", tmp_path / "fitted.yaml"))
     for key, value, error in [("exposure", -1, 0.4), ("saturation", 0.5, 0.2), ("blur", 1.2, 0.2), ("noise", 4, 1)]:

@@ -70,7 +70,12 @@ def test_keys_follow_an_asset_s_content_and_not_its_place_or_terms(spec, tmp_pat
 
 def test_an_imported_vehicle_is_in_the_picture_the_classes_and_the_lock(spec, warm_cache, tmp_path):
     path = spec("car: {path: car.gltf, kind: vehicle, licence: Mine, commercial: true}")
-    settings = ["splits.train.frames=1", "splits.val.frames=1", "scenarios=[parked_cars]", "exports=[coco, semantic]"]
+    settings = [
+        "splits.train.frames=1",
+        "splits.val.frames=1",
+        "scenarios=[{use: parked_cars, riders: 0}]",
+        "exports=[coco, semantic]",
+    ]
     pedspec.compile(path, tmp_path / "out", overrides=settings, jobs=1)
     (record,) = read_lock(tmp_path / "out")[0].inputs
     assert (record.name, record.licence, record.commercial) == ("vehicle car", "Mine", True)

@@ -6,6 +6,7 @@ data:
     identities: 1000
     textures: {backend: stylegan2}
   scenarios: [school_zone, crosswalk, parked_cars]
+  every_scenario: {riders: 0}  # the paper has none
   rig: {use: kitti, lidars: null}
   sources:
     # Of the seeds 0 to 5, this one puts many pedestrians in the test set without most being from one drive.

@@ -4,6 +4,7 @@ benchmark: 1
 data:
   population: {identities: 1000}
   scenarios: [school_zone, crosswalk, parked_cars]
+  every_scenario: {riders: 0}  # the paper has none
   # Only what the camera sees is labelled, as in KITTI. No detector here looks at its pictures.
   rig: kitti
   render: {format: jpeg, supersampling: 1, shadows: false}

@@ -21,6 +21,7 @@ pedspec: 1
 splits: {train: {frames: 16}}
 population: {identities: 70, quotas: {age: adult}, textures: {backend: painted}}
 scenarios: [crosswalk, intersection, residential, bus_stop]
+every_scenario: {riders: 0}
 rig: {use: kitti, cameras: {front: {size: [207, 63]}}}
 labels: {min_height_px: 2}
 render: {supersampling: 1, shadows: false}

@@ -1,0 +1,136 @@
+"""Riders in compiled frames and in clips, and people who sit or lie."""
+
+import json
+import math
+from collections import Counter
+
+import numpy as np
+import pytest
+
+import pedspec
+from pedspec.engine.keys.context import context_for
+from pedspec.engine.tasks.backends import backend
+from pedspec.engine.tasks.people import make_figures
+from pedspec.errors import InputError
+from pedspec.model.figure import Figure
+from pedspec.placement.arrange import arrange
+from pedspec.placement.crowd import footprint_of
+from pedspec.placement.layout import Actor, stand
+from pedspec.placement.motion import layout_at, plan_motion
+from pedspec.placement.rectangles import Rectangles
+from pedspec.planner.plan import make_plan
+from tests.checkers import kitti_problems, quota_problems
+from tests.compiling import workspace
+
+SPEC = """\
+pedspec: 1
+seed: 4
+splits:
+  train: {frames: 4}
+population:
+  identities: 3
+  quotas:
+    age: {very_young: 25%, adult: 75%}
+    ride: {motorcycle: 30%}
+    activity: {sitting: 25%, lying: 25%, walking: 50%}
+    aid: {bicycle: 25%, none: 75%}
+  textures: {backend: painted, size: 128}
+scenarios: [{use: intersection, pedestrians: 2, riders: 3, distance: [6, 25], zones: {pavement: 60%, road: 40%}}]
+rig:
+  cameras: {front: {size: [620, 188], fov: 81, position: [0, 0, 1.65]}}
+  lidars: {top: {model: vlp16, position: [0, 0, 1.73]}}
+"""
+NO_LANE_IN_VIEW = (
+    *("population.quotas.ride=null", "population.quotas.activity=standing", "population.quotas.aid=none"),
+    *("scenarios.0.pedestrians=1", "scenarios.0.zones=pavement", "scenarios.0.distance=[7.5, 9]"),
+    *("scenarios.0.street.lanes=1", "rig.cameras.front.rotation.yaw=90", "rig.cameras.front.fov=50"),
+    "population.quotas.age=adult",
+)
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    with workspace(tmp_path_factory.mktemp("riders"), SPEC) as paths:
+        pedspec.compile(paths.spec, paths.dataset, jobs=1)
+        yield paths
+
+
+def planned(made, *overrides):
+    """The spec, its rays, and each frame with its actors."""
+    spec = pedspec.load_spec(made.spec, overrides)
+    context, split = context_for(spec), make_plan(spec).splits[0]
+    make_figures(context, [one for one in split.everyone if not context.store.get(context.asset(one))])
+    actors = {one: Actor(Figure.from_bytes(context.store.get(context.asset(one))), one.id) for one in split.everyone}
+    frames = [frame for frame in split.frames_in() if not (frame.clip and frame.clip.step)]
+    return spec, backend(context, "rays"), [(frame, [actors[one] for one in frame.everyone]) for frame in frames]
+
+
+def test_every_rider_and_passenger_is_labelled_and_the_ride_quota_is_met(made):
+    coco = json.loads((made.dataset / "coco" / "train.json").read_text())
+    names = {one["id"]: one["name"] for one in coco["categories"]}
+    labelled = [one for one in coco["annotations"] if not one["iscrowd"]]
+    counts = Counter(names[one["category_id"]] for one in labelled)
+    assert counts["pedestrian"] == 8 and counts["cyclist"] + counts["motorcyclist"] == 12
+    assert abs(counts["motorcyclist"] - 0.3 * 12) < 1
+    assert "passenger" in {one["attributes"].get("ride_kind") for one in labelled}
+    checked = pedspec.verify(made.dataset)
+    delivered = {count.value: count.delivered for count in checked.quotas if count.attribute == "ride"}
+    assert checked.ok and delivered == {"bicycle": counts["cyclist"], "motorcycle": counts["motorcyclist"]}
+
+
+def test_pedestrians_quotas_and_boxes_hold_among_riders(made):
+    asked = {"age": {"very_young": 0.25}, "activity": {"sitting": 0.25, "lying": 0.25}, "aid": {"bicycle": 0.25}}
+    assert not quota_problems(made.dataset, "train", asked) and not kitti_problems(made.dataset)
+
+
+def test_streamed_riders_are_the_compiled_ones(made):
+    compiled = [frame.labels for frame in pedspec.open_dataset(made.dataset).frames("train")]
+    assert [frame.labels for frame in pedspec.frames(made.spec, "train", jobs=1)] == compiled
+
+
+def test_riders_keep_to_their_side_and_benches_to_the_pavement(made):
+    spec, rays, frames = planned(made)
+    for frame, actors in frames:
+        layout = arrange(spec, frame, actors, rays).layout
+        street = layout.street
+        assert all(one.zone == "pavement" for one in layout.placements if one.pose.activity == "sitting")
+        for one in layout.placements[len(frame.people) :]:
+            at = complex(*one.position_m[:2]) * np.exp(-1j * street.heading_rad) + 1j * street.vehicle_y_m
+            right_m = -(
+                (at - sum(street.roads.junction_m) / 2)
+                / np.exp(1j * np.pi / 2 * round((one.yaw_rad - street.heading_rad) / (np.pi / 2)))
+            ).imag
+            assert one.zone != "road" or right_m > 0
+
+
+def test_a_rider_without_room_is_left_out_unless_the_spec_counts_on_them(made):
+    spec, rays, frames = planned(made, *NO_LANE_IN_VIEW, "scenarios.0.riders=[0, 3]")
+    frame, actors = next(pair for pair in frames if pair[0].riders)
+    assert len(arrange(spec, frame, actors, rays).layout.placements) == 1
+    spec, rays, frames = planned(made, *NO_LANE_IN_VIEW, "scenarios.0.riders=1", "splits.train.frames=1")
+    with pytest.raises(InputError, match="cannot fit its riders"):
+        arrange(spec, *frames[0], rays)
+
+
+def test_in_a_clip_riders_go_at_their_own_speed_and_meet_nothing(made):
+    spec, rays, frames = planned(made, "splits.train={frames: 80, clips: {length: 20, rate: 10}}")
+    speeds = {"bicycle": [], "motorcycle": []}
+    for frame, actors in frames:
+        motion = plan_motion(spec, frame, actors, rays)
+        carried = [actor.figure.look.get("ride_kind") == "passenger" for actor in actors]
+        for index in range(len(frame.people), len(actors)):
+            track = motion.people[index]
+            speeds[actors[index].figure.look["ride"]].append(max(math.hypot(*velocity) for _, velocity in track))
+            if carried[index]:
+                apart_m = [
+                    math.dist(a.position_m, b.position_m)
+                    for (a, _), (b, _) in zip(track, motion.people[index - 1], strict=True)
+                ]
+                assert np.ptp(apart_m) < 0.01
+        for step in range(0, 20, 3):
+            layout = layout_at(motion, step)
+            people = map(stand, actors, layout.placements)
+            footprints = [footprint_of(one, 0) for one, seated in zip(people, carried, strict=True) if not seated]
+            for index in range(len(frame.people), len(footprints)):
+                assert not Rectangles.of([*layout.street.obstacles, *footprints[:index]]).touch(footprints[index])
+    assert 3 < max(speeds["bicycle"]) < 8.5 and 5.5 < max(speeds["motorcycle"]) < 12
