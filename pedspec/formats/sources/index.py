@@ -65,7 +65,7 @@ class Index:
                 yield f"{_FATES[role]}: {', '.join(f'{name} {count:,}' for name, count in counts.items())}"
         labelled = set(self.source.wanted).intersection(*{record.labels.classes for record in self.records})
         if lacking := [name for name in self.source.wanted if name not in labelled]:
-            yield f"not labelled for {listing(lacking)}: if a split trains on it, only the coco export keeps those apart"
+            yield f"not labelled for {listing(lacking)}: where it trains, only the coco export keeps those"
         yield from self.reader.notes
 
 
