@@ -174,7 +174,7 @@ def test_a_mix_validates_without_its_data(specs, split):
         ("sources.synthetic={format: coco, path: here}", "cannot be called"),
         ("sources.kitti.split=random", "Use official, drive"),
         ("sources.kitti.split={train: 80%}", "add up to 80%"),
-        ("sources.kitti.classes.Car=keep", "pedestrian, ignore or drop"),
+        ("sources.kitti.classes.Car=keep", "motorcycle, rider, ignore or drop"),
     ],
 )
 def test_a_wrong_mix_gets_one_message(specs, override, words):
