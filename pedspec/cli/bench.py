@@ -42,7 +42,7 @@ from pedspec.words import listing, printable
 @address_option
 @json_option
 @click.pass_context
-def command(ctx: click.Context, as_json: bool, **arguments: Any) -> None:
+def command(ctx: click.Context, /, as_json: bool, **arguments: Any) -> None:
     """Train a detector on each mix, score it on every test set, and compare. Exits 1 if a training failed."""
     with show_progress() as progress:
         done = bench(**arguments, progress=progress)

@@ -32,7 +32,7 @@ class SampleGeometry:
 
     def camera(self, name: str, key_frame: KeyFrame, size_px: tuple[int, int]) -> Camera:
         matrix = self._vehicle_from_sensor(key_frame)
-        (focal_x, _, center_x), (_, focal_y, center_y), _ = key_frame.calibration.camera_intrinsic or ()
+        (focal_x, _, center_x), (_, focal_y, center_y), _ = key_frame.calibration.camera_intrinsic or []
         mount = mount_along(matrix[:3, 3].tolist(), matrix[:3, 2].tolist(), (-matrix[:3, 0]).tolist())
         return Camera(name, mount, size_px, (focal_x, focal_y), (center_x, center_y), 0)
 
@@ -58,7 +58,7 @@ class SampleGeometry:
                 low, high = (np.minimum(edge + 0.5, camera.size_px) for edge in (inside.min(0), inside.max(0)))
                 if (low < high).all():
                     truncation = 1 - np.ptp(inside, axis=0).prod() / np.ptp(pixels, axis=0).prod()
-                    left, top, right, bottom = *low.tolist(), *high.tolist()
+                    left, top, right, bottom = np.append(low, high).tolist()
                     found[row] = Sighting((left, top, right, bottom), truncation=max(float(truncation), 0.0))
         return found
 

@@ -21,7 +21,7 @@ from pedspec.model.classes import CLASSES
 from pedspec.model.digest import digest
 from pedspec.model.frame import Blob, Frame
 from pedspec.model.groups import drive_of, is_public
-from pedspec.model.labels import FrameLabels, Label, as_regions
+from pedspec.model.labels import FrameLabels, IgnoreRegion, Label, as_regions
 from pedspec.model.spec import Rig
 
 _MINI_VAL = ("scene-0103", "scene-0916")  # the mini set has a split of its own, in which its other scenes train
@@ -79,7 +79,7 @@ class NuScenesReader(Reader):
         firsts = [
             [next(iter(_sensors(each[0], kind).values()), None) for kind in ("camera", "lidar")] for each in found
         ]
-        paths = [[first and first.filename for first in pair] for pair in firsts]
+        paths = [[first.filename if first else None for first in pair] for pair in firsts]
         names = frame_names([image or f"{scan}".removesuffix(".bin") for image, scan in paths], folders=False)
         for (sample, part, label_file), (image, scan), name in zip(found, paths, names, strict=True):
             # An index counts labels. Their boxes, of which the full set has a million, wait until a frame is used.
@@ -170,7 +170,8 @@ class NuScenesReader(Reader):
             tuple(geometry.lidar(name, key_frame) for name, key_frame in lidars.items() if record.scan),
         )
         seen = {camera.name: geometry.sightings(cameras[camera.name], camera) for camera in rig.cameras}
-        objects, ignored = [], []
+        objects: list[Label] = []
+        ignored: list[IgnoreRegion] = []
         for row, kind in enumerate(sample.kinds):
             if (role := self.classes.roles[name := _class_name(kind)]) == "drop":
                 continue
