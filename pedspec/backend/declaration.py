@@ -51,6 +51,7 @@ class Format:
     boxes: tuple[Literal["2d", "3d"], ...] = ("2d",)  # those that its labels can hold
     # What its writer needs of a rig.
     needs_camera: bool = True
+    needs_point_labels: bool = False  # asking for it then turns `labels.points` on
     pinhole: Literal["none", "first", "all"] = "none"  # the cameras that must keep straight lines straight
     # What a source is taken to be, unless the spec says otherwise.
     box: Literal["visible", "amodal"] | None = "visible"  # what its 2D boxes cover; None if it has both kinds

@@ -3,10 +3,11 @@
 import numpy as np
 
 from pedspec.backend.codecs import decode_scan
-from pedspec.model.arrays import Floats
+from pedspec.model.arrays import Floats, Ints
 from pedspec.model.digest import digest
 from pedspec.model.frame import Blob, Frame
 from pedspec.model.geometry import transform, vehicle_from_sensor
+from pedspec.model.points import decode_point_labels
 from pedspec.model.spec import Mount
 
 
@@ -17,6 +18,11 @@ def cloud(frame: Frame) -> Floats:
         for lidar in frame.rig.lidars
     ]
     return np.concatenate([np.empty((0, 3)), *scans])
+
+
+def merged_point_labels(frame: Frame) -> Ints:
+    """(N, 3) in the order of `merged_scan`."""
+    return np.concatenate([decode_point_labels(frame.point_labels[lidar.name].read()) for lidar in frame.rig.lidars])
 
 
 def merged_scan(frame: Frame, wanted: Mount) -> Blob:

@@ -31,6 +31,13 @@ FORMATS = (
         reader="pedspec.formats.bdd100k.reader:Bdd100kReader",
         licence="BDD100K licence: education, research and not-for-profit (UC Berkeley)",
     ),
+    Format(
+        "semantickitti",
+        writer="pedspec.formats.semantickitti:SemanticKittiWriter",
+        boxes=(),
+        needs_camera=False,
+        needs_point_labels=True,
+    ),
     Format("depth", writer="pedspec.formats.dense:DepthWriter", boxes=()),
     Format("semantic", writer="pedspec.formats.dense:SemanticWriter", boxes=()),
     Format(

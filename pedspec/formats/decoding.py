@@ -9,6 +9,7 @@ import numpy as np
 from pedspec.backend.codecs import decode_image, decode_scan
 from pedspec.model.arrays import Array
 from pedspec.model.frame import Blob, Frame
+from pedspec.model.points import decode_point_labels
 
 
 def decoded(frame: Frame) -> Frame[Array]:
@@ -17,6 +18,7 @@ def decoded(frame: Frame) -> Frame[Array]:
         images={camera: decode_image(blob) for camera, blob in frame.images.items()},
         scans={lidar: decode_scan(blob).copy() for lidar, blob in frame.scans.items()},
         dense={camera: {name: _grey(blob) for name, blob in each.items()} for camera, each in frame.dense.items()},
+        point_labels={lidar: decode_point_labels(blob.read()).copy() for lidar, blob in frame.point_labels.items()},
     )
 
 

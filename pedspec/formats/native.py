@@ -1,7 +1,7 @@
 """pedspec's own form of a frame. Every dataset holds it, whatever is exported, and it loses nothing."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 import msgspec
@@ -34,6 +34,7 @@ class _Record:
     cloud_height_m: float | None
     variant: Variant | None = None
     clip: ClipFrame | None = None
+    point_labels: dict[str, str] = field(default_factory=dict)  # paths, by LiDAR
     mix_classes: tuple[str, ...] | None = None
 
 
@@ -58,12 +59,13 @@ def dense_path(frame: Frame, camera: str, export: str) -> str:
 
 
 def frame_files(frame: Frame) -> Iterator[FrameFile]:
-    images, scans = (
+    images, scans, point_labels = (
         {sensor: sensor_path(frame, sensor, blobs[sensor]) for sensor in sorted(blobs)}
-        for blobs in (frame.images, frame.scans)
+        for blobs in (frame.images, frame.scans, frame.point_labels)
     )
     yield from ((path, frame.images[camera]) for camera, path in images.items())
     yield from ((path, frame.scans[lidar]) for lidar, path in scans.items())
+    yield from ((path, frame.point_labels[lidar]) for lidar, path in point_labels.items())
     record = _Record(
         frame.number,
         frame.split,
@@ -80,6 +82,7 @@ def frame_files(frame: Frame) -> Iterator[FrameFile]:
         frame.cloud_height_m,
         frame.variant,
         frame.clip,
+        point_labels,
         frame.mix_classes,
     )
     yield record_path(frame.split, frame.id), msgspec.json.encode(record, order="deterministic") + b"\n"
@@ -132,5 +135,6 @@ def read_frame(data: bytes, blob_at: Callable[[str], Blob]) -> Frame:
         cloud_height_m=record.cloud_height_m,
         variant=record.variant,
         clip=record.clip,
+        point_labels={lidar: blob_at(path) for lidar, path in record.point_labels.items()},
         mix_classes=record.mix_classes,
     )

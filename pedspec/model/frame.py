@@ -55,6 +55,7 @@ class Frame(Generic[Data]):
     kitti_calibration: str | None = None  # a KITTI frame's own file, which says more than `rig` can hold
     cloud_height_m: float | None = None  # in a mix, exports put every cloud's origin this far above the ground
     dense: Mapping[str, Mapping[str, Data]] = field(default_factory=dict)  # by camera: "depth" and "semantic" PNGs
+    point_labels: Mapping[str, Data] = field(default_factory=dict)  # by LiDAR, as `model.points` describes them
     variant: Variant | None = None
     clip: ClipFrame | None = None
     mix_classes: tuple[str, ...] | None = None  # in a mix, those that every source of its training frames labels

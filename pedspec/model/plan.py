@@ -70,6 +70,7 @@ def synthetic_frame(
     scans: Mapping[str, Data],
     labels: FrameLabels,
     dense: Mapping[str, Mapping[str, Data]],
+    point_labels: Mapping[str, Data],
 ) -> Frame[Data]:
     base, change, clip = plan.base, plan.change, plan.clip
     return Frame(
@@ -83,6 +84,7 @@ def synthetic_frame(
         scans=scans,
         labels=labels,
         dense=dense,
+        point_labels=point_labels,
         variant=Variant(frame_id(base.number), change.attribute, change.value) if base and change else None,
         clip=ClipFrame(frame_id(plan.clip_number), clip.step, round(clip.step / clip.rules.rate_hz, 6))
         if clip

@@ -134,6 +134,7 @@ class LabelRules:
     min_visibility: float = 0.15
     min_points: int = 5  # returns that a person needs where the rig has no camera
     vehicles: bool = False
+    points: bool = False  # whether each point of a scan gets a class and an instance
     box3d_size: Vec3 | None = None  # an adult's mean length, width and height, for loose 3D boxes; None is tight
 
     @property

@@ -74,7 +74,7 @@ STAGES = {
     "lidar": Stage(
         per="sensor",
         needs=("scene",),
-        code=("sensors/lidar", "sensors/interiors.py", "world/weather"),
+        code=("sensors/lidar", "sensors/interiors.py", "sensors/dense", "world/weather"),
         libraries=("numpy",),
         changes=("scan", "labels"),
     ),

@@ -50,4 +50,5 @@ def make_frame(
         scans={name: scan.points for name, scan in scans.items()},
         labels=label_scene(scene, rig, scans, tracer),
         dense={camera: {name: images[name] for name in dense} for camera, images in maps.items()},
+        point_labels={name: scan.labels for name, scan in scans.items() if scan.labels is not None},
     )

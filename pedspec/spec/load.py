@@ -68,6 +68,7 @@ def build_spec(tree: Node, folder: Path, problems: Problems) -> Spec:
         sources = build_sources(root, problems)
     with suppress(AlreadyReported):
         _check_exports(root, rig, splits or (), sources or (), problems)
+        _check_point_labels(root, problems)
     _check_scenarios(root, rig, backends["camera"], problems)
     assets: tuple[Asset, ...] = ()
     with suppress(AlreadyReported):
@@ -160,6 +161,16 @@ def _check_exports(
             if formats[name].boxes == ("3d",) and "3d" not in formats[source.format].boxes:
                 message = f"{name} holds only 3D boxes, and source {source.name} has none"
                 add(message, f"Leave {name} out, or take this source out of the mix.")
+
+
+def _check_point_labels(root: Settings, problems: Problems) -> None:
+    """Also turns them on for an export that needs them."""
+    labels, lidars = root["labels"], root["rig"]["lidars"]
+    needing = [name for name in root["exports"] if registry.formats()[name].needs_point_labels]
+    if (needing or labels["points"]) and not (lidars or lidars.wrong):
+        asked, where = (needing[0], root.where("exports")) if needing else ("`points`", labels.where("points"))
+        problems.add(where, f"{asked} labels a LiDAR's points, and the rig has no LiDAR", "Add one, or leave it out.")
+    labels["points"] = labels["points"] or bool(needing)
 
 
 def _check_scenarios(root: Settings, rig: Rig | None, renderer: Backend | None, problems: Problems) -> None:

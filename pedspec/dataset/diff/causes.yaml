@@ -21,5 +21,5 @@ keys:
   - {pattern: 'rig\.lidars\.[^.]+\.(noise|dropout|divergence|ring_noise|intensity_\w+)', does: [scan, labels], only: synthetic}
   - {pattern: 'rig\.(cameras|lidars)\.PRIMARY', does: *layout, only: synthetic}
   - {pattern: 'rig\.lidars\.[^.]+', does: [scan, labels], only: synthetic}
-  - {pattern: 'labels\.(box|box3d_size|vehicles)', does: [labels], only: synthetic}
+  - {pattern: 'labels\.(box|box3d_size|vehicles|points)', does: [labels], only: synthetic}
   - {pattern: '[^.]+', does: *layout, only: synthetic}

@@ -65,9 +65,11 @@ class Estimator:
         as_it_is = len(rig.lidars) == 1 and level and rig.primary.mount.yaw_deg == rig.lidars[0].mount.yaw_deg
         converted = "kitti" in exports and spec.image_format == "jpeg" and rig.cameras
         merged = "kitti" in exports and (not as_it_is or any(split.real for split in spec.splits))
+        sizes = table["point_labels"] if spec.labels.points else {}
+        point_labels = sum(sizes.get(name, 0) for name in ("frames", *spec.exports))
         multiples = {  # of the stage's results in the cache
             "camera": 1 + (table["png_of_jpeg"] / len(rig.cameras) if converted else 0),
-            "lidar": table["scan"] * (1 + merged + table["nuscenes_scan"] * ("nuscenes" in exports)),
+            "lidar": table["scan"] * (1 + merged + table["nuscenes_scan"] * ("nuscenes" in exports) + point_labels),
             "dense": sum(table[name] for name in DENSE_EXPORTS if name in exports),
         }
         sensors = sum(

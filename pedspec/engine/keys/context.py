@@ -94,7 +94,7 @@ class TaskContext:
             (self.versions["asset"], frame.everyone, frame.riders_needed, frame.appearances),
             exposed_sensors(spec.rig),
             [_geometry(sensor) for sensor in spec.rig.labelling],
-            replace(spec.labels, box="visible", vehicles=False, box3d_size=None),
+            replace(spec.labels, box="visible", vehicles=False, points=False, box3d_size=None),
         )
         looks = ([self.asset(person).key for person in frame.everyone], frame.time, frame.weather)
         cameras = {
@@ -103,7 +103,8 @@ class TaskContext:
         }
         air = weather_ranges(frame.time, frame.weather, scenario.distance_m[1])
         lidars = {
-            lidar.name: address("lidar", scene.key, lidar, lidar == spec.rig.primary, air) for lidar in spec.rig.lidars
+            lidar.name: address("lidar", scene.key, lidar, lidar == spec.rig.primary, air, spec.labels.points)
+            for lidar in spec.rig.lidars
         }
         views = {camera.name: _geometry(camera) for camera in spec.rig.cameras}
         scans = {name: scan.key for name, scan in lidars.items()}

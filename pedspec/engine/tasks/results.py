@@ -14,6 +14,7 @@ from pedspec.errors import PedspecError
 from pedspec.model.frame import Blob, Frame
 from pedspec.model.labels import FrameLabels
 from pedspec.model.plan import FramePlan, synthetic_frame
+from pedspec.model.points import SUFFIX
 from pedspec.model.spec import DENSE_EXPORTS, Spec
 
 _GAIN = struct.Struct("<d")
@@ -48,11 +49,11 @@ def finished_frame(spec: Spec, plan: FramePlan, addresses: FrameAddresses, read:
     def picture(address: Address) -> bytes:
         return read(address)[_GAIN.size :]
 
-    def points(address: Address) -> bytes:
+    def tensor(address: Address, name: str) -> bytes:
         """Cut from the safetensors file. Loading it would copy each scan twice more."""
         stored = read(address)
         data = 8 + int.from_bytes(stored[:8], "little")
-        start, stop = msgspec.json.decode(stored[8:data])["points"]["data_offsets"]
+        start, stop = msgspec.json.decode(stored[8:data])[name]["data_offsets"]
         return stored[data + start : data + stop]
 
     def dense(address: Address, name: str) -> Blob:
@@ -63,7 +64,12 @@ def finished_frame(spec: Spec, plan: FramePlan, addresses: FrameAddresses, read:
         plan,
         spec.rig,
         images={name: Blob(at.key, suffix, partial(picture, at)) for name, at in addresses.cameras.items()},
-        scans={name: Blob(at.key, ".bin", partial(points, at)) for name, at in addresses.lidars.items()},
+        scans={name: Blob(at.key, ".bin", partial(tensor, at, "points")) for name, at in addresses.lidars.items()},
         labels=msgspec.msgpack.decode(read(addresses.labels), type=FrameLabels),
         dense={camera: {name: dense(at, name) for name in DENSE_EXPORTS} for camera, at in addresses.dense.items()},
+        point_labels={
+            name: Blob(f"{at.key}-labels", SUFFIX, partial(tensor, at, "labels"))
+            for name, at in addresses.lidars.items()
+            if spec.labels.points
+        },
     )

@@ -15,6 +15,21 @@ attribute:
   cycle.without_rider: Nobody is riding it.
   vehicle.moving: In traffic.
   vehicle.parked: Parked, or standing at a stop.
+# nuScenes-lidarseg's categories, in the order of their numbers, and that of each class of point.
+lidarseg:
+  noise animal human.pedestrian.adult human.pedestrian.child human.pedestrian.construction_worker
+  human.pedestrian.personal_mobility human.pedestrian.police_officer human.pedestrian.stroller
+  human.pedestrian.wheelchair movable_object.barrier movable_object.debris movable_object.pushable_pullable
+  movable_object.trafficcone static_object.bicycle_rack vehicle.bicycle vehicle.bus.bendy vehicle.bus.rigid vehicle.car
+  vehicle.construction vehicle.emergency.ambulance vehicle.emergency.police vehicle.motorcycle vehicle.trailer
+  vehicle.truck flat.driveable_surface flat.other flat.sidewalk flat.terrain static.manmade static.other
+  static.vegetation vehicle.ego
+points:
+  {noise: noise, road: flat.driveable_surface, marking: flat.driveable_surface, pavement: flat.sidewalk,
+   terrain: flat.terrain, vegetation: static.vegetation, building: static.manmade, pole: static.manmade,
+   sign: static.manmade, furniture: static.manmade, wheeled: movable_object.pushable_pullable,
+   pedestrian: human.pedestrian.adult, car: vehicle.car, van: vehicle.car, bus: vehicle.bus.rigid, truck: vehicle.truck,
+   cyclist: vehicle.bicycle, bicycle: vehicle.bicycle, motorcyclist: vehicle.motorcycle, motorcycle: vehicle.motorcycle}
 # Each level's upper limit, in percent. The tokens count from "1".
 visibility: [40, 60, 80, 100]
 # Tools know the splits only as lists of scenes, so a split's scenes take the numbers in nuScenes' own lists.

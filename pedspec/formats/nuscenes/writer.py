@@ -18,6 +18,7 @@ from pedspec.backend.writer import FrameFile, IndexFile, Spool, as_index, json_l
 from pedspec.formats.clouds import cloud
 from pedspec.formats.nuscenes.chains import Chain, Record
 from pedspec.formats.nuscenes.objects import objects
+from pedspec.formats.nuscenes.points import CATEGORIES, PointRecords, panoptic, point_files
 from pedspec.formats.nuscenes.sensors import Recording, recordings
 from pedspec.formats.nuscenes.split import SPOOLED, SplitRecords, encode
 from pedspec.formats.nuscenes.vocabulary import WORDS, scene_names
@@ -27,27 +28,30 @@ from pedspec.model.frame import Frame
 from pedspec.model.geometry import inside_box
 
 _MAP = "maps/blank.png"
+_Excerpt = tuple[list[Recording], list[int], bytes | int | None]
 
 
 class NuScenesWriter:
     def __init__(self, name: str, scratch: Path, large_splits: Container[str] = ()) -> None:
         self._name, self._scratch = name, scratch
         self._splits: dict[str, SplitRecords] = defaultdict(lambda: SplitRecords(scratch))
+        self._points: dict[str, PointRecords] = defaultdict(lambda: PointRecords(scratch))
         self._fullest: Frame | None = None
 
     def files(self, frame: Frame) -> Iterator[FrameFile]:
         return ((f"nuscenes/{recording.filename}", content) for recording, content in recordings(frame))
 
-    def excerpt(self, frame: Frame) -> tuple[list[Recording], list[int]]:
+    def excerpt(self, frame: Frame) -> _Excerpt:
         """With the points in each object's box. nuScenes counts them all, where a label counts the person's own."""
         boxes = [found.box for found in objects(frame)]
         points = cloud(frame) if boxes else np.empty((0, 3))
         xs = points[:, 0].copy()
         counts = [int(inside_box(box, points[np.abs(xs - box.center_m[0]) < max(box.size_m)]).sum()) for box in boxes]
-        return [recording for recording, _ in recordings(frame)], counts
+        return [recording for recording, _ in recordings(frame)], counts, panoptic(frame)
 
-    def index(self, frame: Frame, excerpt: tuple[list[Recording], list[int]]) -> None:
-        self._splits[frame.split].add(frame, *excerpt)
+    def index(self, frame: Frame, excerpt: _Excerpt) -> None:
+        self._splits[frame.split].add(frame, *excerpt[:2])
+        self._points[frame.split].add(frame, excerpt[2])
         self._fullest = fullest(self._fullest, frame)
 
     def finish(self) -> Iterator[IndexFile]:
@@ -59,7 +63,13 @@ class NuScenesWriter:
         for version, names in self._versions().items():
             if names:
                 yield from ((f"nuscenes/v1.0-{version}/{table}.json", pieces) for table, pieces in self._tables(names))
+                if self._has_points:
+                    yield from point_files(f"v1.0-{version}", (self._points[split] for split in names), self._scratch)
         yield f"nuscenes/{_MAP}", [encode_image(np.zeros((16, 16, 3), np.uint8), ".png")]
+
+    @property
+    def _has_points(self) -> bool:
+        return any(split.labelled for split in self._points.values())
 
     def _versions(self) -> dict[str, dict[str, list[str]]]:
         """For each folder, the names of the scenes of each of its splits."""
@@ -98,7 +108,7 @@ class NuScenesWriter:
             for split in names
         ]
         tokens = [log["token"] for log in logs]
-        small: dict[str, list[Record]] = _vocabulary() | {
+        small: dict[str, list[Record]] = _vocabulary(self._has_points) | {
             "log": logs,
             "map": [{"token": digest("map"), "log_tokens": tokens, "category": "semantic_prior", "filename": _MAP}],
         }
@@ -140,13 +150,19 @@ def _scenes(split: str, records: SplitRecords, names: Sequence[str], samples: Sp
         }
 
 
-def _vocabulary() -> dict[str, list[Record]]:
-    tables = {
+def _vocabulary(lidarseg: bool) -> dict[str, list[Record]]:
+    tables: dict[str, list[Record]] = {
         table: [
             {"token": digest(table, name), "name": name, "description": text} for name, text in WORDS[table].items()
         ]
         for table in ("category", "attribute")
     }
+    if lidarseg:  # its tools take all of nuScenes' categories, by their own numbers
+        ours = {record["name"]: record for record in tables["category"]}
+        tables["category"] = [
+            {"token": digest("category", name), "name": name, "description": "", "index": index} | ours.get(name, {})
+            for index, name in enumerate(CATEGORIES)
+        ]
     tables["visibility"] = [
         {"token": str(level), "level": f"v{low}-{high}", "description": f"{low}% to {high}% is visible."}
         for level, (low, high) in enumerate(itertools.pairwise([0, *WORDS["visibility"]]), 1)

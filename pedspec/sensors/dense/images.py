@@ -44,7 +44,7 @@ def dense_images(tracer: Tracer, people: Sequence[Pedestrian], camera: Camera) -
     view = camera_view(camera)
     distance_m, triangles = tracer.street_target.cast(view.origin, view.table)
     distance_m = distance_m.copy()
-    by_triangle = np.concatenate([_triangle_classes(piece) for piece in tracer.street])
+    by_triangle = np.concatenate([triangle_classes(piece) for piece in tracer.street])
     classes = by_triangle.take(triangles, mode="clip")
     classes[np.isinf(distance_m)] = SEMANTIC_CLASSES.index("sky")
     occlusion = Occlusion(view, (tracer.silhouette(person, view) for person in people))
@@ -63,7 +63,7 @@ def dense_images(tracer: Tracer, people: Sequence[Pedestrian], camera: Camera) -
     return {name: np.ascontiguousarray(image.reshape(camera.size_px).T * view.lit) for name, image in images.items()}
 
 
-def _triangle_classes(piece: Mesh) -> Ints:
+def triangle_classes(piece: Mesh) -> Ints:
     classes, start = np.zeros(len(piece.positions), np.uint8), 0
     for kind, count in piece.parts:
         rows = slice(start, start := start + count)

@@ -34,7 +34,8 @@ def _objects(scene: Scene, rig: Rig, scans: Mapping[str, Scan], tracer: Tracer) 
     plan, rules = scene.plan, scene.rules
     vehicles = vehicle_actors(scene.layout.street, tracer.street) if rules.vehicles else []
     actors: list[Actor] = [*scene.world.pedestrians, *vehicles]
-    for index, (actor, label) in enumerate(zip(actors, label_actors(tracer, actors, rig, scans, rules), strict=True)):
+    for index, (actor, sensed) in enumerate(zip(actors, label_actors(tracer, actors, rig, scans, rules), strict=True)):
+        label = replace(sensed, instance=index + 1) if rules.points else sensed
         if isinstance(actor, Pedestrian):
             placement = scene.layout.placements[index]
             yield replace(

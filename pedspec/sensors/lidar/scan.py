@@ -1,7 +1,7 @@
 """A LiDAR's returns from a world: geometry first, then intensity, losses and noise."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Self
 
@@ -14,6 +14,7 @@ from pedspec.model.materials import MATERIALS
 from pedspec.model.scene import Scene
 from pedspec.model.spec import FADING_FROM_M, Lidar, Rig
 from pedspec.model.world import Pedestrian
+from pedspec.sensors.lidar.point_labels import point_labels
 from pedspec.sensors.lidar.surfaces import surfaces
 from pedspec.sensors.lidar.weather import coated, false_echoes, reach_gain
 from pedspec.sensors.tracing import NOBODY, Tracer
@@ -39,10 +40,11 @@ _DRY_NIGHT = Weather()
 class Scan:
     points: Floats  # (N, 4) float32: x, y, z in the LiDAR's frame, and intensity
     owners: Ints  # (N,) int16: the index of the person hit, or NOBODY
-    triangles: Ints  # (N,) int32: which of the street's was hit, or -1
+    triangles: Ints  # (N,) int32: which of the street's was hit, or less than 0 as in `Surfaces`
+    labels: Ints | None = None  # as in `model.points`, where the spec asks for them
 
     def to_bytes(self) -> bytes:
-        return safetensors.save({"points": self.points, "owners": self.owners, "triangles": self.triangles})
+        return safetensors.save({name: array for name, array in vars(self).items() if array is not None})
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
@@ -57,7 +59,8 @@ def scan_scene(scene: Scene, rig: Rig, lidar: Lidar, tracer: Tracer) -> Scan:
     )
     # Where this sensor decides the quotas, chance must not leave a labelled person without points.
     keep = max(scene.rules.min_points, 1) if lidar == rig.primary else 0
-    return scan(tracer, scene.world.pedestrians, lidar, stream(*scene.key, "lidar", lidar.name), keep, weather)
+    found = scan(tracer, scene.world.pedestrians, lidar, stream(*scene.key, "lidar", lidar.name), keep, weather)
+    return replace(found, labels=point_labels(scene, found.owners, found.triangles)) if scene.rules.points else found
 
 
 def scan(

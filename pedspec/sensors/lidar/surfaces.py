@@ -15,6 +15,7 @@ from pedspec.sensors.views import LidarView
 _EDGE_M = 0.5  # a neighbouring beam that ends this much nearer has met something else
 _SAME_SURFACE_M = 0.2
 _THROUGH_GLASS = 0.3  # what is left of an echo that has crossed a pane twice; plausible, not measured
+WHEELED = -2  # in place of a triangle of the street: a pushchair or a scooter
 _STREET = -1
 
 
@@ -26,7 +27,7 @@ class Surfaces:
     materials: Ints  # (R,)
     owners: Ints  # (R,)
     grazed: Bools  # (R,) only the beam's rim meets it
-    triangles: Ints  # (R,) of the street, or -1
+    triangles: Ints  # (R,) of the street, or `WHEELED`, or else -1
 
 
 def surfaces(tracer: Tracer, people: Sequence[Pedestrian], view: LidarView) -> Surfaces:
@@ -52,7 +53,8 @@ def surfaces(tracer: Tracer, people: Sequence[Pedestrian], view: LidarView) -> S
         met.normals[rays] = person.mesh.normals[corners]
         met.reflectance[rays] = person.reflectance[corners]
         met.materials[rays] = person.mesh.materials[corners]
-        met.owners[rays], met.triangles[rays], meshes[rays] = owner, -1, index
+        met.owners[rays], meshes[rays] = owner, index
+        met.triangles[rays] = WHEELED if owner == NOBODY else -1
     if view.lidar.divergence_deg:
         _graze_edges(met, meshes, tracer, people, view)
     return met
