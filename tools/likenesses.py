@@ -94,7 +94,7 @@ def store_figures(name: str, figures: list[tuple[Figure, list[Surface]]]) -> Non
             arrays[f"{index}_{level}_triangles"] = each.triangles.astype(np.uint16)
     np.savez_compressed(FOLDER / f"{name}.npz", allow_pickle=False, **arrays)
     atlases = [cv2.resize(made.atlas, (side, side), interpolation=cv2.INTER_AREA) for made, _ in figures]
-    store_layer(name, atlases, FIGURE_GRID)
+    store_layer(name, [np.asarray(each, np.uint8) for each in atlases], FIGURE_GRID)
 
 
 def poster(index: int) -> tuple[Image, list[float]]:

@@ -95,13 +95,13 @@ def _cabin(half: Sketch, model: dict[str, Any], level: int, occupied: bool) -> N
         cabin.cover(half, finish, (1, 3), columns, sky if what == "glass" else None)
     if not occupied:
         return
-    for rows, columns, finish in (
+    for rows, stretch, finish in (
         ((0, 1), None, UPHOLSTERY),
         ((3, 6), None, LINING),
         *(((1, 3), columns, GLASS_BACK if what == "glass" else LINING) for columns, what in panes),
     ):
         outside = Sketch()
-        cabin.cover(outside, finish, rows, columns)
+        cabin.cover(outside, finish, rows, stretch)
         inside = inside_out(outside.shape())
         # Glass has its back exactly on its front, which tells a renderer that draws both sides to leave one out.
         half.add(inside._replace(positions=inside.positions + (finish != GLASS_BACK) * LINING_M * inside.normals))
