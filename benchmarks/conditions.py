@@ -13,12 +13,11 @@ import cv2
 import pedspec
 from pedspec.backend.protocols import Setup
 from pedspec.backend.still import take_picture
-from pedspec.model.world import World
 from pedspec.sensors.lidar.scan import scan
 from pedspec.sensors.tracing import Tracer
 from pedspec.streams import stream
 from pedspec.world.light.lighting import draw_lighting
-from pedspec.world.roads.street_mesh import street_meshes
+from pedspec.world.roads.street_mesh import street_world
 from pedspec.world.roads.street_rules import lay_street
 from pedspec_numba.rays import NumbaRays
 from pedspec_raster import BACKEND
@@ -38,7 +37,7 @@ def main() -> None:
     spec = pedspec.load_spec(Path(__file__).with_name("frames.yaml"))
     [camera], [lidar], rules = spec.rig.cameras, spec.rig.lidars, spec.splits[0].scenarios[0].street
     renderer, rays = Renderer(Setup({}, Path())), NumbaRays(Setup({}, Path()))
-    worlds = [World(street_meshes(lay_street(rules, stream(seed))), ()) for seed in range(6)]
+    worlds = [street_world(lay_street(rules, stream(seed))) for seed in range(6)]
     tracers = [Tracer(rays, world.street) for world in worlds]
     for tracer in tracers:
         scan(tracer, (), lidar, stream(0))  # indexes the street

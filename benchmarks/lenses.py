@@ -15,7 +15,7 @@ from pedspec.model.world import World
 from pedspec.sensors.camera.picture import tiles
 from pedspec.streams import stream
 from pedspec.world.light.lighting import draw_lighting
-from pedspec.world.roads.street_mesh import street_meshes
+from pedspec.world.roads.street_mesh import street_world
 from pedspec.world.roads.street_rules import lay_street
 from pedspec_raster.renderer import Renderer
 from tests.lenses import edge_width_px, marker_errors_px
@@ -44,7 +44,7 @@ def main() -> None:
         path.write_text("pedspec: 1\nsplits: {train: {frames: 1}}\nrig: a2d2\n")
         spec = pedspec.load_spec(path, [f"rig.cameras.{name}={keys}" for name, keys in CAMERAS.items()])
     rules = spec.splits[0].scenarios[0].street
-    worlds = [World(street_meshes(lay_street(rules, stream(seed))), ()) for seed in range(6)]
+    worlds = [street_world(lay_street(rules, stream(seed))) for seed in range(6)]
     renderer = Renderer(Setup({}, Path()))
     print("| camera | views | ms | cost | mean error, px | worst, px | edge width |")
     for camera in (each for each in spec.rig.cameras if each.name in SHOWN):

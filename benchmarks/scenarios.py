@@ -19,7 +19,7 @@ from pedspec.planner.plan import make_plan
 from pedspec.spec.layers import DEFAULT_SCENARIO, presets
 from pedspec.spec.load import load_spec
 from pedspec.streams import stream
-from pedspec.world.roads.street_mesh import street_meshes
+from pedspec.world.roads.street_mesh import street_world
 from pedspec.world.roads.street_rules import lay_street
 
 SPEC = """\
@@ -46,7 +46,7 @@ def main() -> None:
             prepare_bodies(context)
             make_figures(context, list(dict.fromkeys(person for frame in frames for person in frame.everyone)))
             for index in range(WARMING_STREETS):
-                street_meshes(lay_street(frames[0].scenario.street, stream("warming", name, index)))
+                street_world(lay_street(frames[0].scenario.street, stream("warming", name, index)))
             cache_frame(context, frames.pop())
             jobs[name] = context, frames
         seconds = dict.fromkeys(jobs, 0.0)

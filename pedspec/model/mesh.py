@@ -1,6 +1,9 @@
 """Triangles, as every renderer and ray caster receives them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from pedspec.model.arrays import Floats, Image, Ints
 from pedspec.model.street import Prop
@@ -30,3 +33,16 @@ class Mesh:
     # Of a street: it covers the whole mesh in place of the materials' own textures. `colors` still multiplies it.
     texture: Texture | None = None
     props: tuple[Prop, ...] = ()  # of a street: what each of `parts` is a copy of
+
+
+def joined_meshes(meshes: Sequence[Mesh]) -> Mesh:
+    """The triangles of them all, in order. Several lose their textures and parts."""
+    if len(meshes) == 1:
+        return meshes[0]
+    starts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes)], dtype=np.uint32)
+    positions, normals, uvs, colors, materials = (
+        np.concatenate([getattr(mesh, name) for mesh in meshes])
+        for name in ("positions", "normals", "uvs", "colors", "materials")
+    )
+    triangles = np.concatenate([mesh.triangles + start for mesh, start in zip(meshes, starts, strict=False)])
+    return Mesh(positions, normals, uvs, colors, materials, triangles)

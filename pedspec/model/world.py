@@ -37,17 +37,21 @@ class Pedestrian:
 
 @dataclass(frozen=True, eq=False)
 class Vehicle:
-    """Its triangles are drawn with the street's."""
+    """A car, a van, a bus, a lorry, or a parked bicycle or motorbike. Its mesh is also one of `World.street`."""
 
     mesh: Mesh
     category: str  # one of `VEHICLE_CLASSES`
     yaw_rad: float
     number: int  # its place in `Street.props`
     moving: bool
-    street_triangles: tuple[range, ...]  # where its own are among all of the street's
+    first_triangle: int  # among all of the street's, as a scan numbers them
     wheeled_triangles: ClassVar[int] = 0
     gear_triangles: ClassVar[int] = 0
     ride_triangles: ClassVar[int] = 0
+
+    @property
+    def street_triangles(self) -> slice:
+        return slice(self.first_triangle, self.first_triangle + len(self.mesh.triangles))
 
     @property
     def own_triangles(self) -> Ints:
@@ -65,3 +69,4 @@ Actor = Pedestrian | Vehicle  # whatever gets a label
 class World:
     street: tuple[Mesh, ...]  # in compact pieces, so that a renderer can skip those out of view
     pedestrians: tuple[Pedestrian, ...]
+    vehicles: tuple[Vehicle, ...] = ()

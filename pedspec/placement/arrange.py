@@ -3,7 +3,7 @@
 import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from numpy.random import Generator
 
@@ -28,7 +28,7 @@ from pedspec.streams import stream
 from pedspec.words import listing
 from pedspec.world.roads.alignment import Outlook
 from pedspec.world.roads.rig_footprint import exposed_sensors
-from pedspec.world.roads.street_mesh import street_meshes
+from pedspec.world.roads.street_mesh import street_world
 from pedspec.world.roads.street_rules import lay_street
 
 # A frame's allowance, in units of `Placer.work`: a few milliseconds each. It is counted and not timed, so that every
@@ -53,7 +53,7 @@ class PosedLayout:
 
 def pose_layout(layout: Layout, actors: Sequence[Actor], rays: RayBackend) -> PosedLayout:
     """A stored layout, with the very triangles that `arrange` had."""
-    world = World(street_meshes(layout.street), tuple(map(stand, actors, layout.placements)))
+    world = replace(street_world(layout.street), pedestrians=tuple(map(stand, actors, layout.placements)))
     return PosedLayout(layout, world, Tracer(rays, world.street))
 
 
@@ -82,7 +82,8 @@ def arrange(
         if not all(ground.scattered(group.region) for group in groups):
             refusals["no_ground"] += 1
             continue
-        tracer = Tracer(rays, street_meshes(street))
+        world = street_world(street)
+        tracer = Tracer(rays, world.street)
         placer = Placer(spec, zones, street, ground, tracer, rng, scarce)
         complete = all(placer.place(group, actors, assets) for group in groups)
         if complete:
@@ -91,7 +92,7 @@ def arrange(
         if len(placed) >= len(on_foot) + frame.riders_needed:
             listed = [placed[index] for index in range(len(placed))]
             layout = Layout(street, tuple(placement for placement, _ in listed))
-            return PosedLayout(layout, World(tracer.street, tuple(person for _, person in listed)), tracer)
+            return PosedLayout(layout, replace(world, pedestrians=tuple(person for _, person in listed)), tracer)
         refusals += placer.refusals
         most = max(most, len(placed))
         work += _WORK_OF_MESHES + placer.work

@@ -14,7 +14,7 @@ from pedspec.placement.layout import Actor, stand
 from pedspec.placement.rectangles import Rectangles
 from pedspec.placement.zones import Zones
 from pedspec.sensors.tracing import Tracer
-from pedspec.world.roads.street_mesh import street_meshes
+from pedspec.world.roads.street_mesh import street_world
 
 _RADII_M = np.geomspace(0.03, 12, 28)  # of the rings of spots that are tried: from a nudge to a street's width
 _BEARINGS = np.exp(2j * np.pi * np.arange(16) / 16)
@@ -26,7 +26,7 @@ def refit(layout: Layout, actors: Sequence[Actor], changed: Sequence[bool], rays
     Nobody is moved in order to be seen: the labels say how much of them shows.
     """
     actors, changed = actors[: len(layout.placements)], changed[: len(layout.placements)]  # less riders left out
-    tracer, obstacles = Tracer(rays, street_meshes(layout.street)), Rectangles.of(layout.street.obstacles)
+    tracer, obstacles = Tracer(rays, street_world(layout.street).street), Rectangles.of(layout.street.obstacles)
     # A hand that was held is no longer where it was.
     parted = {one.group_number for one, new in zip(layout.placements, changed, strict=True) if new and one.pose.reach}
     placements = [

@@ -14,7 +14,7 @@ from pedspec.model.world import World
 from pedspec.spec.load import load_spec
 from pedspec.streams import stream
 from pedspec.world.light.lighting import draw_lighting
-from pedspec.world.roads.street_mesh import street_meshes
+from pedspec.world.roads.street_mesh import street_world
 from pedspec.world.roads.street_rules import lay_street
 from pedspec_raster import textures
 from pedspec_raster.renderer import Renderer
@@ -31,7 +31,7 @@ def expose():
 
 def test_a_street_culled_by_prop_looks_as_it_does_drawn_whole(expose):
     [scenario] = load_spec(Path(__file__).parents[2] / "benchmarks" / "frames.yaml").splits[0].scenarios
-    street = street_meshes(lay_street(scenario.street, stream(0)))
+    street = street_world(lay_street(scenario.street, stream(0))).street
     difference = np.abs(expose(street).astype(int) - expose(replace(mesh, parts=()) for mesh in street))
     assert (difference > 2).mean() < 0.001
 

@@ -12,7 +12,7 @@ from pedspec.placement.arrange import arrange, pose_layout
 from pedspec.placement.motion import layout_at, plan_motion
 from pedspec.planner.plan import make_plan
 from pedspec.streams import stream
-from pedspec.world.roads.street_mesh import street_meshes
+from pedspec.world.roads.street_mesh import street_world
 from pedspec.world.roads.street_rules import lay_street
 from tests.blocks import RAYS
 from tests.world.roads.survey import PRESETS, preset_rules
@@ -53,7 +53,7 @@ def intrusions(sensors, street, people=()):
 
 
 def test_a_street_that_ignores_the_sensors_swallows_them():
-    streets = (street_meshes(lay_street(preset_rules("parked_cars"), stream(seed))) for seed in range(4))
+    streets = (street_world(lay_street(preset_rules("parked_cars"), stream(seed))).street for seed in range(4))
     assert {sensor for street in streets for _, sensor in intrusions(PLACES, street)} >= {(0, -3, 1), (3, -16, 3)}
 
 
@@ -62,7 +62,7 @@ def test_a_street_that_ignores_the_sensors_swallows_them():
 def test_no_prop_holds_a_sensor_wherever_that_is(preset, seed):
     rng = stream(seed)
     sensors = [tuple(one) for one in rng.uniform((-20, -14, 0.3), (20, 14, 7), (40, 3)).tolist()]
-    assert intrusions(sensors, street_meshes(lay_street(preset_rules(preset), rng, sensors))) == []
+    assert intrusions(sensors, street_world(lay_street(preset_rules(preset), rng, sensors)).street) == []
 
 
 def test_nobody_stands_on_a_sensor(planned):

@@ -21,7 +21,7 @@ from pedspec.world.light.lighting import draw_lighting
 from pedspec.world.props.catalogue import pieces_of
 from pedspec.world.props.plots import SHOWCASE_DEPTH_M, shop_with_showcase
 from pedspec.world.props.vehicles import seats
-from pedspec.world.roads.street_mesh import street_meshes
+from pedspec.world.roads.street_mesh import street_world
 from pedspec.world.roads.street_rules import lay_street
 from pedspec.world.tables import table
 from tests.world.roads.survey import preset_rules
@@ -45,7 +45,7 @@ def backends(tmp_path_factory):
 @pytest.fixture(scope="module")
 def traced(backends):
     street = replace(lay_street(preset_rules("crowd"), stream("likenesses")), vehicle_y_m=0, heading_rad=0)
-    return lambda *props: Tracer(backends["rays"], street_meshes(replace(street, props=props)))
+    return lambda *props: Tracer(backends["rays"], street_world(replace(street, props=props)).street)
 
 
 def boxes(tracer):

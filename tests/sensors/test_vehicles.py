@@ -16,9 +16,8 @@ from pedspec.sensors.labels.actors import label_actors
 from pedspec.sensors.lidar.scan import scan
 from pedspec.sensors.tracing import Tracer
 from pedspec.streams import stream
-from pedspec.world.roads.street_mesh import street_meshes
+from pedspec.world.roads.street_mesh import street_world
 from pedspec.world.roads.street_rules import lay_street
-from pedspec.world.roads.vehicle_actors import vehicle_actors
 from pedspec.world.tables import table
 from tests.world.roads.survey import preset_rules
 
@@ -41,16 +40,17 @@ def known(tmp_path_factory):
     rules = preset_rules("crowd", f"{{heading: 0, lane_width: 3.2, props: [{props}]}}")
     street = lay_street(rules, stream("vehicles"))
     rays = registry.create_default(registry.find("rays", "numba"), tmp_path_factory.mktemp("rays"))
-    tracer = Tracer(rays, street_meshes(street))
+    world = street_world(street)
+    tracer = Tracer(rays, world.street)
     scans = {"top": scan(tracer, [], LIDAR, stream(0))}
 
     def label(camera=CAMERA):
-        found = label_actors(
-            tracer, vehicle_actors(street, tracer.street), Rig((camera,), (LIDAR,)), scans, LabelRules()
-        )
+        found = label_actors(tracer, world.vehicles, Rig((camera,), (LIDAR,)), scans, LabelRules())
         return {each.category: each for each in found if each.category not in ("bicycle", "motorcycle")}
 
-    return SimpleNamespace(scans=scans, street=street, tracer=tracer, scan=scans["top"], label=label, labels=label())
+    return SimpleNamespace(
+        scans=scans, street=street, world=world, tracer=tracer, scan=scans["top"], label=label, labels=label()
+    )
 
 
 def test_boxes_are_where_the_vehicles_were_put_and_of_their_size(known):
@@ -88,7 +88,7 @@ def test_vehicle_behind_the_rig_has_its_points_and_no_sighting(known):
 
 
 def test_parked_bicycles_and_motorbikes_are_labelled_with_the_vehicles(known):
-    actors = vehicle_actors(known.street, known.tracer.street)
+    actors = known.world.vehicles
     labels = label_actors(known.tracer, actors, Rig((CAMERA,), (LIDAR,)), known.scans, LabelRules())
     for name, (x_m, y_m) in zip(("bicycle", "motorcycle"), CYCLES.values(), strict=True):
         place = pytest.approx((x_m, y_m - known.street.vehicle_y_m), abs=0.2)

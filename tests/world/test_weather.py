@@ -8,10 +8,9 @@ from hypothesis import strategies as st
 
 import pedspec
 from pedspec.backend.lamps import lamps_of
-from pedspec.model.world import World
 from pedspec.streams import stream
 from pedspec.world.light.lighting import draw_lighting
-from pedspec.world.roads.street_mesh import street_meshes
+from pedspec.world.roads.street_mesh import street_world
 from pedspec.world.roads.street_rules import lay_street
 from pedspec.world.weather.conditions import weather_ranges
 
@@ -38,7 +37,7 @@ def test_every_driving_vehicle_has_a_beam_along_its_heading_and_every_lamp_post_
     (tmp_path / "spec.yaml").write_text("pedspec: 1\nsplits: {train: {frames: 1}}\n")
     rules = pedspec.load_spec(tmp_path / "spec.yaml").splits[0].scenarios[0].street
     street = lay_street({**rules, "traffic": [3, 3]}, stream(1))
-    world = World(street_meshes(street), ())
+    world = street_world(street)
     assert lamps_of(world, draw_lighting("day", "clear", stream(1))) == []
     lamps = [lamp for lamp in lamps_of(world, draw_lighting("night", "clear", stream(1))) if not lamp.own]
     beams = [lamp for lamp in lamps if lamp.flatness > 1]

@@ -140,8 +140,7 @@ def sighting(view: CameraView, silhouette: Silhouette, shown: Bools, positions: 
 def returns_from(owner: int | Vehicle, scan: Scan, lidar: Lidar) -> Floats:
     """(N, 3) the points of a scan that came from a vehicle, or the person with this index, in the rig's frame."""
     if isinstance(owner, Vehicle):
-        runs = [(scan.triangles >= run.start) & (scan.triangles < run.stop) for run in owner.street_triangles]
-        own = np.any(runs, axis=0)
+        own = (scan.triangles >= owner.street_triangles.start) & (scan.triangles < owner.street_triangles.stop)
     else:
         own = scan.owners == owner
     return transform(vehicle_from_sensor(lidar.mount), scan.points[own, :3])

@@ -14,7 +14,6 @@ from pedspec.sensors.labels.likenesses import likeness_regions
 from pedspec.sensors.lidar.scan import Scan
 from pedspec.sensors.thresholds import view_quality
 from pedspec.sensors.tracing import Tracer
-from pedspec.world.roads.vehicle_actors import vehicle_actors
 
 _TRACKS_A_CLIP = 10_000  # more than a street has people and props
 _FIRST_VEHICLE = 1000  # more than a frame has people
@@ -32,8 +31,7 @@ def label_scene(scene: Scene, rig: Rig, scans: Mapping[str, Scan], tracer: Trace
 def _objects(scene: Scene, rig: Rig, scans: Mapping[str, Scan], tracer: Tracer) -> Iterator[Label]:
     """Every person, and every vehicle that shows in a camera or gave `min_points` returns."""
     plan, rules = scene.plan, scene.rules
-    vehicles = vehicle_actors(scene.layout.street, tracer.street) if rules.vehicles else []
-    actors: list[Actor] = [*scene.world.pedestrians, *vehicles]
+    actors: list[Actor] = [*scene.world.pedestrians, *(scene.world.vehicles if rules.vehicles else ())]
     for index, (actor, sensed) in enumerate(zip(actors, label_actors(tracer, actors, rig, scans, rules), strict=True)):
         label = replace(sensed, instance=index + 1) if rules.points else sensed
         if isinstance(actor, Pedestrian):

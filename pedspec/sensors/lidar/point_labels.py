@@ -11,7 +11,6 @@ from pedspec.model.scene import Scene
 from pedspec.people.gait import GAITS
 from pedspec.sensors.dense.images import triangle_classes
 from pedspec.sensors.lidar.surfaces import WHEELED
-from pedspec.world.roads.vehicle_actors import vehicle_actors
 
 _OF_SEMANTIC = np.array([POINT_CLASSES.index(name) if name in POINT_CLASSES else 0 for name in SEMANTIC_CLASSES])
 _STILL_M_S = 0.1
@@ -34,8 +33,7 @@ def _of_triangles(scene: Scene) -> Ints:
     classes = _OF_SEMANTIC.take(np.concatenate([triangle_classes(piece) for piece in world.street]))
     labels = np.zeros((len(classes), 3), "<u2")
     labels[:, 0] = classes
-    for instance, one in enumerate(vehicle_actors(scene.layout.street, world.street), len(world.pedestrians) + 1):
+    for instance, one in enumerate(world.vehicles, len(world.pedestrians) + 1):
         moving = math.hypot(*motion.traffic_m_s.get(one.number, ())) > _STILL_M_S if motion else one.moving
-        for run in one.street_triangles:
-            labels[run.start : run.stop] = POINT_CLASSES.index(one.category), instance, moving
+        labels[one.street_triangles] = POINT_CLASSES.index(one.category), instance, moving
     return labels

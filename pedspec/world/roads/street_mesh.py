@@ -1,4 +1,4 @@
-"""From a street's description to its triangles."""
+"""From a street's description to its triangles and its vehicles."""
 
 import math
 from collections import defaultdict
@@ -10,12 +10,14 @@ import numpy as np
 from pedspec.model.arrays import Ints
 from pedspec.model.geometry import yaw_rotation
 from pedspec.model.materials import INDEX, MATERIALS
-from pedspec.model.mesh import Mesh
+from pedspec.model.mesh import Mesh, joined_meshes
 from pedspec.model.street import Prop, Street
+from pedspec.model.world import Vehicle, World
 from pedspec.world.props.catalogue import level_of_detail, pieces_of
 from pedspec.world.props.imported import imported_shapes
 from pedspec.world.roads.ground import ground_shape
 from pedspec.world.sketch import Shape, linear
+from pedspec.world.tables import table
 
 TRIANGLES = 46_000  # detail is drawn in until a street has no more than this, if it can be
 TRIANGLES_ALL_ROUND = 76_000  # which gives the same detail ahead, and as much behind
@@ -24,23 +26,48 @@ FADINGS = ((15, 0.7), (15, 1.0), (14, 1.3), (13, 1.7), (12, 2.2), (10, 2.6), (8,
 PIECE_M = 24.0  # about the length of the nearest pieces, which a renderer culls one by one
 DARK_PAINT = 0.05  # linear; a LiDAR sees little of a car darker than this
 
+_Copy = tuple[Prop, str, Shape]  # a prop, and the kind and shape of one of its parts
 
-def street_meshes(street: Street) -> tuple[Mesh, ...]:
-    """The ground, and then the props in compact groups, in the vehicle's frame."""
+
+def street_world(street: Street) -> World:
+    """Without people. The meshes are the ground, the props in compact groups, and then each vehicle's own."""
     ground = ground_shape(street.roads, tuple(prop.moved(street.travelled_m, 0) for prop in street.props))
-    imported = [
-        replace(_stamp(street, [(prop, prop.kind, shape)]), texture=texture)
-        for prop in street.props
-        if prop.asset
-        for shape, texture in imported_shapes(prop, street.vehicle_y_m)
-    ]
-    street = replace(street, props=tuple(prop for prop in street.props if not prop.asset))
-    pieces: dict[tuple[int, int], list[tuple[Prop, str, Shape]]] = defaultdict(list)
-    budget = TRIANGLES_ALL_ROUND if street.roads.all_round else TRIANGLES
-    for prop, parts in zip(street.props, _shapes(street, budget - len(ground.triangles)), strict=True):
-        pieces[_piece(prop)] += [(prop, *part) for part in parts]
-    whole = [(Prop("ground", 0, (-street.travelled_m, 0, 0), 0), "ground", ground)]
-    return (*(_stamp(street, copies) for copies in (whole, *pieces.values())), *imported)
+    meshes = [_stamp(street, [(Prop("ground", 0, (-street.travelled_m, 0, 0), 0), "ground", ground)])]
+    budget = (TRIANGLES_ALL_ROUND if street.roads.all_round else TRIANGLES) - len(ground.triangles)
+    built_in = replace(street, props=tuple(prop for prop in street.props if not prop.asset))
+    copies = {
+        prop: [(prop, *part) for part in parts]
+        for prop, parts in zip(built_in.props, _shapes(built_in, budget), strict=True)
+    }
+    groups: dict[tuple[int, int], list[_Copy]] = defaultdict(list)
+    for prop in built_in.props:
+        if not _category(prop):
+            groups[_piece(prop)] += copies[prop]
+    meshes += [_stamp(street, group) for group in groups.values()]
+    meshes += [mesh for prop in street.props if prop.asset and not _category(prop) for mesh in _imported(street, prop)]
+
+    vehicles, first = [], sum(len(mesh.triangles) for mesh in meshes)
+    for number, prop in enumerate(street.props):
+        if (category := _category(prop)) and (prop.asset or any(len(each.triangles) for _, _, each in copies[prop])):
+            own = _imported(street, prop) if prop.asset else [_stamp(street, copies[prop])]
+            yaw_rad = round(math.remainder(prop.yaw_rad + street.heading_rad, math.tau), 4)
+            vehicles.append(Vehicle(joined_meshes(own), category, yaw_rad, number, prop.driving, first))
+            meshes += own
+            first += len(vehicles[-1].mesh.triangles)
+    return World(tuple(meshes), (), tuple(vehicles))
+
+
+def _category(prop: Prop) -> str:
+    """Empty for a prop that is no vehicle. A user's model has its own class, whichever vehicle's place it took."""
+    if prop.kind in table("vehicles"):
+        return prop.asset.asset.label if prop.asset else table("vehicles")[prop.kind]["class"]
+    return "" if prop.asset else table("props")["furniture"].get(prop.kind, {}).get("class", "")
+
+
+def _imported(street: Street, prop: Prop) -> list[Mesh]:
+    """A user's model has a mesh for each of its textures."""
+    shapes = imported_shapes(prop, street.vehicle_y_m)
+    return [replace(_stamp(street, [(prop, prop.kind, shape)]), texture=texture) for shape, texture in shapes]
 
 
 def _shapes(street: Street, triangles: int) -> list[list[tuple[str, Shape]]]:
@@ -66,7 +93,7 @@ def _piece(prop: Prop) -> tuple[int, int]:
     return math.floor(1.5 * along), int(math.copysign(1 + (abs(y_m) > PIECE_M), y_m))
 
 
-def _stamp(street: Street, copies: list[tuple[Prop, str, Shape]]) -> Mesh:
+def _stamp(street: Street, copies: list[_Copy]) -> Mesh:
     props, kinds, shapes = zip(*copies, strict=True)
     counts = [len(shape.positions) for shape in shapes]
     positions, normals = np.empty((sum(counts), 3), np.float32), np.empty((sum(counts), 3), np.float32)

@@ -18,7 +18,7 @@ from pedspec.world.assets.files import fingerprint
 from pedspec.world.assets.gltf import Gltf
 from pedspec.world.assets.library import choose
 from pedspec.world.assets.models import read_model
-from pedspec.world.roads.street_mesh import street_meshes
+from pedspec.world.roads.street_mesh import street_world
 from pedspec.world.roads.street_rules import lay_street
 from tests.importing import asset, edit, opened, read, write_box
 
@@ -127,7 +127,7 @@ def test_placed_models_have_footprints_of_their_own_and_their_textures(car, tmp_
     street = lay_street(rules, stream(1), assets=assets)
     assert {prop.asset for prop in street.props} == {None, *assets}
     added = [footprint for footprint in street.obstacles if footprint not in plain.obstacles]
-    meshes = [mesh for mesh in street_meshes(street) if mesh.texture]
+    meshes = [mesh for mesh in street_world(street).street if mesh.texture]
     assert len(meshes) == len(added)
     for mesh in meshes:
         assert Rectangles.of(added).hold(mesh.positions[:, :2], 0.01).all(axis=1).sum() == 1

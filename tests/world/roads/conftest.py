@@ -2,7 +2,7 @@ import pytest
 
 from pedspec.streams import stream
 from pedspec.world.roads.alignment import AHEAD, Outlook
-from pedspec.world.roads.street_mesh import street_meshes
+from pedspec.world.roads.street_mesh import street_world
 from pedspec.world.roads.street_rules import lay_street
 from tests.world.roads.survey import PRESETS, Survey, preset_rules
 
@@ -12,4 +12,4 @@ def survey(request):
     preset, _, all_round = request.param.partition(" ")
     outlook = Outlook(True, (-1, 1)) if all_round else AHEAD
     street = lay_street(preset_rules(preset), stream("survey", preset), outlook=outlook)
-    return Survey(street, street_meshes(street))
+    return Survey(street, street_world(street).street)

@@ -12,7 +12,7 @@ import pytest
 from pedspec.planner.validation import validate
 from pedspec.spec.load import load_resolved, load_spec
 from pedspec.streams import stream
-from pedspec.world.roads.street_mesh import street_meshes
+from pedspec.world.roads.street_mesh import street_world
 from pedspec.world.roads.street_rules import lay_street
 from pedspec.world.tables import table
 from tests.world.roads.survey import LYING_M, Survey, covers, preset_rules, spots
@@ -74,7 +74,7 @@ def test_every_prop_can_be_asked_for_and_stands_on_one_level_inside_its_obstacle
     assert rule["face"]["enum"] == table("props")["signs"]
     rules = (f"{{prop: {name}, side: both, along: [-40, 70], across: [-1, 3], heading: [-9, 9]}}" for name in names)
     [street] = lay(f"pavement_width: 6, props: [{', '.join(rules)}]", 1)
-    survey = Survey(street, street_meshes(street))
+    survey = Survey(street, street_world(street).street)
     assert {prop.kind for prop in street.props} >= set(names) - {"car"}
     assert survey.uncovered().tolist() == []
     assert survey.worst_ground_error_m() < LYING_M

@@ -7,7 +7,7 @@ import pytest
 from pedspec.model.materials import MATERIALS
 from pedspec.model.street import Street
 from pedspec.world.props.catalogue import prototype
-from pedspec.world.roads.street_mesh import street_meshes
+from pedspec.world.roads.street_mesh import street_world
 from tests.world.roads.survey import LYING_M, Survey, covers, spots
 
 
@@ -70,12 +70,23 @@ def test_meshes_are_well_formed(survey):
 def test_street_keeps_to_its_budget(survey):
     budget = 76_000 if survey.street.roads.all_round else 46_000
     assert 15_000 < sum(len(mesh.triangles) for mesh in survey.meshes) <= budget
-    assert 12 < len(survey.meshes) < 60
+    assert 12 < len(survey.meshes) - len(street_world(survey.street).vehicles) < 60
+
+
+def test_each_vehicle_has_a_mesh_of_its_own_and_knows_where_its_triangles_are(survey):
+    world = street_world(survey.street)
+    corners = np.concatenate([mesh.positions[mesh.triangles] for mesh in world.street])
+    assert world.vehicles
+    for vehicle in world.vehicles:
+        assert set(vehicle.mesh.props) == {survey.street.props[vehicle.number]}
+        np.testing.assert_equal(corners[vehicle.street_triangles], vehicle.mesh.positions[vehicle.mesh.triangles])
 
 
 def test_stored_street_gives_the_same_triangles_whatever_was_built_before(survey):
     stored = msgspec.msgpack.encode(survey.street)
     assert len(stored) < (60_000 if survey.street.roads.all_round else 40_000)
     prototype.cache_clear()
-    for again, mesh in zip(street_meshes(msgspec.msgpack.decode(stored, type=Street)), survey.meshes, strict=True):
+    for again, mesh in zip(
+        street_world(msgspec.msgpack.decode(stored, type=Street)).street, survey.meshes, strict=True
+    ):
         np.testing.assert_equal(vars(again), vars(mesh))

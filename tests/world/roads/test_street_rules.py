@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pedspec.model.spec import ZONES
 from pedspec.streams import stream
 from pedspec.world.roads.alignment import AHEAD, Outlook
-from pedspec.world.roads.street_mesh import street_meshes
+from pedspec.world.roads.street_mesh import street_world
 from pedspec.world.roads.street_rules import lay_street
 from pedspec.world.tables import table
 from tests.world.roads.survey import LYING_M, PRESETS, Survey, covers, preset_rules, spots
@@ -48,7 +48,7 @@ def test_any_rules_that_pass_the_schema_give_a_sound_street(rules, seed, outlook
         if rule["prop"] != "sign":  # `validate` refuses its face
             del rule["face"]
     street = lay_street(rules, stream(seed), outlook=outlook)
-    survey = Survey(street, street_meshes(street))
+    survey = Survey(street, street_world(street).street)
     assert {zone.name for zone in street.zones} >= set(ZONES) - {"between_cars"}
     assert all(min(area.size_m) > 0 for area in (*street.obstacles, *(zone.area for zone in street.zones)))
     assert survey.uncovered().tolist() == []

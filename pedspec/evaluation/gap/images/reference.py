@@ -12,13 +12,12 @@ from pedspec.evaluation.gap.images.traits import thumbnail
 from pedspec.model.arrays import Image
 from pedspec.model.light import Lighting
 from pedspec.model.spec import UNCOMPRESSED, Camera, Spec
-from pedspec.model.world import World
 from pedspec.sensors.camera.imaging import Settings, develop, metered_gain
 from pedspec.sensors.camera.precipitation import add_precipitation
 from pedspec.streams import stream
 from pedspec.world.light.lighting import draw_lighting
 from pedspec.world.roads.rig_footprint import exposed_sensors
-from pedspec.world.roads.street_mesh import street_meshes
+from pedspec.world.roads.street_mesh import street_world
 from pedspec.world.roads.street_rules import lay_street
 
 SCENARIOS = ("school_zone", "crosswalk", "residential", "intersection", "parked_cars", "bus_stop")
@@ -49,7 +48,7 @@ def expose(spec: Spec, conditions: Sequence[tuple[str, str]]) -> list[RawPicture
     raws = []
     for number, ((time, weather), scenario) in enumerate(zip(conditions, cycle(spec.splits[0].scenarios))):
         rng = stream("reference", number)
-        world = World(street_meshes(lay_street(scenario.street, rng, exposed_sensors(spec.rig))), ())
+        world = street_world(lay_street(scenario.street, rng, exposed_sensors(spec.rig)))
         lighting = draw_lighting(time, weather, rng)
         coded = add_precipitation(renderer.expose(world, lighting, [camera])[0], lighting, camera.focal_px[0], rng)
         gain = metered_gain(coded, lighting)
