@@ -20,8 +20,11 @@ for box in (box for box in nusc.sample_annotation if box["sample_token"] in resu
     attribute = "".join(nusc.get("attribute", token)["name"] for token in box["attribute_tokens"])
     attributes.setdefault(name, set()).add(attribute)
     found = {"velocity": [0, 0], "detection_name": name, "detection_score": 1.0, "attribute_name": attribute}
-    results[box["sample_token"]].append(box | found)
+    # The devkit drops a box without points from the truth, so it must know to drop its copy too.
+    results[box["sample_token"]].append(box | found | {"num_pts": box["num_lidar_pts"]})
 with tempfile.TemporaryDirectory() as folder:
     (path := Path(folder, "results.json")).write_text(json.dumps({"meta": {}, "results": results}))
-    metrics, _ = DetectionEval(nusc, config_factory("detection_cvpr_2019"), path, "val", folder, False).evaluate()
-print(json.dumps({name: [round(metrics.mean_dist_aps[name], 6), *sorted(attributes[name])] for name in attributes}))
+    scorer = DetectionEval(nusc, config_factory("detection_cvpr_2019"), path, "val", folder, False)
+    metrics, _ = scorer.evaluate()
+in_range = {box.detection_name for box in scorer.gt_boxes.all}  # a class with none scores 0
+print(json.dumps({name: [round(metrics.mean_dist_aps[name], 6), *sorted(attributes[name])] for name in in_range}))
