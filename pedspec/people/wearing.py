@@ -50,7 +50,8 @@ def _in_own_hair_color(figure: Figure, surface: Surface) -> Surface:
     nearest = np.argsort(np.linalg.norm(level.positions - nape, axis=1) + ~made_of(level, "skin"), kind="stable")[:9]
     color = np.median(texels_at(figure.atlas, level.mesh.uvs[nearest]), axis=0)
     streaks = 1 + 0.12 * np.sin(np.arange(128) ** 2.0)
-    return replace(surface, colors=np.ones_like(surface.colors), picture=(color * streaks[None, :, None]).clip(0, 255))
+    picture = (color * streaks[None, :, None]).clip(0, 255).round().astype(np.uint8)
+    return replace(surface, colors=np.ones_like(surface.colors), picture=picture)
 
 
 def _shoe(level: Level, leg: list[int]) -> Bools:
