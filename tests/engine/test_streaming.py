@@ -118,7 +118,7 @@ def test_ranks_and_their_workers_share_out_a_split_and_get_fresh_frames_with_the
     second = epoch()
     assert first == compiled(made, "train")
     assert [new.images == old.images for new, old in zip(second, first, strict=True)] == [False, False, False, True]
-    labelled = (one for frame in second[:3] for one in frame.labels.people if not one.sightings["front"].ignore)
+    labelled = (one for frame in second[:3] for one in frame.labels.people if one.primary_camera)
     assert Counter(one.identity.age for one in labelled) == {"very_young": 3, "adult": 3}
 
 

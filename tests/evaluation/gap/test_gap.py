@@ -84,8 +84,10 @@ def test_synthetic_frames_are_counted_as_such_in_a_mix_and_in_its_export(small, 
     spec = {"pedspec": 1, "sources": sources, "splits": {"train": {"mix": {"old": 2, "yolo": 3}}}, "exports": ["coco"]}
     (tmp_path / "spec.yaml").write_text(json.dumps(spec))
     mix = pedspec.compile(tmp_path / "spec.yaml", tmp_path / "mix").output
+    people = sum(len(frame.labels.people) for frame in pedspec.open_dataset(mix))
     lines = CliRunner().invoke(main, ["gap", str(mix), f"coco:{mix}/coco/train.json"]).stdout.splitlines()
-    assert [line.partition(", ")[2] for line in lines[:2]] == ["2 synthetic and 3 real frames"] * 2
+    expected = f"2 synthetic and 3 real frames. Labels: pedestrian {people}"
+    assert [line.partition(", ")[2] for line in lines[:2]] == [expected] * 2
 
 
 def test_a_side_of_few_drives_is_described_but_no_gap_is_claimed(tmp_path):
