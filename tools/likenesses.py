@@ -68,14 +68,14 @@ def occupant(index: int) -> tuple[Figure, list[Surface]]:
         crown = np.array([*body.keypoints[3:5, :2].mean(axis=0), body.mesh.positions[:, 2].max()])
         whole = surface(replace(body.mesh, positions=body.mesh.positions - crown))
         levels.append(whole.keeping(whole.triangles[whole.positions[whole.triangles, 2].max(axis=1) > -BUST_M]))
-    return made, [*levels, reduced(levels[1], 240, 0.03), reduced(levels[1], 110, 0.03)]
+    return made, [*levels, reduced(levels[1], 240), reduced(levels[1], 110)]
 
 
 def mannequin(index: int) -> tuple[Figure, list[Surface]]:
     made = figure("mannequin", index, "adult")
     pose = still_pose("mannequin", index, "walking" if index % 4 == 3 else "standing")
     near = surface(pose_figure(made, replace(pose, head_nod_rad=0), LEVEL_LIMITS_M[-1]).mesh)
-    return made, [near, reduced(near, 420, 0.03)]
+    return made, [near, reduced(near, 420)]
 
 
 def surface(mesh: Mesh) -> Surface:

@@ -96,7 +96,7 @@ def _tie(asset: Asset, worn: Wearable) -> list[_Tied]:
     tree = KDTree(np.column_stack([plain[left], 0.2 * (mesh.weights[left] @ _figure_bones(mesh))[:, arm].sum(axis=1)]))
     levels = []
     for most in filter(None, _TRIANGLES[asset.kind]):
-        level = reduced(surface, most, 0.001)
+        level = reduced(surface, most)
         folded = level.positions * np.where(level.positions[:, 1:2] < 0, (1, -1, 1), 1)
         distances, nearest = tree.query(np.column_stack([folded, 0.2 * level.weights[:, arm].sum(axis=1)]), _NEAREST)
         shares = 1 / (distances + 0.002) ** 2

@@ -1,6 +1,7 @@
 """Imported triangles, and what makes them fit for rays and pixels alike: cut-outs, back faces and coarser copies."""
 
 import io
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -135,40 +136,25 @@ def with_backs(surfaces: Sequence[Surface]) -> list[Surface]:
     return [two_sided(surface, part) for surface, part in zip(surfaces, parts, strict=True)]
 
 
-def reduced(surface: Surface, most_triangles: int, cell_m: float) -> Surface:
-    """Vertices that share a bone and a cell of a grid meet. Cells grow from `cell_m` until few triangles remain.
-
-    They meet at the outermost, so that a garment does not sink into what is under it.
-    """
+def reduced(surface: Surface, most_triangles: int) -> Surface:
     if len(surface.triangles) <= most_triangles:
         return surface
-    low, extent_m = surface.positions.min(axis=0), np.ptp(surface.positions, axis=0).max()
-    bones = np.column_stack([surface.weights, np.zeros(len(surface.weights))]).argmax(axis=1)
-    while True:
-        cell = _numbered(np.column_stack([(surface.positions - low) // cell_m, bones]).astype(np.int64))
-        corners = cell[surface.triangles]
-        apart = (corners != np.roll(corners, 1, axis=1)).all(axis=1)
-        if apart.sum() <= most_triangles or cell_m > extent_m / 3:
-            break
-        cell_m *= 1.2
-    outward = np.column_stack([np.bincount(cell, column) for column in surface.normals.T])
-    height = (surface.positions * outward[cell]).sum(axis=1)
-    meeting = _highest(cell, height)
+    from pedspec.model.simplify import has_three_corners, proper, simplify  # SciPy is slow to import
+
+    _, first, place = np.unique(np.round(surface.positions / _WELD_M), axis=0, return_index=True, return_inverse=True)
+    welded = first[place.ravel()]
+    whole = proper(welded[surface.triangles])
+    # A triangle that is given again for its back goes when its front does.
+    single = whole[np.sort(np.unique(np.sort(whole, axis=1), axis=0, return_index=True)[1])]
+    counts = (int(most_triangles * len(single) / max(len(whole), 1) * 0.9**step) for step in itertools.count())
+    levels = simplify(np.column_stack([surface.positions, surface.weights]).astype(float), single, counts)
+    meeting = next(merged for merged in levels if len(proper(merged[whole])) <= most_triangles)[welded]
     moved = replace(surface, positions=surface.positions[meeting], weights=surface.weights[meeting])
-    # The two sides of a seam in the texture stay two vertices, at one place.
-    merged = _highest(_numbered(np.column_stack([cell, _islands(surface.triangles, len(cell))])), height)
-    return moved.keeping(merged[surface.triangles[apart]])
-
-
-def _numbered(rows: Ints) -> Ints:
-    """(N,) numbers from 0, equal for equal rows."""
-    return np.unique(np.ravel_multi_index(tuple(rows.T), rows.max(axis=0) + 1), return_inverse=True)[1]
-
-
-def _highest(groups: Ints, heights: Floats) -> Ints:
-    """For each vertex, the highest of its group."""
-    order = np.lexsort([-heights, groups])
-    return order[np.searchsorted(groups[order], groups)]
+    # The two sides of a seam in the texture stay two vertices, at one place. Each side's nearest stands for it.
+    groups = meeting * len(meeting) + _islands(surface.triangles, len(meeting))
+    order = np.lexsort([np.linalg.norm(moved.positions - surface.positions, axis=1), groups])
+    nearest = order[np.searchsorted(groups[order], groups)]
+    return moved.keeping(nearest[surface.triangles[has_three_corners(meeting[surface.triangles])]])
 
 
 def _islands(triangles: Ints, vertices: int) -> Ints:

@@ -12,10 +12,10 @@ from pedspec.backend.face_layout import LANDMARKS
 from pedspec.model.arrays import Bools, Floats, Ints
 from pedspec.model.figure import BONE
 from pedspec.model.geometry import face_normals
+from pedspec.model.simplify import border_edges, proper, simplify
 from pedspec_anny.kit import chart
 from pedspec_anny.kit.model import COLUMNS, SEXES, STAGES, VARIANTS, Kit, SkinPatch
 from pedspec_anny.kit.relax import relax
-from pedspec_anny.kit.simplify import border_edges, simplify
 from pedspec_anny.kit.source import BaseMesh, read_base_mesh, read_target
 from pedspec_anny.tables import read_table
 
@@ -163,8 +163,8 @@ def _skin(mesh: BaseMesh, places: _Places, rest: Floats, named: dict[str, int]) 
 
     skin = {}
     for name, region in regions.items():
-        kept = triangles[region[triangles].all(axis=1)]
-        levels = simplify(rest, _close_face(rest, kept), places.triangles[name], importance)
+        kept = _close_face(rest, triangles[region[triangles].all(axis=1)])
+        levels = (proper(merged[kept]) for merged in simplify(rest, kept, places.triangles[name], importance))
         skin[name] = tuple(_patch(rest, level, weights, charted=name == "head") for level in levels)
     return skin
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from importlib.metadata import version
+from importlib.resources import files
 from pathlib import Path
 
 import msgspec
@@ -45,7 +46,8 @@ class Kit:
 def load_kit(folder: Path) -> Kit:
     """The kit in `folder`. If it is missing or damaged, the first process to ask makes it while the others wait."""
     sources = [*sorted(Path(__file__).parent.glob("*.py")), Path(__file__).parents[1] / "data" / "base_body.yaml"]
-    key = digest(version("anny"), list(BONE), face_layout.LANDMARKS, [source.read_bytes() for source in sources])
+    code = (*sources, files("pedspec.model") / "simplify.py")
+    key = digest(version("anny"), list(BONE), face_layout.LANDMARKS, [source.read_bytes() for source in code])
     path = folder / f"kit-{key}.msgpack"
     if (stored := read_checked(path)) is None:
         folder.mkdir(parents=True, exist_ok=True)

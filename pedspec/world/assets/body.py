@@ -57,7 +57,7 @@ def read_body(asset: Asset) -> BaseBody:
     under = of_skin & (bare > 0.5) & ~_of_arms(whole)
     under &= (z > hip_z + _COVERED["hips"][0] * (shoulder_z - hip_z)) & (z < hip_z + 0.8 * (shoulder_z - hip_z))
     headless = whole.keeping(whole.triangles[~(head | neck | under)])
-    return BaseBody(tuple(with_backs([reduced(headless, most, 0.002)])[0] for most in _TRIANGLES), joints, skin)
+    return BaseBody(tuple(with_backs([reduced(headless, most)])[0] for most in _TRIANGLES), joints, skin)
 
 
 def _rigged(asset: Asset) -> tuple[list[Surface], dict[str, Floats]]:

@@ -58,10 +58,10 @@ def read_model(asset: Asset) -> Model:
         replace(surface, positions=surface.positions @ turn.T * asset.scale - foot, normals=surface.normals @ turn.T)
         for surface in surfaces
     ]
-    count, cell_m = sum(len(surface.triangles) for surface in surfaces), float((high - low).max()) / 300
+    count = sum(len(surface.triangles) for surface in surfaces)
     levels = []
     for most in _TRIANGLES:
-        surfaces = [reduced(part, max(100, most * len(part.triangles) // count), cell_m) for part in surfaces]
+        surfaces = [reduced(part, max(100, most * len(part.triangles) // count)) for part in surfaces]
         count = max(1, sum(len(surface.triangles) for surface in surfaces))
         levels.append(tuple(with_backs(surfaces)))
     return Model(tuple(levels), tuple((high - low).tolist()))
