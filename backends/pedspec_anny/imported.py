@@ -23,9 +23,9 @@ from pedspec_anny.physique import Physique
 
 # The most triangles at each level of detail. What has none at a level is too small to show from there.
 _TRIANGLES = {
-    "clothes": (6000, 2000, 700),
+    "clothes": (6000, 1600, 550),
     "shoes": (900, 260, 90),
-    "hair": (5000, 1200, 350),
+    "hair": (5000, 900, 280),
     "eyebrows": (1200, 0, 0),
     "eyelashes": (800, 0, 0),
     "eyes": (400, 0, 0),
