@@ -21,5 +21,5 @@ bones:
 # Triangles at each level of detail.
 triangles:
   head: [2300, 680, 200]
-  hand: [330, 110, 40]
+  hand: [290, 110, 40]
   arm: [480, 180, 70]
