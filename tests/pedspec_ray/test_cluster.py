@@ -65,6 +65,7 @@ def test_node_killed_with_tasks_in_hand_changes_no_byte(small, people_only, tmp_
             for process in other.children(recursive=True):
                 with suppress(psutil.NoSuchProcess):
                     process.kill()
+            until(lambda: "was lost" in caplog.text)  # or the frames might be done before Ray misses the node
         finally:
             for worker in held:
                 worker.resume()
