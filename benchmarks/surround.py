@@ -8,19 +8,8 @@ beforehand, and so are the shapes that a process builds only once. The rigs take
 
 import argparse
 import json
-import os
-import time
-from collections import Counter
 
-from benchmarks.measure import scratch
-from pedspec.engine.keys.context import context_for
-from pedspec.engine.tasks.frames import cache_frame
-from pedspec.engine.tasks.people import make_figures, prepare_bodies
-from pedspec.planner.plan import make_plan
-from pedspec.spec.load import load_spec
-from pedspec.streams import stream
-from pedspec.world.roads.street_mesh import street_world
-from pedspec.world.roads.street_rules import lay_street
+from benchmarks.frame_costs import frame_costs
 
 SPEC = """\
 pedspec: 1
@@ -39,25 +28,9 @@ def main() -> None:
     parser.add_argument("--frames", type=int, default=6)
     parser.add_argument("--set", action="append", default=[])
     arguments = parser.parse_args()
-    with scratch() as (folder, environment):
-        os.environ.update(environment)
-        (folder / "spec.yaml").write_text(SPEC.format(frames=arguments.frames + 1))
-        jobs = {}
-        for name, overrides in RIGS.items():
-            spec = load_spec(folder / "spec.yaml", [*overrides, *arguments.set])
-            context, frames = context_for(spec), list(make_plan(spec).splits[0].frames_in())
-            prepare_bodies(context)
-            make_figures(context, list(dict.fromkeys(person for frame in frames for person in frame.everyone)))
-            for index in range(WARMING_STREETS):
-                street_world(lay_street(frames[0].scenario.street, stream("warming", name, index)))
-            cache_frame(context, frames.pop())
-            jobs[name] = context, frames
-        seconds: Counter[str] = Counter()
-        for index in range(arguments.frames):
-            for name, (context, frames) in jobs.items():
-                start = time.process_time()
-                cache_frame(context, frames[index])
-                seconds[name] += (time.process_time() - start) / arguments.frames
+    text = SPEC.format(frames=arguments.frames + 1)
+    specs = {name: (text, [*overrides, *arguments.set]) for name, overrides in RIGS.items()}
+    seconds = frame_costs(specs, arguments.frames, WARMING_STREETS)
     result = {**seconds, "ratio": seconds["six"] / seconds["one"]}
     print(json.dumps({name: round(value, 2) for name, value in result.items()}, indent=2))
 
