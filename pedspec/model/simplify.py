@@ -12,7 +12,7 @@ from pedspec.model.geometry import face_normals, unit
 _BORDER_WEIGHT = 2.0
 _SHORT_EDGE_BIAS = 0.002  # among equally flat places, short edges go first, which keeps triangles even
 _LEAST_NORMAL_COSINE = 0.25
-_SHARE = 0.15  # of the possible merges, the cheapest that one round tries; fewer are slower and hardly better
+_SHARE = 0.15  # of the possible merges, the cheapest that one round tries
 
 
 def simplify(
