@@ -41,9 +41,6 @@ def checked_figure(
             (redrawn,) = painter().faces([replace(owner, seed=seed)])
             face = redrawn.texture
             rejects += redrawn.rejects
-        if attempt >= MOST_HEADS // 2:
-            # So many faces have failed that the shape of the head is to blame.
-            identity = replace(identity, seed=int(stream(identity.seed, "body redraw").integers(2**63)))
         figure = builder.build(identity, face)
         view = view_head(figure)
         if not (faults := head_faults(identity, face, view)):

@@ -112,9 +112,12 @@ def _lips(logs: Floats, mouth: Floats) -> tuple[float, float]:
 
 
 def _midline(logs: Floats, top: float, bottom: float) -> float:
-    """How far to the side lies the axis about which the nose and the mouth are most alike."""
+    """How far to the side lies the axis about which the nose and the mouth are most alike.
+
+    It looks beyond the mouth's corners, since the lips' line is alike about any axis, and one nostril may be hidden.
+    """
     detail = (cv2.GaussianBlur(logs, (0, 0), 1) - cv2.GaussianBlur(logs, (0, 0), 3))[round(top) : round(bottom) - 4]
-    middle, reach = SIZE_PX[0] // 2, 12
+    middle, reach = SIZE_PX[0] // 2, 17
     strips = np.lib.stride_tricks.sliding_window_view(detail, 2 * reach, axis=1)  # (rows, starts, columns)
     offsets = np.arange(-7, 8)
     strips = strips[:, middle - reach + offsets]

@@ -15,9 +15,11 @@ from pedspec.backend.protocols import Face, Reject
 from pedspec.engine.keys.context import context_for
 from pedspec.engine.tasks.people import make_faces
 from pedspec.errors import InputError
-from pedspec.people.head_check import head_faults
+from pedspec.people.head_check import head_faults, measure_head
 from pedspec.people.head_view import view_head
+from pedspec.planner.kinds import KINDS
 from pedspec.planner.plan import make_plan
+from pedspec.planner.pool import identity
 from pedspec.spec.load import load_spec
 from pedspec_painted.population import balanced_identity
 from tests.compiling import BACKEND_FOLDERS
@@ -112,13 +114,7 @@ def test_the_report_shows_a_head_that_a_compile_rejected_even_after_the_record_i
     assert "Rejected faces" not in (small.dataset / "report.html").read_text()
 
 
-def test_a_head_on_which_no_face_fits_gives_way_to_another_body(builder, painter):
-    person = PEOPLE[21]
-
-    def build(identity, face):
-        return builder.build(identity, face[::-1].copy() if identity.seed == person.seed else face)
-
-    face = painter.faces([person])[0].texture
-    figure, rejects = checked_figure(person, face, SimpleNamespace(build=build), lambda: painter)
-    assert len(rejects) == 8
-    assert not np.array_equal(figure.levels[0].positions, builder.build(person, face).levels[0].positions)
+def test_a_face_is_in_place_under_a_drooping_nose_that_hides_one_nostril(builder):
+    person = identity(0, "train-in-people", 0, KINDS.index(("old", "male", "dark", "no")), 0)
+    [face] = registry.create_default(registry.find("texture", "stylegan2"), BACKEND_FOLDERS.parent).faces([person])
+    assert measure_head(face.texture, view_head(builder.build(person, face.texture))).sideways_px == 0
