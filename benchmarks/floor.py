@@ -100,8 +100,8 @@ def stage_times(scene: Scene, rig: Rig, renderer: Renderer, bare: Bare) -> dict[
     made = []
     found = {"picture": milliseconds(lambda: made.extend(renderer.expose(world, lighting, [camera])))}
     found |= bare.times(everything)
-    settings = draw_settings(camera, stream(0))
-    found["camera model"] = milliseconds(lambda: made.append(develop(made[0], lighting, settings, stream(0))))
+    settings, held = draw_settings(camera, stream(0)), renderer.hold(made[0])
+    found["camera model"] = milliseconds(lambda: made.append(develop(held, lighting, settings, stream(0))))
     found["floor: one table look-up"] = milliseconds(partial(cv2.LUT, made[0], np.arange(256, dtype=np.uint8)))
     found["PNG"] = milliseconds(partial(encode_photograph, made[1]))
     deflate = zlib_ng.compressobj(1, strategy=zlib_ng.Z_HUFFMAN_ONLY)

@@ -26,8 +26,9 @@ NIGHTS = ("rig=bdd100k", "every_scenario={time: night, weather: {clear: 50%, rai
 
 
 def contrasts(scene: Scene, tracer: Tracer, rig: Rig, camera: Camera, renderer: Renderer) -> list[float]:
-    image, gain = photograph(scene, rig, camera, renderer)
-    without = photograph(replace(scene, world=replace(scene.world, pedestrians=())), rig, camera, renderer, gain).image
+    image, gain = photograph(scene, rig, camera, renderer)(None)
+    nobody = replace(scene, world=replace(scene.world, pedestrians=()))
+    without = photograph(nobody, rig, camera, renderer)(gain).image
     difference = cv2.absdiff(*(cv2.GaussianBlur(each, (0, 0), 1) for each in (image, without))).max(axis=2)
     found = []
     for label in label_scene(scene, rig, {}, tracer).objects:

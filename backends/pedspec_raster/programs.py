@@ -7,6 +7,7 @@ from typing import Any
 import moderngl
 import numpy as np
 
+from pedspec.model.arrays import Array
 from pedspec_raster.relaying import relayed
 
 Uniforms = Mapping[str, Any]
@@ -14,7 +15,7 @@ Uniforms = Mapping[str, Any]
 # The texture unit of each sampler in the shaders. moderngl fills textures through a later one.
 _SAMPLERS = (
     *("layers", "finishes", "shadow_map", "ground_heights", "ground_map", "lamp_map", "surroundings", "cloud_noise"),
-    *("mirror", "panorama_map", "source", "depths", "velocities", "flow_map"),
+    *("mirror", "panorama_map", "source", "depths", "velocities", "flow_map", "layer", "table", "soft", "glass"),
 )
 UNITS = {name: unit for unit, name in enumerate(_SAMPLERS)}
 
@@ -96,6 +97,12 @@ class Canvas:
         self.framebuffer.use()
         if red is not None:
             self.framebuffer.clear(red)
+
+    def read(self) -> Array:
+        """(height, width, 4), once the device has drawn it."""
+        values = np.zeros((*self.size[::-1], 4), np.uint8 if self.texture.dtype == "f1" else np.float32)
+        self.framebuffer.read_into(values, components=4, dtype=self.texture.dtype)
+        return values
 
     def bind(self, sampler: str) -> None:
         self.texture.use(UNITS[sampler])

@@ -24,6 +24,7 @@ SHARED_CODE = (
     *("model", "streams.py", "backend/protocols.py", "backend/codecs.py"),
     *(f"engine/tasks/{name}.py" for name in ("frames", "people", "results", "scenes")),
 )
+CAMERA_MODEL_BACKEND = "raster"  # finishes the pictures of camera backends that have no device to do it on
 _EVERYTHING = ("picture", "scan", "labels")
 
 # Each after those that it needs.
@@ -65,7 +66,10 @@ STAGES = {
     "camera": Stage(
         per="sensor",
         needs=("scene",),
-        code=("sensors/camera", "world/light", "world/weather", "backend/lamps.py", "backend/rendering.py"),
+        code=(
+            *("sensors/camera", "world/light", "world/weather"),
+            *("backend/exposure.py", "backend/lamps.py", "backend/rendering.py"),
+        ),
         libraries=("numpy", "cv2", "zlib_ng"),
         changes=("picture",),
         backend="camera",
@@ -96,6 +100,7 @@ STAGES = {
             "sensors",
             "spec/opendrive",
             "world",
+            "backend/exposure.py",
             "backend/lamps.py",
             "backend/rendering.py",
         ),

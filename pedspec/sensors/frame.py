@@ -37,18 +37,19 @@ def make_frame(
     `tracer` is the one that laid the scene out: it saves casting the same rays again, and changes no result.
     """
     tracer = tracer or Tracer(backends.rays, scene.world.street)
-    images = {}
+    drawing = {}
     for camera in rig.cameras:
         assert backends.camera, "the rig has a camera"
-        images[camera.name] = photograph(scene, rig, camera, backends.camera, (gains or {}).get(camera.name)).image
+        drawing[camera.name] = photograph(scene, rig, camera, backends.camera)
     scans = {lidar.name: scan_scene(scene, rig, lidar, tracer) for lidar in rig.lidars}
+    labels = label_scene(scene, rig, scans, tracer)
     maps = {camera.name: dense_of(scene, tracer, camera) for camera in rig.cameras if dense}
     return synthetic_frame(
         scene.plan,
         rig,
-        images=images,
+        images={name: finish((gains or {}).get(name)).image for name, finish in drawing.items()},
         scans={name: scan.points for name, scan in scans.items()},
-        labels=label_scene(scene, rig, scans, tracer),
+        labels=labels,
         dense={camera: {name: images[name] for name in dense} for camera, images in maps.items()},
         point_labels={name: scan.labels for name, scan in scans.items() if scan.labels is not None},
         point_times={name: scan.times_s for name, scan in scans.items() if scan.times_s is not None},

@@ -6,14 +6,23 @@ import pytest
 import pedspec
 from pedspec.backend.rendering import code_light
 from pedspec.model.light import Weather
-from pedspec.sensors.camera.imaging import Settings, _blurred, develop, draw_settings, with_shutter
-from pedspec.sensors.camera.precipitation import add_precipitation
-from pedspec.sensors.camera.windscreen import add_windscreen
+from pedspec.sensors.camera import imaging, precipitation
+from pedspec.sensors.camera.capturing import capturing
+from pedspec.sensors.camera.imaging import Settings, blur_kernels, draw_settings, with_shutter
+from pedspec.sensors.camera.windscreen import windscreen
 from pedspec.streams import stream
 from pedspec.world.light.lighting import draw_lighting
 
 DAY = draw_lighting("day", "clear", stream(1))
 CLEAN = Settings(noise=0)
+
+
+def develop(light, *arguments, **options):
+    return imaging.develop(capturing(None).hold(light), *arguments, **options)
+
+
+def add_precipitation(light, *arguments):
+    return precipitation.add_precipitation(capturing(None).hold(light), *arguments).read()
 
 
 def coded(light):
@@ -88,9 +97,8 @@ def test_bloom_spreads_only_what_is_bright():
 
 @pytest.mark.parametrize(("key", "pixels", "variance"), [("blur", 0.6, 0.72), ("blur", 2, 8), ("motion_blur", 9, 6.75)])
 def test_blur_has_the_size_asked_for_and_moves_nothing(key, pixels, variance):
-    dot = np.zeros((41, 41, 3), np.float32)
-    dot[20, 20] = 1
-    spread = _blurred(dot, replace(CLEAN, **{"blur": 0, key: pixels}), False, stream(1))[..., 0]
+    kernels = blur_kernels(replace(CLEAN, **{"blur": 0, key: pixels}), False, stream(1))
+    spread = np.outer(*(np.pad(kernel, 20 - len(kernel) // 2) for kernel in kernels))
     offsets = np.mgrid[-20:21, -20:21]
     assert (offsets * spread).sum(axis=(1, 2)) == pytest.approx([0, 0], abs=1e-4)
     assert (offsets**2 * spread).sum() == pytest.approx(variance, rel=0.12)
@@ -152,7 +160,7 @@ def test_drops_and_flakes_show_but_cover_little(weather, size):
     heaviest = replace(draw_lighting("day", "overcast", stream(1)), weather=weather)
     covered = (add_precipitation(dark, heaviest, 700, stream(1)) > 60).mean()
     assert (covered > 0.002, covered < 0.12) == (size != (1, 1), True)
-    assert add_precipitation(dark, DAY, 700, stream(1)) is dark
+    assert np.array_equal(add_precipitation(dark, DAY, 700, stream(1)), dark)
 
 
 NIGHT = draw_lighting("night", "clear", stream(1))
@@ -201,5 +209,5 @@ def test_rain_falls_along_the_worlds_vertical_in_a_camera_on_its_side():
 
 @pytest.mark.parametrize("glass", range(4))
 def test_a_dashboards_reflection_has_next_to_no_colour_of_its_own(glass):
-    reflected = add_windscreen(np.zeros((120, 160, 3), np.uint8), 1, Weather(), 1, (glass, ""), 0)
+    _, reflected = windscreen(np.zeros((30, 40, 3), np.uint8), 1, Weather(), 1, (glass, ""), 0)
     assert np.ptp(reflected, axis=2).max() <= 0.15 * reflected.max() + 1

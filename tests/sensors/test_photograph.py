@@ -33,7 +33,8 @@ def pictures(tmp_path):
     def pictures(**keys):
         cameras = [replace(camera, **keys) for camera in plan.spec.rig.cameras]
         return np.array(
-            [[photograph(scene, plan.spec.rig, camera, WALL).image for camera in cameras] for scene in scenes], float
+            [[photograph(scene, plan.spec.rig, camera, WALL)(None).image for camera in cameras] for scene in scenes],
+            float,
         )
 
     return pictures

@@ -12,7 +12,7 @@ from pedspec.backend import registry
 from pedspec.backend.declaration import Backend
 from pedspec.model.digest import digest
 from pedspec.model.spec import BackendChoice, Spec
-from pedspec.model.stages import SHARED_CODE, STAGES, Kind
+from pedspec.model.stages import CAMERA_MODEL_BACKEND, SHARED_CODE, STAGES, Kind
 from pedspec.world.assets.files import fingerprint
 
 _PACKAGE = Path(pedspec.__file__).parent
@@ -41,6 +41,9 @@ def code_versions(spec: Spec) -> dict[str, str]:
     """By stage. They are the same on every machine that has the same pedspec and backends."""
     backends = {kind: backend_version(kind, choice.backend) for kind, choice in choices(spec).items()}
     plug_ins = {name: stage.backend and backends.get(stage.backend) for name, stage in STAGES.items()}
+    plug_ins["camera"] = plug_ins["camera"] and digest(
+        plug_ins["camera"], backend_version("camera", CAMERA_MODEL_BACKEND)
+    )
     plug_ins["export"] = digest(format_versions(spec))
     return {
         name: digest(code_version(*SHARED_CODE), code_version(*stage.code), plug_ins[name])

@@ -45,9 +45,14 @@ def cache_frame(context: TaskContext, plan: FramePlan, made: dict[Address, bytes
     scene, tracer = built()
     gains = cache(partial(_base_gains, scenes, plan))
 
-    def picture(camera: Camera) -> bytes:
-        image, gain = photograph(scene, spec.rig, camera, pixel_backend(context, "camera"), gains().get(camera.name))
-        return pack_picture(_ENCODERS[spec.image_format](image), gain)
+    def picture(camera: Camera) -> Callable[[], bytes]:
+        finish = photograph(scene, spec.rig, camera, pixel_backend(context, "camera"))
+
+        def encoded() -> bytes:
+            image, gain = finish(gains().get(camera.name))
+            return pack_picture(_ENCODERS[spec.image_format](image), gain)
+
+        return encoded
 
     def scan(lidar: Lidar) -> bytes:
         return scan_scene(scene, spec.rig, lidar, tracer).to_bytes()
@@ -61,13 +66,15 @@ def cache_frame(context: TaskContext, plan: FramePlan, made: dict[Address, bytes
         images = dense_of(scene, tracer, camera)
         return msgspec.msgpack.encode({name: cv2.imencode(".png", each)[1].tobytes() for name, each in images.items()})
 
-    for camera in spec.rig.cameras:
-        fetcher.ensure(addresses.cameras[camera.name], partial(picture, camera))
+    # The device draws every camera while the rays are cast.
+    drawing = [fetcher.begin(addresses.cameras[camera.name], partial(picture, camera)) for camera in spec.rig.cameras]
     for lidar in spec.rig.lidars:
         fetcher.ensure(addresses.lidars[lidar.name], partial(scan, lidar))
     fetcher.fetch(addresses.labels, labels)
     for camera in spec.dense_cameras:
         fetcher.ensure(addresses.dense[camera.name], partial(dense, camera))
+    for finish in drawing:
+        finish()
     if made is not None:
         made |= fetcher.made
     return fetcher.costs
@@ -114,6 +121,6 @@ def _base_gains(scenes: SceneMaker, plan: FramePlan) -> dict[str, float]:
     return {
         camera.name: picture_gain(stored)
         if (stored := context.store.get(pictures[camera.name]))
-        else photograph(base()[0], context.spec.rig, camera, pixel_backend(context, "camera")).gain
+        else photograph(base()[0], context.spec.rig, camera, pixel_backend(context, "camera"))(None).gain
         for camera in context.spec.rig.cameras
     }

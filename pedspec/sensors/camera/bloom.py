@@ -4,60 +4,44 @@ import cv2
 import numpy as np
 from cv2.typing import MatLike
 
-from pedspec.backend.rendering import LIGHT_OF_CODE, code_light
+from pedspec.backend.exposure import BURNT, Exposure
 from pedspec.model.arrays import Floats, Image
 from pedspec.streams import stream
 
 _SHARES = np.array([0.07, 0.04, 0.028, 0.022, 0.02])  # of the excess, over about 4, 8, 16, 32 and 64 pixels
 _SHARES_IN_FOG = np.array([0.06, 0.1, 0.07, 0.03, 0.0])  # more, in thick fog
 _GHOST = np.array([0.0002, 0.0007, 0.0005], np.float32)  # the lens's coatings mirror lamps through its centre
-_STEPS = 32  # fixed-point steps in a unit of light
 # By the root of the scattered light. It stops short of white, so that a person beside a headlight still shows.
 _VEIL_LEVELS = 185 * (1 - np.exp(-(np.linspace(0, 2, 256) ** 1.4) * 1.8))
 _STREAK_REACH, _MOST_STREAKS, _LEAST_FOR_A_STREAK = 48, 24, 25.0  # in texels of 4 pixels; lamps; their excess light
-_BURNT = 240  # the code from which a lamp floods the sensor's other colours
-_FLOODED = np.interp(np.arange(256), [_BURNT, 248, 254], [0, 110, 225]).astype(np.uint8)
-_SPILLED = np.interp(np.arange(256), [244, 253], [0, 0.25])  # the share of a code's light that its neighbours get
-_SPILL = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
+_BRIGHTER = np.interp(np.arange(256), [BURNT, 253], [1, 5])  # the top codes stand for brighter lamps
 
 
-def burnt_out(coded: Image) -> Image:
-    """A lamp spills two pixels past its outline. Its core is white, as light leaks between a sensor's colours."""
-    burnt = np.flatnonzero(coded > _BURNT) // 3
-    if not len(burnt):
-        return coded
-    lamps = coded.reshape(-1, 3)[burnt]
-    brightest, spill = lamps.max(axis=1, keepdims=True), np.zeros_like(coded)
-    spill.reshape(-1, 3)[burnt] = code_light(LIGHT_OF_CODE[lamps] * _SPILLED[brightest])
-    spill = np.asarray(cv2.max(coded, cv2.GaussianBlur(cv2.dilate(spill, _SPILL), (3, 3), 0)))
-    spill.reshape(-1, 3)[burnt] = np.maximum(lamps, _FLOODED[brightest])
-    return spill
+def burnt_out(coded: Exposure) -> Exposure:
+    lamps = (coded.thumbnail()[..., 3] > BURNT).astype(np.uint8)
+    return coded.burnt_out(np.asarray(cv2.dilate(lamps, np.ones((3, 3)))) > 0) if lamps.any() else coded
 
 
-def add_bloom(
-    picture: MatLike, coded: Image, light: Floats, strength: float, fog: float, smeared: float, glass: int
-) -> MatLike:
-    """`light` is what each code stands for once exposed. `fog`, and how `smeared` the glass is, run from 0 to 1."""
-    height, width, _ = coded.shape
-    # Exact halvings are OpenCV's fast case, and move nothing.
-    coded = np.asarray(cv2.copyMakeBorder(coded, 0, -height % 4, 0, -width % 4, cv2.BORDER_REPLICATE))
-    over_white = (light - 1) * np.interp(np.arange(256), [240, 253], [1, 5])  # the top codes stand for brighter lamps
-    excess = _halved(_halved(cv2.LUT(coded, np.rint(_STEPS * over_white).clip(0, 2**15 - 1).astype(np.int16))))
+def bloom(coded: Exposure, light: Floats, strength: float, fog: float, smeared: float, glass: int) -> Image | None:
+    """The halos' colours, at a thumbnail's size, unless there are none.
+
+    `light` is what each code stands for once exposed. `fog`, and how `smeared` the glass is, run from 0 to 1.
+    """
+    if not (strength or fog) or not (excess := coded.block_means((light - 1).clip(0) * _BRIGHTER)).any():
+        return None
     rows, columns, _ = excess.shape
-    octaves = [cv2.copyMakeBorder(excess.astype(np.float32), 0, -rows % 16, 0, -columns % 16, cv2.BORDER_REPLICATE)]
+    # Exact halvings are OpenCV's fast case, and move nothing.
+    octaves = [cv2.copyMakeBorder(excess, 0, -rows % 16, 0, -columns % 16, cv2.BORDER_REPLICATE)]
     while len(octaves) < len(_SHARES):
         octaves.append(_halved(octaves[-1]))
-    shares = (strength * _SHARES + fog * _SHARES_IN_FOG) / _STEPS
+    shares = strength * _SHARES + fog * _SHARES_IN_FOG
     halo = np.zeros_like(octaves[-1])
     for octave, share in zip(octaves[::-1], shares[::-1], strict=True):
         halo = cv2.GaussianBlur(cv2.scaleAdd(octave, share, cv2.resize(halo, octave.shape[1::-1])), (5, 5), 0)
     halo = halo[:rows, :columns]
-    if strength and excess.max() > _LEAST_FOR_A_STREAK * _STEPS:
-        _add_flare(halo, octaves[0][:rows, :columns] * (strength / _STEPS), smeared, glass)
-    veil = cv2.LUT(cv2.convertScaleAbs(cv2.sqrt(halo), alpha=127.5), _VEIL_LEVELS.astype(np.uint8))
-    veil = cv2.resize(veil, None, fx=4, fy=4)[:height, :width]
-    # As a screen, so that a veil dims the contrast under it and never clips it.
-    return cv2.add(picture, cv2.multiply(veil, cv2.bitwise_not(picture), scale=1 / 255))
+    if strength and excess.max() > _LEAST_FOR_A_STREAK:
+        _add_flare(halo, octaves[0][:rows, :columns] * strength, smeared, glass)
+    return np.asarray(cv2.LUT(cv2.convertScaleAbs(cv2.sqrt(halo), alpha=127.5), _VEIL_LEVELS.astype(np.uint8)))
 
 
 def _add_flare(halo: MatLike, excess: MatLike, smeared: float, glass: int) -> None:

@@ -1,30 +1,29 @@
 """From the light at the sensor to a finished picture: exposure, lens, tone curve, noise and compression.
 
 Light comes in 8 bits, coded as `backend.rendering` says, which turns every curve below into a table of 256 entries.
-Every filter is symmetric, so nothing moves against the labels.
+The picture stays on its device, which is sent those tables and some small layers. Every filter is symmetric, so nothing
+moves against the labels.
 """
 
 import math
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
-from statistics import NormalDist
 
 import cv2
 import numpy as np
-from cv2.typing import MatLike
 
+from pedspec.backend.exposure import BLOCK_PX, Exposure, Response
 from pedspec.backend.rendering import (
     LIGHT_OF_CODE,
     MIDDLE_GREY,
     base_exposure,
     light_on_ground,
 )
-from pedspec.model.arrays import Floats, Image, Ints
+from pedspec.model.arrays import Floats, Image
 from pedspec.model.color import LUMA, srgb_from_linear
 from pedspec.model.light import Lighting
 from pedspec.model.spec import IMAGING_KEYS, UNCOMPRESSED, Camera
-from pedspec.sensors.camera.bloom import add_bloom, burnt_out
-from pedspec.sensors.camera.windscreen import add_veil, add_windscreen, cast_gains
+from pedspec.sensors.camera.bloom import bloom, burnt_out
+from pedspec.sensors.camera.windscreen import cast_gains, veil, windscreen
 from pedspec.streams import stream
 
 _TOE = 0.33  # the least slope of the tone curve at black, so that no contrast turns a dark street into one level
@@ -37,7 +36,7 @@ _VIGNETTE = 0.12  # of the code, in the corners
 _NIGHT = 0.02  # the light on the ground from which a camera uses its longest exposure
 _DAY = 0.3
 _BLOTCH_LEVELS = np.array([(1.1, 1.1, 1.1), (1.2, -0.6, 0), (0, -0.3, 1.5)], np.float32)  # of grey, red and blue
-_STEPS = 16  # fixed-point steps in one grey level or one standard deviation
+_FAINTEST_WEIGHT = 0.004  # of a blur's kernel, which is a code
 
 
 @dataclass(frozen=True)
@@ -75,54 +74,51 @@ def with_shutter(lighting: Lighting, settings: Settings) -> Lighting:
 
 
 def develop(
-    coded: Image,
+    coded: Exposure,
     lighting: Lighting,
     settings: Settings,
     rng: np.random.Generator,
     resampled: bool = False,
     metered: float | None = None,
 ) -> Image:
-    """Finish (height, width, 3) coded light that has been multiplied by `base_exposure`.
+    """Finish coded light that has been multiplied by `base_exposure`.
 
     `metered` is the gain that the light meter chose, by default its reading of this picture.
     """
     metered = metered or metered_gain(coded, lighting)
     gain = metered * 2**settings.exposure
     light = LIGHT_OF_CODE * gain
-    at_sensor = _blurred(burnt_out(coded) if lighting.lamp_level else coded, settings, resampled, rng)
-    at_sensor = cv2.multiply(at_sensor, _vignette(*coded.shape[:2]), scale=1 / 255)
+    at_sensor = (burnt_out(coded) if lighting.lamp_level else coded).blurred(*blur_kernels(settings, resampled, rng))
     contrast = lighting.contrast * settings.contrast
     daylight, darkness = min(light_on_ground(lighting) / _DAY, 1), min(_NIGHT / light_on_ground(lighting), 1)
-    if settings.veil:
-        stray = settings.veil * MIDDLE_GREY * 2**lighting.exposure_ev / metered
-        at_sensor = add_veil(at_sensor, stray, stream("veil", settings.glass, settings.pane))
-    tones = _tone(
-        light[:, None, None] * cast_gains(settings.color_cast, settings.glass, settings.windscreen * daylight), contrast
-    )
-    picture = cv2.LUT(at_sensor, np.rint(tones).astype(np.uint8))
-    if settings.saturation != 1:
-        picture = cv2.transform(picture, settings.saturation * np.eye(3) + (1 - settings.saturation) * LUMA)
+    stray = settings.veil * MIDDLE_GREY * 2**lighting.exposure_ev / metered
+    gains = cast_gains(settings.color_cast, settings.glass, settings.windscreen * daylight)
     fog = min(lighting.weather.extinction_per_m / _THICK_FOG_PER_M, 1) * (lighting.lamp_level > 0)
-    if settings.bloom or fog:
-        picture = add_bloom(picture, coded, light, settings.bloom, fog, settings.windscreen, settings.glass)
+    response = Response(
+        _VIGNETTE,
+        stray=veil(coded.thumbnail().shape, stray, stream("veil", settings.glass, settings.pane)) if stray else None,
+        tones=_tone(light[:, None] * gains, contrast),
+        mixing=settings.saturation * np.eye(3) + (1 - settings.saturation) * LUMA,
+        bloom=bloom(coded, light, settings.bloom, fog, settings.windscreen, settings.glass),
+    )
     if settings.windscreen:
-        pane = settings.glass, settings.pane
-        picture = add_windscreen(picture, settings.windscreen, lighting.weather, daylight, pane, settings.wipe)
-    if settings.sharpening:
-        soft = cv2.GaussianBlur(picture, (0, 0), _SHARPENING_PX + settings.blur)
-        picture = cv2.addWeighted(picture, 1 + settings.sharpening, soft, -settings.sharpening, 0)
-    if settings.noise > 0:
-        sigma = settings.noise * _noise_levels(light, gain * base_exposure(lighting), contrast)
-        picture = cv2.add(picture, _grain(at_sensor, sigma, rng), dtype=cv2.CV_8U)
-        if lighting.lamp_level:
-            picture = _denoised(picture, darkness * min(settings.noise, 1), rng)
-    finished, quality = np.asarray(picture, np.uint8), round(settings.jpeg_quality)
+        behind, pane = at_sensor.developed(response, BLOCK_PX).read(), (settings.glass, settings.pane)
+        glass = windscreen(behind, settings.windscreen, lighting.weather, daylight, pane, settings.wipe)
+        response = replace(response, glass=glass)
+    response = replace(response, sharpening=settings.sharpening, sharpening_px=_SHARPENING_PX + settings.blur)
+    if settings.noise:
+        noise = settings.noise * _noise_levels(light, gain * base_exposure(lighting), contrast)
+        response = replace(response, noise=noise, seed=int(rng.integers(2**32)))
+    picture = at_sensor.developed(response)
+    if settings.noise and lighting.lamp_level:
+        picture = _denoised(picture, darkness * min(settings.noise, 1), rng)
+    finished, quality = picture.read(), round(settings.jpeg_quality)
     return finished if quality == UNCOMPRESSED else _compressed(finished, quality)
 
 
-def metered_gain(coded: Image, lighting: Lighting) -> float:
+def metered_gain(coded: Exposure, lighting: Lighting) -> float:
     """As a car's camera does, weigh the street more than the sky."""
-    light = LIGHT_OF_CODE[coded[::8, ::8, 1]] / 2**lighting.exposure_ev
+    light = LIGHT_OF_CODE[coded.thumbnail()[::2, ::2, 1]] / 2**lighting.exposure_ev
     weights = np.linspace(0.4, 1, len(light))
     average = np.exp(np.average(np.log(light + 0.02).mean(axis=1), weights=weights))
     return float(np.clip((MIDDLE_GREY / average) ** _METER_TRUST, 0.4, 3.0))
@@ -136,43 +132,37 @@ def _tone(light: Floats, contrast: float) -> Floats:
     return srgb_from_linear(display)
 
 
-@lru_cache(maxsize=8)
-def _vignette(height: int, width: int) -> Image:
-    rows, columns = np.ogrid[:height, :width]
-    outward = ((2 * rows + 1 - height) ** 2 + (2 * columns + 1 - width) ** 2) / (height**2 + width**2)
-    return np.dstack([np.rint(255 * (1 - _VIGNETTE * outward)).astype(np.uint8)] * 3)
-
-
-def _blurred(coded: Image, settings: Settings, resampled: bool, rng: np.random.Generator) -> MatLike:
+def blur_kernels(settings: Settings, resampled: bool, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """Across and down: the lens's blur and the camera's shake together."""
     variance = max(settings.blur**2 - resampled * _RESAMPLING_VARIANCE, 0)
     if variance <= 0.5:  # a sampled Gaussian this narrow is too sharp
         lens = np.array([variance / 2, 1 - variance, variance / 2])
     else:
-        lens = np.asarray(cv2.getGaussianKernel(2 * math.ceil(3 * settings.blur) + 1, math.sqrt(variance)))
-    blurred = cv2.sepFilter2D(coded, -1, lens, lens)
-    if settings.motion_blur == 0:
-        return blurred
+        lens = np.asarray(cv2.getGaussianKernel(2 * math.ceil(3 * settings.blur) + 1, math.sqrt(variance))).ravel()
     # A car turns more than it pitches, so the smear is nearly level. It is centred on the labelled instant.
     angle_rad, reach = rng.normal(0, 0.35), math.ceil(settings.motion_blur / 2)
     path = (
-        np.linspace(-0.5, 0.5, 8 * reach + 1)[:, None] * settings.motion_blur * (np.sin(angle_rad), np.cos(angle_rad))
+        np.linspace(-0.5, 0.5, 8 * reach + 1)
+        * settings.motion_blur
+        * np.array([[np.cos(angle_rad)], [np.sin(angle_rad)]])
     )
-    down, across = np.maximum(1 - np.abs(path.T[..., None] - np.arange(-reach, reach + 1)), 0)
-    return cv2.filter2D(blurred, -1, down.T @ across / len(path))
+    smears = np.maximum(1 - np.abs(path[..., None] - np.arange(-reach, reach + 1)), 0).mean(axis=1)
+    across, down = (_trimmed(np.convolve(lens, smear)) for smear in smears)
+    return across, down
 
 
-def _denoised(picture: MatLike, strength: float, rng: np.random.Generator) -> MatLike:
+def _trimmed(kernel: Floats) -> Floats:
+    """Without the ends that would change no code."""
+    cut = int(np.searchsorted(kernel.cumsum(), _FAINTEST_WEIGHT))
+    kept = kernel[cut : len(kernel) - cut]
+    return kept / kept.sum()
+
+
+def _denoised(picture: Exposure, strength: float, rng: np.random.Generator) -> Exposure:
     """After dark a camera smears its shadows and drains their colour, and the coarse part of the noise stays."""
-    height, width, _ = picture.shape
-    soft = cv2.pyrDown(picture)
-    grey = cv2.cvtColor(soft, cv2.COLOR_RGB2GRAY)
-    shares = np.interp(np.arange(256), [25, 110], [190 * strength, 0]).astype(np.uint8)
-    share = cv2.cvtColor(cv2.resize(cv2.LUT(grey, shares), (width, height)), cv2.COLOR_GRAY2RGB)
+    width, height = picture.size_px
     blotches = rng.standard_normal((height // 6 + 1, width // 6 + 1, 3), np.float32) @ _BLOTCH_LEVELS * strength
-    soft = cv2.transform(soft, 0.8 * np.eye(3) + 0.2 * LUMA)
-    soft = cv2.add(soft, cv2.resize(blotches, soft.shape[1::-1]), dtype=cv2.CV_8U)
-    smeared = cv2.multiply(cv2.pyrUp(soft, dstsize=(width, height)), share, scale=1 / 255)
-    return cv2.add(smeared, cv2.multiply(picture, cv2.bitwise_not(share), scale=1 / 255))
+    return picture.denoised(strength, blotches)
 
 
 def _compressed(picture: Image, quality: int) -> Image:
@@ -184,16 +174,3 @@ def _noise_levels(light: Floats, amplification: float, contrast: float) -> Float
     """(256,) standard deviations in grey levels: shot and read noise, which both grow as the light fails."""
     sigma = np.sqrt(light * 6e-5 * amplification**0.6 + 3e-7 * amplification)
     return (_tone(light + sigma, contrast) - _tone(np.maximum(light - sigma, 0), contrast)) / 2
-
-
-def _grain(coded: MatLike, sigma: Floats, rng: np.random.Generator) -> MatLike:
-    # Random bytes through a table are several times quicker than drawing normals.
-    uniform = rng.integers(0, 2**64, coded.size // 8 + 1, np.uint64).view(np.uint8)[: coded.size]
-    normal = cv2.LUT(uniform.reshape(coded.shape), _normal_quantiles())
-    scale = cv2.LUT(coded, np.rint(sigma * _STEPS).clip(0, 2**15 - 1).astype(np.int16))
-    return cv2.multiply(normal, scale, scale=_STEPS**-2)
-
-
-@cache
-def _normal_quantiles() -> Ints:
-    return np.rint([_STEPS * NormalDist().inv_cdf((code + 0.5) / 256) for code in range(256)]).astype(np.int16)

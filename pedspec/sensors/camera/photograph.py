@@ -1,5 +1,6 @@
 """What one of the rig's cameras records of a scene."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -24,6 +25,9 @@ class Photograph(NamedTuple):
     gain: float  # that the light meter chose
 
 
+Finishing = Callable[[float | None], Photograph]  # once, with any gain that takes the place of the light meter's
+
+
 def lighting_of(scene: Scene) -> Lighting:
     plan, scenario = scene.plan, scene.plan.scenario
     lighting = draw_lighting(plan.time, plan.weather, stream(*scene.clip_key, "light"), scenario.distance_m[1])
@@ -33,10 +37,8 @@ def lighting_of(scene: Scene) -> Lighting:
     return under_imported_sky(lighting, plan.time, plan.weather, stream(*scene.clip_key, "hdri"), scene.assets)
 
 
-def photograph(
-    scene: Scene, rig: Rig, camera: Camera, renderer: CameraBackend, gain: float | None = None
-) -> Photograph:
-    """`gain` takes the place of the light meter's reading."""
+def photograph(scene: Scene, rig: Rig, camera: Camera, renderer: CameraBackend) -> Finishing:
+    """Set the device drawing. Other work may be done before the photograph is finished."""
     lighting = replace(lighting_of(scene), all_round=len(rig.cameras) >= _CAMERAS_ALL_ROUND)
     rng = stream(*scene.key, "camera", camera.name)
     # A rig's cameras are one product, so they draw alike. Only their metering, noise and dirt are their own.
@@ -46,5 +48,9 @@ def photograph(
     coded = light_at_sensor(
         renderer, through_shutter(scene.world, camera), with_shutter(lighting, settings), camera, rng
     )
-    gain = gain or metered_gain(coded, lighting)
-    return Photograph(finish_picture(coded, lighting, camera, settings, rng, gain), gain)
+
+    def finish(gain: float | None) -> Photograph:
+        gain = gain or metered_gain(coded, lighting)
+        return Photograph(finish_picture(coded, lighting, camera, settings, rng, gain), gain)
+
+    return finish

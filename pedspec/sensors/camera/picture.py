@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise, product
 
-import cv2
 import numpy as np
-from cv2.typing import MatLike
 
+from pedspec.backend.exposure import Exposure
 from pedspec.backend.protocols import CameraBackend
 from pedspec.model.arrays import Floats, Image
 from pedspec.model.axes import mount_along
@@ -19,6 +18,7 @@ from pedspec.model.geometry import optical_from_vehicle, pixel_rays
 from pedspec.model.light import Lighting
 from pedspec.model.spec import Camera
 from pedspec.model.world import World
+from pedspec.sensors.camera.capturing import capturing
 from pedspec.sensors.camera.imaging import Settings, develop
 from pedspec.sensors.camera.precipitation import add_precipitation
 from pedspec.sensors.views import camera_view
@@ -34,20 +34,20 @@ _MARGIN_PX = 3  # for the resampling filter
 class Tile:
     region: tuple[slice, slice]  # rows and columns of the picture
     view: Camera
-    sources: tuple[MatLike, MatLike]  # where each pixel is in the view, in OpenCV's fixed-point form
+    sources: Floats  # (rows, columns, 2) where each pixel is in the view
 
 
 def light_at_sensor(
     backend: CameraBackend, world: World, lighting: Lighting, camera: Camera, rng: np.random.Generator
-) -> Image:
-    """Coded as `backend.rendering` says."""
+) -> Exposure:
+    """The device may still be drawing it."""
     down = -optical_from_vehicle(camera)[:3, :3] @ world.world_from_vehicle[2, :3]
     coded = _light(backend, world, lighting, camera)
     return add_precipitation(coded, lighting, camera.focal_px[0], rng.spawn(1)[0], (down[0], down[1]))
 
 
 def finish_picture(
-    coded: Image,
+    coded: Exposure,
     lighting: Lighting,
     camera: Camera,
     settings: Settings,
@@ -61,13 +61,14 @@ def finish_picture(
     return picture
 
 
-def _light(backend: CameraBackend, world: World, lighting: Lighting, camera: Camera) -> Image:
+def _light(backend: CameraBackend, world: World, lighting: Lighting, camera: Camera) -> Exposure:
     if not camera.distorted:
-        return backend.expose(world, lighting, [camera])[0]
-    coded = np.zeros((*camera.size_px[::-1], 3), np.uint8)
+        return capturing(backend).capture(world, lighting, [camera])[0]
     parts = tiles(camera)
-    for tile, light in zip(parts, backend.expose(world, lighting, [tile.view for tile in parts]), strict=True):
-        coded[tile.region] = cv2.remap(light, *tile.sources, cv2.INTER_CUBIC)
+    views = capturing(backend).capture(world, lighting, [tile.view for tile in parts])
+    coded = views[0].blank(camera.size_px)
+    for tile, view in zip(parts, views, strict=True):
+        coded.paste(view, (tile.region[1].start, tile.region[0].start), tile.sources)
     return coded
 
 
@@ -124,4 +125,4 @@ def _flattened(rays: Floats, turn: Floats) -> Floats:
 def _tile(camera: Camera, region: tuple[slice, slice], view: Camera) -> Tile:
     rays = camera_view(camera).table.reshape(*camera.size_px, 3).swapaxes(0, 1)[region]
     sources = _flattened(rays, optical_from_vehicle(view)[:3, :3]) * view.focal_px + view.center_px
-    return Tile(region, view, cv2.convertMaps(sources.astype(np.float32), np.empty(0), cv2.CV_16SC2))
+    return Tile(region, view, np.ascontiguousarray(sources, np.float32))

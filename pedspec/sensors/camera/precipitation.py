@@ -7,8 +7,8 @@ away are too small to see singly, and are the weather's extinction.
 import cv2
 import numpy as np
 
-from pedspec.backend.rendering import LIGHT_OF_CODE, base_exposure, code_light
-from pedspec.model.arrays import Floats, Image
+from pedspec.backend.exposure import Exposure
+from pedspec.backend.rendering import base_exposure
 from pedspec.model.light import Lighting
 
 _DROPS_A_STERADIAN = 2200  # in a downpour
@@ -21,13 +21,13 @@ _LAYERS = 36  # of depth; the drops of one are drawn at once
 
 
 def add_precipitation(
-    coded: Image, lighting: Lighting, focal_px: float, rng: np.random.Generator, down: tuple[float, float] = (0, 1)
-) -> Image:
+    coded: Exposure, lighting: Lighting, focal_px: float, rng: np.random.Generator, down: tuple[float, float] = (0, 1)
+) -> Exposure:
     """`down` is the way that things fall in the picture, rightward and downward."""
     weather = lighting.weather
     if not weather.rain and not weather.snowfall:
         return coded
-    height, width, _ = coded.shape
+    width, height = coded.size_px
     density = weather.rain * _DROPS_A_STERADIAN + weather.snowfall * _FLAKES_A_STERADIAN
     count = round(density * min(height * width / focal_px**2, 4))
     centers = rng.random((count, 2)) * (width, height)
@@ -49,16 +49,6 @@ def add_precipitation(
             cv2.polylines(cover, list(ends[layer]), False, 255 * opacity, max(round(across_px), 1), cv2.LINE_AA, _SHIFT)
     cover = np.asarray(cv2.GaussianBlur(cover, (3, 3), 0.6 if weather.rain else 0.9))
 
-    covered = np.flatnonzero(cover)
-    if not len(covered):
-        return coded
-    pixels = coded.reshape(-1, 3).copy()
-    behind, share = LIGHT_OF_CODE[pixels[covered]], cover.ravel()[covered, None] / 255
-    pixels[covered] = code_light(behind + share * (_shine(lighting, covered // width / height) - behind))
-    return pixels.reshape(coded.shape)
-
-
-def _shine(lighting: Lighting, down: Floats) -> Floats:
-    """(N, 3) the exposed light of drops, by how far down the picture they are: the headlights catch the lower ones."""
-    from_lamps = 0.004 * np.array(lighting.street_lamp) + 0.0016 * np.array(lighting.headlight) * down[:, None] ** 2
-    return base_exposure(lighting) * (1.1 * np.array(lighting.ambient) + from_lamps)
+    # The headlights catch the lower ones.
+    top = base_exposure(lighting) * (1.1 * np.array(lighting.ambient) + 0.004 * np.array(lighting.street_lamp))
+    return coded.covered(cover, top, top + base_exposure(lighting) * 0.0016 * np.array(lighting.headlight))

@@ -1,12 +1,10 @@
 """What the glass in front of a camera does to its picture. `glass` picks one pane among all."""
 
-from functools import cache
-
 import cv2
 import numpy as np
 from cv2.typing import MatLike
 
-from pedspec.backend.rendering import LIGHT_OF_CODE, code_light
+from pedspec.backend.rendering import code_light
 from pedspec.model.arrays import Floats, Image
 from pedspec.model.light import Weather
 from pedspec.streams import stream
@@ -14,7 +12,6 @@ from pedspec.streams import stream
 _PATCHES = (5, 4)  # across and down, of the dirt and the dashboard's reflection
 _UNEVENNESS = 0.8
 _TINT = np.array([-0.24, 0.08, 0.16])  # in stops: the part of the glass's blue-green that a white balance leaves
-_COARSE = 4  # pixels to a texel of what lies on the glass
 _MOST_COVER = 0.6  # so that nothing on the glass hides a person
 _DROPS = 220  # in a downpour, just before the wiper comes
 
@@ -30,43 +27,33 @@ def cast_gains(stops: float, glass: int, windscreen: float) -> Floats:
     return 2 ** (cast + windscreen * _TINT)
 
 
-def add_veil(coded: MatLike, light: float, rng: np.random.Generator) -> MatLike:
-    """This much stray light, on average. It lifts the shadows and leaves what is bright."""
-    height, width, _ = coded.shape
+def veil(shape: tuple[int, ...], light: float, rng: np.random.Generator) -> Image:
+    """(rows, columns) codes of this much stray light, on average. It lifts the shadows and leaves what is bright."""
     patches = np.exp(_UNEVENNESS * rng.standard_normal(_PATCHES[::-1], np.float32))
     patches *= light / patches.mean()
-    stray = cv2.resize(patches, (width // 8 + 1, height // 8 + 1), interpolation=cv2.INTER_CUBIC)
-    # A table of sums, by the code of the stray light and that of the picture.
-    codes = cv2.resize(code_light(cv2.merge([stray.clip(0, 0.5)] * 3)), (width, height))
-    return _sums().take(codes.astype(np.uint16) * 256 + np.asarray(coded, np.uint8))
+    stray = cv2.resize(patches, (shape[1] // 2 + 1, shape[0] // 2 + 1), interpolation=cv2.INTER_CUBIC)
+    return np.asarray(cv2.resize(code_light(cv2.merge([stray.clip(0, 0.5)] * 3))[..., 0], (shape[1], shape[0])))
 
 
-@cache
-def _sums() -> Image:
-    light = LIGHT_OF_CODE[:, None] + LIGHT_OF_CODE
-    return np.rint(255 * np.sqrt(light / (1 + light))).astype(np.uint8).ravel()
-
-
-def add_windscreen(picture: MatLike, amount: float, weather: Weather, daylight: float, pane: Key, wipe: int) -> MatLike:
-    """Wiper smears, dirt, the dashboard's reflection and drops. All are out of focus, so they are drawn small.
+def windscreen(
+    behind: Image, amount: float, weather: Weather, daylight: float, pane: Key, wipe: int
+) -> tuple[Image, Image]:
+    """Wiper smears, dirt, the dashboard's reflection and drops, as a `Response`'s glass over a thumbnail.
 
     `amount` and `daylight` run from 0 to 1. The drops change with `wipe`. Whatever is behind keeps some contrast.
     """
-    height, width, _ = picture.shape
-    size = -(-width // _COARSE), -(-height // _COARSE)
-    rng = stream("windscreen", *pane)
-    behind = cv2.resize(cv2.pyrDown(picture), size, interpolation=cv2.INTER_AREA)
+    size, rng = (behind.shape[1], len(behind)), stream("windscreen", *pane)
     # A film of dirt or water shows the mean of a wide patch of the street, in place of what is straight behind it.
     colors = cv2.blur(cv2.blur(behind, (9, 9)), (21, 21)).astype(np.float32)
     wet = max(weather.rain, 0.5 * weather.snowfall)
     cover = amount * (_smears(size, rng) * (0.1 + 0.25 * wet) + _dirt(size, rng))
     if wet:
         _add_drops(colors, cover, cv2.GaussianBlur(behind, (5, 5), 0), amount * wet, stream("drops", *pane, wipe))
-    covers, dashboard = cv2.merge([np.minimum(cover, _MOST_COVER)] * 3), amount * daylight * _dashboard(size, rng)
-    reflection = cv2.merge([dashboard * tint for tint in rng.uniform(0.85, 1, 3).tolist()])
-    layers = 255 * (1 - covers) * (1 - reflection), colors * covers * (1 - reflection) + 255 * reflection
-    kept, added = (cv2.resize(cv2.convertScaleAbs(each), (width, height)) for each in layers)
-    return cv2.add(cv2.multiply(picture, kept, scale=1 / 255), added)
+    cover, dashboard = np.minimum(cover, _MOST_COVER), amount * daylight * _dashboard(size, rng)
+    reflection = cv2.merge([255 * tint * dashboard for tint in rng.uniform(0.85, 1, 3).tolist()])
+    layers = 255 * (1 - cover) * (1 - dashboard), colors * cv2.merge([cover * (1 - dashboard)] * 3) + reflection
+    kept, added = (np.asarray(cv2.convertScaleAbs(each), np.uint8) for each in layers)
+    return kept, added
 
 
 def _smears(size: tuple[int, int], rng: np.random.Generator) -> Floats:

@@ -10,6 +10,7 @@ from pedspec.evaluation.gap.images import gap as images
 from pedspec.evaluation.gap.images.compression import jpeg_quality
 from pedspec.evaluation.gap.images.reference import RawPicture
 from pedspec.evaluation.gap.separability import separability
+from pedspec.sensors.camera.capturing import capturing
 from pedspec.streams import stream
 from pedspec.world.light.lighting import draw_lighting
 
@@ -62,7 +63,7 @@ MOVED |= {"motion_blur": 6, "noise": 4, "jpeg_quality": 40}
 @pytest.mark.parametrize("key", MOVED)
 def test_each_camera_key_moves_the_measure_that_names_it(key):
     [trait] = [trait for trait, row in images._table()["pictures"].items() if row[2] == f"rig.cameras.*.{key}"]
-    coded = textured() if key == "jpeg_quality" else tiles()
+    coded = capturing(None).hold(textured() if key == "jpeg_quality" else tiles())
     raw = RawPicture(0, coded, coded, draw_lighting("day", "clear", stream(0)), 1)
     before, after = (traits.of(raw.developed(settings, small=False))[trait] for settings in ({}, {key: MOVED[key]}))
     assert after < before / 2 if key == "jpeg_quality" else after > 1.15 * before

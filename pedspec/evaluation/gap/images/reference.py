@@ -8,10 +8,12 @@ import numpy as np
 
 from pedspec.backend import registry
 from pedspec.backend.cache import cache_root
+from pedspec.backend.exposure import Exposure
 from pedspec.evaluation.gap.images.traits import thumbnail
 from pedspec.model.arrays import Image
 from pedspec.model.light import Lighting
 from pedspec.model.spec import UNCOMPRESSED, Camera, Spec
+from pedspec.sensors.camera.capturing import capturing
 from pedspec.sensors.camera.imaging import Settings, develop, metered_gain
 from pedspec.sensors.camera.precipitation import add_precipitation
 from pedspec.streams import stream
@@ -27,8 +29,8 @@ _MOST_PX = 480_000
 @dataclass(frozen=True, eq=False)
 class RawPicture:
     number: int
-    coded: Image
-    small: Image  # its thumbnail
+    coded: Exposure
+    small: Exposure  # its thumbnail
     lighting: Lighting
     gain: float  # that the meter chooses
 
@@ -44,15 +46,15 @@ class RawPicture:
 def expose(spec: Spec, conditions: Sequence[tuple[str, str]]) -> list[RawPicture]:
     """One of the spec's streets, without people, for each time and weather, from where its first camera is."""
     camera = _plain(spec.rig.cameras[0])
-    renderer = registry.create_default(registry.find("camera", spec.render.backend), cache_root())
+    renderer = capturing(registry.create_default(registry.find("camera", spec.render.backend), cache_root()))
     raws = []
     for number, ((time, weather), scenario) in enumerate(zip(conditions, cycle(spec.splits[0].scenarios))):
         rng = stream("reference", number)
         world = street_world(lay_street(scenario.street, rng, exposed_sensors(spec.rig)))
         lighting = draw_lighting(time, weather, rng)
-        coded = add_precipitation(renderer.expose(world, lighting, [camera])[0], lighting, camera.focal_px[0], rng)
+        coded = add_precipitation(renderer.capture(world, lighting, [camera])[0], lighting, camera.focal_px[0], rng)
         gain = metered_gain(coded, lighting)
-        raws.append(RawPicture(number, coded, thumbnail(coded), lighting, gain))
+        raws.append(RawPicture(number, coded, renderer.hold(thumbnail(coded.read())), lighting, gain))
     return raws
 
 
