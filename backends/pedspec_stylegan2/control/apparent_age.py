@@ -10,6 +10,7 @@ from pedspec.backend.face_layout import REGIONS
 from pedspec.model.arrays import Floats, Image
 from pedspec.model.spec import AGE_YEARS
 from pedspec_stylegan2.control.directions import LEAST_EXAMPLES
+from pedspec_stylegan2.folder import resized
 
 _SIZE, _CELLS = 128, 12
 
@@ -18,7 +19,7 @@ def age_features(textures: Iterable[Image]) -> Floats:
     """(N, features): the shading and the fine contrast of each part of the face, whatever its skin tone."""
     rows = []
     for texture in textures:
-        grey = cv2.cvtColor(cv2.resize(texture, (_SIZE, _SIZE), interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2GRAY)
+        grey = cv2.cvtColor(resized(texture, _SIZE), cv2.COLOR_RGB2GRAY)
         face = np.log1p(grey[REGIONS["face"].slices(_SIZE)], dtype=np.float32)
         maps = np.dstack([face - face.mean(), np.abs(cv2.Laplacian(face, cv2.CV_32F))])
         rows.append(cv2.resize(maps, (_CELLS, _CELLS), interpolation=cv2.INTER_AREA).ravel())

@@ -19,11 +19,16 @@ from pedspec.model.digest import digest
 _running: dict[str, Any] = {}
 
 
+def share_props(cache: Path) -> None:
+    """From now on, this process keeps the props and textures that it builds in the cache."""
+    share_prepared(registry.folder(cache, PREPARED), prepared_version)
+
+
 def backend(context: TaskContext, kind: Kind) -> Any:
     choice = choices(context.spec)[kind]
     key = digest(kind, choice, context.store.root)
     if key not in _running:
-        share_prepared(registry.folder(context.store.root, PREPARED), prepared_version)
+        share_props(context.store.root)
         setup = Setup(choice.options, registry.folder(context.store.root, choice.backend))
         _running[key] = registry.create(registry.find(kind, choice.backend), setup)
     return _running[key]

@@ -9,6 +9,7 @@ import numpy as np
 from pedspec.backend import registry
 from pedspec.backend.cache import cache_root
 from pedspec.backend.exposure import Exposure
+from pedspec.engine.tasks.backends import share_props
 from pedspec.evaluation.gap.images.traits import thumbnail
 from pedspec.model.arrays import Image
 from pedspec.model.light import Lighting
@@ -46,6 +47,7 @@ class RawPicture:
 def expose(spec: Spec, conditions: Sequence[tuple[str, str]]) -> list[RawPicture]:
     """One of the spec's streets, without people, for each time and weather, from where its first camera is."""
     camera = _plain(spec.rig.cameras[0])
+    share_props(cache_root())
     renderer = capturing(registry.create_default(registry.find("camera", spec.render.backend), cache_root()))
     raws = []
     for number, ((time, weather), scenario) in enumerate(zip(conditions, cycle(spec.splits[0].scenarios))):
