@@ -110,7 +110,7 @@ class DeviceExposure:
     def _softened(self, whole_px: float) -> Canvas:
         """Of a picture at half size: blurred so that it is a Gaussian this wide once it is enlarged again."""
         deviation = math.sqrt(max(whole_px**2 - 1, 1)) / 2  # halving and enlarging blur by a pixel
-        kernel = np.asarray(cv2.getGaussianKernel(2 * round(2.4 * deviation) + 1, deviation)).ravel()
+        kernel = np.asarray(cv2.getGaussianKernel(2 * round(2.4 * deviation) + 1, deviation), float).ravel()
         return self._blurred(kernel, kernel)._canvas
 
     def _developed(self, response: Response, shrink: int) -> Self:

@@ -13,7 +13,13 @@ population: {identities: 24, textures: {backend: painted}}
 scenarios:
   - {use: crosswalk, time: day, weather: {clear: 50%, snow: 50%}}
   - {use: intersection, time: night, weather: {rain: 50%, fog: 50%}}
-rig: {use: kitti, cameras: {front: {noise: 0}}}
+rig:
+  use: kitti
+  cameras:
+    dashcam:
+      {size: [640, 360], fov: 90, position: [0, 0, 1.2], distortion: [-0.2, 0.04, 0, 0], windscreen: 1,
+       jpeg_quality: 100}
+exports: [coco]
 """
 
 
@@ -36,8 +42,9 @@ def test_labels_and_scans_are_the_cpus(pairs):
         assert np.array_equal(cpu.scans["top"], gpu.scans["top"])
 
 
-def test_pictures_are_within_a_few_levels_of_the_cpus(pairs):
-    errors = [np.abs(cpu.images["front"].astype(int) - gpu.images["front"]).mean() for cpu, gpu in pairs]
+@pytest.mark.parametrize("camera", ["front", "dashcam"])
+def test_pictures_are_within_a_few_levels_of_the_cpus(pairs, camera):
+    errors = [np.abs(cpu.images[camera].astype(int) - gpu.images[camera]).mean() for cpu, gpu in pairs]
     assert max(errors) < 3, errors
 
 

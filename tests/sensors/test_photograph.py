@@ -9,6 +9,7 @@ from pedspec.backend.rendering import code_light
 from pedspec.model.scene import Scene
 from pedspec.model.world import World
 from pedspec.planner.plan import make_plan
+from pedspec.sensors import frame
 from pedspec.sensors.camera.photograph import lighting_of, photograph
 
 SPEC = """\
@@ -28,7 +29,7 @@ def pictures(tmp_path):
     """(frames, cameras, height, width, 3) of one plain wall."""
     (tmp_path / "spec.yaml").write_text(SPEC)
     plan = make_plan(pedspec.load_spec(tmp_path / "spec.yaml"))
-    scenes = [Scene(frame, 0, plan.spec.labels, None, (), World((), ())) for frame in plan.splits[0].frames_in()]
+    scenes = [Scene(each, 0, plan.spec.labels, None, (), World((), ())) for each in plan.splits[0].frames_in()]
 
     def pictures(**keys):
         cameras = [replace(camera, **keys) for camera in plan.spec.rig.cameras]
@@ -63,3 +64,14 @@ def test_a_scenario_turns_street_lamps_off_and_high_beams_on(tmp_path):
     assert all(any(each.street_lamp) and not each.high_beams for each in lightings())
     unlit = lightings("every_scenario={street_lamps: 0%, high_beams: 100%}")
     assert all(each.high_beams and not any(each.street_lamp) for each in unlit)
+
+
+def test_every_camera_is_set_drawing_before_the_labels_are_made_and_is_finished_after(tmp_path, monkeypatch):
+    (tmp_path / "spec.yaml").write_text(SPEC)
+    plan, steps = make_plan(pedspec.load_spec(tmp_path / "spec.yaml")), []
+    scene = Scene(next(iter(plan.splits[0].frames_in())), 0, plan.spec.labels, None, (), World((), ()))
+    wall = SimpleNamespace(expose=lambda *given: steps.append("draw") or WALL.expose(*given))
+    monkeypatch.setattr(frame, "label_scene", lambda *_: steps.append("label"))
+    monkeypatch.setattr("pedspec.sensors.camera.photograph.finish_picture", lambda *_: steps.append("finish"))
+    frame.make_frame(scene, plan.spec.rig, frame.Backends(None, wall))
+    assert steps == ["draw", "draw", "label", "finish", "finish"]
