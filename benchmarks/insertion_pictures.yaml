@@ -5,22 +5,20 @@
 # If they do, unlabelled objects that are inserted in the same way should raise the score.
 benchmark: 1
 name: "Insertion, 2D: people, and people among other rendered things"
-seeds: [0]
+seeds: [0, 1, 2]
 
 data:
   sources:
-    plain: &drives {format: kitti, path: "${KITTI_ROOT}"}
-    people: {<<: *drives, insert: {pedestrians: [4, 8], repeat: 8}}
+    people: &drives {format: kitti, path: "${KITTI_ROOT}", insert: {pedestrians: [4, 8], repeat: 8}}
     things: {<<: *drives, insert: {pedestrians: [4, 8], objects: [4, 8], repeat: 8}}
     bdd100k: {format: coco, path: "${STREETS_ROOT}/bdd100k"}
     kitti: {format: coco, path: "${STREETS_ROOT}/kitti"}
 
 detector:
-  {backend: yolo, model: yolo11n, size: 256, tiles: 800, steps: 400, epochs: 8, batch: 16, accumulate: 1,
+  {backend: yolo, model: yolo11n, size: 256, tiles: 1000, steps: 700, epochs: 12, batch: 16, accumulate: 1,
    optimizer: adamw, lr: 0.002, warmup_epochs: 1, augment: ultralytics}
 
 rows:
-  plain: {title: The real frames, mix: {plain: all}}
   people: {title: With inserted people, mix: {people: all}}
   things: {title: With inserted people and objects, mix: {things: all}, baseline: people}
 
