@@ -6,6 +6,6 @@ population:
   quotas:
     age: {very_young: 30%}
 scenarios:
-  - {use: school_zone, pedestrians: 10, riders: 0}
+  - {use: school_zone, pedestrians: 10}
 rig: kitti
 exports: [coco, yolo, kitti]

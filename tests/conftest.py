@@ -12,6 +12,7 @@ from hypothesis.internal.conjecture import providers
 from threadpoolctl import threadpool_limits
 
 import pedspec
+from pedspec.engine.tasks.backends import share_props
 from tests.compiling import SMALL_SPEC, new_cache, workspace
 
 settings.register_profile("repeatable", derandomize=True, deadline=None)
@@ -33,7 +34,8 @@ with suppress(ImportError):
 def own_cache(tmp_path_factory):
     """For the tests that choose no cache, so that none reads or writes the user's."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PEDSPEC_CACHE", str(new_cache(tmp_path_factory.mktemp("session") / "cache")))
+        patch.setenv("PEDSPEC_CACHE", str(cache := new_cache(tmp_path_factory.mktemp("session") / "cache")))
+        share_props(cache)
         yield
 
 

@@ -15,7 +15,7 @@ from pedspec.model.world import Pedestrian
 Texture = moderngl.Texture | moderngl.TextureArray
 Kind = TypeVar("Kind", bound=Texture)
 
-_ATLAS_BYTES, _MOST_KEPT = 10 * 2**20, 48  # of each size
+_ATLAS_BYTES, _MOST_KEPT = 5 * 2**20, 48  # of each size
 _MODEL_BYTES = 24 * 2**20
 _COARSEST_TEXELS = 16
 _ATLAS_SPAN_M = 3.0  # of skin or cloth along a whole side, where an atlas is coarsest

@@ -4,7 +4,6 @@ Renderers hand over light in 8 bits, as `sqrt(x / (1 + x))`, which holds highlig
 """
 
 from dataclasses import replace
-from functools import cache
 
 import cv2
 import numpy as np
@@ -64,9 +63,6 @@ def code_light(light: MatLike) -> Image:
     return np.asarray(cv2.convertScaleAbs(np.sqrt(light / (light + 1)), alpha=255), np.uint8)
 
 
-@cache
 def texture_layers() -> Image:
     """Every repeating texture, as (layers, size, size, 3) sRGB."""
-    layers = np.stack([paint_layer(layer.name, layer.mean) for layer in LAYERS])
-    layers.flags.writeable = False
-    return layers
+    return np.stack([paint_layer(layer.name, layer.mean) for layer in LAYERS])

@@ -20,7 +20,7 @@ _COLORS = (0x1A1A1C, 0x1A1A1C, 0xE4E4E0, 0xE4E4E0, 0x606468, 0xB02020, 0x2858A0,
 _VISOR = Finish("car_glass", 0x14161C)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=4)  # each keeps its figure in memory
 def helmet(figure: Figure, style: str, sides: int) -> Shape:
     """With the head's joint at the origin."""
     level, (thickness_m, rim_deg) = figure.levels[1], _STYLES[style]

@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Callable
-from functools import cache, partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from pedspec.backend.prepared import prepared
@@ -62,9 +62,9 @@ def pieces_of(prop: Prop, level: int) -> list[Piece]:
     return [own, *posters(prop)] if prop.likenesses else [own]
 
 
-@cache
+@lru_cache(maxsize=448)
 def prototype(kind: str, variant: int, level: int, region: str = "eu", aspect: str = "red") -> Shape:
-    """Kept for the life of the process. A region has a few hundred in all."""
+    """A street has a few hundred. All of a region's would take over 100 MB, so the rest wait in the cache."""
     offered = {"region": region, "aspect": aspect}
     return _built(kind, variant, level, {name: offered[name] for name in KINDS[kind].reads})
 

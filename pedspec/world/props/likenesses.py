@@ -82,7 +82,7 @@ def _glazed_vehicle(kind: str, variant: int, level: int, region: str) -> Shape:
     return vehicle(kind, variant, level, region_named(region), occupied=True)
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=96)
 def _occupant(kind: str, seat: int, who: int, level: int, region: str) -> Shape:
     shape, crown_m = _figure("occupant", who, level), seats(kind, region_named(region).keeps_left)[seat]
     positions = shape.positions + np.array(crown_m, np.float32)
@@ -92,7 +92,7 @@ def _occupant(kind: str, seat: int, who: int, level: int, region: str) -> Shape:
     return shape._replace(positions=positions, triangles=shape.triangles[shown])
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=48)
 def _mannequin(variant: int, spot: int, who: int, level: int, region: str) -> Shape:
     """A shop's mannequins are of one make. The first stands in the middle, and the others turn a little towards it."""
     sketch, (_, (left_m, right_m), glass_m) = Sketch(), shop_with_showcase(variant, level, region)
