@@ -60,9 +60,11 @@ def main() -> None:
         spread("KITTI", kitti_feet(Path(folder)))
     spread("straight", our_feet(STRAIGHT, 20))
     spread("default", our_feet("", 120))
-    text = SPEC.read_text().replace("riders: 0}", "riders: 0, street: {%s}}").replace("30%", "30%%")
     overrides = ["population.identities=12", "population.textures.backend=painted"]
-    costs = frame_costs({name: (text % shape, overrides) for name, shape in SHAPES.items()}, 20, 25)
+    specs = {
+        name: (SPEC.read_text(), [*overrides, f"scenarios.0.street={{{shape}}}"]) for name, shape in SHAPES.items()
+    }
+    costs = frame_costs(specs, 20, 25)
     for name, seconds in costs.items():
         print(f"{name}: {seconds:.3f} s a frame, {seconds / costs['straight']:.2f} times a straight one")
 
