@@ -51,7 +51,12 @@ class Ground:
     triangles: Ints  # (T, 3)
     kinds: Ints  # (T,)
     cell_m: float  # of the grid by which they are found: about the size of one
-    beyond: Callable[[], "Ground"] | None = None  # what lies where they do not, which is made only if it is needed
+    surround: Callable[["Ground"], "Ground"] | None = None  # makes, from this ground, what lies around it
+
+    @cached_property
+    def beyond(self) -> "Ground | None":
+        """What lies where its own triangles do not. It is made only if it is needed."""
+        return self.surround(self) if self.surround else None
 
     def height_m(self, points_m: ArrayLike) -> Floats:
         """(...) for (..., 2) points, or (..., 3). Beyond all ground it is that of the nearest corner."""
@@ -74,7 +79,7 @@ class Ground:
         heights_m, kinds = np.full(len(flat), np.nan), np.full(len(flat), LAND)
         heights_m[point[rising]], kinds[point[rising]] = z_m[rising], self.kinds[triangle[rising]]
         if len(outside := np.flatnonzero(np.isnan(heights_m))) and self.beyond:
-            heights_m[outside], kinds[outside] = self.beyond().under(flat[outside])
+            heights_m[outside], kinds[outside] = self.beyond.under(flat[outside])
         elif len(outside):
             plan = self.positions[:, :2]
             nearest = (np.square(plan).sum(axis=1) - 2 * flat[outside] @ plan.T).argmin(axis=1)

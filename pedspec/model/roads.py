@@ -1,7 +1,7 @@
 """All that follows from a network: its lanes, kerbs, crosswalks and ground. Each is made when first used."""
 
 import cmath
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -65,9 +65,10 @@ class Roads:
     def junctions(self) -> list[Surface]:
         return [filled(junction.outline_m) for junction in self._edges[1]]
 
-    @cached_property
+    @property
     def land(self) -> Surface:
-        return land(Kerbs.of([kerb for kerb in self.kerbs if kerb.kind != "island"]), self.ground)
+        assert self.ground.beyond
+        return self.ground.beyond.positions, self.ground.beyond.triangles
 
     @cached_property
     def ground(self) -> Ground:
@@ -79,15 +80,17 @@ class Roads:
         triangles = np.concatenate([own + start for (_, own), start in zip(surfaces, starts, strict=False)])
         kinds = np.where(triangles[:, 0] < starts[-2], CARRIAGEWAY, PAVEMENT)
         positions = np.concatenate([positions for positions, _ in surfaces])
-        return Ground(positions, triangles, kinds, _PAVED_CELL_M, lambda: self._land_ground)
-
-    @cached_property
-    def _land_ground(self) -> Ground:
-        return Ground(*self.land, np.full(len(self.land[1]), LAND), _LAND_CELL_M)
+        # Not a method: the cycle would keep every frame's roads in memory until a full collection of garbage.
+        return Ground(positions, triangles, kinds, _PAVED_CELL_M, partial(_land_around, self.kerbs))
 
     @cached_property
     def _edges(self) -> tuple[list[Kerb], list[Junction]]:
         return edges(self.network)
+
+
+def _land_around(kerbs: list[Kerb], paved: Ground) -> Ground:
+    positions, triangles = land(Kerbs.of([kerb for kerb in kerbs if kerb.kind != "island"]), paved)
+    return Ground(positions, triangles, np.full(len(triangles), LAND), _LAND_CELL_M)
 
 
 @lru_cache(maxsize=8)
