@@ -10,7 +10,7 @@ import numpy as np
 from pedspec.backend.exposure import BLOCK_PX, BURNT, Exposure, Response
 from pedspec.model.arrays import Array, Bools, Floats, Image
 from pedspec_raster.device import Device, DeviceFailure
-from pedspec_raster.programs import Canvas, Uniforms
+from pedspec_raster.programs import Canvas, Uniforms, shrunk
 
 _REACHES = (1, 2, 3, 4, 6, 9, 15, 31)  # of the blurs that are linked, since each takes time to link
 _MOST_NOISE = 128  # grey levels. A byte holds the root of a share of this
@@ -119,7 +119,7 @@ class DeviceExposure:
             halved = self._developed(replace(response, sharpening=0, noise=None), 2)
             inputs["soft"] = halved._softened(response.sharpening_px)
             defines.append("SHARPENING")
-        columns, rows = _shrunk(self.size_px, BLOCK_PX)
+        columns, rows = shrunk(self.size_px, BLOCK_PX)
         bloom, glass = np.zeros((2, rows, columns, 4), np.uint8)  # their alphas are what is hidden, and stray light
         if response.bloom is not None:
             bloom[..., :3] = response.bloom
@@ -146,7 +146,7 @@ class DeviceExposure:
         shrink: int = 1,
         dtype: str = "f1",
     ) -> Canvas:
-        target = self._device.canvas(_shrunk(self.size_px, shrink), dtype=dtype)
+        target = self._device.canvas(shrunk(self.size_px, shrink), dtype=dtype)
         self._draw(target, shader, uniforms, inputs or {}, *defines)
         return target
 
@@ -170,7 +170,3 @@ def _uploaded(device: Device, values: Array) -> Canvas:
     canvas = device.canvas((width, height), components, f"f{values.itemsize}")
     canvas.texture.write(np.ascontiguousarray(values))
     return canvas
-
-
-def _shrunk(size_px: tuple[int, int], factor: int) -> tuple[int, int]:
-    return -(-size_px[0] // factor), -(-size_px[1] // factor)

@@ -99,7 +99,7 @@ class GroundMap:
         self._context.cull_face = "front"
         geometry.draw(self._program, seen & inside & ~geometry.ground & ~geometry.person)
         self._context.cull_face = "back"
-        return np.frombuffer(self._roofs.framebuffer.read(components=1), np.uint8).reshape(_SIZE, _SIZE)
+        return self._roofs.read()[..., 0]
 
 
 def _shade_feet(contact: Image, world: World, corner_m: Floats) -> None:

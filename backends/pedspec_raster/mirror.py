@@ -3,7 +3,7 @@
 import numpy as np
 
 from pedspec.model.spec import Camera
-from pedspec_raster.programs import Canvas, Programs
+from pedspec_raster.programs import Canvas, Programs, shrunk
 
 # From one tap to the next, across and down: by the water on rough ground, and by its grit.
 _STEPS_RAD = np.array([(0.0012, 0.0028), (-0.0007, 0.0125)])
@@ -11,7 +11,7 @@ _STEPS_RAD = np.array([(0.0012, 0.0028), (-0.0007, 0.0125)])
 
 class Mirror:
     def __init__(self, programs: Programs, size_px: tuple[int, int]) -> None:
-        width, height = (-(-side // 2) for side in size_px)
+        width, height = shrunk(size_px, 2)
         self._programs = programs
         self.canvas = Canvas(programs.context, (width, height), deep=True)
         self._soft, self._smeared = (Canvas(programs.context, (width, -(-height // part))) for part in (1, 2))

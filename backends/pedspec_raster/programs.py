@@ -65,6 +65,11 @@ class Programs:
         self._screens[program].render(vertices=3)
 
 
+def shrunk(size: tuple[int, int], factor: int) -> tuple[int, int]:
+    """The size with a texel for each `factor` by `factor`, and for what is left over."""
+    return -(-size[0] // factor), -(-size[1] // factor)
+
+
 def new_map(
     context: moderngl.Context, size: tuple[int, int], components: int = 4, dtype: str = "f1"
 ) -> moderngl.Texture:
@@ -99,9 +104,10 @@ class Canvas:
             self.framebuffer.clear(red)
 
     def read(self) -> Array:
-        """(height, width, 4), once the device has drawn it."""
-        values = np.zeros((*self.size[::-1], 4), np.uint8 if self.texture.dtype == "f1" else np.float32)
-        self.framebuffer.read_into(values, components=4, dtype=self.texture.dtype)
+        """(height, width, components), once the device has drawn it."""
+        components, dtype = self.texture.components, self.texture.dtype
+        values = np.zeros((*self.size[::-1], components), np.uint8 if dtype == "f1" else np.float32)
+        self.framebuffer.read_into(values, components=components, dtype=dtype)
         return values
 
     def bind(self, sampler: str) -> None:

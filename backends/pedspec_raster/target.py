@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from pedspec_raster.device import Device
-from pedspec_raster.programs import UNITS, Canvas, Uniforms
+from pedspec_raster.programs import UNITS, Canvas, Uniforms, shrunk
 
 _FLOW_PX = 6  # a texel of the map of motion
 _LEAST_BLURS_PX = (2.0, 7.0)  # that are worth one pass of three taps, and two
@@ -23,7 +23,7 @@ class Target:
         self._device, self._size_px, self._supersampling = device, size_px, supersampling
         self._pixel = 1 / np.array(size_px)
         self.samples = Canvas(device.context, (width, height), deep=True)  # a sample's alpha is its group's number
-        self._flow = Canvas(device.context, (-(-size_px[0] // _FLOW_PX), -(-size_px[1] // _FLOW_PX)))
+        self._flow = Canvas(device.context, shrunk(size_px, _FLOW_PX))
 
     def resolve(self, as_light: bool) -> Canvas:
         """Averaging as light keeps a small lamp's strength. Averaging the codes is quicker."""

@@ -36,7 +36,7 @@ def checked_figure(
     rejects: list[Reject] = []
     for attempt in range(MOST_HEADS):
         if attempt:
-            # The same attributes under another seed: any texture backend can draw that.
+            # The same attributes under another seed: any texture backend can draw that. The body keeps the first seed.
             seed = int(stream(owner.seed, "face redraw", attempt).integers(2**63))
             (redrawn,) = painter().faces([replace(owner, seed=seed)])
             face = redrawn.texture

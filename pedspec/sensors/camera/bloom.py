@@ -40,7 +40,7 @@ def bloom(coded: Exposure, light: Floats, strength: float, fog: float, smeared: 
         halo = cv2.GaussianBlur(cv2.scaleAdd(octave, share, cv2.resize(halo, octave.shape[1::-1])), (5, 5), 0)
     halo = halo[:rows, :columns]
     if strength and excess.max() > _LEAST_FOR_A_STREAK:
-        _add_flare(halo, octaves[0][:rows, :columns] * strength, smeared, glass)
+        _add_flare(halo, excess * strength, smeared, glass)
     return np.asarray(cv2.LUT(cv2.convertScaleAbs(cv2.sqrt(halo), alpha=127.5), _VEIL_LEVELS.astype(np.uint8)))
 
 
