@@ -33,7 +33,7 @@ pedspec: 1
 splits: {{train: {{frames: {frames}, clips: {{length: {length}, rate: {rate}}}}}}}
 population: {{identities: 6, textures: {{backend: painted, size: 128}}}}
 scenarios: [{scenario}]
-every_scenario: {{pedestrians: 5}}
+every_scenario: {{pedestrians: 3}}
 rig: {{cameras: {{front: {{size: [620, 188], fov: 81, position: [0, 0, 1.65]}}}}}}
 """
 

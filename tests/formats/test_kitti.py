@@ -1,3 +1,4 @@
+import math
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -7,6 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.spatial.transform import Rotation
 
 from pedspec.formats.kitti.writer import KittiWriter
 from pedspec.model.frame import Blob
@@ -14,6 +16,12 @@ from pedspec.model.labels import FrameLabels
 from pedspec.model.spec import Rig
 from tests import known_frames as known
 from tests.checkers import kitti_pedestrians, kitti_problems, read_calib
+
+LEVEL_AXES = np.array([[0, -1, 0], [0, 0, -1], [1, 0, 0]])
+
+
+def askew_deg(axes):
+    return np.degrees(Rotation.from_matrix(LEVEL_AXES.T @ axes).magnitude())
 
 
 def export(folder, frame):
@@ -62,7 +70,22 @@ def test_boxes_keep_their_points_and_pixels_however_the_sensors_are_turned(camer
         assert person.share_inside(person.box, 0.01) == 1
         assert person.alpha_error < 1e-4
     # What toolkits assume when they take a box's LiDAR yaw to be -rotation_y - pi / 2.
-    assert axes == pytest.approx(np.array([[0, -1, 0], [0, 0, -1], [1, 0, 0]]))
+    if math.hypot(lidar["yaw_deg"] - camera["yaw_deg"], lidar["pitch_deg"], lidar["roll_deg"]) > 0.9:
+        assert axes == pytest.approx(LEVEL_AXES)
+    else:
+        assert askew_deg(axes) < 0.91
+
+
+def test_a_scan_no_more_askew_than_kittis_is_the_datasets_own_file(tmp_path):
+    frame = known.frame(0, rig=Rig((known.camera(),), (known.lidar(pitch_deg=0.599, roll_deg=-0.605),)))
+    files = dict(KittiWriter("", tmp_path).files(frame))
+    assert files["kitti/training/velodyne/000000.bin"].key == frame.scans["top"].key
+    assert [person.points for person in kitti_pedestrians(export(tmp_path, frame))] == [known.POINTS] * 2
+
+
+def test_kittis_own_scans_are_that_far_askew(samples):
+    calib = read_calib(samples / "kitti/training/calib/000001.txt")
+    assert askew_deg(calib["R0_rect"][:3, :3] @ calib["Tr_velo_to_cam"][:3, :3]) == pytest.approx(0.85, abs=0.01)
 
 
 @pytest.mark.parametrize(("yaw_rad", "rotation_y"), [(0, -np.pi / 2), (-np.pi / 2, 0), (np.pi, np.pi / 2)])
