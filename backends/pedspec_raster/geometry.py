@@ -1,6 +1,7 @@
 """A world as pieces to cull, and as groups of pieces that one call can draw."""
 
-from collections.abc import Iterator
+import weakref
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import moderngl
@@ -31,7 +32,7 @@ class Geometry:
 
     def __init__(self, context: moderngl.Context) -> None:
         self._street, self._people = Buffers(context), Buffers(context)
-        self.world: World | None = None
+        self._world: Callable[[], World | None] = lambda: None
         self.built: tuple[Mesh, ...] | None = None  # what the street's buffers hold
         self.groups: list[Group] = []
         self.group_of: Ints = np.zeros(0, int)  # these are for each piece
@@ -42,9 +43,9 @@ class Geometry:
 
     def load(self, world: World) -> None:
         """A frame's cameras come one after another with the same world."""
-        if world is self.world:
+        if world is self._world():
             return
-        self.world = None  # in case filling fails half-way
+        self._world = lambda: None  # in case filling fails half-way
         built, world_from_built = built_street(world)
         if built is not self.built:
             self.built = None
@@ -71,7 +72,8 @@ class Geometry:
         self.person = np.arange(len(self.boxes)) >= first
         driven = [number for number, vehicle in owners.items() if vehicle.moving]
         self.moving = np.append(np.isin(self._street.meshes, driven), self.person[first:])
-        self.world = world
+        # The groups hold its people, who would else stay in memory while the next frame is laid out.
+        self._world = weakref.ref(world, lambda _, groups=self.groups: groups.clear())  # type: ignore[misc]
 
     def runs(self, pieces: Ints, part: Part) -> Iterator[tuple[int, list[range]]]:
         """Each group's number and its indices, for those of the pieces that have this part."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from weakref import ref
 
 import moderngl
 import numpy as np
@@ -48,7 +49,7 @@ class Renderer:
             self._geometry, self._motion = Geometry(context), Motion(context)
             self._relief, self._ground, self._lamps = Relief(programs), GroundMap(programs), LampMap(programs)
             self._sky, self._surfaces = Sky(programs), Surfaces(programs, self._geometry)
-        self._lit: tuple[World, Lighting, Shot] | None = None
+        self._lit: tuple[ref[World], Lighting, Shot] | None = None
         self._shadows: dict[bool, ShadowMap] = {}
         self._targets: dict[tuple[int, int], Target] = {}
         self._mirrors: dict[tuple[int, int], Mirror] = {}
@@ -67,7 +68,7 @@ class Renderer:
 
     def _light(self, world: World, lighting: Lighting) -> Shot:
         """Fill the maps that depend on no view. A rig's cameras come one after another, and share them."""
-        if self._lit and self._lit[:2] == (world, lighting):
+        if self._lit and self._lit[:2] == (ref(world), lighting):
             return self._lit[2]
         self._lit = None
         geometry, weather, exposure = self._geometry, lighting.weather, base_exposure(lighting)
@@ -82,7 +83,7 @@ class Renderer:
         sunny = self._options["shadows"] and not lighting.overcast and max(lighting.sun) > 0 and len(geometry.boxes)
         cases = {"SUNNY": sunny, "FOG": weather.extinction_per_m, "WET": weather.wetness, "SNOW": weather.snow_cover}
         shot = Shot(uniforms, tuple(name for name, wanted in cases.items() if wanted), table, self._motion.numbers)
-        self._lit = world, lighting, shot
+        self._lit = ref(world), lighting, shot
         return shot
 
     def _shade(self, shot: Shot, world: World, lighting: Lighting, views: Sequence[View]) -> Shot:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from typing import Any
+from weakref import ref
 
 import moderngl
 import numpy as np
@@ -48,7 +49,7 @@ class ShadowMap:
         casters = _casters(windows, boxes)
         if not self._all_round:
             casters &= _shade_a_view(geometry.boxes, views, sun_direction)
-        if self._drawn != (wanted := (world, sun_direction, windows.tobytes(), casters.tobytes())):
+        if self._drawn != (wanted := (ref(world), sun_direction, windows.tobytes(), casters.tobytes())):
             self._drawn = None
             self._fill(geometry, (near, far), casters)
             self._drawn = wanted

@@ -1,6 +1,7 @@
 """Shading a view's triangles."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import moderngl
@@ -16,7 +17,7 @@ from pedspec_raster.geometry import Geometry, Group
 from pedspec_raster.lamps import LampTable
 from pedspec_raster.motion import MOST_MOVERS
 from pedspec_raster.programs import UNITS, Program, Programs, new_map
-from pedspec_raster.textures import Atlases, street_texture
+from pedspec_raster.textures import Atlases, Texture, street_texture
 from pedspec_raster.views import View, in_view
 
 _FINISHES = np.array([(m.roughness, m.metallic or m.clearness or -m.indoor, m.retro, m.layer) for m in MATERIALS])
@@ -39,8 +40,13 @@ class Shot:
 class Surfaces:
     def __init__(self, programs: Programs, geometry: Geometry) -> None:
         self._programs, self._geometry = programs, geometry
-        self.atlases, self._street = Atlases(programs.context), street_texture(programs.context)
+        self.atlases = Atlases(programs.context)
         self._finishes = new_map(programs.context, (len(MATERIALS), 2), dtype="f4")
+
+    @cached_property
+    def _street(self) -> Texture:
+        """A renderer that only finishes another's pictures never needs it."""
+        return street_texture(self._programs.context)
 
     def light(self, lighting: Lighting, exposure: float) -> None:
         glows = np.column_stack([exposure * emissions(lighting), ROAD])
