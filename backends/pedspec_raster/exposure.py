@@ -1,7 +1,6 @@
 """The camera model's passes over a picture on the device. `pedspec.backend.exposure` says what each does."""
 
 import math
-from dataclasses import replace
 from typing import Self
 
 import cv2
@@ -86,7 +85,10 @@ class DeviceExposure:
 
     def developed(self, response: Response, shrink: int = 1) -> Exposure:
         with self._device.current():
-            return self._developed(response, shrink)
+            inputs = self._response_inputs(response)
+            if response.sharpening:
+                inputs["soft"] = self._developed(response, inputs, 2, noisy=False)._softened(response.sharpening_px)
+            return self._developed(response, inputs, shrink, noisy=True)
 
     def denoised(self, strength: float, blotches: Floats) -> Exposure:
         with self._device.current():
@@ -113,12 +115,7 @@ class DeviceExposure:
         kernel = np.asarray(cv2.getGaussianKernel(2 * round(2.4 * deviation) + 1, deviation), float).ravel()
         return self._blurred(kernel, kernel)._canvas
 
-    def _developed(self, response: Response, shrink: int) -> Self:
-        inputs, defines = {}, ["SHRUNK"] * (shrink > 1)
-        if response.sharpening:
-            halved = self._developed(replace(response, sharpening=0, noise=None), 2)
-            inputs["soft"] = halved._softened(response.sharpening_px)
-            defines.append("SHARPENING")
+    def _response_inputs(self, response: Response) -> dict[str, Canvas]:
         columns, rows = shrunk(self.size_px, BLOCK_PX)
         bloom, glass = np.zeros((2, rows, columns, 4), np.uint8)  # their alphas are what is hidden, and stray light
         if response.bloom is not None:
@@ -127,15 +124,18 @@ class DeviceExposure:
             glass[..., 3] = response.stray
         if response.glass:
             bloom[..., 3], glass[..., :3] = 255 - response.glass[0], response.glass[1]
-        if response.glass or response.stray is not None:
-            inputs["glass"] = self._upload(glass)
-            defines.append("GLASS")
         noise = np.zeros(256) if response.noise is None else 255 * np.sqrt(response.noise / _MOST_NOISE)
         table = np.rint(np.column_stack([response.tones, noise])).clip(0, 255).astype(np.uint8)
-        inputs |= {"layer": self._upload(bloom), "table": self._upload(table[None])}
+        layers = {"layer": bloom, "table": table[None]}
+        if response.glass or response.stray is not None:
+            layers["glass"] = glass
+        return {sampler: self._upload(values) for sampler, values in layers.items()}
+
+    def _developed(self, response: Response, inputs: dict[str, Canvas], shrink: int, noisy: bool) -> Self:
+        cases = {"SHRUNK": shrink > 1, "SHARPENING": "soft" in inputs, "GLASS": "glass" in inputs}
         uniforms = {name: getattr(response, name) for name in ("vignette", "mixing", "sharpening", "seed")}
-        uniforms |= {"shrink": shrink, "most_noise": _MOST_NOISE / 255}
-        return self._with(self._drawn("develop", uniforms, *defines, inputs=inputs, shrink=shrink))
+        uniforms |= {"shrink": shrink, "most_noise": noisy * _MOST_NOISE / 255}
+        return self._with(self._drawn("develop", uniforms, *filter(cases.get, cases), inputs=inputs, shrink=shrink))
 
     def _drawn(
         self,

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import lru_cache
 
 from pedspec.model.classes import CLASSES, PEDESTRIAN, PERSON_CLASSES, REGION_KINDS, RIDES, VEHICLE_CLASSES
 from pedspec.spec.tree import fold
@@ -53,6 +54,7 @@ def _default(plain: str, otherwise: str = "drop") -> str:
     return "ignore" if len(plain) < 50 and _IGNORED.fullmatch(plain) else otherwise
 
 
+@lru_cache(maxsize=256)
 def region_kind(name: str) -> str:
     """What an ignore region is of, from its class in a source."""
     name = name.lower()

@@ -1,6 +1,7 @@
 """The classes that a label can have, and the kinds of region in which a detection is not a plain mistake."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 PEDESTRIAN = "pedestrian"
@@ -54,3 +55,9 @@ REGION_KINDS = {
     "poster": RegionKind(()),
     "mannequin": RegionKind(()),
 }
+
+
+@cache
+def region_kinds_for(*categories: str) -> set[str]:
+    """All but those that excuse only other classes."""
+    return {name for name, kind in REGION_KINDS.items() if not kind.excuses or set(kind.excuses) & set(categories)}

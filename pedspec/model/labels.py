@@ -11,7 +11,15 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from pedspec.model.bands import bearing_of
-from pedspec.model.classes import BROADER, CLASSES, PEDESTRIAN, REGION_KINDS, RIDER_CLASSES, VEHICLE_CLASSES
+from pedspec.model.classes import (
+    BROADER,
+    CLASSES,
+    PEDESTRIAN,
+    REGION_KINDS,
+    RIDER_CLASSES,
+    VEHICLE_CLASSES,
+    region_kinds_for,
+)
 from pedspec.model.encounter import EncounterNote
 from pedspec.model.identity import Identity
 from pedspec.model.kinematics import Transform
@@ -193,9 +201,7 @@ class FrameLabels:
         return replace(
             self,
             objects=self.of(*categories),
-            ignored=tuple(
-                each for each in regions if any(map(each.excuses, categories)) or not REGION_KINDS[each.kind].excuses
-            ),
+            ignored=tuple(each for each in regions if each.kind in region_kinds_for(*categories)),
             classes=tuple(name for name in CLASSES if name in self.classes and name in categories),
         )
 

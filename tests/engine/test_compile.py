@@ -85,7 +85,7 @@ def test_killed_compile_resumes_to_the_same_bytes_with_other_jobs(small, tmp_pat
     cache, output = new_cache(tmp_path / "cache"), tmp_path / "out"
     command = [sys.executable, "-m", "pedspec", "compile", small.spec, "-o", output, "--jobs", "1", "--json"]
     with subprocess.Popen(command, env=with_cache(cache)) as first:
-        while first.poll() is None and len(list(cache.glob("results/labels/*/*"))) < 2:
+        while first.poll() is None and sum(path.name.isalnum() for path in cache.glob("results/camera/*/*")) < 2:
             time.sleep(0.01)
         first.kill()
     assert CliRunner().invoke(main, ["verify", str(output)]).exit_code == 1

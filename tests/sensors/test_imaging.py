@@ -1,13 +1,15 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import pedspec
+from pedspec.backend import registry
 from pedspec.backend.rendering import code_light
 from pedspec.model.light import Weather
 from pedspec.sensors.camera import imaging, precipitation
-from pedspec.sensors.camera.capturing import capturing
+from pedspec.sensors.camera.capturing import capturing, devices_of
 from pedspec.sensors.camera.imaging import Settings, blur_kernels, draw_settings, with_shutter
 from pedspec.sensors.camera.windscreen import windscreen
 from pedspec.streams import stream
@@ -211,3 +213,9 @@ def test_rain_falls_along_the_worlds_vertical_in_a_camera_on_its_side():
 def test_a_dashboards_reflection_has_next_to_no_colour_of_its_own(glass):
     _, reflected = windscreen(np.zeros((30, 40, 3), np.uint8), 1, Weather(), 1, (glass, ""), 0)
     assert np.ptp(reflected, axis=2).max() <= 0.15 * reflected.max() + 1
+
+
+def test_the_device_that_finishes_another_backends_pictures_is_named_with_its_own(tmp_path):
+    raster = registry.create_default(registry.find("camera", "raster"), tmp_path)
+    assert devices_of(raster) == raster.device
+    assert devices_of(SimpleNamespace(device="A100")) == f"A100; finished on {raster.device}"

@@ -15,6 +15,7 @@ from pedspec.engine.keys.context import TaskContext
 from pedspec.engine.keys.versions import choices, prepared_version
 from pedspec.errors import PedspecError
 from pedspec.model.digest import digest
+from pedspec.sensors.camera.capturing import devices_of
 
 _running: dict[str, Any] = {}
 
@@ -36,13 +37,13 @@ def backend(context: TaskContext, kind: Kind) -> Any:
 
 def pixel_backend(context: TaskContext, kind: Kind) -> Any:
     """Keys name the device, so a worker with another kind must not draw under them."""
-    found = backend(context, kind)
-    if context.devices.get(kind, found.device) != found.device:
+    found = device(context, kind)
+    if context.devices.get(kind, found) != found:
         raise PedspecError(
             f"this compile's {kind} tasks run on {context.devices[kind]}, but a worker on {platform.node()} has "
-            f"{found.device}, whose pixels may differ. Compile again, with one kind of device in all workers."
+            f"{found}, whose pixels may differ. Compile again, with one kind of device in all workers."
         )
-    return found
+    return backend(context, kind)
 
 
 def examine(declared: Backend, cache: Path) -> str:
@@ -57,4 +58,4 @@ def prepare_rays(context: TaskContext) -> None:
 
 
 def device(context: TaskContext, kind: Kind) -> str:
-    return backend(context, kind).device
+    return devices_of(backend(context, kind)) if kind == "camera" else backend(context, kind).device

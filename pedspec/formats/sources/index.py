@@ -14,7 +14,7 @@ from pedspec.errors import InputError
 from pedspec.formats.classes import ClassMap
 from pedspec.formats.listing import leads_outside
 from pedspec.formats.sources.root import find_root
-from pedspec.model.classes import CLASSES
+from pedspec.model.classes import CLASSES, region_kinds_for
 from pedspec.model.digest import digest
 from pedspec.model.groups import drive_of, is_numbered, origin_of, short
 from pedspec.model.spec import RealSource, Shares
@@ -101,13 +101,17 @@ def _records(reader: Reader) -> list[Record]:
 def _with_classes(records: list[Record], reader: Reader, source: RealSource) -> list[Record]:
     """Each with the wanted classes alone, and the list of those that it is labelled for."""
 
+    kinds = region_kinds_for(*source.wanted)
+
     def settled(record: Record) -> Record:
-        labels = record.labels
-        labelled = {*reader.labelled(record), *source.absent, *(one.category for one in labels.objects)}
+        labels, found = record.labels, {one.category for one in record.labels.objects}
+        labelled = found.union(reader.labelled(record), source.absent)
         classes = tuple(name for name in source.wanted if name in labelled)
-        if labels.ignored or any(one.category not in classes for one in labels.objects):
+        if not (found.issubset(classes) and kinds.issuperset(one.kind for one in labels.ignored)):
             labels = labels.only(source.wanted)
-        return replace(record, labels=replace(labels, classes=classes))
+        if labels.classes != classes:
+            labels = replace(labels, classes=classes)
+        return record if labels is record.labels else replace(record, labels=labels)
 
     return list(map(settled, records))
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 from pedspec.backend import registry
 from pedspec.backend.cache import cache_root
@@ -19,6 +20,13 @@ def capturing(backend: CameraBackend) -> CapturingBackend:
     return backend if isinstance(backend, CapturingBackend) else _Uploading(backend)
 
 
+def devices_of(backend: CameraBackend) -> str:
+    """All that work on its pictures, since each may round in its own way."""
+    if isinstance(backend, CapturingBackend):
+        return backend.device
+    return f"{backend.device}; finished on {_holder().device}"
+
+
 @dataclass(frozen=True)
 class _Uploading:
     backend: CameraBackend
@@ -31,5 +39,5 @@ class _Uploading:
 
 
 @cache
-def _holder() -> CapturingBackend:
+def _holder() -> Any:
     return registry.create_default(registry.find("camera", CAMERA_MODEL_BACKEND), cache_root())
