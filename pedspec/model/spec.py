@@ -1,5 +1,6 @@
 """A checked spec, with every default filled in. Angles are degrees, as in the YAML."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -61,6 +62,10 @@ class Mount:
     yaw_deg: float = 0.0
     pitch_deg: float = 0.0
     roll_deg: float = 0.0
+
+    def is_nearly_level(self, heading_deg: float) -> bool:
+        """And nearly faces that way. KITTI's own LiDAR is 0.85° off, so its toolkits bear that much."""
+        return math.hypot(self.yaw_deg - heading_deg, self.pitch_deg, self.roll_deg) <= 0.9
 
 
 @dataclass(frozen=True)

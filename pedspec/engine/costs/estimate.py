@@ -67,8 +67,8 @@ class Estimator:
         """Without real frames' own files. `kept` is, by stage, the share of the files that need not be written."""
         spec, table, kept = self._spec, unit_costs()["dataset"], kept or {}
         exports, frames = set(spec.exports), tasks.get("labels", 0)
-        rig, level = spec.rig, all(each.mount.pitch_deg == each.mount.roll_deg == 0 for each in spec.rig.lidars)
-        as_it_is = len(rig.lidars) == 1 and level and rig.primary.mount.yaw_deg == rig.lidars[0].mount.yaw_deg
+        rig = spec.rig
+        as_it_is = len(rig.lidars) == 1 and rig.lidars[0].mount.is_nearly_level(rig.primary.mount.yaw_deg)
         converted = "kitti" in exports and spec.image_format == "jpeg" and rig.cameras
         merged = "kitti" in exports and (not as_it_is or any(split.real for split in spec.splits))
         sizes = table["point_labels"] if spec.labels.points else {}

@@ -46,7 +46,6 @@ _NO_SOLID = "-1 -1 -1 -1000 -1000 -1000 -10"
 # OpenPCDet cannot prepare a frame whose label file is empty. A region of no size excuses no detection.
 _NOBODY = f"DontCare -1 -1 -10 0.00 0.00 0.00 0.00 {_NO_SOLID}\n"
 _ENDINGS = ("", ".camera", ".lidar")  # of the lists of all frames, and of those that have that sensor
-_ASKEW_DEG = 0.9  # KITTI's Velodyne is turned 0.85 degrees from its rectified frame
 _TRUNCATED = 0.3  # for a source that says only "truncated": no longer easy, but still scored
 
 
@@ -61,7 +60,9 @@ class KittiWriter:
         camera = rig.cameras[0] if rig.cameras else _stand_in_camera(rig)
         velodyne = (rig.lidars[0] if rig.lidars else camera).mount
         if frame.kitti_calibration is None:
-            velodyne = _as_toolkits_take(velodyne, camera.mount.yaw_deg, frame.cloud_height_m)
+            x, y, z = velodyne.position_m
+            if frame.cloud_height_m not in (None, z) or not velodyne.is_nearly_level(camera.mount.yaw_deg):
+                velodyne = Mount((x, y, frame.cloud_height_m or z), camera.mount.yaw_deg)
             rect_from_vehicle, calibration = _levelled(camera, velodyne)
         else:
             rect_from_vehicle, calibration = RECT_FROM_VEHICLE, frame.kitti_calibration
@@ -99,13 +100,6 @@ class KittiWriter:
             # Where only some of the frames have a sensor, those are also listed apart.
             for ending in (ending for ending in _ENDINGS if not ending or 0 < counts[ending] < counts[""]):
                 yield f"kitti/ImageSets/{name}{ending}.txt", itertools.chain(*(self._ids[s][ending] for s in splits))
-
-
-def _as_toolkits_take(lidar: Mount, heading_deg: float, height_m: float | None) -> Mount:
-    """Level, and facing that way. One that is no further off than KITTI's own stays, so that its file is shared."""
-    x, y, z = lidar.position_m
-    askew_deg = math.hypot(lidar.yaw_deg - heading_deg, lidar.pitch_deg, lidar.roll_deg)
-    return lidar if askew_deg <= _ASKEW_DEG and height_m in (None, z) else Mount((x, y, height_m or z), heading_deg)
 
 
 @lru_cache(maxsize=16)
