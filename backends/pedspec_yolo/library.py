@@ -10,10 +10,14 @@ from unittest.mock import patch
 
 import torch
 
-_SETTINGS = TemporaryDirectory(prefix="pedspec-ultralytics-")
-_OFFLINE = {"YOLO_OFFLINE": "1", "YOLO_AUTOINSTALL": "0", "YOLO_VERBOSE": "0", "YOLO_CONFIG_DIR": _SETTINGS.name}
+_OFFLINE = {"YOLO_OFFLINE": "1", "YOLO_AUTOINSTALL": "0", "YOLO_VERBOSE": "0"}
 
-with patch.dict(os.environ, _OFFLINE), redirect_stdout(StringIO()):
+# The settings' folder goes at once, since a worker is killed and would never remove it.
+with (
+    TemporaryDirectory(prefix="pedspec-ultralytics-") as settings,
+    patch.dict(os.environ, _OFFLINE, YOLO_CONFIG_DIR=settings),
+    redirect_stdout(StringIO()),
+):
     from ultralytics.data import augment
     from ultralytics.data.dataset import YOLODataset
     from ultralytics.models.rtdetr import RTDETRPredictor

@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from multiprocessing import resource_tracker
 
@@ -22,11 +22,19 @@ _NO_RESTARTS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 _OBJECTS_BETWEEN_COLLECTIONS = 10_000
 
 
-def worker_pool(processes: int, threads: int = 1, idle_s: float | None = None) -> loky.ProcessPoolExecutor:
+def worker_pool(
+    processes: int, threads: int = 1, idle_s: float | None = None, reducers: Mapping[type, object] | None = None
+) -> loky.ProcessPoolExecutor:
+    """`reducers` pickle the results of their types."""
     environment = worker_environment(threads) | _NO_RESTARTS
     _start_trackers()
     pool = loky.ProcessPoolExecutor(
-        processes, timeout=idle_s, initializer=_start_worker, initargs=(os.getpid(),), env=environment
+        processes,
+        result_reducers=reducers,
+        timeout=idle_s,
+        initializer=_start_worker,
+        initargs=(os.getpid(),),
+        env=environment,
     )
     with _ctrl_c_held_back():
         pool.submit(int)  # the first task starts the workers

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 import loky
+import numpy as np
 
 from pedspec.backend import registry
 from pedspec.backend.cache import cache_root
@@ -13,6 +14,7 @@ from pedspec.backend.executor import Executor, WorkerResources, run_task
 from pedspec.backend.protocols import Setup
 from pedspec.backend.workers import worker_pool
 from pedspec.engine.keys.context import TaskContext
+from pedspec.engine.run.arrays import ArrayFiles
 from pedspec.errors import PedspecError
 
 
@@ -23,6 +25,7 @@ class LocalExecutor:
         """A worker that has had no task for `idle_s` ends, and the next task starts another."""
         self.jobs: int = jobs or loky.cpu_count()
         self._idle_s = idle_s
+        self._arrays = ArrayFiles()
         self._pool: loky.ProcessPoolExecutor | None = None
 
     def configure(self, context: TaskContext, needs: WorkerResources) -> None:
@@ -30,13 +33,14 @@ class LocalExecutor:
 
     def submit(self, task: str, *arguments: object) -> Future[Any]:
         if self._pool is None:
-            self._pool = worker_pool(self.jobs, idle_s=self._idle_s)
+            self._pool = worker_pool(self.jobs, idle_s=self._idle_s, reducers={np.ndarray: self._arrays})
         return self._pool.submit(run_task, task, *arguments)
 
     def close(self) -> None:
         if self._pool is not None:
             self._pool.shutdown(kill_workers=True)
             self._pool = None
+            self._arrays.clear()
 
 
 class Pickled:
