@@ -27,7 +27,9 @@ def frame_costs(specs: Mapping[str, tuple[str, Sequence[str]]], count: int, warm
             prepare_bodies(context)
             make_figures(context, list(dict.fromkeys(person for frame in frames for person in frame.everyone)))
             for index in range(warming_streets):
-                street_world(lay_street(frames[0].scenario.street, stream("warming", name, index)))
+                street_world(
+                    lay_street(frames[0].scenario.street, stream("warming", name, index), assets=context.assets)
+                )
             cache_frame(context, frames.pop())
             jobs[name] = context, frames
         seconds = dict.fromkeys(jobs, 0.0)

@@ -1,5 +1,9 @@
 """Small OpenDRIVE files, one element to a line."""
 
+import numpy as np
+from scipy.spatial import cKDTree
+
+from pedspec.model.lanes import lane_graph
 from pedspec.spec.opendrive.reading import read_map
 from pedspec.world.roads.opendrive.network import network_from
 
@@ -33,3 +37,20 @@ def write(folder, *parts, name="town.xodr"):
 
 def network(folder, *parts, keeps_left=False):
     return network_from(read_map(write(folder, *parts)), keeps_left)
+
+
+def centres(found):
+    """(n, 3) every centimetre of each driving lane, in the map's frame."""
+    lanes = [each for each in lane_graph(found) if each.kind == "driving"]
+    return np.concatenate([each.at(np.arange(0, each.length_m, 0.01))[0] for each in lanes]) + found.origin_m
+
+
+def gaps_to_pyxodr_m(path, found):
+    """From points along another reader's driving lanes to the nearest of ours."""
+    from pyxodr_omega_prime.road_objects.network import RoadNetwork
+
+    roads = RoadNetwork(str(path), resolution=0.1).get_roads()
+    lanes = [lane for each in roads for part in each.lane_sections for lane in part.lanes if lane.type == "driving"]
+    theirs = np.concatenate([lane.centre_line[1:-1:5] for lane in lanes])
+    theirs = theirs[theirs.any(axis=1)]  # it leaves a few points of the shortest sections at zero
+    return cKDTree(centres(found), balanced_tree=False).query(theirs)[0]

@@ -2,7 +2,6 @@ import math
 
 import numpy as np
 import pytest
-from scipy.spatial import cKDTree
 from scipy.special import fresnel
 
 from pedspec.model.lanes import lane_graph
@@ -10,25 +9,15 @@ from pedspec.model.network import LEFT, RIGHT, Mark, Network, Side
 from pedspec.spec.opendrive.reading import read_map
 from pedspec.world.roads.opendrive.network import network_from
 from pedspec.world.roads.prepare import prepared
-from tests.world.roads.opendrive.maps import lane, link, network, road, section, write
-
-
-def centres(found):
-    """(n, 3) every centimetre of each driving lane, in the map's frame."""
-    lanes = [each for each in lane_graph(found) if each.kind == "driving"]
-    return np.concatenate([each.at(np.arange(0, each.length_m, 0.01))[0] for each in lanes]) + found.origin_m
+from tests.world.roads.opendrive.maps import gaps_to_pyxodr_m, lane, link, network, road, section, write
 
 
 @pytest.mark.parametrize("name", ["Town01", "fabriksgatan", "curves_elevation", "two_plus_one"])
 def test_lane_centres_are_within_2_cm_of_another_readers(samples, name):
-    peer = pytest.importorskip("pyxodr_omega_prime.road_objects.network")
+    pytest.importorskip("pyxodr_omega_prime")
     path = samples / "maps" / f"{name}.xodr"
-    roads = peer.RoadNetwork(str(path), resolution=0.1).get_roads()
-    lanes = [lane for each in roads for part in each.lane_sections for lane in part.lanes if lane.type == "driving"]
-    theirs = np.concatenate([lane.centre_line[1:-1:5] for lane in lanes])
-    theirs = theirs[theirs.any(axis=1)]  # it leaves a few points of the shortest sections at zero
-    apart_m, _ = cKDTree(centres(prepared(network_from(read_map(path)))), balanced_tree=False).query(theirs)
-    assert len(theirs) > 500 and apart_m.max() < 0.02
+    apart_m = gaps_to_pyxodr_m(path, prepared(network_from(read_map(path))))
+    assert len(apart_m) > 500 and apart_m.max() < 0.02
 
 
 def test_spiral_follows_the_fresnel_integrals(tmp_path):
