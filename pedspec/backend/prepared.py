@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import ParamSpec, TypeVar, get_type_hints
 
 import msgspec
+from zlib_ng import zlib_ng
 
 from pedspec.backend.cache import read_checked, write_checked
 from pedspec.errors import PedspecError
@@ -40,10 +41,10 @@ def prepared(build: Callable[P, T]) -> Callable[P, T]:
         path = folder / f"prepared-{key}.msgpack"
         with suppress(OSError):
             if stored := read_checked(path):
-                return msgspec.msgpack.decode(stored, type=result, dec_hook=unpack_array)
+                return msgspec.msgpack.decode(zlib_ng.decompress(stored), type=result, dec_hook=unpack_array)
         built = build(*arguments, **named)
         with suppress(PedspecError):  # it only saves time, and a full disk is reported where a result is stored
-            write_checked(path, msgspec.msgpack.encode(built, enc_hook=pack_array))
+            write_checked(path, zlib_ng.compress(msgspec.msgpack.encode(built, enc_hook=pack_array), 2))
         return built
 
     result: type[T] = get_type_hints(build)["return"]

@@ -109,7 +109,8 @@ def backend_version(kind: Kind, name: str) -> str:
 @cache
 def prepared_version(module: str) -> str:
     """Of all that this module's `prepared` functions may build with."""
-    own = code_version("model", "streams.py", "world", "backend/face_layout.py"), libraries(("numpy", "cv2"))
+    code = code_version("model", "streams.py", "world", "backend/face_layout.py", "backend/prepared.py")
+    own = code, libraries(("numpy", "cv2"))
     return digest(own, None if module.partition(".")[0] == "pedspec" else _package_version(module))
 
 
