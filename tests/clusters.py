@@ -45,23 +45,28 @@ def until(condition, seconds=120):
     return found
 
 
+def answers(processes, question):
+    """`question(process)` by process, without those that have ended, as any may between a listing and a question."""
+    found = {}
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            found[process] = question(process)
+    return found
+
+
 def titled(root, title):
     """The living processes under `root` whose command line has `title`."""
-    found = []
-    for process in root.children(recursive=True):
-        with suppress(psutil.Error):
-            if title in " ".join(process.cmdline()):
-                found.append(process)
-    return found
+    lines = answers(root.children(recursive=True), psutil.Process.cmdline)
+    return [process for process, line in lines.items() if title in " ".join(line)]
 
 
 def alive(processes):
-    found = []
-    for process in processes:
-        with suppress(psutil.NoSuchProcess):
-            if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-                found.append(process)
-    return found
+    living = answers(processes, lambda each: each.is_running() and each.status() != psutil.STATUS_ZOMBIE)
+    return [process for process, lives in living.items() if lives]
+
+
+def sockets(processes):
+    return [one for held in answers(processes, psutil.Process.net_connections).values() for one in held]
 
 
 def with_commands(folder, **scripts):

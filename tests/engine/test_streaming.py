@@ -2,7 +2,6 @@ import pickle
 import shutil
 import time
 from collections import Counter
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +13,7 @@ from torch.utils.data import DataLoader, DistributedSampler
 import pedspec
 from pedspec.errors import InputError
 from pedspec.torch import Dataset
+from tests.clusters import alive, titled
 from tests.compiling import workspace
 
 SPEC = """\
@@ -67,12 +67,8 @@ def compiled(made, split):
 
 
 def workers():
-    found = set()
-    for child in psutil.Process().children(recursive=True):
-        with suppress(psutil.NoSuchProcess):  # it has just ended
-            if child.status() != psutil.STATUS_ZOMBIE and "resource_tracker" not in " ".join(child.cmdline()):
-                found.add(child)
-    return found
+    own = psutil.Process()
+    return set(alive(own.children(recursive=True))) - set(titled(own, "resource_tracker"))
 
 
 @pytest.mark.parametrize("split", ["train", "val"])

@@ -16,13 +16,14 @@ from pedspec_cycles import PYTHON_VARIABLE
 from pedspec_cycles.inside.wire import receive, send
 from pedspec_cycles.renderer import Renderer
 from tests.blocks import cuboid
+from tests.clusters import titled
 
 WORLD, LIGHTING = World((cuboid((4, -1, 0), (5, 1, 2)),), ()), draw_lighting("day", "clear", stream(1))
 CAMERA = Camera("front", Mount((0, 0, 1.65)), (32, 24), (30, 30), (15.5, 11.5))
 
 
 def blenders():
-    return [child for child in psutil.Process().children() if "'inside'" in " ".join(child.cmdline())]
+    return titled(psutil.Process(), "'inside'")
 
 
 def test_a_crash_in_the_middle_of_a_picture_costs_one_retry(renderer):

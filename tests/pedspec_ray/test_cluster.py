@@ -3,7 +3,7 @@ import shutil
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 import psutil
@@ -17,7 +17,7 @@ from pedspec.cli import main
 from pedspec.engine.keys.context import context_for
 from pedspec.engine.run.executor import choose_executor
 from pedspec.errors import PedspecError
-from tests.clusters import EXAMPLES, alive, needs_ray, node, titled, until, with_commands
+from tests.clusters import EXAMPLES, alive, answers, needs_ray, node, sockets, titled, until, with_commands
 from tests.compiling import hashes
 
 pytestmark = needs_ray
@@ -62,9 +62,7 @@ def test_node_killed_with_tasks_in_hand_changes_no_byte(small, people_only, tmp_
 
         try:
             until(drawing)
-            for process in other.children(recursive=True):
-                with suppress(psutil.NoSuchProcess):
-                    process.kill()
+            answers(other.children(recursive=True), psutil.Process.kill)
             until(lambda: "was lost" in caplog.text)  # or the frames might be done before Ray misses the node
         finally:
             for worker in held:
@@ -124,9 +122,7 @@ def test_node_listens_only_on_the_ports_that_it_is_given(small, warm_cache):
         executor.configure(context_for(pedspec.load_spec(small.spec)), WorkerResources())
         executor.submit("os:getpid").result()
         processes = [*fixed.children(recursive=True), *titled(psutil.Process(), "pedspec_ray.driver")]
-        ports = {
-            one.laddr.port for each in alive(processes) for one in each.net_connections() if one.status == "LISTEN"
-        }
+        ports = {one.laddr.port for one in sockets(processes) if one.status == psutil.CONN_LISTEN}
     assert len(ports) >= 5 and ports - set(range(21370, 21400)) == {int(fixed.address.partition(":")[2])}
 
 

@@ -13,7 +13,7 @@ import pedspec
 import pedspec_ray
 from pedspec.backend.contract.executor import ExecutorContract
 from pedspec_ray import settings
-from tests.clusters import PEDSPEC, alive, needs_ray, titled, until
+from tests.clusters import PEDSPEC, alive, answers, needs_ray, sockets, titled, until
 from tests.compiling import hashes
 
 pytestmark = needs_ray
@@ -34,13 +34,11 @@ def test_ray_keeps_to_loopback_outlives_a_worker_and_writes_the_local_executors_
 
     def look_and_kill(label, done, total):
         if (label, done) == ("frames", 1):
-            [rays_driver] = (
-                each for each in titled(psutil.Process(), "pedspec_ray.driver") if each.ppid() == os.getpid()
-            )
+            [rays_driver] = set(titled(psutil.Process(), "pedspec_ray.driver")) & set(psutil.Process().children())
             [worker] = titled(rays_driver, "ray::Worker")
             seen["processes"] = [rays_driver, *rays_driver.children(recursive=True)]
-            seen["sockets"] = [one for process in seen["processes"] for one in process.net_connections()]
-            seen["children"] = sorted(child.name() for child in rays_driver.children())
+            seen["sockets"] = sockets(seen["processes"])
+            seen["children"] = sorted(answers(rays_driver.children(), psutil.Process.name).values())
             seen["folder"] = Path(rays_driver.cmdline()[-1])
             worker.kill()
 
