@@ -54,9 +54,12 @@ class Worker:
 
 
 def _sleep_when_idle() -> None:
-    """A thread that spins as it waits keeps a busy core from the one it waits for. OpenMP reads these as it loads."""
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    os.environ.setdefault("KMP_BLOCKTIME", "0")
+    """A thread that spins as it waits keeps a busy core from the one it waits for. OpenMP reads these as it loads.
+
+    Waking a thread takes longer than many layers do, so it first spins for some microseconds.
+    """
+    if "OMP_WAIT_POLICY" not in os.environ:
+        os.environ.update({"OMP_WAIT_POLICY": "PASSIVE", "GOMP_SPINCOUNT": "1000", "KMP_BLOCKTIME": "0"} | os.environ)
 
 
 def check_setup(backend: Backend, setup: Setup) -> None:
