@@ -1,5 +1,6 @@
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -64,7 +65,7 @@ def test_the_sample_is_small_and_shows_a_rare_setting():
     survey, frame = Survey([]), known.frame(0)
     for number in range(300):
         survey.add(replace(frame, number=number, scenario="rare" if number == 123 else "usual"))
-    scenarios = [frame.scenario for frame in survey.samples(lambda path: b"")]
+    scenarios = [frame.scenario for frame in survey.samples(Path)]
     assert (len(scenarios), scenarios.count("rare")) == (SAMPLES, 1)
 
 

@@ -3,9 +3,12 @@
 import itertools
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 
 import yaml
+from threadpoolctl import threadpool_limits
 
 from pedspec import __version__
 from pedspec.backend.protocols import Reject
@@ -13,16 +16,18 @@ from pedspec.dataset.lock import Provenance
 from pedspec.dataset.quotas import QuotaCount
 from pedspec.dataset.report.overlay import label_colours
 from pedspec.dataset.report.pictures import page_jpeg
-from pedspec.dataset.report.sheet import TILE_WIDTH_PX, tile_of
+from pedspec.dataset.report.sheet import TILE_WIDTH_PX, Tile, tile_of
 from pedspec.dataset.report.survey import Survey
 from pedspec.dataset.report.templating import template
 from pedspec.model.classes import CLASSES
+from pedspec.model.frame import Frame
 from pedspec.model.spec import ATTRIBUTES, SYNTHETIC, Spec
 from pedspec.spec.appearances import appearance_values
 
 MOST_REJECTS = 24
 MOST_REASONS = 12
 MOST_INPUTS = 100
+_DRAWN_AT_ONCE = 3  # frames, each of which is whole in memory meanwhile
 _CROSSED = (("age", "sex"), ("age", "beard"), ("skin_tone", "sex"), ("skin_tone", "age"))
 
 
@@ -33,10 +38,11 @@ class Rejects:
     shown: list[tuple[str, Reject]]
 
 
-def render_report(spec: Spec, provenance: Provenance, survey: Survey, read: Callable[[str], bytes]) -> str:
-    """`read` gives the bytes at a path in the dataset."""
-    drawn = (tile_of(frame, TILE_WIDTH_PX) for frame in survey.samples(read))
-    pictures = [(tile, page_jpeg(tile.picture)) for tile in drawn]
+def render_report(spec: Spec, provenance: Provenance, survey: Survey, locate: Callable[[str], Path]) -> str:
+    """`locate` finds a file of the dataset by its path."""
+    # The scans' products are too thin to share among threads, which would only spin.
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(_DRAWN_AT_ONCE) as pool:
+        pictures = list(pool.map(_drawn, survey.samples(locate)))
     counts = list(survey.quotas.counts())
     return template("report.html").render(
         spec=spec,
@@ -79,6 +85,11 @@ def _settings(survey: Survey) -> dict[str, list[str]]:
         for name, counts in split.settings.items():
             values[name] |= counts.keys()
     return {name: sorted(found) for name, found in values.items() if found != {SYNTHETIC}}
+
+
+def _drawn(frame: Frame) -> tuple[Tile, bytes]:
+    tile = tile_of(frame, TILE_WIDTH_PX)
+    return tile, page_jpeg(tile.picture)
 
 
 def _cross_table(survey: Survey, pair: tuple[str, str]) -> Counter[tuple[str, str]]:

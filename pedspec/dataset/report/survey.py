@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from pathlib import Path
 
 from pedspec.dataset.quotas import QuotaTally, appearance_of, attribute_values, counted_people, counted_sighting
 from pedspec.dataset.report.histogram import Histogram
@@ -88,7 +88,8 @@ class Survey:
         # The lowest hashes are a fair sample, and most of them stay when frames are added.
         kept, rank = self._samples[tuple(settings.values())], (not people, digest(frame.number))
         if len(kept) < SAMPLES or rank < kept[-1][:2]:
-            kept.append((*rank, _with_files(frame, _unread)))
+            # Its own readers may hold on to its bytes. These hold only paths, until `samples` locates them.
+            kept.append((*rank, _with_files(frame, Path)))
             kept[:] = sorted(kept, key=lambda sample: sample[:2])[:SAMPLES]
 
     def _add_classes(self, frame: Frame) -> None:
@@ -112,8 +113,8 @@ class Survey:
         every = (self.crowd, self.distance, self.height, self.box_height, self.visibility, self.points)
         return [histogram for histogram in every if histogram.count]
 
-    def samples(self, read: Callable[[str], bytes]) -> list[Frame]:
-        """A few frames, of as many settings as will fit. `read` gives the bytes at a path in the dataset."""
+    def samples(self, locate: Callable[[str], Path]) -> list[Frame]:
+        """A few frames, of as many settings as will fit. `locate` finds a file of the dataset by its path."""
         ranked = sorted(
             (
                 (empty, place, luck, frame)
@@ -122,18 +123,13 @@ class Survey:
             ),
             key=lambda sample: sample[:3],
         )
-        return sorted((_with_files(frame, read) for *_, frame in ranked[:SAMPLES]), key=lambda frame: frame.number)
+        return sorted((_with_files(frame, locate) for *_, frame in ranked[:SAMPLES]), key=lambda frame: frame.number)
 
 
-def _unread(path: str) -> bytes:
-    """Stands in for a sample's own readers, which may hold on to its bytes."""
-    raise LookupError(f"{path} is not in the dataset yet")
-
-
-def _with_files(frame: Frame, read: Callable[[str], bytes]) -> Frame:
+def _with_files(frame: Frame, locate: Callable[[str], Path]) -> Frame:
     images, scans = (
         {
-            sensor: Blob(blob.key, blob.suffix, partial(read, native.sensor_path(frame, sensor, blob)))
+            sensor: Blob(blob.key, blob.suffix, locate(native.sensor_path(frame, sensor, blob)).read_bytes)
             for sensor, blob in blobs.items()
         }
         for blobs in (frame.images, frame.scans)

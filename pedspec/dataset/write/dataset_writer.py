@@ -66,7 +66,7 @@ class DatasetWriter:
 
         spec, staging, survey = self._spec, self._staging, self._survey
         with as_message(self._root):
-            report = render_report(spec, provenance, survey, staging.read)
+            report = render_report(spec, provenance, survey, staging.locate)
             indexes: list[IndexFile] = [(MANIFEST, self._manifest), (REPORT, [report.encode()])]
             exported = (index for writer in self._writers for index in writer.finish(staging.read))
             lock = Lock(

@@ -74,10 +74,13 @@ class StagingArea:
         journal.refuse_to_overwrite(self._tree, self._journal, file)
         return file
 
-    def read(self, path: str) -> bytes:
-        """A file of the next version, wherever it is now."""
+    def locate(self, path: str) -> Path:
+        """Where a file of the next version is now."""
         (staged,) = self._journal.execute("SELECT staged FROM next WHERE path = ?", (path,)).fetchone()
-        return Path(journal.staged_path(self._root, staged) if staged else self._root / path).read_bytes()
+        return Path(journal.staged_path(self._root, staged) if staged else self._root / path)
+
+    def read(self, path: str) -> bytes:
+        return self.locate(path).read_bytes()
 
     def switch(self) -> None:
         journal.commit(self._root, self._journal)
