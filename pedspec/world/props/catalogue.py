@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 from pedspec.backend.prepared import prepared
@@ -60,6 +60,18 @@ def pieces_of(prop: Prop, level: int) -> list[Piece]:
         return glazed
     own = (prop.kind, prototype(prop.kind, prop.variant, level, prop.region, prop.aspect))
     return [own, *posters(prop)] if prop.likenesses else [own]
+
+
+def triangles_of(prop: Prop, level: int) -> int:
+    """Of all its pieces. A street weighs several levels, and only the one that it takes need be in memory."""
+    if prop.likenesses:
+        return sum(len(shape.triangles) for _, shape in pieces_of(prop, level))
+    return _triangles(prop.kind, prop.variant, level, prop.region, prop.aspect)
+
+
+@cache
+def _triangles(kind: str, variant: int, level: int, region: str, aspect: str) -> int:
+    return len(prototype(kind, variant, level, region, aspect).triangles)
 
 
 @lru_cache(maxsize=448)

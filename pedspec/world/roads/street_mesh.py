@@ -14,7 +14,7 @@ from pedspec.model.materials import GROUND, INDEX, MATERIALS
 from pedspec.model.mesh import Mesh, joined_meshes
 from pedspec.model.street import Prop, Street
 from pedspec.model.world import Vehicle, World
-from pedspec.world.props.catalogue import level_of_detail, pieces_of
+from pedspec.world.props.catalogue import level_of_detail, pieces_of, triangles_of
 from pedspec.world.props.imported import imported_shapes
 from pedspec.world.roads.ground import GroundDrawer
 from pedspec.world.roads.woods import woods_around
@@ -116,13 +116,10 @@ def _shapes(street: Street, props: list[Prop], triangles: int) -> list[list[tupl
     distances_m = _distances_m(street, props)
     for near_m, fading in ((0, 1.0),) if street.moving else FADINGS:
         seeming_m = np.minimum(distances_m, near_m) + fading * np.maximum(distances_m - near_m, 0)
-        shapes = [
-            pieces_of(prop, level_of_detail(prop.kind, distance_m))
-            for prop, distance_m in zip(props, seeming_m.tolist(), strict=True)
-        ]
-        if sum(len(shape.triangles) for parts in shapes for _, shape in parts) <= triangles:
+        levels = list(map(level_of_detail, (prop.kind for prop in props), seeming_m.tolist()))
+        if sum(map(triangles_of, props, levels)) <= triangles:
             break
-    return shapes
+    return list(map(pieces_of, props, levels))
 
 
 def _piece(offset: complex) -> tuple[int, int]:
