@@ -13,6 +13,8 @@ from pedspec_raster.nvidia import graphics_remedy
 
 _SOFTWARE = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 _MAX_EGL_DEVICES = 16
+_EGL_BAD_ALLOC = "(0x3003)"
+RESUMING = "Compile again to resume. Fewer --jobs need less of its memory, and render.device can be set to cpu."
 _INSTALL = "On Debian or Ubuntu, run: sudo apt-get install libegl1 libgl1 libgl1-mesa-dri"
 
 
@@ -31,6 +33,8 @@ def open_context(wanted: str, threads: int) -> tuple[moderngl.Context, str]:
                 return context, f"{name.split(' (')[0]}, {driver} (CPU)" if on_cpu else f"{name}, {driver}"
             found.append(name)
             context.release()
+        if any(_EGL_BAD_ALLOC in failure for failure in failures):  # the CPU would draw other pixels, far more slowly
+            raise PedspecError(f"The device that draws the pictures ran out of memory as it started.\n{RESUMING}")
     if found:
         remedy = (wanted == "gpu" and graphics_remedy()) or "Install that device's OpenGL driver."
         raise PedspecError(

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import moderngl
 
 from pedspec.errors import PedspecError
-from pedspec_raster.context import open_context
+from pedspec_raster.context import RESUMING, open_context
 from pedspec_raster.programs import Canvas, Programs
 
 
@@ -51,7 +51,4 @@ class Device:
             except (DeviceFailure, moderngl.Error) as failure:
                 out_of_memory = "GL_OUT_OF_MEMORY" in (str(failure), context.error)
                 what = "ran out of memory" if out_of_memory else f"failed, or was lost ({str(failure).strip()})"
-                raise PedspecError(
-                    f"The device that draws the pictures, {self.name}, {what}.\nCompile again to resume. Fewer "
-                    "--jobs need less of its memory, and render.device can be set to cpu."
-                ) from failure
+                raise PedspecError(f"The device that draws the pictures, {self.name}, {what}.\n{RESUMING}") from failure

@@ -13,6 +13,7 @@ from pedspec.errors import PedspecError
 from pedspec_raster import context, cuda, nvidia
 
 MESA, A100, T4 = "llvmpipe (LLVM 15.0.6, 256 bits)", "NVIDIA A100/PCIe/SSE2", "Tesla T4/PCIe/SSE2"
+FULL = object()  # a GPU whose memory is all taken
 REMEDY = "NVIDIA_DRIVER_CAPABILITIES=compute,utility,graphics"
 
 
@@ -31,6 +32,8 @@ def chosen(monkeypatch):
         def create(device_index, **_):
             if device_index >= len(names) or names[device_index] is None:
                 raise Exception("eglInitialize failed")
+            if names[device_index] is FULL:
+                raise Exception("eglCreateContext failed (0x3003)")
             info = {"GL_RENDERER": names[device_index], "GL_VERSION": "3.3.0 Driver 1.2"}
             return SimpleNamespace(info=info, release=lambda: None)
 
@@ -43,6 +46,14 @@ def chosen(monkeypatch):
 def test_a_gpu_is_taken_wherever_egl_lists_it_unless_the_cpu_is_asked_for(chosen):
     assert chosen("auto", MESA, None, A100) == chosen("gpu", MESA, A100) == f"{A100}, Driver 1.2"
     assert chosen("cpu", A100, MESA) == chosen("auto", None, MESA) == "llvmpipe, Driver 1.2 (CPU)"
+
+
+def test_a_gpu_without_room_for_a_context_is_an_error_and_not_left_for_the_cpu(chosen):
+    for wanted in ("auto", "gpu"):
+        with pytest.raises(PedspecError, match=r"ran out of memory as it started.\nCompile again to resume"):
+            chosen(wanted, FULL, MESA)
+    assert chosen("cpu", FULL, MESA).endswith("(CPU)")
+    assert chosen("auto", FULL, T4, MESA).startswith(T4)
 
 
 def test_the_gpu_that_a_scheduler_gave_is_taken(chosen, monkeypatch):
