@@ -75,6 +75,10 @@ class Exposure(Protocol):
 class CapturingBackend(Protocol):
     """A camera backend that keeps its pictures on its device."""
 
+    @property
+    def device(self) -> str:
+        """As a `CameraBackend` names it."""
+
     def capture(self, world: World, lighting: Lighting, views: Sequence[Camera]) -> list[Exposure]:
         """As `expose`. The device may still be drawing when it returns."""
 

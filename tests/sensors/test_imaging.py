@@ -9,7 +9,7 @@ from pedspec.backend import registry
 from pedspec.backend.rendering import code_light
 from pedspec.model.light import Weather
 from pedspec.sensors.camera import imaging, precipitation
-from pedspec.sensors.camera.capturing import capturing, devices_of
+from pedspec.sensors.camera.capturing import capturing
 from pedspec.sensors.camera.imaging import Settings, blur_kernels, draw_settings, with_shutter
 from pedspec.sensors.camera.windscreen import windscreen
 from pedspec.streams import stream
@@ -217,5 +217,5 @@ def test_a_dashboards_reflection_has_next_to_no_colour_of_its_own(glass):
 
 def test_the_device_that_finishes_another_backends_pictures_is_named_with_its_own(tmp_path):
     raster = registry.create_default(registry.find("camera", "raster"), tmp_path)
-    assert devices_of(raster) == raster.device
-    assert devices_of(SimpleNamespace(device="A100")) == f"A100; finished on {raster.device}"
+    assert capturing(raster).device == raster.device
+    assert capturing(SimpleNamespace(device="A100")).device == f"A100; finished on {raster.device}"

@@ -37,8 +37,6 @@ class ArrayFiles:
 
 
 def _read(path: str, dtype: np.dtype[Any], shape: tuple[int, ...]) -> Array:
-    array = np.empty(shape, dtype)
-    with open(path, "rb") as file:  # noqa: PTH123
-        file.readinto(array.data)
+    array = np.fromfile(path, dtype).reshape(shape)
     Path(path).unlink()
     return array

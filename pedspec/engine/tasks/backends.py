@@ -15,7 +15,7 @@ from pedspec.engine.keys.context import TaskContext
 from pedspec.engine.keys.versions import choices, prepared_version
 from pedspec.errors import PedspecError
 from pedspec.model.digest import digest
-from pedspec.sensors.camera.capturing import devices_of
+from pedspec.sensors.camera.capturing import capturing
 
 _running: dict[str, Any] = {}
 
@@ -58,4 +58,5 @@ def prepare_rays(context: TaskContext) -> None:
 
 
 def device(context: TaskContext, kind: Kind) -> str:
-    return devices_of(backend(context, kind)) if kind == "camera" else backend(context, kind).device
+    running = backend(context, kind)
+    return (capturing(running) if kind == "camera" else running).device

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 from pedspec.backend import registry
 from pedspec.backend.cache import cache_root
@@ -20,16 +19,14 @@ def capturing(backend: CameraBackend) -> CapturingBackend:
     return backend if isinstance(backend, CapturingBackend) else _Uploading(backend)
 
 
-def devices_of(backend: CameraBackend) -> str:
-    """All that work on its pictures, since each may round in its own way."""
-    if isinstance(backend, CapturingBackend):
-        return backend.device
-    return f"{backend.device}; finished on {_holder().device}"
-
-
 @dataclass(frozen=True)
 class _Uploading:
     backend: CameraBackend
+
+    @property
+    def device(self) -> str:
+        """Both that work on its pictures, since each may round in its own way."""
+        return f"{self.backend.device}; finished on {_holder().device}"
 
     def capture(self, world: World, lighting: Lighting, views: Sequence[Camera]) -> list[Exposure]:
         return list(map(self.hold, self.backend.expose(world, lighting, views)))
@@ -39,5 +36,5 @@ class _Uploading:
 
 
 @cache
-def _holder() -> Any:
+def _holder() -> CapturingBackend:
     return registry.create_default(registry.find("camera", CAMERA_MODEL_BACKEND), cache_root())
