@@ -68,3 +68,5 @@ def test_it_learns_its_frames_and_the_cpu_finds_the_same_people(name, dataset, t
     cpu, gpu = (detector_metrics(truth, each).overall.ap50[0] for each in found)
     assert gpu > 0.7
     assert gpu == pytest.approx(cpu, abs=0.03)
+    evaluated = pedspec.evaluate(dataset, model=weights, boxes=DETECTORS[name][1], strict_boxes=True)
+    assert evaluated.ap50 == pytest.approx(cpu, abs=0.03)

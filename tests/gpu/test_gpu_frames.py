@@ -1,5 +1,6 @@
 import time
 
+import loky
 import numpy as np
 import pytest
 
@@ -49,9 +50,13 @@ def test_pictures_are_within_a_few_levels_of_the_cpus(pairs, camera):
 
 
 @pytest.mark.parametrize("device", ["gpu", "cpu"])
-def test_default_kitti_frames_stream(spec, device, note_rate):
+def test_default_kitti_frames_stream(spec, device, note_rate, monkeypatch):
+    monkeypatch.delenv("LOKY_MAX_CPU_COUNT")
+    cores = loky.cpu_count()
+    untimed, timed = 20 * cores, 40 * cores  # a worker links its shaders during its first frames
     spec = spec.with_name("default.yaml")
-    spec.write_text("pedspec: 1\nsplits: {train: {frames: 400}}\n")
+    spec.write_text(f"pedspec: 1\nsplits: {{train: {{frames: {untimed + timed}}}}}\n")
     times = [time.perf_counter() for _ in pedspec.frames(spec, "train", [f"render.device={device}"])]
-    assert len(times) == 400
-    note_rate(f"KITTI frames with scans and labels, streamed, {device}", 299, times[-1] - times[100])
+    assert len(times) == untimed + timed
+    what = f"KITTI frames with scans and labels, streamed from {cores} cores, {device}"
+    note_rate(what, timed, times[-1] - times[untimed - 1])
