@@ -19,6 +19,7 @@ from pedspec.sensors.views import View
 
 NOBODY = -1
 _WHEELED = -2  # less the index of the person who brings it
+_RAYS_A_CAST = 1 << 17  # a vehicle alongside may fill a picture, and a ray takes about 100 bytes while it is cast
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,17 +91,23 @@ class Tracer:
         return self._occlusions[key]
 
     def _traced(self, person: Actor, view: View, rays: Ints) -> Silhouette:
+        parts = [self._met(person, view, rays[at : at + _RAYS_A_CAST]) for at in range(0, len(rays), _RAYS_A_CAST)]
+        met, distance_m, triangles, clear = map(np.concatenate, zip(*parts, strict=True))
+        whole = Silhouette(met, distance_m, triangles, clear)
+        own = self._apart(person, view, whole) if person.wheeled_triangles else whole
+        if person.gear_triangles:
+            return replace(own, bodily=own.triangles < len(person.mesh.triangles) - person.gear_triangles)
+        return own
+
+    def _met(self, person: Actor, view: View, rays: Ints) -> tuple[Ints, Floats, Ints, Bools]:
+        """The first four fields of a silhouette."""
         directions = view.directions(rays)
         distance, triangles = self.target(person).cast(view.origin, directions)
         hit = np.isfinite(distance).nonzero()[0]
         street_distance, _ = self.street_target.cast(view.origin, directions.take(hit, axis=0))
         distance = distance[hit]
         # A vehicle's triangles are the street's too, and do not hide themselves.
-        whole = Silhouette(rays[hit], distance, triangles[hit], distance <= street_distance)
-        own = self._apart(person, view, whole) if person.wheeled_triangles else whole
-        if person.gear_triangles:
-            return replace(own, bodily=own.triangles < len(person.mesh.triangles) - person.gear_triangles)
-        return own
+        return rays[hit], distance, triangles[hit], distance <= street_distance
 
     def _apart(self, person: Actor, view: View, whole: Silhouette) -> Silhouette:
         """The person alone, with what they wheel as something that may hide them."""

@@ -35,6 +35,12 @@ def test_unhidden_block_gets_the_box_and_mask_of_its_face():
     assert seen.keypoints[0] == pytest.approx((200, 65.03, 2), abs=0.01)
 
 
+def test_a_block_that_fills_a_large_picture_is_traced_whole():
+    camera = Camera("front", Mount((0, 0, 1)), (800, 600), (5000, 5000), (399.5, 299.5))
+    [seen] = see([block_person(3, 0)], cuboid((2, 0, 0), (2.1, 3, 3)), camera=camera)
+    assert (seen.box, seen.area_px, seen.visibility) == ((400, 0, 800, 600), 400 * 600, 0.5)
+
+
 def test_low_wall_shortens_the_visible_box_and_not_the_amodal_one():
     wall = cuboid((5, -3, 0), (5.1, 3, 1))
     [seen] = see([block_person(10, 0)], wall)
