@@ -17,7 +17,7 @@ from pedspec.people.posture import with_posture
 Heights = Callable[[Floats], Floats]  # of the ground, at (n, 2) points of the world
 
 _WHEELBASE_M = (-0.25, 0.85)
-_SOLE = (-0.04, 0.11)  # the ends of a foot from its ankle, as shares of the person's height
+_SOLE = (-0.042, 0.128)  # the ends of the longest shoe from its ankle, as shares of the person's height
 _STEEPEST_RAD = 0.3  # anything steeper under a foot is a step, and the foot is on top of it
 _MOST_LAG = 0.2  # of their height: a foot that a sudden change would leave further behind is dragged
 _HURRYING_LAG = 0.1  # and one that is left this far behind is brought forward twice as soon

@@ -78,6 +78,20 @@ def test_feet_neither_slide_nor_sink_as_someone_starts_turns_and_stops(crowd, gr
     assert np.abs(np.diff(vertices[..., 2].max(axis=1))).max() < 0.05  # the head does not jump
 
 
+def test_no_toe_is_inside_a_kerb_however_near_someone_stands(crowd):
+    for figure in crowd[::9]:
+        pose = draw_pose("standing", np.random.default_rng(2))
+        tip_m = feet_of(figure, pose_figure(figure, pose, 100).mesh.positions[None])[0][..., 0].max()
+        for edge_m in tip_m + np.linspace(-0.03, 0.01, 9):
+
+            def ground(xy, edge_m=edge_m):
+                return np.where(xy[:, 0] < edge_m, 0.0, 0.1)
+
+            vertices = pose_figure(figure, on_ground(figure, pose, (0, 0, 0), 0, ground), 100).mesh.positions
+            for [foot] in feet_of(figure, vertices[None]):
+                assert (foot[:, 2] - ground(foot)).min() > -0.015
+
+
 def test_runners_leave_the_ground_and_lean_and_walkers_do_not(crowd):
     def flight_and_lean(speed_m_s):
         pose = replace(draw_pose("running", np.random.default_rng(2)), speed_m_s=speed_m_s)
