@@ -33,7 +33,8 @@ PATH=${PATH#*:} exec pedspec "$@"
 
 @pytest.fixture(scope="module")
 def head():
-    with node("--cpus", 2, "--gpus", 2) as process:
+    # Ray takes a node for lost after five checks, which it would make three seconds apart.
+    with node("--cpus", 2, "--gpus", 2, RAY_health_check_period_ms="300") as process:
         yield process
 
 
