@@ -9,7 +9,7 @@ demo: setup
 	$(BIN)/pedspec verify out/school_zone
 
 test: setup
-	@scripts/system-packages.sh libidn2-0 libusb-1.0-0  # for Open3D, which the tests compare rays with
+	@scripts/system-packages.sh glslang-tools libidn2-0 libusb-1.0-0  # the tests check shaders with glslang, and rays with Open3D
 	$(BIN)/pip install --quiet --group dev --editable ".[bench,cluster,huggingface,onnx,view]"
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
