@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from pedspec.model.figure import BONE, SIDES, Figure
 from pedspec.model.geometry import unit
 from pedspec.model.pose import Pose
 from pedspec.model.spec import Vec3
+from pedspec.people.by_figure import cached_by_figure
 from pedspec.people.posture import phone_use
 
 Vector = Sequence[float] | Floats
@@ -82,7 +82,7 @@ def _in_pockets(figure: Figure, pose: Pose) -> bool:
     return likely and unencumbered and pose.activity in ("walking", "standing")
 
 
-@lru_cache(maxsize=8)
+@cached_by_figure
 def _resting(figure: Figure) -> Sequence[Mapping[str, tuple[str, tuple[float, float, float]]]]:
     """Four ways of resting the hands. For each hand that rests, they have a bone and an offset from its joint."""
     level, joints = figure.levels[-1], figure.skeleton.joints

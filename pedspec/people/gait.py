@@ -12,6 +12,7 @@ from numpy.random import Generator
 
 from pedspec.model.figure import BONE, Figure
 from pedspec.model.pose import Pose
+from pedspec.people.by_figure import cached_by_figure
 from pedspec.people.rides import RIDES, ride_of
 
 # The share of people who hold one forearm up, as if at a strap or a collar.
@@ -167,7 +168,7 @@ def _pendulum_m_s(figure: Figure) -> float:
     return math.sqrt(GRAVITY_M_S2 * figure.skeleton.joints.item(BONE["pelvis"], 2))
 
 
-@lru_cache(maxsize=16)
+@cached_by_figure
 def steps_at(figure: Figure, speed_m_s: float) -> Steps:
     running = min(max((speed_m_s / _runs_at_m_s(figure) - 1) / (2 * _RUN_BLEND) + 0.5, 0.0), 1.0)
     if figure.look["aid"] in _PUSH_M or "ride" in figure.look:  # nobody runs on wheels

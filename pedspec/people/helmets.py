@@ -1,12 +1,12 @@
 """Helmets, fitted to the head and the hair of a figure at rest."""
 
 import math
-from functools import lru_cache
 
 import numpy as np
 
 from pedspec.model.arrays import Floats
 from pedspec.model.figure import BONE, Figure
+from pedspec.people.by_figure import cached_by_figure
 from pedspec.world.sketch import Finish, Shape, Sketch
 
 # By style: the shell's thickness, and its rim's elevation at these angles from straight ahead.
@@ -20,7 +20,7 @@ _COLORS = (0x1A1A1C, 0x1A1A1C, 0xE4E4E0, 0xE4E4E0, 0x606468, 0xB02020, 0x2858A0,
 _VISOR = Finish("car_glass", 0x14161C)
 
 
-@lru_cache(maxsize=4)  # each keeps its figure in memory
+@cached_by_figure
 def helmet(figure: Figure, style: str, sides: int) -> Shape:
     """With the head's joint at the origin."""
     level, (thickness_m, rim_deg) = figure.levels[1], _STYLES[style]

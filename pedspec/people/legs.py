@@ -3,13 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from pedspec.model.figure import BONE, SIDES, Figure
 from pedspec.model.pose import Foothold, Pose
 from pedspec.model.spec import Vec3
+from pedspec.people.by_figure import cached_by_figure
 from pedspec.people.gait import OFF_FEET, on_curve, speed_of, steps_at, stride_m
 from pedspec.people.gear_shapes import DECK_M, FOOTREST_M
 
@@ -60,7 +60,7 @@ def contact_share(figure: Figure, pose: Pose) -> float:
     return kick_m / max(stride_m(figure, pose, speed_of(figure, pose)), kick_m / contact)
 
 
-@lru_cache(maxsize=8)  # layout sizes someone up, and then asks again at each spot that it tries
+@cached_by_figure  # layout sizes someone up, and then asks again at each spot that it tries
 def place_legs(figure: Figure, pose: Pose) -> tuple[Sequence[Foot], float]:
     """The left foot and the right, and the height that the hips would take if both legs reached."""
     hip_m, knee_m, ankle_m = figure.skeleton.joints[[BONE["thigh_l"], BONE["calf_l"], BONE["foot_l"]], 2].tolist()

@@ -1,10 +1,10 @@
 """How one person carries a pose: age, speed, a wheelchair or a phone each change it."""
 
 import math
-from functools import lru_cache
 
 from pedspec.model.figure import Figure
 from pedspec.model.pose import Pose
+from pedspec.people.by_figure import cached_by_figure
 from pedspec.people.gait import GRAVITY_M_S2, OFF_FEET, at_age, speed_of, steps_at
 
 _AID_LEAN_RAD = {"cane": 0.05, "pushchair": 0.08, "scooter": 0.16, "bicycle": 0.1}
@@ -23,7 +23,7 @@ def phone_use(figure: Figure, pose: Pose) -> str | None:
     return "carried" if pose.activity == "running" else "heard" if pose.habit < _CALL_SHARE else "read"
 
 
-@lru_cache(maxsize=8)
+@cached_by_figure
 def with_posture(figure: Figure, pose: Pose) -> Pose:
     """The pose that this figure takes when it is asked for `pose`."""
 

@@ -3,7 +3,6 @@
 import cmath
 import math
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from pedspec.model.figure import Figure
 from pedspec.model.layout import Placement
 from pedspec.model.pose import Foothold, Pose
 from pedspec.model.street import Footprint
+from pedspec.people.by_figure import cached_by_figure
 from pedspec.people.gait import GAITS, GRAVITY_M_S2, limits_of, speed_of
 from pedspec.people.posing import pose_figure
 
@@ -25,7 +25,7 @@ def outline(figure: Figure, pose: Pose) -> Floats:
     return _outline(figure, pose.replace(slope_rad=0.0, feet=(Foothold(), Foothold())))
 
 
-@lru_cache(maxsize=32)
+@cached_by_figure
 def _outline(figure: Figure, pose: Pose) -> Floats:
     poses = [pose]
     if GAITS[pose.activity].moving:

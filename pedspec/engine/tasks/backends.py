@@ -1,6 +1,7 @@
 """The backends of a worker process. Each holds its GL context or its network from task to task."""
 
 import platform
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from pedspec.errors import PedspecError
 from pedspec.model.digest import digest
 from pedspec.sensors.camera.capturing import capturing
 
-_running: dict[str, Any] = {}
+_running: dict[Kind, dict[str, Any]] = defaultdict(dict)
 
 
 def share_props(cache: Path) -> None:
@@ -27,12 +28,15 @@ def share_props(cache: Path) -> None:
 
 def backend(context: TaskContext, kind: Kind) -> Any:
     choice = choices(context.spec)[kind]
-    key = digest(kind, choice, context.store.root)
-    if key not in _running:
+    key, running = digest(choice, context.store.root), _running[kind]
+    if key not in running:
+        if kind == "camera":  # people are made before frames, which can use the memory
+            _running["texture"].clear()
+            _running["asset"].clear()
         share_props(context.store.root)
         setup = Setup(choice.options, registry.folder(context.store.root, choice.backend))
-        _running[key] = registry.create(registry.find(kind, choice.backend), setup)
-    return _running[key]
+        running[key] = registry.create(registry.find(kind, choice.backend), setup)
+    return running[key]
 
 
 def pixel_backend(context: TaskContext, kind: Kind) -> Any:
