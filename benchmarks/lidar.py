@@ -31,7 +31,8 @@ from pedspec.model.arrays import Floats
 from pedspec.model.world import World
 from pedspec.planner.plan import make_plan
 from pedspec.sensors.lidar.scan import Scan, scan
-from pedspec.sensors.tracing import Occlusion, Tracer
+from pedspec.sensors.occlusion import Occlusion
+from pedspec.sensors.tracing import Tracer
 from pedspec.sensors.views import LidarView, lidar_view
 from pedspec.spec.load import load_spec
 from pedspec.streams import stream

@@ -15,7 +15,8 @@ from pedspec.model.arrays import Bools, Floats, Image, Ints
 from pedspec.model.geometry import pixel_rays
 from pedspec.model.spec import Camera
 from pedspec.model.world import Actor
-from pedspec.sensors.tracing import Silhouette, Tracer
+from pedspec.sensors.occlusion import Silhouette
+from pedspec.sensors.tracing import Tracer
 from pedspec.sensors.views import CameraView, View
 
 _HOLE_M = (0.55, 0.2)  # the height and the width up to which a gap between returns is solid, like a car's window

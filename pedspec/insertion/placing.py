@@ -23,8 +23,8 @@ from pedspec.placement.groups import Group, form_groups
 from pedspec.placement.layout import Actor, stand
 from pedspec.placement.spots import Region
 from pedspec.sensors.labels.actors import tight_box
+from pedspec.sensors.occlusion import Occlusion
 from pedspec.sensors.thresholds import shortfall, view_quality
-from pedspec.sensors.tracing import Occlusion
 from pedspec.sensors.views import camera_view
 from pedspec.world.sampler import Sampler
 

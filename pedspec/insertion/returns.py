@@ -13,7 +13,7 @@ from pedspec.model.spec import Lidar
 from pedspec.model.world import Pedestrian
 from pedspec.sensors.lidar.scan import Firings, Scan, returns
 from pedspec.sensors.lidar.surfaces import Surfaces, add_people
-from pedspec.sensors.tracing import NOBODY
+from pedspec.sensors.occlusion import NOBODY
 
 _STREET_ECHO = 0.2  # the mean intensity of a street's near returns at a gain of 1, as in KITTI's scans
 _FEWEST_ON_A_RING = 100

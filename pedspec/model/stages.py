@@ -56,7 +56,8 @@ STAGES = {
         needs=("asset",),
         code=(
             *("placement", "world/roads", "world/props", "world/regions.py", "spec/opendrive"),
-            *("sensors/thresholds.py", "sensors/timing.py", "sensors/tracing.py", "sensors/views.py"),
+            *("sensors/occlusion.py", "sensors/thresholds.py", "sensors/timing.py", "sensors/tracing.py"),
+            "sensors/views.py",
         ),
         libraries=("numpy", "cv2", "scipy"),
         changes=_EVERYTHING,

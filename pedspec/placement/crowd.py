@@ -14,8 +14,9 @@ from pedspec.model.kinematics import Transform
 from pedspec.model.spec import LabelRules
 from pedspec.model.street import Footprint, Street
 from pedspec.model.world import Pedestrian
+from pedspec.sensors.occlusion import Occlusion
 from pedspec.sensors.thresholds import Shortfall, share_of, shortfall, view_quality
-from pedspec.sensors.tracing import Occlusion, Tracer
+from pedspec.sensors.tracing import Tracer
 from pedspec.sensors.views import CameraView, View
 from pedspec.world.roads.reference_line import Occupancy, Rect
 

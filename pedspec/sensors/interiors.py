@@ -9,7 +9,8 @@ from pedspec.backend.protocols import RayTarget
 from pedspec.model.arrays import Floats, Ints
 from pedspec.model.materials import MATERIALS
 from pedspec.model.mesh import LIKENESSES
-from pedspec.sensors.tracing import NOBODY, Tracer
+from pedspec.sensors.occlusion import NOBODY
+from pedspec.sensors.tracing import Tracer
 
 # The back of a pane lies on its front, so a ray may report either.
 GLASS = np.array([each.clearness > 0 or each.name == "glass_back" for each in MATERIALS])

@@ -9,7 +9,7 @@ import numpy as np
 
 from pedspec.model.arrays import Bools
 from pedspec.model.spec import LabelRules
-from pedspec.sensors.tracing import Silhouette
+from pedspec.sensors.occlusion import Silhouette
 from pedspec.sensors.views import CameraView, View
 
 Shortfall = Literal["small", "hidden"]

@@ -4,8 +4,8 @@ The street and each person are indexed apart. Layout can then try a person in ma
 and rays are cast only toward people.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
@@ -15,25 +15,10 @@ from pedspec.backend.protocols import RayBackend, RayTarget
 from pedspec.model.arrays import Bools, Floats, Ints
 from pedspec.model.mesh import Mesh
 from pedspec.model.world import Actor
+from pedspec.sensors.occlusion import Occlusion, Silhouette
 from pedspec.sensors.views import View
 
-NOBODY = -1
-_WHEELED = -2  # less the index of the person who brings it
 _RAYS_A_CAST = 1 << 17  # a vehicle alongside may fill a picture, and a ray takes about 100 bytes while it is cast
-
-
-@dataclass(frozen=True, eq=False)
-class Silhouette:
-    """The rays that would hit a person who stood alone."""
-
-    rays: Ints  # (N,) rising
-    distance_m: Floats  # (N,)
-    triangles: Ints  # (N,)
-    clear: Bools  # (N,) no part of the street is in the way, nor what the person wheels
-    wheeled: "Silhouette | None" = None  # the rays that meet their pushchair or scooter before them
-    bodily: Bools | None = None  # (N,) for someone with gear, the rays that meet the person rather than that
-
-
 _OUT_OF_VIEW = Silhouette(np.empty(0, np.int64), np.empty(0, np.float32), np.empty(0, np.uint32), np.empty(0, bool))
 
 
@@ -83,7 +68,7 @@ class Tracer:
             known[view] = self._traced(person, view, rays) if len(rays) else _OUT_OF_VIEW
         return known[view]
 
-    def occlusion(self, people: Sequence[Actor], view: View) -> "Occlusion":
+    def occlusion(self, people: Sequence[Actor], view: View) -> Occlusion:
         """Of these people and no others. It is shared, so nobody may be added to it."""
         key = view, tuple(people)
         if key not in self._occlusions:
@@ -116,51 +101,3 @@ class Tracer:
         own, other = np.isfinite(distance), whole.triangles >= len(person.own_triangles)
         wheeled = Silhouette(whole.rays[other], whole.distance_m[other], whole.triangles[other], whole.clear[other])
         return Silhouette(whole.rays[own], distance[own], triangles[own], (whole.clear & ~other)[own], wheeled)
-
-
-class Occlusion:
-    """People hiding each other in one view: a depth buffer that knows whose each ray is."""
-
-    def __init__(self, view: View, silhouettes: Iterable[Silhouette] = ()) -> None:
-        self.silhouettes: list[Silhouette] = []
-        self._nearest_m = np.full(view.count, np.inf, np.float32)
-        self._owner = np.full(view.count, NOBODY, np.int16)
-        for silhouette in silhouettes:
-            self.add(silhouette)
-
-    def in_front(self, silhouette: Silhouette) -> Bools:
-        """Which of a newcomer's rays nothing would hide."""
-        return silhouette.clear & (silhouette.distance_m < self._nearest_m[silhouette.rays])
-
-    def add_on_trial(self, newcomers: Sequence[Silhouette]) -> tuple[list[int], Callable[[], None]]:
-        """Add them all. Returns the earlier people whom they overlap, and a function that takes them out again."""
-        rays = np.concatenate([part.rays for each in newcomers for part in (each, each.wheeled) if part])
-        nearest_m, owners, count = self._nearest_m[rays], self._owner[rays], len(self.silhouettes)
-        for silhouette in newcomers:
-            self.add(silhouette)
-
-        def undo() -> None:
-            self._nearest_m[rays], self._owner[rays] = nearest_m, owners
-            del self.silhouettes[count:]
-
-        return np.bincount(owners[owners > NOBODY]).nonzero()[0].tolist(), undo
-
-    def add(self, silhouette: Silhouette) -> None:
-        index = len(self.silhouettes)
-        for part, owner in ((silhouette, index), (silhouette.wheeled, _WHEELED - index)):
-            if part and len(part.rays):
-                front = self.in_front(part)
-                rays = part.rays[front]
-                self._nearest_m[rays], self._owner[rays] = part.distance_m[front], owner
-        self.silhouettes.append(silhouette)
-
-    def surfaces(self) -> Iterator[tuple[int, Silhouette, Bools, int]]:
-        """Each person and each wheeled thing: whose mesh it is in, its rays, which of them show, and who owns those."""
-        for index, silhouette in enumerate(self.silhouettes):
-            yield index, silhouette, self.shown(index), index
-            if wheeled := silhouette.wheeled:
-                yield index, wheeled, self._owner[wheeled.rays] == _WHEELED - index, NOBODY
-
-    def shown(self, index: int) -> Bools:
-        """Which of a person's rays nothing hides."""
-        return self._owner[self.silhouettes[index].rays] == index

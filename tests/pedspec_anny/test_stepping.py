@@ -1,3 +1,4 @@
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -90,6 +91,16 @@ def test_no_toe_is_inside_a_kerb_however_near_someone_stands(crowd):
             vertices = pose_figure(figure, on_ground(figure, pose, (0, 0, 0), 0, ground), 100).mesh.positions
             for [foot] in feet_of(figure, vertices[None]):
                 assert (foot[:, 2] - ground(foot)).min() > -0.015
+
+
+def test_a_figure_that_has_been_posed_is_freed_with_its_last_use(crowd):
+    figure = replace(crowd[36])
+    for activity in ("standing", "walking"):
+        pose = on_ground(figure, draw_pose(activity, np.random.default_rng(0)), (0, 0, 0), 0, GROUNDS["uphill"])
+        pose_figure(figure, pose, 5)
+    alive = weakref.ref(figure)
+    del figure
+    assert alive() is None
 
 
 def test_runners_leave_the_ground_and_lean_and_walkers_do_not(crowd):

@@ -7,7 +7,8 @@ import pytest
 from pedspec.model.light import Weather
 from pedspec.sensors.labels.actors import box_around, returns_from
 from pedspec.sensors.lidar.scan import scan
-from pedspec.sensors.tracing import NOBODY, Tracer
+from pedspec.sensors.occlusion import NOBODY
+from pedspec.sensors.tracing import Tracer
 from pedspec.streams import stream
 from pedspec.world.weather.conditions import draw_weather
 from tests.blocks import RAYS, block_person, cuboid

@@ -10,7 +10,7 @@ from pedspec.model.spec import LabelRules, Rig
 from pedspec.sensors.dense.images import dense_images
 from pedspec.sensors.labels.actors import box_around, label_actors, sightings
 from pedspec.sensors.lidar.scan import scan
-from pedspec.sensors.tracing import NOBODY
+from pedspec.sensors.occlusion import NOBODY
 from pedspec.streams import stream
 from tests.blocks import block_person, cuboid, tracer
 from tests.sensors.test_labelling import CAMERA

@@ -15,8 +15,9 @@ from pedspec.model.mesh import Mesh
 from pedspec.model.scene import Scene
 from pedspec.model.spec import Camera
 from pedspec.model.world import Pedestrian
+from pedspec.sensors.occlusion import NOBODY
 from pedspec.sensors.timing import traced_through_shutter
-from pedspec.sensors.tracing import NOBODY, Tracer
+from pedspec.sensors.tracing import Tracer
 from pedspec.sensors.views import camera_view
 from pedspec.world.tables import table
 

@@ -13,8 +13,9 @@ from pedspec.model.labels import TIGHT_ADULT_M, Box3D, Label, Part, Sighting
 from pedspec.model.spec import Camera, LabelRules, Lidar, Rig, Vec3
 from pedspec.model.world import Actor, Pedestrian, Vehicle
 from pedspec.sensors.lidar.scan import Scan
+from pedspec.sensors.occlusion import NOBODY, Silhouette
 from pedspec.sensors.thresholds import share_of, shortfall
-from pedspec.sensors.tracing import NOBODY, Silhouette, Tracer
+from pedspec.sensors.tracing import Tracer
 from pedspec.sensors.views import CameraView, camera_view
 
 # Keypoints are joints inside the body. One counts as visible under this much of the person's own skin and clothes,

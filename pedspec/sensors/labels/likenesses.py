@@ -8,7 +8,8 @@ from pedspec.model.labels import IgnoreRegion
 from pedspec.model.spec import Camera
 from pedspec.model.world import Pedestrian
 from pedspec.sensors.interiors import interiors_of
-from pedspec.sensors.tracing import Silhouette, Tracer
+from pedspec.sensors.occlusion import Silhouette
+from pedspec.sensors.tracing import Tracer
 from pedspec.sensors.views import camera_view
 
 

@@ -15,7 +15,8 @@ from pedspec.model.spec import FADING_FROM_M, Lidar
 from pedspec.model.world import Pedestrian
 from pedspec.sensors.lidar.surfaces import Surfaces, surfaces
 from pedspec.sensors.lidar.weather import coated, false_echoes, reach_gain
-from pedspec.sensors.tracing import NOBODY, Tracer
+from pedspec.sensors.occlusion import NOBODY
+from pedspec.sensors.tracing import Tracer
 from pedspec.sensors.views import lidar_view
 
 _DEPTH_M = np.array([material.lidar_depth_m for material in MATERIALS], np.float32)

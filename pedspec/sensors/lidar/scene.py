@@ -13,7 +13,8 @@ from pedspec.model.world import Pedestrian
 from pedspec.sensors.lidar.point_labels import point_labels
 from pedspec.sensors.lidar.scan import Scan, scan
 from pedspec.sensors.lidar.turning import Turn
-from pedspec.sensors.tracing import NOBODY, Tracer
+from pedspec.sensors.occlusion import NOBODY
+from pedspec.sensors.tracing import Tracer
 from pedspec.streams import stream
 from pedspec.world.weather.conditions import draw_weather
 

@@ -9,7 +9,8 @@ from pedspec.model.arrays import Bools, Floats, Ints
 from pedspec.model.materials import REFLECTANCE
 from pedspec.model.world import Pedestrian
 from pedspec.sensors.interiors import interiors_of
-from pedspec.sensors.tracing import NOBODY, Tracer
+from pedspec.sensors.occlusion import NOBODY
+from pedspec.sensors.tracing import Tracer
 from pedspec.sensors.views import LidarView
 
 _EDGE_M = 0.5  # a neighbouring beam that ends this much nearer has met something else
