@@ -1,15 +1,16 @@
 """From a scene to a frame. Nothing here reads a cache, a file or a clock."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from pedspec.backend.protocols import CameraBackend, RayBackend
 from pedspec.model.arrays import Array
 from pedspec.model.frame import Frame
 from pedspec.model.plan import synthetic_frame
 from pedspec.model.scene import Scene
-from pedspec.model.spec import Rig
-from pedspec.sensors.camera.photograph import photograph
+from pedspec.model.spec import Camera, Rig
+from pedspec.sensors.camera.photograph import Photograph, in_flight, photograph
 from pedspec.sensors.dense.images import dense_of
 from pedspec.sensors.labels.scene import label_scene
 from pedspec.sensors.lidar.scene import scan_scene
@@ -36,18 +37,19 @@ def make_frame(
     `gains` are exposures by camera, in place of the light meter's. `dense` may ask for "depth" and "semantic".
     `tracer` is the one that laid the scene out: it saves casting the same rays again, and changes no result.
     """
-    tracer = tracer or Tracer(backends.rays, scene.world.street)
-    drawing = {}
-    for camera in rig.cameras:
+
+    def begin(camera: Camera) -> Callable[[], Photograph]:
         assert backends.camera, "the rig has a camera"
-        drawing[camera.name] = photograph(scene, rig, camera, backends.camera)
+        return partial(photograph(scene, rig, camera, backends.camera), (gains or {}).get(camera.name))
+
+    tracer, finish = tracer or Tracer(backends.rays, scene.world.street), in_flight(map(begin, rig.cameras))
     scans = {lidar.name: scan_scene(scene, rig, lidar, tracer) for lidar in rig.lidars}
     labels = label_scene(scene, rig, scans, tracer)
     maps = {camera.name: dense_of(scene, tracer, camera) for camera in rig.cameras if dense}
     return synthetic_frame(
         scene.plan,
         rig,
-        images={name: finish((gains or {}).get(name)).image for name, finish in drawing.items()},
+        images={camera.name: taken.image for camera, taken in zip(rig.cameras, finish(), strict=True)},
         scans={name: scan.points for name, scan in scans.items()},
         labels=labels,
         dense={camera: {name: images[name] for name in dense} for camera, images in maps.items()},

@@ -22,7 +22,7 @@ from pedspec.model.plan import FramePlan
 from pedspec.model.scene import Scene
 from pedspec.model.spec import DENSE_EXPORTS, Camera, Lidar
 from pedspec.model.world import World
-from pedspec.sensors.camera.photograph import lighting_of, photograph
+from pedspec.sensors.camera.photograph import in_flight, lighting_of, photograph
 from pedspec.sensors.dense.images import dense_of
 from pedspec.sensors.frame import Backends, make_frame
 from pedspec.sensors.labels.scene import label_scene
@@ -66,15 +66,14 @@ def cache_frame(context: TaskContext, plan: FramePlan, made: dict[Address, bytes
         images = dense_of(scene, tracer, camera)
         return msgspec.msgpack.encode({name: cv2.imencode(".png", each)[1].tobytes() for name, each in images.items()})
 
-    # The device draws every camera while the rays are cast.
-    drawing = [fetcher.begin(addresses.cameras[camera.name], partial(picture, camera)) for camera in spec.rig.cameras]
+    # The device draws while the rays are cast.
+    finish = in_flight(fetcher.begin(addresses.cameras[one.name], partial(picture, one)) for one in spec.rig.cameras)
     for lidar in spec.rig.lidars:
         fetcher.ensure(addresses.lidars[lidar.name], partial(scan, lidar))
     fetcher.fetch(addresses.labels, labels)
     for camera in spec.dense_cameras:
         fetcher.ensure(addresses.dense[camera.name], partial(dense, camera))
-    for finish in drawing:
-        finish()
+    finish()
     if made is not None:
         made |= fetcher.made
     return fetcher.costs

@@ -1,8 +1,9 @@
 """What one of the rig's cameras records of a scene."""
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from pedspec.backend.protocols import CameraBackend
 from pedspec.model.arrays import Image
@@ -16,6 +17,8 @@ from pedspec.streams import stream
 from pedspec.world.light.imported_sky import under_imported_sky
 from pedspec.world.light.lighting import draw_lighting, scaled
 
+T = TypeVar("T")
+_IN_FLIGHT = 2  # pictures: enough to keep a GPU busy, and each takes memory on its device
 _CAMERAS_ALL_ROUND = 4  # from this many, shadows for the whole circle cost less than each camera's own
 _WIPE_S = 1.2  # from one pass of the wiper to the next
 
@@ -54,3 +57,13 @@ def photograph(scene: Scene, rig: Rig, camera: Camera, renderer: CameraBackend) 
         return Photograph(finish_picture(coded, lighting, camera, settings, rng, gain), gain)
 
     return finish
+
+
+def in_flight(begun: Iterable[Callable[[], T]]) -> Callable[[], list[T]]:
+    """Begin each picture, and finish all but the last few. The result finishes those, and lists them all."""
+    finished, waiting = list[T](), deque[Callable[[], T]]()
+    for finish in begun:
+        waiting.append(finish)
+        if len(waiting) > _IN_FLIGHT:
+            finished.append(waiting.popleft()())
+    return lambda: [*finished, *(finish() for finish in waiting)]
