@@ -1,5 +1,6 @@
 """The backends of a worker process. Each holds its GL context or its network from task to task."""
 
+import gc
 import platform
 from collections import defaultdict
 from pathlib import Path
@@ -30,9 +31,9 @@ def backend(context: TaskContext, kind: Kind) -> Any:
     choice = choices(context.spec)[kind]
     key, running = digest(choice, context.store.root), _running[kind]
     if key not in running:
-        if kind == "camera":  # people are made before frames, which can use the memory
-            _running["texture"].clear()
-            _running["asset"].clear()
+        # People are made before frames, which can use the memory.
+        if kind == "camera" and any([_running.pop("texture", None), _running.pop("asset", None)]):
+            gc.collect()
         share_props(context.store.root)
         setup = Setup(choice.options, registry.folder(context.store.root, choice.backend))
         running[key] = registry.create(registry.find(kind, choice.backend), setup)
