@@ -33,7 +33,7 @@ class Geometry:
     def __init__(self, context: moderngl.Context) -> None:
         self._street, self._people = Buffers(context), Buffers(context)
         self._world: Callable[[], World | None] = lambda: None
-        self.built: tuple[Mesh, ...] | None = None  # what the street's buffers hold
+        self._sent: list[weakref.ref[Mesh]] | None = None  # what the street's buffers hold
         self.groups: list[Group] = []
         self.group_of: Ints = np.zeros(0, int)  # these are for each piece
         self.boxes: Floats = np.zeros((0, 2, 3))  # in the world frame
@@ -47,10 +47,10 @@ class Geometry:
             return
         self._world = lambda: None  # in case filling fails half-way
         built, world_from_built = built_street(world)
-        if built is not self.built:
-            self.built = None
+        if (wanted := list(map(weakref.ref, built))) != self._sent:
+            self._sent = None
             self._street.fill(built)
-            self.built = built
+            self._sent = wanted
         self._people.fill([person.mesh for person in world.pedestrians])
 
         owners = {number: vehicle for vehicle in world.vehicles for number in vehicle.meshes}

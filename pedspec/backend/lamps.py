@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -87,10 +88,13 @@ def lamps_of(world: World, lighting: Lighting) -> list[Lamp]:
     return lamps
 
 
-@lru_cache(maxsize=1)
+_known: WeakKeyDictionary[Mesh, list[_Fixture]] = WeakKeyDictionary()  # a clip's frames share their meshes
+
+
 def _fixtures(built: tuple[Mesh, ...]) -> list[list[_Fixture]]:
-    """Of each mesh. A clip's frames share them."""
-    return [list(_fixtures_of(mesh)) for mesh in built]
+    """Of each mesh."""
+    _known.update({mesh: list(_fixtures_of(mesh)) for mesh in built if mesh not in _known})
+    return [_known[mesh] for mesh in built]
 
 
 def _fixtures_of(mesh: Mesh) -> Iterator[_Fixture]:
