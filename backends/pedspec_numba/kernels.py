@@ -19,7 +19,7 @@ Edges = tuple[Vec3, Vec3, Vec3]  # each is positive on the triangle's side
 
 MISS = 0xFFFFFFFF
 _RUN = 16  # triangles that share a box. Neighbours in a mesh's list lie close together
-_RAYS_A_CELL = 12  # testing a few rays too many, in one vector, is quicker than visiting more cells
+_RAYS_A_CELL = 8  # testing a few rays too many, in one vector, is quicker than visiting more cells
 _SIEVE_CELLS_A_RAY, _MOST_SIEVE_CELLS = 24, 8192
 _LANES = 8  # rays are tested in whole vectors of this many
 _NARROW = 2  # cells. A wider triangle has each of its rows trimmed
@@ -276,10 +276,10 @@ def _draw(bundle: Bundle, corners: Floats, runs: Ints, origin: Vec3, face: int) 
                 begin, stop = starts[cell + first], starts[cell + last + np.uint64(1)]
                 for at in range(np.uint64(begin & -_LANES), np.uint64((stop + _LANES - 1) & -_LANES)):
                     u, v = us[at], vs[at]
-                    nearness, met = _at(plane, u, v), _holds(edges, u, v)
-                    met &= nearness > nearest[at]
-                    nearest[at] = nearness if met else nearest[at]
-                    hits[at] = triangle if met else hits[at]
+                    nearness, so_far, hit = _at(plane, u, v) if _holds(edges, u, v) else 0.0, nearest[at], hits[at]
+                    # `abs` changes no value. Without it LLVM emits a masked store, which is very slow on Zen 3.
+                    nearest[at] = abs(max(so_far, nearness))
+                    hits[at] = triangle if nearness > so_far else hit
 
 
 @_inlined
