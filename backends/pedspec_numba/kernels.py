@@ -275,8 +275,8 @@ def _draw(bundle: Bundle, corners: Floats, runs: Ints, origin: Vec3, face: int) 
                 cell = np.uint64(row * across.cells)  # unsigned, so that no index is tested for counting from the end
                 begin, stop = starts[cell + first], starts[cell + last + np.uint64(1)]
                 for at in range(np.uint64(begin & -_LANES), np.uint64((stop + _LANES - 1) & -_LANES)):
-                    u, v = us[at], vs[at]
-                    nearness, so_far, hit = _at(plane, u, v) if _holds(edges, u, v) else 0.0, nearest[at], hits[at]
+                    u, v, so_far, hit = us[at], vs[at], nearest[at], hits[at]
+                    nearness = _at(plane, u, v) if _holds(edges, u, v) else 0.0
                     # `abs` changes no value. Without it LLVM emits a masked store, which is very slow on Zen 3.
                     nearest[at] = abs(max(so_far, nearness))
                     hits[at] = triangle if nearness > so_far else hit
